@@ -1,0 +1,58 @@
+"""One-off moments. Unlike snapshots they may not be dropped, so each has its place in the log."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+MarkerKind = Literal["negative", "positive", "startle"]
+CueKind = Literal["marker", "decision", "outcome", "notice"]
+
+
+class Moment(Struct, kw_only=True, frozen=True, omit_defaults=True, tag_field="cue"):
+    position: int
+    time: float
+
+    @property
+    def entry(self) -> int:
+        """Its place in the history: the position at which it began."""
+        return self.position
+
+
+class Marker(Moment, kw_only=True, frozen=True, tag="marker"):
+    kind: MarkerKind
+    strength: float
+    valence: float | None = None
+    situation: str | None = None
+    id: str | None = None
+    derived_by: str | None = None
+
+
+class Decision(Moment, kw_only=True, frozen=True, tag="decision"):
+    """All of a decision's text so far. A later cue with the same `first` replaces it."""
+
+    first: int
+    text: str
+    done: bool
+    tier: str | None = None
+    id: str | None = None
+    follows: tuple[Marker, ...] = ()
+    awaits: str | None = None
+
+    @property
+    def entry(self) -> int:
+        return self.first
+
+
+class Outcome(Moment, kw_only=True, frozen=True, tag="outcome"):
+    decision_id: str
+    value: float
+
+
+class Notice(Moment, kw_only=True, frozen=True, tag="notice"):
+    """A birth, a death, a change of phase or a consciousness event."""
+
+    topic: str
+    text: str
+
+
+Cue = Marker | Decision | Outcome | Notice

@@ -1,0 +1,132 @@
+"""Recognise an event's spelling by its shape, and give what it means."""
+
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from bardo_proto.errors import Refused
+from bardo_proto.events.base import Count, Id, Spelled, Unknown
+from bardo_proto.events.parse import parse
+from bardo_proto.events.registry import FLAT, HOMONYMS, RUST, SERDE, squash
+from bardo_proto.events.shapes import build, clamp
+from bardo_proto.events.timestamps import to_seconds
+from bardo_proto.text import safe_text
+
+MAX_NAME_CHARS = 128
+
+_TAGS = {squash(tag): tag for tag in FLAT}
+_VARIANTS: dict[str, type[Spelled]] = {squash(name): kind for name, kind in (RUST | SERDE).items()}
+
+
+class Decoded(NamedTuple):
+    event: Spelled
+    time: float | None = None
+    golem: str | None = None
+    tick: int | None = None
+    clamped: int = 0
+
+
+class Envelope(Struct):
+    """What may stand around an event in any spelling."""
+
+    timestamp: float | str | None = None
+    tsMillis: float | str | None = None
+    golem_id: Id = None
+    tick: Count = None
+    seq: Count = None
+    subsystem: Any = None
+    payload: Any = None
+
+
+def golem_name(written: str | int) -> str:
+    return safe_text(str(written), MAX_NAME_CHARS)
+
+
+def decode(raw: bytes) -> Decoded:
+    """Raises Refused, with the cause, and nothing else."""
+    value = parse(raw)
+    if isinstance(value, str) and squash(value) in _VARIANTS:
+        return _finish(_variant(value), None, None, None)
+    if not isinstance(value, dict):
+        raise Refused("an event is a JSON object with a `type`")
+    tag = value.get("type")
+    if type(tag) is str and tag in FLAT:
+        return _flat(tag, value)
+    loose = {squash(key): item for key, item in value.items()}
+    if "type" in loose:
+        if not isinstance(tag := loose["type"], str) or not tag:
+            raise Refused("`type` must be the event's name, as text")
+        known = _TAGS.get(squash(tag))
+        return _flat(known, value) if known else _enveloped(Unknown(tag), value)
+    if "payload" in loose:
+        return _enveloped(_variant(loose["payload"]), value)
+    variants = [name for name in loose if name in _VARIANTS]
+    if len(variants) == 1:
+        return _enveloped(_variant({variants[0]: loose[variants[0]]}), value)
+    raise Refused("an event needs a `type`, or a `payload`")
+
+
+def _flat(tag: str, fields: dict[str, Any]) -> Decoded:
+    kind = FLAT[tag]
+    if (homonym := HOMONYMS.get(tag)) is not None:
+        # One search of the joined keys settles the usual case.
+        written = squash("\0" + "\0".join(fields) + "\0")
+        if any(f"\0{squash(key)}\0" in written for key in homonym.telltales):
+            kind = homonym
+    try:
+        event = build(fields, kind)
+    except Refused as refusal:
+        raise Refused(f"{tag}: {refusal}") from None
+    return _finish(event, event.timestamp, event.golem_id, event.tick)
+
+
+def _variant(payload: Any) -> Spelled:
+    """serde writes a variant as its name alone, or as an object with its name as the only key."""
+    fields: Any = None
+    if isinstance(payload, dict) and len(payload) == 1:
+        [(payload, fields)] = payload.items()
+    if not isinstance(payload, str):
+        raise Refused("`payload` must have exactly one key, the event's name")
+    kind = _VARIANTS.get(squash(payload))
+    if kind is None:
+        return Unknown(payload)
+    if not isinstance(fields, dict | None):
+        raise Refused(f"{payload}: its fields must be an object")
+    try:
+        return build(fields or {}, kind)
+    except Refused as refusal:
+        raise Refused(f"{payload}: {refusal}") from None
+
+
+def _enveloped(event: Spelled, fields: dict[str, Any]) -> Decoded:
+    if isinstance(event, Unknown):
+        # In a type that we do not know, these names may mean something else.
+        fields = {key: value for key, value in fields.items() if _fits_envelope(key, value)}
+    around = build(fields, Envelope)
+    stamp = around.timestamp if around.tsMillis is None else around.tsMillis
+    return _finish(event, stamp, around.golem_id, around.tick)
+
+
+def _fits_envelope(key: str, value: Any) -> bool:
+    try:
+        around = build({key: value}, Envelope)
+        for stamp in (around.timestamp, around.tsMillis):
+            if stamp is not None:
+                to_seconds(stamp)
+    except Refused:
+        return False
+    return True
+
+
+def _finish(event: Spelled, stamp: float | str | None, golem: Id, tick: Count) -> Decoded:
+    clamped = clamp(event)
+    time = None if stamp is None else to_seconds(stamp)
+    clamped += stamp is not None and time is None
+    if tick is not None and not 0 <= tick < 2**63:
+        tick, clamped = min(max(tick, 0), 2**63 - 1), clamped + 1
+    try:
+        event = event.meaning()
+    except ValueError as error:
+        raise Refused(str(error)) from None
+    name = None if golem is None or golem == "" else golem_name(golem)
+    return Decoded(event, time, name, tick, clamped)

@@ -1,0 +1,42 @@
+"""ZeroMQ sockets as every Bardo process wants them."""
+
+import socket
+from collections.abc import Iterator
+
+import zmq
+
+from bardo_proto.home import Address, SocketName
+
+Context = zmq.Context[zmq.Socket[bytes]]
+Socket = zmq.Socket[bytes]
+
+
+def open_socket(context: Context, kind: int) -> Socket:
+    """ZeroMQ's own heartbeat stays off: with a stalled peer it can abort the process."""
+    opened = context.socket(kind)
+    opened.linger = 0
+    return opened
+
+
+def connect(context: Context, kind: int, address: Address, name: SocketName) -> Socket:
+    address.make_private()
+    opened = open_socket(context, kind)
+    opened.reconnect_ivl = 50
+    opened.connect(address.endpoint(name))
+    return opened
+
+
+def drain(source: Socket, limit: int) -> Iterator[list[bytes]]:
+    """The messages that wait now, without blocking."""
+    for _ in range(limit):
+        try:
+            yield source.recv_multipart(zmq.NOBLOCK)
+        except zmq.Again:
+            return
+
+
+def is_listening(address: Address, name: SocketName) -> bool:
+    """A socket's file outlives its daemon, so only a connection tells."""
+    with socket.socket(socket.AF_UNIX) as probe:
+        probe.setblocking(False)
+        return probe.connect_ex(str(address.path(name))) == 0

@@ -1,0 +1,242 @@
+"""The messages between producers, the daemon and viewers. docs/protocol.md is the contract."""
+
+from typing import Any, Generic, Literal, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from bardo_proto.cues import Cue, CueKind
+from bardo_proto.errors import BardoError
+from bardo_proto.snapshot import Snapshot
+
+VERSION = 1
+DEFAULT_GOLEM = "golem"
+MAX_BATCH_EVENTS = 2000
+MAX_BATCH_BYTES = 2 << 20
+MAX_PAGE = 2000
+PULSE_EVERY_S = 0.5
+
+SourceKind = Literal["emitter", "file", "runtime", "trace", "derived"]
+
+
+class Message(Struct, kw_only=True, tag_field="m"):
+    v: int = VERSION
+
+
+# The ingest socket
+
+
+class Batch(Message, tag="batch"):
+    """Events numbered from `first` within a producer's run, each with its hand-over time."""
+
+    run: str
+    first: int
+    clock: float
+    events: list[tuple[float, bytes]]
+    golem: str | None = None
+    dropped: int = 0
+
+
+class Ack(Message, tag="ack"):
+    run: str
+    through: int
+    refused: list[tuple[int, str]]
+
+
+# The feed socket
+
+
+class Pulse(Message, tag="pulse"):
+    run: str
+    position: int
+    latest: str | None
+    recording: bool
+
+
+class Frame(Message, tag="frame"):
+    run: str
+    snapshot: Snapshot
+
+
+class Cued(Message, tag="cued"):
+    run: str
+    previous: int
+    now: float
+    cue: Cue
+
+
+PULSE_TOPIC = b"pulse\n"
+
+
+def live_stream(golem: str) -> str:
+    return f"live/{golem}"
+
+
+def topic(kind: Literal["frame", "cue"], stream: str) -> bytes:
+    # Subscriptions match by prefix; the newline keeps `ann` from hearing `anna`.
+    return f"{kind}/{stream}\n".encode()
+
+
+# The query socket
+
+
+class Query(Message, kw_only=True):
+    id: int = 0
+
+
+class Reply(Message, kw_only=True):
+    id: int = 0
+
+
+class Failure(Reply, tag="failure"):
+    message: str
+
+
+class GetStatus(Query, tag="get_status"):
+    pass
+
+
+class GolemSummary(Struct):
+    name: str
+    start: float
+    end: float
+    now: float
+    position: int
+    events: int
+    clamped: int
+    phase: str | None
+
+
+class Status(Reply, tag="status"):
+    """Golems are listed with the most recently heard first."""
+
+    run: str
+    pid: int
+    log: str
+    recording: bool
+    position: int
+    events: int
+    refused: int
+    clamped: int
+    dropped: int
+    golems: list[GolemSummary]
+
+
+class GetState(Query, tag="get_state"):
+    golem: str
+    at: float
+
+
+class State(Reply, tag="state"):
+    snapshot: Snapshot
+    targets: dict[str, float]
+
+
+class GetHistory(Query, tag="get_history"):
+    """The newest `limit` entries that began before `before` and changed after `after`."""
+
+    golem: str
+    at: float | None = None
+    after: int = 0
+    before: int | None = None
+    kinds: list[CueKind] | None = None
+    limit: int = 100
+
+
+class History(Reply, tag="history"):
+    cues: list[Cue]
+    more: bool
+    last_cue: int
+
+
+class Row(Struct, gc=False):
+    position: int
+    golem: str
+    time: float
+    arrival: float
+    source_kind: SourceKind
+    source: str
+    raw: bytes
+
+
+class BaseState(Struct):
+    """The state with which a Golem's log opens, where the rows before it are gone."""
+
+    golem: str
+    position: int
+    time: float
+    version: int
+    state: bytes
+
+
+class GetRows(Query, tag="get_rows"):
+    golem: str | None = None
+    after: int = 0
+    limit: int = MAX_PAGE
+
+
+class Rows(Reply, tag="rows"):
+    """An empty page is the end. Base states come with the first page."""
+
+    rows: list[Row]
+    bases: list[BaseState]
+
+
+class Play(Query, tag="play"):
+    """Opens a playback or, given its `stream`, steers it. None leaves a setting as it is."""
+
+    golem: str
+    stream: str | None = None
+    at: float | None = None
+    speed: float | None = None
+    paused: bool | None = None
+
+
+class Playing(Reply, tag="playing"):
+    stream: str
+
+
+AnyQuery = GetStatus | GetState | GetHistory | GetRows | Play
+AnyReply = Failure | Status | State | History | Rows | Playing
+
+
+class BadMessage(BardoError):
+    """Bytes that are not a message of this version."""
+
+    def __init__(self, reason: str, id: int = 0) -> None:
+        super().__init__(reason)
+        self.id = id
+
+
+class _Header(Struct):
+    v: int = VERSION
+    id: int = 0
+
+
+_T = TypeVar("_T", bound=Message)
+
+
+class Reader(Generic[_T]):
+    def __init__(self, expected: Any) -> None:
+        self._decoder = msgspec.msgpack.Decoder(expected)
+
+    def __call__(self, data: bytes) -> _T:
+        header = _Header()
+        try:
+            header = msgspec.msgpack.decode(data, type=_Header)
+            if header.v != VERSION:
+                raise BadMessage(
+                    f"protocol version {header.v}, where {VERSION} is spoken", header.id
+                )
+            message: _T = self._decoder.decode(data)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            raise BadMessage(f"unreadable message: {error}", header.id) from None
+        return message
+
+
+pack = msgspec.msgpack.Encoder().encode
+read_batch = Reader[Batch](Batch)
+read_ack = Reader[Ack | Failure](Ack | Failure)
+read_feed = Reader[Pulse | Frame | Cued](Pulse | Frame | Cued)
+read_query = Reader[AnyQuery](AnyQuery)
+read_reply = Reader[AnyReply](AnyReply)
