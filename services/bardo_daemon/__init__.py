@@ -1,0 +1,1 @@
+"""The daemon: sources, the log, the fold, and publishing."""

@@ -1,0 +1,30 @@
+"""Easing in closed form, so a value at a moment does not depend on any frame rate."""
+
+import math
+
+from msgspec import Struct
+
+# The share of the gap that closes in dt seconds is 1 - exp(-rate * dt).
+RATES_PER_S = {
+    "pleasure": 8.0,
+    "arousal": 8.0,
+    "dominance": 8.0,
+    "phi": 1.0,
+    "vitality": 0.2,
+    "economic": 0.1,
+    "epistemic": 0.08,
+    "stochastic": 0.08,
+}
+
+
+class Ease(Struct, frozen=True, gc=False):
+    start: float
+    target: float
+    since: float
+    rate: float
+
+    def at(self, time: float) -> float:
+        return self.target + (self.start - self.target) * math.exp(-self.rate * (time - self.since))
+
+    def toward(self, target: float, time: float) -> "Ease":
+        return Ease(self.at(time), target, time, self.rate)

@@ -1,0 +1,19 @@
+"""An agent's short strings, made safe and bounded on their way into the state."""
+
+from bardo_proto.text import safe_text
+
+_MAX_LABEL_CHARS = 40
+_MAX_PHRASE_CHARS = 200
+
+
+def label(written: str | None) -> str | None:
+    return safe_text(written or "", _MAX_LABEL_CHARS).strip().lower() or None
+
+
+def tier(written: str | None) -> str | None:
+    name = label(written)
+    return name and name.upper()
+
+
+def phrase(written: str | int | None) -> str | None:
+    return None if written is None else safe_text(str(written), _MAX_PHRASE_CHARS) or None

@@ -1,0 +1,53 @@
+"""Everything that the fold remembers about one Golem.
+
+Base states store this for good: add fields with defaults, and see store/base_state.py before
+renaming one or changing its meaning.
+"""
+
+from msgspec import Struct, field
+
+from bardo_daemon.core.ease import Ease
+from bardo_daemon.core.heart import Heart
+from bardo_proto.cues import Decision, Marker
+from bardo_proto.snapshot import Life
+
+
+class Speech(Struct):
+    """Markers and the decisions that follow them."""
+
+    recent: list[Marker] = field(default_factory=list)
+    held: list[Marker] = field(default_factory=list)
+    awaited: dict[str, float] = field(default_factory=dict)
+    latest: Decision | None = None
+    # A stream that has ended may still get its closing text; a closed decision gets nothing more.
+    closed: bool = True
+    reply: str | None = None
+    tier: str | None = None
+
+
+class GolemState(Struct):
+    golem: str
+    start: float
+    time: float
+    heard_at: float
+    heart: Heart
+    position: int = 0
+    last_cue: int = 0
+    events: int = 0
+    clamped: int = 0
+    simulated: bool = False
+    life: Life = "alive"
+    died_at: float | None = None
+    tick: int | None = None
+    tier: str | None = None
+    regime: str | None = None
+    emotion: str | None = None
+    phase: str | None = None
+    phase_is_derived: bool = False
+    vitality_is_derived: bool = False
+    eased: dict[str, Ease] = field(default_factory=dict)
+    speech: Speech = field(default_factory=Speech)
+
+
+def newborn(golem: str, time: float) -> GolemState:
+    return GolemState(golem, time, time, time, Heart(time))

@@ -1,0 +1,55 @@
+"""Putting a daemon together on a home."""
+
+import contextlib
+import fcntl
+import os
+import time
+from collections.abc import Iterator
+
+from structlog.typing import FilteringBoundLogger
+
+from bardo_daemon.core.sample import DEFAULT_SILENCE_S
+from bardo_daemon.serve.desk import Desk
+from bardo_daemon.serve.server import Server
+from bardo_daemon.sources.ingest import Ingest
+from bardo_daemon.store import database
+from bardo_daemon.store.log import Log
+from bardo_daemon.store.recorder import Recorder
+from bardo_proto.errors import BardoError
+from bardo_proto.home import Home
+from bardo_proto.text import safe_text
+
+
+@contextlib.contextmanager
+def open_daemon(
+    home: Home, logger: FilteringBoundLogger, silence_s: float = DEFAULT_SILENCE_S
+) -> Iterator[Server]:
+    """A server that is bound and has recovered its state, ready to `run`."""
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(_only_daemon_of(home))
+        connection = database.open_for_writing(home.log)
+        stack.callback(database.close_for_writing, connection)
+        recorder = Recorder(Log(connection, safe_text(str(home.log))))
+        ingest = Ingest(recorder, logger)
+        desk = Desk(recorder.archive, silence_s, live=(ingest, time.time))
+        server = stack.enter_context(contextlib.closing(Server(home.address, desk, ingest)))
+        logger.info(
+            "listening", address=str(home.address), log=str(home.log), rows=recorder.position
+        )
+        yield server
+    logger.info("stopped")
+
+
+@contextlib.contextmanager
+def _only_daemon_of(home: Home) -> Iterator[None]:
+    """ZeroMQ lets a second bind take a socket over, so the lock must come first."""
+    home.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with os.fdopen(os.open(home.lock, os.O_CREAT | os.O_RDWR, 0o600), "r+") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            owner = lock.read().strip() or "unknown"
+            raise BardoError(f"a daemon (pid {owner}) is already running on {home.path}") from None
+        lock.truncate()
+        print(os.getpid(), file=lock, flush=True)
+        yield

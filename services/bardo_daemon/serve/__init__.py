@@ -1,0 +1,1 @@
+"""What viewers get: the feed, answers to queries, and playbacks."""

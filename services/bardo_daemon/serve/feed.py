@@ -1,0 +1,88 @@
+"""Publishing frames, cues and the pulse, each only while someone subscribes."""
+
+from bardo_daemon.core.sample import sample
+from bardo_daemon.serve.desk import Desk
+from bardo_daemon.store.recorder import Announcement
+from bardo_proto import sockets, wire
+
+FRAME_S = 1 / 60
+_PLAYBACK_KEPT_S = 30.0
+# After a pause of the whole process, a playback goes on from where it was.
+_LONGEST_STEP_S = 0.5
+
+
+class Feed:
+    """A subscriber that does not read loses messages at its own high-water mark, and only it."""
+
+    def __init__(self, socket: sockets.Socket, desk: Desk) -> None:
+        self._socket, self._desk = socket, desk
+        self._topics: set[bytes] = set()
+        self._watched: list[str] = []
+        self._last_watched: dict[str, float] = {}
+        self._frame_due = self._pulse_due = self._framed_at = 0.0
+
+    @property
+    def due(self) -> float:
+        return min(self._frame_due, self._pulse_due) if self._watched else self._pulse_due
+
+    def read_subscriptions(self) -> None:
+        for message, *_ in sockets.drain(self._socket, 1000):
+            if message[:1] == b"\x01":
+                self._topics.add(message[1:])
+                if message[1:] == wire.PULSE_TOPIC:
+                    self.pulse()
+            else:
+                self._topics.discard(message[1:])
+        self._watched = [
+            topic.decode(errors="replace").removeprefix("frame/").removesuffix("\n")
+            for topic in self._topics
+            if topic.startswith(b"frame/")
+        ]
+
+    def pulse(self) -> None:
+        if self._topics:
+            self._send(wire.PULSE_TOPIC, self._desk.pulse())
+
+    def announce_live(self, cues: list[Announcement]) -> None:
+        for cue in cues if self._topics else ():
+            self._announce(wire.live_stream(cue.golem), self._desk.now(cue.golem), cue)
+
+    def publish_due(self, now: float) -> None:
+        if now >= self._frame_due:
+            # Late frames are dropped, never caught up with.
+            on_time = now - self._frame_due < FRAME_S
+            self._frame_due = (self._frame_due if on_time else now) + FRAME_S
+            elapsed_s, self._framed_at = min(now - self._framed_at, _LONGEST_STEP_S), now
+            for stream in self._watched:
+                self._frame(stream, elapsed_s)
+        if now >= self._pulse_due:
+            self._pulse_due = now + wire.PULSE_EVERY_S
+            self.pulse()
+            self._close_abandoned_playbacks(now)
+
+    def _frame(self, stream: str, elapsed_s: float) -> None:
+        desk = self._desk
+        if player := desk.players.get(stream):
+            for cue in player.advance(elapsed_s):
+                self._announce(stream, player.time, cue)
+            snapshot = player.snapshot(desk.silence_s)
+        elif state := desk.archive.heads.get(stream.removeprefix("live/")):
+            snapshot = sample(state, desk.now(state.golem), desk.silence_s)
+        else:
+            return
+        self._send(wire.topic("frame", stream), wire.Frame(desk.run, snapshot))
+
+    def _announce(self, stream: str, now: float, cue: Announcement) -> None:
+        self._send(wire.topic("cue", stream), wire.Cued(self._desk.run, cue.previous, now, cue.cue))
+
+    def _send(self, topic: bytes, message: wire.Message) -> None:
+        self._socket.send_multipart([topic, wire.pack(message)])
+
+    def _close_abandoned_playbacks(self, now: float) -> None:
+        self._last_watched = {
+            stream: now if stream in self._watched else self._last_watched.get(stream, now)
+            for stream in self._desk.players
+        }
+        for stream, last in self._last_watched.items():
+            if now - last > _PLAYBACK_KEPT_S:
+                del self._desk.players[stream]

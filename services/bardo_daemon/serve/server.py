@@ -1,0 +1,106 @@
+"""The daemon's one loop, which owns the sockets and the log's connection."""
+
+import contextlib
+import math
+import stat
+import time
+
+import zmq
+
+from bardo_daemon.serve.desk import Desk
+from bardo_daemon.serve.feed import Feed
+from bardo_daemon.sources.ingest import Ingest
+from bardo_proto import sockets, wire
+from bardo_proto.errors import BardoError
+from bardo_proto.home import Address, SocketName
+
+# Well above any batch that keeps to the limits: a larger message costs its sender the connection.
+_MAX_MESSAGE_BYTES = 16 << 20
+_LONGEST_WAIT_S = 0.1
+
+
+class Server:
+    """Serves a live log if it is given an `ingest`, and otherwise a recording."""
+
+    def __init__(self, address: Address, desk: Desk, ingest: Ingest | None) -> None:
+        self._address, self._desk, self._ingest = address, desk, ingest
+        self._stopping = False
+        self._context: sockets.Context = zmq.Context()
+        self._poller = zmq.Poller()
+        self._bound: list[SocketName] = []
+        try:
+            address.make_private()
+            self._publisher = self._bind("feed", zmq.XPUB)
+            self._producers = self._bind("ingest", zmq.ROUTER) if ingest else None
+            self._askers = self._bind("query", zmq.ROUTER)
+        except BaseException:
+            self.close()
+            raise
+        self._feed = Feed(self._publisher, desk)
+
+    def run(self) -> None:
+        while not self._stopping:
+            wait_s = min(max(self._feed.due - time.monotonic(), 0.0), _LONGEST_WAIT_S)
+            ready = dict(self._poller.poll(math.ceil(wait_s * 1000)))
+            if self._publisher in ready:
+                self._feed.read_subscriptions()
+            if self._ingest and self._producers and self._producers in ready:
+                self._take_batches(self._ingest, self._producers)
+            if self._askers in ready:
+                self._answer_queries()
+            self._feed.publish_due(time.monotonic())
+
+    def stop(self) -> None:
+        """Safe from a signal handler or another thread."""
+        self._stopping = True
+
+    def close(self) -> None:
+        self._context.destroy(linger=0)
+        for name in self._bound:
+            self._address.path(name).unlink(missing_ok=True)
+
+    def _bind(self, name: SocketName, kind: int) -> sockets.Socket:
+        path = self._address.path(name)
+        # ZeroMQ would delete whatever is there.
+        with contextlib.suppress(FileNotFoundError):
+            if not stat.S_ISSOCK(path.lstat().st_mode):
+                raise BardoError(f"{path} is in the way of a socket: move it")
+        socket = sockets.open_socket(self._context, kind)
+        socket.maxmsgsize, socket.sndhwm = _MAX_MESSAGE_BYTES, 256
+        if kind == zmq.XPUB:
+            socket.setsockopt(zmq.XPUB_VERBOSE, 1)  # to greet each new viewer with a pulse
+        else:
+            socket.rcvhwm = 8
+        socket.bind(self._address.endpoint(name))
+        path.chmod(0o600)
+        self._bound.append(name)
+        self._poller.register(socket, zmq.POLLIN)
+        return socket
+
+    def _take_batches(self, ingest: Ingest, socket: sockets.Socket) -> None:
+        senders, batches, events = [], [], 0
+        for sender, *frames in sockets.drain(socket, 64):
+            try:
+                batches.append(wire.read_batch(frames[-1]))
+            except wire.BadMessage as error:
+                socket.send_multipart([sender, wire.pack(wire.Failure(str(error)))])
+                continue
+            senders.append(sender)
+            events += len(batches[-1].events)
+            if events >= wire.MAX_BATCH_EVENTS:
+                break
+        golems = len(self._desk.archive.heads)
+        replies, cues = ingest.accept(batches, time.time())
+        self._feed.announce_live(cues)
+        if len(self._desk.archive.heads) > golems:
+            self._feed.pulse()
+        for sender, reply in zip(senders, replies, strict=True):
+            socket.send_multipart([sender, wire.pack(reply)])
+
+    def _answer_queries(self) -> None:
+        for sender, *frames in sockets.drain(self._askers, 4):
+            try:
+                reply = self._desk.ask(wire.read_query(frames[-1]))
+            except wire.BadMessage as error:
+                reply = wire.Failure(str(error), id=error.id)
+            self._askers.send_multipart([sender, *frames[:-1], wire.pack(reply)])

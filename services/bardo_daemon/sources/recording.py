@@ -1,0 +1,76 @@
+"""Opening a LOG: one of our own recordings as it is, or JSON Lines through a scratch log."""
+
+import itertools
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from bardo_daemon.sources.lines import Report, read_lines
+from bardo_daemon.store import database, envelope
+from bardo_daemon.store.archive import Archive, meaning_of
+from bardo_daemon.store.log import Log
+from bardo_daemon.store.recorder import Recorder
+from bardo_proto.errors import BardoError, Refused
+from bardo_proto.events import Decoded, decode
+from bardo_proto.text import safe_text
+from bardo_proto.wire import DEFAULT_GOLEM, BaseState, Row
+
+# How far to look for the first timestamp, which the untimed events before it share.
+_LOOK_AHEAD_EVENTS = 1000
+
+_Item = tuple[int, tuple[bytes, Decoded] | Row | BaseState]
+
+
+def open_recording(path: Path, golem: str | None, report: Report) -> Archive:
+    """Never changes the file. Events that name no Golem belong to `golem`."""
+    name = safe_text(str(path))
+    if database.is_database(path):
+        log = Log(database.open_for_reading(path), name)
+        if log.has_current_cache():
+            return Archive(log)
+        return Recorder(Log(database.open_scratch(copy_of=log.database), name)).archive
+    recorder = Recorder(Log(database.open_scratch(), name))
+    with path.open("rb") as file, recorder.transaction():
+        items = _read(read_lines(file, report), report)
+        _import(recorder, items, golem or DEFAULT_GOLEM, os.fstat(file.fileno()).st_mtime, report)
+    if not recorder.archive.heads:
+        raise BardoError(
+            f"{path} holds no events: expected a Bardo log, or one JSON object a line, "
+            'such as {"type":"decision.made","text":"Hold."}'
+        )
+    return recorder.archive
+
+
+def _read(lines: Iterator[tuple[int, bytes]], report: Report) -> Iterator[_Item]:
+    for number, raw in lines:
+        try:
+            yield number, envelope.read(raw) if envelope.is_envelope(raw) else (raw, decode(raw))
+        except Refused as refusal:
+            report(number, str(refusal))
+
+
+def _import(
+    recorder: Recorder, items: Iterator[_Item], golem: str, saved_at: float, report: Report
+) -> None:
+    opening, time = [], saved_at
+    for number, item in itertools.islice(items, _LOOK_AHEAD_EVENTS):
+        opening.append((number, item))
+        if (own := item[1].time if isinstance(item, tuple) else item.time) is not None:
+            time = own
+            break
+    heads = recorder.archive.heads
+    for number, item in itertools.chain(opening, items):
+        if isinstance(item, tuple):
+            raw, decoded = item
+            time = time if decoded.time is None else decoded.time
+            source = recorder.source("file", Path(recorder.archive.log.name).name)
+            recorder.append(source, decoded.golem or golem, time, time, raw, decoded)
+        elif isinstance(item, Row):
+            source, time = recorder.source(item.source_kind, item.source), item.time
+            recorder.append(
+                source, item.golem, time, item.arrival, item.raw, meaning_of(item), item.position
+            )
+        elif item.golem in heads:
+            report(number, f"a base state must come before the other rows of {item.golem}")
+        else:
+            recorder.open_with(item)

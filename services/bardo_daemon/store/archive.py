@@ -1,0 +1,77 @@
+"""The state and the history of any Golem in a log, at any moment."""
+
+import math
+
+from bardo_daemon.core.fold import fold
+from bardo_daemon.core.state import GolemState, newborn
+from bardo_daemon.store.base_state import thaw
+from bardo_daemon.store.log import Log
+from bardo_proto import wire
+from bardo_proto.cues import Cue
+from bardo_proto.errors import BardoError, Refused
+from bardo_proto.events import Decoded, Unknown, decode
+from bardo_proto.events.timestamps import to_iso
+
+
+def meaning_of(row: wire.Row) -> Decoded | None:
+    if row.source_kind == "derived":
+        return None
+    try:
+        return decode(row.raw)
+    except Refused:  # stored as unknown by a version that did not have its type yet
+        return Decoded(Unknown("unreadable"))
+
+
+def fold_row(state: GolemState, row: wire.Row) -> Cue | None:
+    return fold(state, row.position, row.time, meaning_of(row))
+
+
+def opening_state(log: Log, golem: str) -> GolemState:
+    """The state before the Golem's first row."""
+    for base in log.bases(golem):
+        return thaw(base)
+    return newborn(golem, log.page(golem, 0, 1)[0].time)
+
+
+class Archive:
+    def __init__(self, log: Log) -> None:
+        self.log = log
+        self.heads: dict[str, GolemState] = {}
+        self.reload()
+
+    def reload(self) -> None:
+        self.heads = {golem: self._refold(golem, math.inf) for golem in self.log.golems()}
+
+    def head(self, golem: str) -> GolemState:
+        if golem not in self.heads:
+            known = ", ".join(sorted(self.heads)[:20]) or "none"
+            raise BardoError(f"no Golem named {golem} (known: {known})")
+        return self.heads[golem]
+
+    def start(self, golem: str) -> float:
+        self.head(golem)
+        return opening_state(self.log, golem).time
+
+    def state_at(self, golem: str, time: float) -> GolemState:
+        """A state of the caller's own, with every row up to and including `time`."""
+        if time < (start := self.start(golem)):
+            raise BardoError(f"the log of {golem} starts later, at {to_iso(start)}")
+        return self._refold(golem, time)
+
+    def history(self, query: wire.GetHistory) -> wire.History:
+        state = self.head(query.golem) if query.at is None else self.state_at(query.golem, query.at)
+        before = min(query.before or state.position + 1, state.position + 1)
+        limit = min(max(query.limit, 1), wire.MAX_PAGE)
+        found = self.log.cues(query.golem, query.after, before, query.kinds, limit + 1)
+        # The table has each decision as it ended; the state has the one still being written then.
+        then = [cue if cue.position <= state.position else state.speech.latest for cue in found]
+        cues = [cue for cue in reversed(then[:limit]) if cue and cue.position > query.after]
+        return wire.History(cues, len(found) > limit, state.last_cue)
+
+    def _refold(self, golem: str, time: float) -> GolemState:
+        state = self.log.checkpoint(golem, time) or opening_state(self.log, golem)
+        for row in self.log.rows(golem, state.position):
+            if row.time > time:
+                break
+            fold_row(state, row)
+        return state

@@ -1,0 +1,140 @@
+"""The log's file format, and the three ways to open one. docs/log.md describes the tables."""
+
+import contextlib
+import os
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+
+from bardo_proto.errors import BardoError
+
+FORMAT_VERSION = 1
+APPLICATION_ID = int.from_bytes(b"Brdo")
+_MAGIC = b"SQLite format 3\0"
+
+_TABLES = f"""
+BEGIN;
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+CREATE TABLE golems (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
+CREATE TABLE sources (
+    id INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    watermark INTEGER NOT NULL DEFAULT 0,
+    refused INTEGER NOT NULL DEFAULT 0,
+    dropped INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (kind, name)
+);
+CREATE TABLE rows (
+    position INTEGER PRIMARY KEY,
+    golem INTEGER NOT NULL,
+    time REAL NOT NULL,
+    arrival REAL NOT NULL,
+    source INTEGER NOT NULL,
+    raw BLOB NOT NULL
+);
+CREATE INDEX rows_by_golem ON rows (golem);
+CREATE TABLE seen_keys (
+    kind TEXT NOT NULL,
+    key TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    PRIMARY KEY (kind, key)
+) WITHOUT ROWID;
+CREATE TABLE base_states (
+    golem INTEGER PRIMARY KEY,
+    position INTEGER NOT NULL,
+    time REAL NOT NULL,
+    version INTEGER NOT NULL,
+    state BLOB NOT NULL
+);
+COMMIT;
+"""
+
+CACHE_TABLES = {
+    "cache_version": "(fold INTEGER NOT NULL)",
+    "checkpoints": """(
+        golem INTEGER NOT NULL, time REAL NOT NULL, position INTEGER NOT NULL, state BLOB NOT NULL,
+        PRIMARY KEY (golem, time, position))""",
+    "cues": """(
+        golem INTEGER NOT NULL, entry INTEGER NOT NULL, position INTEGER NOT NULL,
+        kind TEXT NOT NULL, cue BLOB NOT NULL,
+        PRIMARY KEY (golem, entry))""",
+}
+
+
+def is_database(path: Path) -> bool:
+    if not path.is_file():  # a pipe can be read only once
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_MAGIC)) == _MAGIC
+
+
+def open_for_writing(path: Path) -> sqlite3.Connection:
+    """The caller holds the home's lock: two writing connections can corrupt an older SQLite."""
+    os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
+    database = _connect(str(path))
+    with _explained(path, database):
+        if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
+            database.executescript(_TABLES)
+        _check_format(database, path)
+        database.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
+            f"PRAGMA journal_size_limit = {64 << 20};"
+        )
+    return database
+
+
+def close_for_writing(database: sqlite3.Connection) -> None:
+    """Leave one plain file, which opens anywhere. With a reader attached it stays in WAL mode."""
+    with contextlib.suppress(sqlite3.Error):
+        database.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;")
+    database.close()
+
+
+def open_for_reading(path: Path) -> sqlite3.Connection:
+    path = path.resolve()
+    # WAL mode needs sidecar files; where they can be neither found nor made, nobody is writing.
+    frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+    database = _connect(f"{path.as_uri()}?mode=ro{'&immutable=1' if frozen else ''}")
+    with _explained(path, database):
+        _check_format(database, path)
+    return database
+
+
+def open_scratch(copy_of: sqlite3.Connection | None = None) -> sqlite3.Connection:
+    """A nameless log that spills to disk as it grows, and is gone when the process ends."""
+    database = _connect("")
+    if copy_of is None:
+        database.executescript(_TABLES)
+    else:
+        copy_of.backup(database)
+    return database
+
+
+def _connect(name: str) -> sqlite3.Connection:
+    # Opened on one thread and then handed to the one that serves it; never shared.
+    return sqlite3.connect(name, uri=True, isolation_level=None, check_same_thread=False)
+
+
+def _check_format(database: sqlite3.Connection, path: Path) -> None:
+    [(application,)] = database.execute("PRAGMA application_id")
+    [(version,)] = database.execute("PRAGMA user_version")
+    if application != APPLICATION_ID:
+        raise BardoError(f"{path} is a SQLite database, but not a Bardo log")
+    if version > FORMAT_VERSION:
+        raise BardoError(
+            f"{path} has log format {version}, and this Bardo reads up to {FORMAT_VERSION}: "
+            "upgrade Bardo"
+        )
+
+
+@contextlib.contextmanager
+def _explained(path: Path, database: sqlite3.Connection) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, BardoError) as error:
+        database.close()
+        if isinstance(error, BardoError):
+            raise
+        raise BardoError(f"cannot open {path}: {error}") from None

@@ -1,0 +1,137 @@
+"""The one writer. Rows, watermarks and caches commit together, or not at all."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bardo_daemon.core.fold import fold
+from bardo_daemon.core.state import newborn
+from bardo_daemon.store import cache
+from bardo_daemon.store.archive import Archive
+from bardo_daemon.store.base_state import thaw
+from bardo_daemon.store.log import Log
+from bardo_proto.cues import Cue
+from bardo_proto.events import Decoded
+from bardo_proto.wire import BaseState, SourceKind
+
+_ROWS_PER_INSERT = 1000
+
+
+@dataclass
+class Source:
+    id: int
+    kind: SourceKind
+    watermark: int
+    refused: int
+    dropped: int
+
+
+class Announcement(NamedTuple):
+    golem: str
+    previous: int
+    cue: Cue
+
+
+class Recorder:
+    def __init__(self, log: Log) -> None:
+        if not log.has_current_cache():
+            cache.rebuild(log)
+        self.archive = Archive(log)
+        self.position = 0
+        self._log, self._database = log, log.database
+        self._rows: list[tuple[int, int, float, float, int, bytes]] = []
+        self._sources: dict[tuple[SourceKind, str], Source] = {}
+        self._load()
+
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Durable once the block is left. After an error, memory is as the log has it again."""
+        try:
+            with self._database:
+                self._database.execute("BEGIN IMMEDIATE")
+                yield
+                self._insert_rows()
+                self._database.executemany(
+                    "UPDATE sources SET watermark = ?, refused = ?, dropped = ? WHERE id = ?",
+                    [(s.watermark, s.refused, s.dropped, s.id) for s in self._sources.values()],
+                )
+        except Exception:
+            self.archive.reload()
+            self._load()
+            raise
+        finally:
+            self._rows.clear()
+            self._sources.clear()
+
+    def source(self, kind: SourceKind, name: str) -> Source:
+        """Changes to it commit with this transaction."""
+        if (kind, name) not in self._sources:
+            self._database.execute(
+                "INSERT OR IGNORE INTO sources (kind, name) VALUES (?, ?)", (kind, name)
+            )
+            [(id, *counts)] = self._database.execute(
+                "SELECT id, watermark, refused, dropped FROM sources WHERE kind = ? AND name = ?",
+                (kind, name),
+            )
+            self._sources[kind, name] = Source(id, kind, *counts)
+        return self._sources[kind, name]
+
+    def claim(self, source: Source, key: str) -> bool:
+        """For sources with no counter: True if the next row is the first to bear this key."""
+        return bool(
+            self._database.execute(
+                "INSERT OR IGNORE INTO seen_keys VALUES (?, ?, ?)",
+                (source.kind, key, self.position + 1),
+            ).rowcount
+        )
+
+    def append(
+        self,
+        source: Source,
+        golem: str,
+        time: float,
+        arrival: float,
+        raw: bytes,
+        decoded: Decoded | None,
+        position: int = 0,
+    ) -> Announcement | None:
+        """Store and fold one row. Only an import names its position."""
+        state = self.archive.heads.get(golem)
+        if state is None:
+            state = self.archive.heads[golem] = newborn(golem, time)
+        golem_id, previous = self._golem_id(golem), state.last_cue
+        self.position = max(position, self.position + 1, state.position + 1)
+        time = max(time, state.time)
+        self._rows.append((self.position, golem_id, time, arrival, source.id, raw))
+        if len(self._rows) >= _ROWS_PER_INSERT:
+            self._insert_rows()
+        cue = fold(state, self.position, time, decoded)
+        cache.remember(self._log, golem_id, state, cue)
+        return None if cue is None else Announcement(golem, previous, cue)
+
+    def open_with(self, base: BaseState) -> None:
+        """Begin a new Golem's log from a base state."""
+        state = self.archive.heads[base.golem] = thaw(base)
+        golem_id = self._golem_id(base.golem)
+        self._database.execute(
+            "INSERT INTO base_states VALUES (?, ?, ?, ?, ?)",
+            (golem_id, base.position, base.time, base.version, base.state),
+        )
+        cache.remember(self._log, golem_id, state, state.speech.latest)
+
+    def _load(self) -> None:
+        self.position = max((h.position for h in self.archive.heads.values()), default=0)
+        self._golem_ids: dict[str, int] = dict(
+            self._database.execute("SELECT name, id FROM golems")
+        )
+
+    def _golem_id(self, golem: str) -> int:
+        if golem not in self._golem_ids:
+            added = self._database.execute("INSERT INTO golems (name) VALUES (?)", [golem])
+            self._golem_ids[golem] = added.lastrowid or 0
+        return self._golem_ids[golem]
+
+    def _insert_rows(self) -> None:
+        self._database.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?)", self._rows)
+        self._rows.clear()
