@@ -17,6 +17,10 @@ class Moment(Struct, kw_only=True, frozen=True, omit_defaults=True, tag_field="c
         """Its place in the history: the position at which it began."""
         return self.position
 
+    @property
+    def began(self) -> float:
+        return self.time
+
 
 class Marker(Moment, kw_only=True, frozen=True, tag="marker"):
     kind: MarkerKind
@@ -31,6 +35,7 @@ class Decision(Moment, kw_only=True, frozen=True, tag="decision"):
     """All of a decision's text so far. A later cue with the same `first` replaces it."""
 
     first: int
+    first_time: float
     text: str
     done: bool
     tier: str | None = None
@@ -41,6 +46,10 @@ class Decision(Moment, kw_only=True, frozen=True, tag="decision"):
     @property
     def entry(self) -> int:
         return self.first
+
+    @property
+    def began(self) -> float:
+        return self.first_time
 
 
 class Outcome(Moment, kw_only=True, frozen=True, tag="outcome"):

@@ -39,6 +39,8 @@ class Outbox:
         self.address = address
         self.stored = self.refused = self.dropped = 0
         self.last_error: str | None = None
+        # Why nothing gets through just now, where more is known than that nobody answers.
+        self.trouble: str | None = None
         self._golem, self._on_refused, self._clock = golem, on_refused, clock
         self._max_events, self._max_bytes = max_events, max_bytes
         self._run = uuid.uuid4().hex
@@ -100,7 +102,7 @@ class Outbox:
                 with zmq.Context() as context:
                     self._serve(context)
             except (BardoError, OSError, zmq.ZMQError) as error:
-                self.last_error = str(error)
+                self.last_error = self.trouble = str(error)
                 with self._changed:
                     self._changed.wait_for(lambda: self._closed, _RESEND_AFTER_S)
 
@@ -134,7 +136,7 @@ class Outbox:
                 continue
             reply = wire.read_ack(link.recv())
             if isinstance(reply, wire.Failure):
-                self.last_error = reply.message
+                self.last_error = self.trouble = reply.message
             elif reply.through == items[-1].number:
                 self._settle(items, reply.refused)
                 return
@@ -155,6 +157,7 @@ class Outbox:
         with self._changed:
             if self._closed:
                 return
+            self.trouble = None
             self.refused += len(refused)
             self.stored += len(items) - len(refused)
             self._bytes -= sum(len(item.raw) for item in items)

@@ -55,11 +55,13 @@ class Pulse(Message, tag="pulse"):
 
 class Frame(Message, tag="frame"):
     run: str
+    stream: str
     snapshot: Snapshot
 
 
 class Cued(Message, tag="cued"):
     run: str
+    stream: str
     previous: int
     now: float
     cue: Cue

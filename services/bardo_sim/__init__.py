@@ -1,0 +1,1 @@
+"""A simulated Golem. It only emits events, as any agent would."""

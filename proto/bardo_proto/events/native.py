@@ -43,3 +43,5 @@ class MagiVote(Event, tag="magi.vote"):
 
 class MarketValues(Event, tag="market.observation"):
     values: dict[str, float]
+    # When the market had these values, where that is not when the agent saw them.
+    as_of: Text = None

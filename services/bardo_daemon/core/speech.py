@@ -135,6 +135,7 @@ def _begin(speech: Speech, piece: Piece) -> Decision | None:
         position=piece.position,
         time=piece.time,
         first=piece.position,
+        first_time=piece.time,
         text=text,
         done=piece.done,
         tier=piece.tier or speech.tier,

@@ -70,10 +70,12 @@ class Feed:
             snapshot = sample(state, desk.now(state.golem), desk.silence_s)
         else:
             return
-        self._send(wire.topic("frame", stream), wire.Frame(desk.run, snapshot))
+        self._send(wire.topic("frame", stream), wire.Frame(desk.run, stream, snapshot))
 
     def _announce(self, stream: str, now: float, cue: Announcement) -> None:
-        self._send(wire.topic("cue", stream), wire.Cued(self._desk.run, cue.previous, now, cue.cue))
+        self._send(
+            wire.topic("cue", stream), wire.Cued(self._desk.run, stream, cue.previous, now, cue.cue)
+        )
 
     def _send(self, topic: bytes, message: wire.Message) -> None:
         self._socket.send_multipart([topic, wire.pack(message)])

@@ -1,0 +1,3 @@
+from bardo_cli.main import main
+
+main()

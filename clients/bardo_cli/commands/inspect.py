@@ -1,0 +1,105 @@
+"""One moment of a log, as numbers or as a picture."""
+
+from pathlib import Path
+
+import click
+import msgspec
+
+from bardo_cli import options
+from bardo_cli.output import destination, print_json
+from bardo_proto.errors import BardoError
+from bardo_proto.events.timestamps import to_iso
+from bardo_proto.snapshot import Playback
+
+_KEY_ALIASES = {"esc": "escape", "return": "enter"}
+
+
+@click.command()
+@options.log
+@options.at
+@options.golem
+@options.connect
+def state(
+    log: Path | None, at: options.When | None, golem: str | None, connect: str | None
+) -> None:
+    """Print a Golem's state as JSON."""
+    from bardo_cli.logs import open_log
+
+    with open_log(log, golem, connect) as opened:
+        found = opened.state(opened.choose(golem), at)
+    fields = msgspec.to_builtins(found.snapshot) | {"targets": found.targets}
+    del fields["playback"]
+    print_json(_rounded(fields) | {"at": to_iso(found.snapshot.time)})
+
+
+def _rounded(fields: dict[str, object]) -> dict[str, object]:
+    return {
+        name: _rounded(v) if isinstance(v, dict) else round(v, 6) if isinstance(v, float) else v
+        for name, v in fields.items()
+    }
+
+
+@click.command()
+@options.log
+@options.at
+@click.option("--size", type=options.size, default="120x40", metavar="WxH", show_default=True)
+@options.screen
+@click.option("--keys", default="", metavar="KEY,KEY", help="Keys to press first.")
+@click.option("--format", "form", type=click.Choice(["text", "ansi", "png"]), default="text")
+@options.output
+@options.golem
+@options.connect
+def frame(
+    log: Path | None,
+    at: options.When | None,
+    size: tuple[int, int],
+    screen: str,
+    keys: str,
+    form: str,
+    output: Path | None,
+    golem: str | None,
+    connect: str | None,
+) -> None:
+    """Draw one frame, with the viewer's own code."""
+    from bardo_cli.logs import open_log
+    from bardo_viewer.paint.encoder import encode_lines
+    from bardo_viewer.still import draw_still
+
+    options.require_screen(screen)
+    pressed = _key_names(keys)
+    with open_log(log, golem, connect) as opened:
+        chosen, at_end = opened.choose(golem), at in (None, options.END)
+        snapshot = opened.state(chosen, at).snapshot
+        if not (opened.is_live and at_end):
+            still = Playback(1.0, True, chosen.start, chosen.end, 0, 0)
+            snapshot = msgspec.structs.replace(snapshot, playback=still)
+        canvas = draw_still(opened.ask, snapshot, size, screen, pressed, hold_back_text=not at_end)
+    if form == "png":
+        from bardo_viewer.paint.image import to_image
+
+        image = to_image(canvas)
+    with destination(output, log) as file:
+        if form != "png":
+            file.write((encode_lines(canvas) if form == "ansi" else canvas.text().encode()) + b"\n")
+        elif file.isatty():
+            raise BardoError("a PNG is not for the terminal: add --output frame.png")
+        else:
+            image.save(file, "png", optimize=True)
+
+
+def _key_names(keys: str) -> list[str]:
+    from bardo_viewer.stage import KEYS
+
+    written = (key.strip().lower() for key in keys.split(",") if key.strip())
+    names = [_KEY_ALIASES.get(key, key) for key in written]
+    if unknown := [name for name in names if name not in KEYS]:
+        raise click.UsageError(f"no key named {unknown[0]!r} (known: {', '.join(KEYS)})")
+    return names
+
+
+@click.command()
+def schema() -> None:
+    """Print the JSON Schema of the events that Bardo knows."""
+    from bardo_proto.events.schema import json_schema
+
+    print_json(json_schema())

@@ -1,0 +1,103 @@
+"""The simulated Golem: printed, or shown through a daemon of its own."""
+
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from bardo_cli import options
+from bardo_proto.errors import BardoError
+from bardo_sim.market import SCENARIOS
+from bardo_sim.prices import read_prices
+from bardo_sim.run import DEFAULT_NAME, Simulation
+
+_SHARED = (
+    click.option(
+        "--scenario", type=click.Choice(list(SCENARIOS)), default="life", show_default=True
+    ),
+    click.option("--seed", type=int, default=1, show_default=True),
+    click.option(
+        "--prices",
+        type=click.Path(path_type=Path, dir_okay=False),
+        metavar="CSV",
+        help="Real prices, in place of the random market.",
+    ),
+    click.option(
+        "--from", "start", type=options.iso_time, metavar="T", help="Skip earlier prices."
+    ),
+    click.option(
+        "--speed", type=options.speed, metavar="X", help="Market seconds in each real one."
+    ),
+    options.golem,
+)
+
+
+def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_SHARED):
+        command = option(command)
+    return command
+
+
+def _simulation(
+    scenario: str,
+    seed: int,
+    prices: Path | None,
+    start: float | None,
+    golem: str | None,
+    duration: float | None = None,
+) -> Simulation:
+    quotes = None if prices is None else read_prices(prices)
+    if start is not None:
+        if quotes is None:
+            raise click.UsageError("--from goes with --prices")
+        if not (quotes := [quote for quote in quotes if quote.time >= start]):
+            raise BardoError(f"{prices} ends before the time given with --from")
+    return Simulation(scenario, seed, quotes, duration, golem or DEFAULT_NAME)
+
+
+@click.command()
+@_shared_options
+@click.option("--duration", type=options.duration, metavar="T", help="How much market time.")
+def simulate(speed: float | None, **settings: Any) -> None:
+    """Print a simulated Golem's events: all at once, or paced with --speed."""
+    simulation = _simulation(**settings)
+    for event in simulation.events() if speed is None else simulation.paced(speed):
+        sys.stdout.buffer.write(msgspec.json.encode(event) + b"\n")
+        if speed is not None:
+            sys.stdout.buffer.flush()
+
+
+@click.command()
+@_shared_options
+@options.screen
+def demo(speed: float | None, screen: str, **settings: Any) -> None:
+    """Watch a simulated Golem live its life, through a daemon that leaves nothing behind."""
+    import structlog
+
+    from bardo_cli.hosting import in_background, run_viewer, scratch_home
+    from bardo_daemon.daemon import open_daemon
+    from bardo_proto import Emitter
+    from bardo_viewer.terminal.app import require_terminal
+
+    simulation, stopped = _simulation(**settings), threading.Event()
+    require_terminal()
+    with (
+        scratch_home() as home,
+        open_daemon(home, structlog.wrap_logger(structlog.ReturnLogger())) as server,
+        in_background(server.run, server.stop),
+        Emitter(connect=home.path) as emitter,
+    ):
+
+        def live() -> None:
+            # Unless told otherwise, one price a second.
+            for event in simulation.paced(speed or simulation.tick_s, sleep=stopped.wait):
+                if stopped.is_set():
+                    return
+                emitter.emit(event)
+
+        with in_background(live, stopped.set):
+            run_viewer(home.address, simulation.name, screen)

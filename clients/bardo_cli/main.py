@@ -1,0 +1,64 @@
+"""The command group, and how errors leave it."""
+
+import os
+import sqlite3
+import sys
+
+import click
+
+from bardo_cli.commands import daemon, emit, export, inspect, simulate, view
+from bardo_cli.output import warn
+from bardo_proto.errors import BardoError, DaemonAbsent
+
+EXIT_ERROR, EXIT_NO_DAEMON, EXIT_INTERRUPTED, EXIT_PIPE_CLOSED = 2, 3, 130, 141
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="bardo-terminal")
+@click.pass_context
+def bardo(context: click.Context) -> None:
+    """A body in the terminal for an autonomous agent. With no command, it watches.
+
+    BARDO_HOME holds the log and the sockets; the default is ~/.local/state/bardo.
+    """
+    if context.invoked_subcommand is None:
+        context.invoke(view.watch)
+
+
+for _module in (daemon, emit, export, inspect, simulate, view):
+    for _command in vars(_module).values():
+        if isinstance(_command, click.Command):
+            bardo.add_command(_command)
+
+
+def main() -> None:
+    # Our arrays are small: a pool of BLAS threads would only slow the start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.exit(_run())
+
+
+def _run() -> int:
+    try:
+        with bardo.make_context("bardo", sys.argv[1:]) as context:
+            bardo.invoke(context)
+        sys.stdout.flush()
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except click.ClickException as error:
+        warn(error.format_message())
+        return EXIT_ERROR
+    except KeyboardInterrupt:
+        return EXIT_INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return EXIT_PIPE_CLOSED
+    except OSError as error:
+        warn(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        return EXIT_ERROR
+    except sqlite3.Error as error:
+        warn(f"cannot use the log: {error}")
+        return EXIT_ERROR
+    except BardoError as error:
+        warn(str(error))
+        return EXIT_NO_DAEMON if isinstance(error, DaemonAbsent) else EXIT_ERROR
+    return 0

@@ -1,0 +1,1 @@
+"""Drawing. A frame follows from a Scene and a size alone."""

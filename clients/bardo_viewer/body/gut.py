@@ -1,0 +1,87 @@
+"""GUT: still water under the body, where a marker shows first."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from bardo_proto.cues import MarkerKind
+from bardo_viewer.body.palette import MARKER_COLOURS
+from bardo_viewer.body.scene import GUT_AT_S, SETTLED_S, Scene
+from bardo_viewer.lead import RIPPLE_S
+from bardo_viewer.paint import braille
+from bardo_viewer.paint.canvas import BOLD, URGENT, Canvas, Rect
+from bardo_viewer.paint.colour import Colours, mix, pick, ramp
+from bardo_viewer.paint.typeset import width_of
+
+# Glyphs as well as colour, so that each kind shows on a terminal with none. The negative one is
+# last because it must never be covered.
+ONSET_SIGNS: dict[MarkerKind, str] = {"startle": "─◇◆◇─", "positive": "─✧✦✧─", "negative": "─∿≈∿─"}
+TENSION = "≈"
+
+
+def draw_gut(canvas: Canvas, scene: Scene, area: Rect, centre: int) -> None:
+    if area.height > 1 and scene.snapshot is not None:
+        _draw_water(canvas, scene, area, centre, scene.snapshot.shimmer)
+    row = area.y + (area.height > 1)
+    held = scene.holding or (scene.snapshot and not scene.is_stale and scene.snapshot.tension)
+    if held:
+        ink = mix(scene.tones.bone, MARKER_COLOURS[held.kind], 0.7)
+        _centred(canvas, centre, row, " ".join(TENSION * (1 + 2 * round(held.strength * 2))), ink)
+    starting = [
+        kind for kind in ONSET_SIGNS if kind in scene.onsets and scene.onsets[kind].age_s < RIPPLE_S
+    ]
+    for place, kind in enumerate(starting):
+        aside = (len(starting) - 1 - place) * 7 * (-1) ** place
+        _centred(canvas, centre + aside, row, ONSET_SIGNS[kind], MARKER_COLOURS[kind])
+
+
+def _centred(canvas: Canvas, centre: int, row: int, sign: str, ink: int) -> None:
+    canvas.write(centre - width_of(sign) // 2 - 1, row, f" {sign} ", ink, URGENT | BOLD)
+
+
+@lru_cache(maxsize=32)
+def _lit_water(void: int, colour: int) -> tuple[Colours, Colours]:
+    return ramp([mix(void, colour, 0.3), colour], 12), ramp([void, mix(void, colour, 0.4)], 16)
+
+
+def _draw_water(canvas: Canvas, scene: Scene, area: Rect, centre: int, shimmer: float) -> None:
+    tones, dots = scene.tones, area.width * 2
+    away = np.arange(dots) - (centre - area.x) * 2.0
+    distance = np.abs(away)
+    near = np.exp(-((distance / (0.22 * dots)) ** 2))
+    lift = np.zeros(dots)
+    stirred, colour = np.zeros(dots), None
+    for kind in ONSET_SIGNS:
+        if force := scene.reaction(kind, GUT_AT_S):
+            # A ring that runs outward: short and choppy for a warning, one long swell for hope.
+            front = (0.07 + scene.onsets[kind].age_s / SETTLED_S) * dots * 0.7
+            ring = force * np.exp(-(((distance - 0.55 * front) / (0.6 * front)) ** 2))
+            lift += 3.5 * ring * np.sin((distance - front) / (7.0 if kind == "positive" else 2.2))
+            stirred, colour = np.maximum(stirred, ring), MARKER_COLOURS[kind]
+
+    # Lines of water, each nearer to the eye than the last, and broken where the light is low.
+    lines = area.height + 1
+    depth = np.linspace(0, 1, lines)[:, None]
+    wave = np.sin(away / (9 + 9 * depth) + shimmer * (0.35 - 0.8 * depth) + 17 * depth)
+    y = (
+        5.5
+        + (area.height * 4 - 7.5) * depth**1.4
+        + wave * (0.7 + 0.5 * depth)
+        - lift * (1 - 0.6 * depth)
+    )
+    glint = np.sin(away / (5 + 6 * depth) - shimmer * 0.25 + 31 * depth) * wave
+    light = (0.22 + near * (0.5 + 0.12 * scene.swell) + stirred) * (1 - 0.45 * depth)
+    light = light * ((depth == 0) | (glint + near + stirred > 0.55 + 0.3 * depth))
+    x = np.broadcast_to(np.arange(dots, dtype=float), y.shape)
+    glyphs, lit = braille.scatter(x.ravel(), y.ravel(), light.ravel(), area.width, area.height)
+    ink = pick(tones.water, lit)
+
+    sinking = np.linspace(1, 0.25, area.height - 1)[:, None]
+    below = Rect(area.x, area.y + 1, area.width, area.height - 1)
+    canvas.paper[below.cells] = pick(tones.glow, (0.1 + 0.3 * near[::2]) * sinking)
+    if colour is not None:
+        bright, wash = _lit_water(tones.void, colour)
+        ink = np.where(stirred[::2] > 0.12, pick(bright, lit), ink)
+        paper = canvas.paper[below.cells]
+        np.maximum(paper, pick(wash, stirred[::2] * sinking), out=paper)
+    canvas.stamp(area, glyphs, ink)

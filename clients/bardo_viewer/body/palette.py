@@ -1,0 +1,81 @@
+"""The ROSEDUST palette, and the colours that a mood makes of it."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from bardo_proto.cues import MarkerKind
+from bardo_proto.snapshot import Pad
+from bardo_viewer.paint.colour import Colours, channels, graded, mix, ramp
+
+VOID, VOID_WARM, VOID_COOL = 0x060608, 0x080606, 0x06060A
+ROSE, ROSE_BRIGHT, ROSE_DIM = 0xAA7088, 0xCC90A8, 0x7A5060
+BONE, BONE_DIM = 0xC8B890, 0x8A7A5A
+TEXT, GHOST = 0x988090, 0x302830
+DREAM, WARNING, SUCCESS = 0x585878, 0xAA8855, 0x70887A
+# The palette's own dim tones fall short of 3:1 on the void; these are the same hues, lifted.
+LABEL, DREAM_LIT, ASH = 0x7C687A, 0x7C7CA8, 0x77727C
+
+PHASE_COLOURS = {
+    "thriving": SUCCESS,
+    "stable": SUCCESS,
+    "conservation": WARNING,
+    "declining": ROSE,
+    "terminal": ROSE_BRIGHT,
+}
+CLOCK_COLOURS = {"economic": WARNING, "epistemic": DREAM_LIT, "stochastic": ROSE}
+MARKER_COLOURS: dict[MarkerKind, int] = {
+    "negative": 0xF08CA8,
+    "positive": 0xE0CC94,
+    "startle": 0xD8D0E8,
+}
+
+# Mood is rounded to this many steps a unit: finer ones cannot be seen, and each is a repaint.
+_MOOD_STEPS = 16
+
+
+@dataclass(frozen=True)
+class Tones:
+    void: int
+    accent: int
+    light: int
+    text: int
+    speech: int
+    bone: int
+    # From barely there to blazing, for glyphs and for the light behind them.
+    body: Colours
+    glow: Colours
+    water: Colours
+
+
+def tones_for(pad: Pad, stale: bool) -> Tones:
+    axes = (pad.pleasure, pad.arousal, pad.dominance)
+    pleasure, arousal, dominance = (round((axis or 0) * _MOOD_STEPS) / _MOOD_STEPS for axis in axes)
+    return _tones(pleasure, arousal, dominance, stale or pad.pleasure is None)
+
+
+@lru_cache(maxsize=256)
+def _tones(pleasure: float, arousal: float, dominance: float, ashen: bool) -> Tones:
+    good, bad = max(pleasure, 0.0), max(-pleasure, 0.0)
+    void = mix(mix(VOID, VOID_WARM, bad), VOID_COOL, good)
+    accent = graded(
+        mix(mix(ROSE, ROSE_BRIGHT, bad * 1.5), BONE_DIM, good * 1.15),
+        brightness=min(max(1 + 0.69 * pleasure, 0.88), 1.4),
+        saturation=1 + 0.6 * arousal,
+        # Displeasure turns violet when it is helpless, and red when it is not.
+        hue=dominance * (8 + 70 * bad if dominance < 0 else 4 + 40 * bad),
+    )
+    accent = ASH if ashen else accent
+    light = graded(accent, (150 if ashen else 232) / max(channels(accent)), 0.6)
+    text_gain = 1 + 0.10 * good - 0.15 * bad
+    shadow = mix(accent, DREAM, 0.15 if ashen else 0.5)
+    return Tones(
+        void=void,
+        accent=accent,
+        light=light,
+        text=graded(TEXT, text_gain),
+        speech=graded(BONE, text_gain),
+        bone=mix(LABEL, accent, 0.25),
+        body=ramp([mix(void, shadow, 0.35), mix(void, shadow, 0.85), accent, light], 16),
+        glow=ramp([void, mix(void, shadow, 0.14), mix(void, accent, 0.28)], 24),
+        water=ramp([mix(void, DREAM, 0.45), mix(DREAM, accent, 0.3), accent], 12),
+    )

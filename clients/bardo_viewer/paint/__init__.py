@@ -1,0 +1,1 @@
+"""Cells, and their way to bytes or pixels."""

@@ -1,0 +1,92 @@
+"""A frame as arrays of glyph, colour and style."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bardo_viewer.paint.colour import Colours
+from bardo_viewer.paint.typeset import FIRST_CLUSTER, TAIL, typeset
+
+SPACE = 32
+BOLD, ITALIC, UNDERLINE, REVERSE = 1, 2, 4, 8
+LOOKS = BOLD | ITALIC | UNDERLINE | REVERSE
+# Words and markers: sent even when the terminal is too slow for the rest.
+URGENT = 16
+WIDE = 32
+
+
+class Rect(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @property
+    def right(self) -> int:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.y + self.height
+
+    @property
+    def empty(self) -> bool:
+        return self.width <= 0 or self.height <= 0
+
+    @property
+    def cells(self) -> tuple[slice, slice]:
+        return slice(self.y, self.bottom), slice(self.x, self.right)
+
+
+class Canvas:
+    def __init__(self, width: int, height: int, paper: int = 0) -> None:
+        self.width, self.height = width, height
+        self.planes = np.zeros((4, height, width), np.uint32)
+        self.glyph, self.ink, self.paper, self.style = self.planes
+        self.glyph[:], self.paper[:] = SPACE, paper
+        self.clusters: dict[int, str] = {}
+        self.has_wide = False
+
+    def write(
+        self, x: int, y: int, text: str, ink: int, style: int = URGENT, limit: int | None = None
+    ) -> int:
+        """Draw at most `limit` cells of a line, clipped to the canvas. Gives the x after it."""
+        run = typeset(text)
+        codes = run.codes[:limit]
+        start, end = max(x, 0), min(x + len(codes), self.width)
+        if 0 <= y < self.height and start < end:
+            self.glyph[y, start:end] = codes[start - x : end - x]
+            self.ink[y, start:end] = ink
+            self.style[y, start:end] = style
+            self.clusters.update(run.clusters)
+            if run.has_wide:
+                self.has_wide = True
+                heads = np.flatnonzero(run.codes[start - x + 1 : end - x + 1] == TAIL)
+                self.style[y, start + heads] |= WIDE
+        return x + len(codes)
+
+    def stamp(self, area: Rect, glyphs: NDArray[np.uint32], ink: Colours | int) -> None:
+        """Draw an array of narrow glyphs, in which 0 leaves a cell as it is."""
+        drawn = glyphs != 0
+        np.copyto(self.glyph[area.cells], glyphs, where=drawn)
+        np.copyto(self.ink[area.cells], np.asarray(ink, np.uint32), where=drawn)
+
+    def mend(self) -> None:
+        """Blank what is left of wide glyphs that were cut in half."""
+        if not self.has_wide:
+            return
+        heads, tails = (self.style & WIDE) != 0, self.glyph == TAIL
+        whole = heads[:, :-1] & tails[:, 1:]
+        heads[:, :-1] &= ~whole
+        tails[:, 1:] &= ~whole
+        self.glyph[heads | tails] = SPACE
+        self.style[heads] ^= WIDE
+
+    def char(self, code: int) -> str:
+        if code >= FIRST_CLUSTER:
+            return self.clusters[code]
+        return "" if code == TAIL else chr(code)
+
+    def text(self) -> str:
+        return "\n".join("".join(map(self.char, row)) for row in self.glyph.tolist())

@@ -1,0 +1,43 @@
+"""Colours are integers, 0xRRGGBB."""
+
+import colorsys
+
+import numpy as np
+from numpy.typing import NDArray
+
+Colours = NDArray[np.uint32]
+
+
+def channels(colour: int) -> tuple[int, int, int]:
+    return colour >> 16 & 255, colour >> 8 & 255, colour & 255
+
+
+def pack(red: float, green: float, blue: float) -> int:
+    r, g, b = (min(max(round(value), 0), 255) for value in (red, green, blue))
+    return r << 16 | g << 8 | b
+
+
+def mix(one: int, other: int, share: float) -> int:
+    share = min(max(share, 0.0), 1.0)
+    return pack(*(a + (b - a) * share for a, b in zip(channels(one), channels(other), strict=True)))
+
+
+def graded(colour: int, brightness: float = 1.0, saturation: float = 1.0, hue: float = 0.0) -> int:
+    """Brightness and saturation are factors; hue is a shift in degrees."""
+    h, s, v = colorsys.rgb_to_hsv(*channels(colour))
+    return pack(*colorsys.hsv_to_rgb((h + hue / 360) % 1, min(s * saturation, 1), v * brightness))
+
+
+def ramp(stops: list[int], steps: int) -> Colours:
+    """Drawing picks from a few steps, so a cell's colour changes seldom and costs few bytes."""
+    at, known = np.linspace(0, 1, steps), np.linspace(0, 1, len(stops))
+    red, green, blue = (
+        np.rint(np.interp(at, known, channel)).astype(np.uint32)
+        for channel in zip(*map(channels, stops), strict=True)
+    )
+    return np.asarray(red << 16 | green << 8 | blue, np.uint32)
+
+
+def pick(steps: Colours, levels: NDArray[np.floating]) -> Colours:
+    """The ramp's colour for each level in 0..1."""
+    return steps.take((levels * len(steps)).astype(np.intp), mode="clip")

@@ -1,0 +1,84 @@
+"""Text to cells. All text on screen passes through here, and so through the sanitiser."""
+
+import unicodedata
+import zlib
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import wcwidth
+from numpy.typing import NDArray
+
+from bardo_proto.text import safe_text
+
+# The right half of a wide glyph.
+TAIL = 0
+# A glyph of several code points has a code from here on, and its text in a side table.
+FIRST_CLUSTER = 0x200000
+_MAX_CLUSTER_CHARS = 12
+
+
+@dataclass(frozen=True)
+class Run:
+    codes: NDArray[np.uint32]
+    clusters: dict[int, str]
+    has_wide: bool
+
+
+def _glyphs(text: str) -> list[tuple[str, int]]:
+    # ∿ says that a negative marker is starting, and no text may say that.
+    text = unicodedata.normalize("NFC", safe_text(text)).replace("∿", "~")
+    if text.isascii():
+        return [(char, 1) for char in text]
+    sized = ((glyph, wcwidth.wcswidth(glyph)) for glyph in wcwidth.iter_graphemes(text))
+    return [(glyph[:_MAX_CLUSTER_CHARS], min(size, 2)) for glyph, size in sized if size > 0]
+
+
+@lru_cache(maxsize=1024)
+def typeset(text: str) -> Run:
+    codes, clusters = [], {}
+    for glyph, size in _glyphs(text):
+        if len(glyph) == 1:
+            codes.append(ord(glyph))
+        else:
+            codes.append(FIRST_CLUSTER + (zlib.crc32(glyph.encode()) >> 1))
+            clusters[codes[-1]] = glyph
+        codes += [TAIL] * (size - 1)
+    return Run(np.array(codes, np.uint32), clusters, TAIL in codes)
+
+
+def width_of(text: str) -> int:
+    return len(typeset(text).codes)
+
+
+@lru_cache(maxsize=256)
+def wrap(text: str, width: int) -> tuple[str, ...]:
+    """Lines that break between words where they can."""
+    lines: list[str] = []
+    line: list[tuple[str, int]] = []
+    used = 0
+    for glyph, size in _glyphs(text):
+        if used + size > width and line:
+            spaces = [at for at, (char, _) in enumerate(line) if char == " "]
+            cut = len(line) if glyph == " " or not spaces else spaces[-1] + 1
+            lines.append("".join(char for char, _ in line[:cut]).rstrip())
+            line = line[cut:]
+            used = sum(size for _, size in line)
+        if line or glyph != " ":
+            line.append((glyph, size))
+            used += size
+    if line:
+        lines.append("".join(char for char, _ in line).rstrip())
+    return tuple(lines)
+
+
+@lru_cache(maxsize=256)
+def shorten(text: str, width: int) -> str:
+    if width_of(text) <= width:
+        return text
+    kept, used = "", 0
+    for glyph, size in _glyphs(text):
+        if (used := used + size) >= width:
+            break
+        kept += glyph
+    return kept.rstrip() + "…" if width > 0 else ""

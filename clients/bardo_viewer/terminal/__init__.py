@@ -1,0 +1,1 @@
+"""The real terminal: keys, signals, and output that never blocks."""

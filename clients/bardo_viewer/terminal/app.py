@@ -1,0 +1,172 @@
+"""The prompt_toolkit application. It owns keys, modes and teardown; the painter owns the cells."""
+
+import asyncio
+import contextlib
+import gc
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TextIO, cast
+
+from prompt_toolkit.application import Application, in_terminal
+from prompt_toolkit.input import create_input
+from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.keys import Keys
+from prompt_toolkit.layout import FormattedTextControl, Layout, Window
+from prompt_toolkit.layout.mouse_handlers import MouseHandlers
+from prompt_toolkit.layout.screen import Screen, WritePosition
+from prompt_toolkit.output.vt100 import Vt100_Output
+
+from bardo_proto.errors import BardoError
+from bardo_viewer.link import Link
+from bardo_viewer.stage import KEYS, Stage
+from bardo_viewer.terminal.painter import Painter
+from bardo_viewer.terminal.writer import Writer
+
+FRAME_S = 1 / 60
+_SKIP_S = 10.0
+_LAST_ANSWER_S = 0.4
+_STALLED_EXIT_S = 1.0
+
+
+class _Backdrop(Window):
+    """Takes the screen and draws nothing, so that the stock renderer has nothing to repaint."""
+
+    def write_to_screen(
+        self, screen: Screen, mouse_handlers: MouseHandlers, write_position: WritePosition, *_: Any
+    ) -> None:
+        screen.show_cursor = False
+        screen.visible_windows_to_write_positions[self] = write_position
+
+
+def require_terminal() -> None:
+    if not sys.stdout.isatty():
+        raise BardoError("a viewer needs a terminal; for a file or a pipe, use `bardo frame`")
+
+
+class Viewer:
+    def __init__(self, stage: Stage, link: Link) -> None:
+        require_terminal()
+        self._stage, self._link = stage, link
+        self._writer = Writer(sys.stdout.fileno())
+        self._painter = Painter(stage, self._writer, colour=not os.environ.get("NO_COLOR"))
+        self._quitting = self._suspending = False
+        output = Vt100_Output.from_pty(cast(TextIO, self._writer), term=os.environ.get("TERM"))
+        output.enable_cpr = False  # the pacer asks, and must get every answer
+        self._app: Application[None] = Application(
+            Layout(_Backdrop(FormattedTextControl(focusable=True))),
+            key_bindings=self._bindings(),
+            full_screen=True,
+            input=create_input(always_prefer_tty=True),
+            output=output,
+            before_render=self._before_render,
+        )
+        self._app.ttimeoutlen = self._app.timeoutlen = 0.05  # else Esc takes over a second
+
+    def run(self) -> None:
+        gc.freeze()  # a full collection over the imports would cost a frame
+        try:
+            with contextlib.suppress(EOFError):  # the terminal was closed
+                self._app.run(self._start, set_exception_handler=False, handle_sigint=False)
+        finally:
+            self._writer.on_backlog = lambda: None
+            self._writer.drain(_STALLED_EXIT_S)
+
+    def _bindings(self) -> KeyBindings:
+        actions: dict[str, Callable[[], object]] = {
+            "q": self._quit,
+            "c-c": self._quit,
+            "c-z": self._suspend,
+            "c-l": self._redraw,
+            "n": self._link.next_golem,
+            "space": self._link.toggle_pause,
+            "left": lambda: self._link.skip(-_SKIP_S),
+            "right": lambda: self._link.skip(_SKIP_S),
+        } | {key: partial(self._stage.press, key) for key in KEYS}
+        bindings = KeyBindings()
+        for key, action in actions.items():
+            bindings.add(key, eager=True)(partial(_call, action))
+
+        @bindings.add(Keys.CPRResponse, save_before=lambda _: False)
+        def answered(event: KeyPressEvent) -> Any:
+            self._painter.note_answer(time.monotonic(), int(event.data[:-1].rpartition(";")[2]))
+            return NotImplemented  # nothing for prompt_toolkit to redraw
+
+        return bindings
+
+    def _quit(self) -> None:
+        self._quitting = True
+
+    def _suspend(self) -> None:
+        self._suspending = True
+
+    def _redraw(self) -> None:
+        self._app.renderer.clear()
+
+    def _before_render(self, app: Application[None]) -> None:
+        if app.renderer.last_rendered_screen is None:  # it has just erased the terminal
+            self._painter.forget_screen()
+
+    def _start(self) -> None:
+        loop = asyncio.get_running_loop()
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
+            loop.add_signal_handler(number, self._quit)
+        loop.add_signal_handler(signal.SIGTSTP, self._suspend)
+        loop.set_exception_handler(self._fail)
+
+        def pump() -> None:
+            self._writer.pump()
+            self._painter.note_written(time.monotonic())
+            if not self._writer.backlog:
+                loop.remove_writer(self._writer.fileno())
+
+        self._writer.on_backlog = lambda: loop.add_writer(self._writer.fileno(), pump)
+        self._app.create_background_task(self._live())
+
+    def _fail(self, _: object, context: dict[str, Any]) -> None:
+        if self._app.is_running and not self._app.is_done:
+            self._app.exit(exception=context.get("exception") or RuntimeError(context["message"]))
+
+    async def _live(self) -> None:
+        try:
+            await self._frames()
+        except Exception:
+            await self._collect_answers()
+            raise
+        await self._collect_answers()
+        if not self._app.is_done:
+            self._app.exit()
+
+    async def _frames(self) -> None:
+        due = time.monotonic()
+        while not self._quitting:
+            if self._suspending:
+                await self._stop_until_continued()
+            self._link.poll(time.monotonic())
+            if self._app.renderer.last_rendered_screen is not None:
+                rows, columns = self._app.output.get_size()
+                self._painter.tick(time.monotonic(), columns, rows)
+            due = max(due + FRAME_S, time.monotonic())  # a late frame is dropped, never queued
+            await asyncio.sleep(due - time.monotonic())
+
+    async def _collect_answers(self) -> None:
+        """An answer that came after we left would be typed into the shell."""
+        deadline = time.monotonic() + _LAST_ANSWER_S
+        while self._painter.pacer.expects_answer(time.monotonic()) and time.monotonic() < deadline:
+            await asyncio.sleep(0.005)
+
+    async def _stop_until_continued(self) -> None:
+        await self._collect_answers()
+        async with in_terminal():
+            self._writer.drain(_STALLED_EXIT_S)
+            handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+            os.kill(0, signal.SIGTSTP)  # the whole job, as the terminal's own Ctrl-Z would
+            signal.signal(signal.SIGTSTP, handler)
+        self._suspending = False
+
+
+def _call(action: Callable[[], object], _: KeyPressEvent) -> None:
+    action()

@@ -1,0 +1,125 @@
+"""Bounding the bytes on their way to the terminal, without which a slow link would eat the lead.
+
+Two signs tell of a slow link. Most terminals answer a request for the cursor's place, which
+dates the frame before it. For the others there is only the kernel's buffer filling up.
+"""
+
+import math
+from collections import deque
+from itertools import pairwise
+from typing import NamedTuple
+
+_PROBE_EVERY_S = 0.05
+_UNANSWERED_PROBES = 3
+_RETRY_PROBE_S = 1.0
+# Delays beyond the link's own round trip.
+_CLEAR_S, _QUEUED_S, _STALLED_S = 0.03, 0.07, 0.12
+_MIN_RATE, _UNLIMITED_RATE = 2_000.0, 8_000_000.0
+_HEADROOM = 0.65
+_BURST_S = 0.04
+_PRESSURE_WINDOW_S = 1.0
+_KERNEL_BUFFER_BYTES = 20_000
+_BLIND_RECOVERY_PER_S = 1.04
+
+
+class _Probe(NamedTuple):
+    column: int
+    sent_at: float
+    total: int
+
+
+class Pacer:
+    def __init__(self) -> None:
+        self.rate = math.inf
+        self._round_trip_s = math.inf
+        self._probes: deque[_Probe] = deque(maxlen=64)
+        self._probed_at = self._hold_until = -math.inf
+        self._column = self._total = self._confirmed = 0
+        self._allowance = self._checked_at = 0.0
+        self._pressure: deque[tuple[float, int, bool]] = deque()
+
+    @property
+    def answers(self) -> bool:
+        return self._round_trip_s < math.inf
+
+    @property
+    def budget(self) -> int | None:
+        return None if self.rate == math.inf else max(int(self._allowance), 0)
+
+    def expects_answer(self, now: float) -> bool:
+        return bool(self._probes) and (self.answers or now - self._probed_at < _RETRY_PROBE_S)
+
+    def may_send(self, now: float, written: int, backlog: int) -> bool:
+        """Call at every tick, with how many bytes the kernel has taken and how many wait."""
+        elapsed_s, self._checked_at = min(now - self._checked_at, 1.0), now
+        if not self.answers:
+            self._watch_pressure(now, written, backlog > 0)
+            self._raise_rate(_BLIND_RECOVERY_PER_S**elapsed_s)
+        if self.rate < math.inf:
+            self._allowance = min(self._allowance + self.rate * elapsed_s, self.rate * _BURST_S)
+        overdue = self._probes and now - self._probes[0].sent_at > self._round_trip_s + _STALLED_S
+        return not (backlog or overdue or now < self._hold_until)
+
+    def sent(self, now: float, size: int, must_date: bool, width: int) -> bytes:
+        """Note a frame, and give the probe that should follow it, if one should."""
+        self._total += size
+        if self.rate < math.inf:
+            self._allowance -= size
+        due = must_date or (size and now - self._probed_at >= _PROBE_EVERY_S)
+        listens = self.answers or len(self._probes) < _UNANSWERED_PROBES
+        return self._probe(now, width) if due and listens else b""
+
+    def nudge(self, now: float, width: int) -> bytes:
+        """While held up: another probe now and then, in case an answer was lost."""
+        due = self.answers and self._probes and now - self._probed_at >= _RETRY_PROBE_S
+        return self._probe(now, width) if due else b""
+
+    def answered(self, now: float, column: int) -> tuple[float, float] | None:
+        """When the answered frame was sent, and when it arrived (less the link's fixed delay)."""
+        if not self._probes:
+            return None
+        if any(probe.column == column for probe in self._probes):
+            while self._probes[0].column != column:
+                self._probes.popleft()
+        probe = self._probes.popleft()
+        self._round_trip_s = min(self._round_trip_s, now - probe.sent_at)
+        delay_s = now - probe.sent_at - self._round_trip_s
+        carried, self._confirmed = probe.total - self._confirmed, probe.total
+        if delay_s > _QUEUED_S:
+            self._lower_rate(max(carried / delay_s, min(self.rate, _UNLIMITED_RATE) / 4))
+        elif delay_s < _CLEAR_S:
+            self._raise_rate(1.05)
+        return probe.sent_at, probe.sent_at + delay_s
+
+    def _probe(self, now: float, width: int) -> bytes:
+        # The answer repeats the column, which tells one probe from another.
+        self._column = self._column % width + 1
+        self._probes.append(_Probe(self._column, now, self._total))
+        self._probed_at = now
+        return b"\x1b[%dG\x1b[6n" % self._column
+
+    def _watch_pressure(self, now: float, written: int, blocked: bool) -> None:
+        samples = self._pressure
+        samples.append((now, written, blocked))
+        while now - samples[0][0] > _PRESSURE_WINDOW_S:
+            samples.popleft()
+        if not blocked or sum(sample[2] for sample in samples) < 0.7 * len(samples):
+            return
+        # A stall moves nothing, and says nothing of the link's speed.
+        moves = [
+            later for earlier, later in pairwise(samples) if earlier[2] and later[1] > earlier[1]
+        ]
+        if len(moves) >= 3 and (span_s := moves[-1][0] - moves[0][0]) >= 0.4:
+            measured = (moves[-1][1] - moves[0][1]) / span_s
+            self._lower_rate(measured)
+            # Frames queued behind a full buffer would arrive closer together than they left.
+            unsent = self._total - written + _KERNEL_BUFFER_BYTES
+            self._hold_until = now + min(unsent / measured, 5.0)
+            samples.clear()
+
+    def _lower_rate(self, measured: float) -> None:
+        self.rate = max(min(self.rate, measured) * _HEADROOM, _MIN_RATE)
+        self._allowance = 0.0
+
+    def _raise_rate(self, factor: float) -> None:
+        self.rate = self.rate * factor if self.rate < _UNLIMITED_RATE else math.inf

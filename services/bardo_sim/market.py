@@ -1,0 +1,52 @@
+"""A seeded market that switches between regimes."""
+
+import math
+import random
+from collections.abc import Iterator
+from typing import NamedTuple
+
+# A fixed date, so that one seed always prints the same events: 2026-01-01 00:00 UTC.
+EPOCH = 1_767_225_600.0
+TICK_S = 1.0
+
+
+class Quote(NamedTuple):
+    time: float
+    price: float
+
+
+class Regime(NamedTuple):
+    drift: float
+    volatility: float
+    mean_ticks: float
+
+
+REGIMES = {
+    "calm": Regime(0.0001, 0.0007, 16),
+    "rally": Regime(0.0016, 0.0011, 14),
+    "slide": Regime(-0.0011, 0.0008, 12),
+    "volatile": Regime(0.0, 0.0028, 9),
+    "crisis": Regime(-0.006, 0.004, 6),
+}
+
+# How likely each regime is to come next. The first one named opens the run.
+SCENARIOS = {
+    "life": {"rally": 3.0, "calm": 3.0, "slide": 2.0, "volatile": 1.2, "crisis": 1.2},
+    "calm": {"calm": 1.0},
+    "crash": {"calm": 1.0, "crisis": 3.0, "slide": 1.0},
+}
+
+
+def random_quotes(scenario: str, seed: int) -> Iterator[Quote]:
+    chance, weights = random.Random(f"market {seed}"), SCENARIOS[scenario]
+    name, time, price = next(iter(weights)), EPOCH, 1800.0
+    while True:
+        regime = REGIMES[name]
+        for _ in range(round(regime.mean_ticks * chance.uniform(0.6, 1.4))):
+            yield Quote(time, round(price, 2))
+            time += TICK_S
+            # A slow pull toward the opening price keeps a long run from reaching zero.
+            pull = 0.002 * math.log(1800 / price)
+            price *= math.exp(chance.gauss(regime.drift + pull, regime.volatility))
+        others = {other: weight for other, weight in weights.items() if other != name} or weights
+        [name] = chance.choices(list(others), list(others.values()))

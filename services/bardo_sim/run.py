@@ -1,0 +1,69 @@
+"""A simulated life as a stream of events: all at once, or paced by a clock."""
+
+import itertools
+import statistics
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from bardo_proto.events import Event
+from bardo_sim.golem import Golem, Timed
+from bardo_sim.market import TICK_S, Quote, random_quotes
+
+DEFAULT_NAME = "sim"
+LIFESPAN_TICKS = 220
+# It is given enough credit to outlast the prices, or the duration, that it is asked to live.
+_MARGIN = 1.6
+_MOST_BEHIND_S = 1.0
+
+
+@dataclass(frozen=True)
+class Simulation:
+    scenario: str = "life"
+    seed: int = 1
+    prices: list[Quote] | None = None
+    duration_s: float | None = None
+    name: str = DEFAULT_NAME
+
+    @property
+    def tick_s(self) -> float:
+        if self.prices is None:
+            return TICK_S
+        gaps = (later.time - earlier.time for earlier, later in itertools.pairwise(self.prices))
+        return statistics.median([gap for gap in gaps if gap] or [TICK_S])
+
+    def events(self) -> Iterator[Event]:
+        """With the market's own times."""
+        return (self._stamped(event, when) for when, event in self._life())
+
+    def paced(
+        self,
+        speed: float,
+        sleep: Callable[[float], object] = time.sleep,
+        clock: Callable[[], float] = time.time,
+    ) -> Iterator[Event]:
+        """As they fall due, with the time at which they did."""
+        due, previous = clock(), None
+        for when, event in self._life():
+            due += 0 if previous is None else (when - previous) / speed
+            previous, now = when, clock()
+            if due > now:
+                sleep(due - now)
+            elif now - due > _MOST_BEHIND_S:  # suspended: go on from here, and not in a rush
+                due = now
+            yield self._stamped(event, clock())
+
+    def _life(self) -> Iterator[Timed]:
+        quotes: Iterable[Quote] = self.prices or random_quotes(self.scenario, self.seed)
+        asked_ticks = len(self.prices) if self.prices else (self.duration_s or 0) / TICK_S
+        lifespan = round(asked_ticks * _MARGIN) if asked_ticks > LIFESPAN_TICKS else LIFESPAN_TICKS
+        start = None
+        for timed in Golem(lifespan, self.seed).live(quotes):
+            start = timed.time if start is None else start
+            if self.duration_s is not None and timed.time - start > self.duration_s:
+                return
+            yield timed
+
+    def _stamped(self, event: Event, when: float) -> Event:
+        event.timestamp, event.golem_id = round(when * 1000), self.name
+        return event
