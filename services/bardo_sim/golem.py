@@ -18,7 +18,7 @@ _FIRST_DECISION_TICK = 3
 _JUDGED_AFTER_TICKS = 6
 _FAINTEST_FEELING = 0.12
 _THINKING_S = {"T0": (0.02, 0.06), "T1": (0.05, 0.3), "T2": (0.3, 0.8)}
-_LEAST_STAKE, _MOST_STAKE = 0.2, 1.0
+_LEAST_STAKE, _USUAL_STAKE, _MOST_STAKE = 0.1, 0.6, 1.0
 
 
 class Timed(NamedTuple):
@@ -40,7 +40,7 @@ class Golem:
         self.oracle, self.daimon, self.gut = Oracle(), Daimon(), Gut()
         self.mortality = Mortality(lifespan_ticks, seed)
         self._chance = random.Random(f"golem {seed}")
-        self._stake, self._phi = 0.5, 0.0
+        self._stake, self._phi = _USUAL_STAKE, 0.0
         self._decided_at = _FIRST_DECISION_TICK - _PATIENCE["T0"]
         self._wagers: list[_Wager] = []
 
@@ -112,7 +112,10 @@ class Golem:
         # The gut has most of the say, and the forecast the rest.
         leaning = 0.7 * valence + 0.3 * math.tanh(self.oracle.drift / self.oracle.habit)
         before = self._stake
-        self._stake = min(max(round(before + 0.5 * leaning, 1), _LEAST_STAKE), _MOST_STAKE)
+        wanted = (before + _USUAL_STAKE) / 2 + 0.6 * leaning
+        # It never moves against its own leaning.
+        wanted = max(wanted, before) if leaning > 0 else min(wanted, before)
+        self._stake = min(max(round(wanted, 1), _LEAST_STAKE), _MOST_STAKE)
         self._wagers.append(
             _Wager(f"d{tick}", tick, situation, quote.price, 1 if leaning > 0 else -1)
         )
@@ -126,7 +129,7 @@ def _action(before: float, after: float, leaning: float) -> str:
         return f"{'Cut' if before - after > 0.25 else 'Trim'} the position to {after:.0%}."
     if after > before:
         return f"{'Press on' if after - before > 0.25 else 'Add a little'}, up to {after:.0%}."
-    if abs(leaning) < 0.1:
+    if abs(leaning) < 0.25:
         return f"Hold at {after:.0%}, and watch."
     return f"Stay {'in' if leaning > 0 else 'small'}, at {after:.0%}."
 

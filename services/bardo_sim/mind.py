@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 THRESHOLD = 0.3
 # Scales a miss so that about four ticks in five stay under the threshold, as in the runtime.
 _ERROR_PER_SIGMA = 0.22
-_SMALLEST_SIGMA = 0.0004
+_SMALLEST_SIGMA = 0.0003
 
 
 def _toward(value: float, target: float, share: float) -> float:
@@ -102,6 +102,6 @@ class Gut:
     valences: dict[str, float] = field(default_factory=_instincts)
 
     def learn(self, situation: str, what_followed: float) -> None:
-        # Losses weigh double, as they do for people.
-        felt = math.tanh(what_followed * (2 if what_followed < 0 else 1))
+        # Losses weigh more than gains, as they do for people.
+        felt = math.tanh(what_followed * (1.5 if what_followed < 0 else 1))
         self.valences[situation] = _toward(self.valences[situation], felt, 0.12)

@@ -11,6 +11,8 @@ from bardo_sim.golem import Golem, Timed
 from bardo_sim.market import TICK_S, Quote, random_quotes
 
 DEFAULT_NAME = "sim"
+# A life that goes from joy to a fright within its first minute.
+DEFAULT_SEED = 6
 LIFESPAN_TICKS = 220
 # It is given enough credit to outlast the prices, or the duration, that it is asked to live.
 _MARGIN = 1.6
@@ -20,7 +22,7 @@ _MOST_BEHIND_S = 1.0
 @dataclass(frozen=True)
 class Simulation:
     scenario: str = "life"
-    seed: int = 1
+    seed: int = DEFAULT_SEED
     prices: list[Quote] | None = None
     duration_s: float | None = None
     name: str = DEFAULT_NAME

@@ -13,13 +13,13 @@ from bardo_cli import options
 from bardo_proto.errors import BardoError
 from bardo_sim.market import SCENARIOS
 from bardo_sim.prices import read_prices
-from bardo_sim.run import DEFAULT_NAME, Simulation
+from bardo_sim.run import DEFAULT_NAME, DEFAULT_SEED, Simulation
 
 _SHARED = (
     click.option(
         "--scenario", type=click.Choice(list(SCENARIOS)), default="life", show_default=True
     ),
-    click.option("--seed", type=int, default=1, show_default=True),
+    click.option("--seed", type=int, default=DEFAULT_SEED, show_default=True),
     click.option(
         "--prices",
         type=click.Path(path_type=Path, dir_okay=False),

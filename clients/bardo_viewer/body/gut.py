@@ -11,7 +11,7 @@ from bardo_viewer.lead import RIPPLE_S
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import BOLD, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
-from bardo_viewer.paint.typeset import width_of
+from bardo_viewer.paint.typeset import sign
 
 # Glyphs as well as colour, so that each kind shows on a terminal with none. The negative one is
 # last because it must never be covered.
@@ -35,13 +35,13 @@ def draw_gut(canvas: Canvas, scene: Scene, area: Rect, centre: int) -> None:
         _centred(canvas, centre + aside, row, ONSET_SIGNS[kind], MARKER_COLOURS[kind])
 
 
-def _centred(canvas: Canvas, centre: int, row: int, sign: str, ink: int) -> None:
-    canvas.write(centre - width_of(sign) // 2 - 1, row, f" {sign} ", ink, URGENT | BOLD)
+def _centred(canvas: Canvas, centre: int, row: int, glyphs: str, ink: int) -> None:
+    canvas.place(centre - len(glyphs) // 2 - 1, row, sign(f" {glyphs} "), ink, URGENT | BOLD)
 
 
 @lru_cache(maxsize=32)
 def _lit_water(void: int, colour: int) -> tuple[Colours, Colours]:
-    return ramp([mix(void, colour, 0.3), colour], 12), ramp([void, mix(void, colour, 0.4)], 16)
+    return ramp([mix(void, colour, 0.3), colour], 12), ramp([void, mix(void, colour, 0.24)], 12)
 
 
 def _draw_water(canvas: Canvas, scene: Scene, area: Rect, centre: int, shimmer: float) -> None:

@@ -62,7 +62,7 @@ def _tones(pleasure: float, arousal: float, dominance: float, ashen: bool) -> To
         brightness=min(max(1 + 0.69 * pleasure, 0.88), 1.4),
         saturation=1 + 0.6 * arousal,
         # Displeasure turns violet when it is helpless, and red when it is not.
-        hue=dominance * (8 + 70 * bad if dominance < 0 else 4 + 40 * bad),
+        hue=dominance * (8 + 60 * bad if dominance < 0 else 40 * bad - 4 * good),
     )
     accent = ASH if ashen else accent
     light = graded(accent, (150 if ashen else 232) / max(channels(accent)), 0.6)

@@ -17,7 +17,6 @@ MOTES = 80
 # Of those, how many are left at the middle of each phase's range of vitality.
 _DENSITY = ((0.0, 0.05, 0.2, 0.4, 0.6, 0.85), (4, 10, 20, 40, 68, 80))
 _MOTE_TIERS = np.array([ord(glyph) for glyph in "•∙·"], np.uint32)
-_TENDRILS = 9
 
 
 class Pose(NamedTuple):
@@ -125,8 +124,9 @@ def _tendrils(
     top = pose.y + 0.74 * pose.half_height
     steps = max(int(area.height * 4 - top), 2)
     along = np.linspace(0, 1, steps, dtype=np.float32)
-    root = np.linspace(-1, 1, _TENDRILS, dtype=np.float32)[:, None]
-    lag, reach = _lots(seen.golem, _TENDRILS)[:2, :, None]
+    count = min(max(area.height // 6 * 2 + 1, 5), 13)
+    root = np.linspace(-1, 1, count, dtype=np.float32)[:, None]
+    lag, reach = _lots(seen.golem, count)[:2, :, None]
     time = _wrapped(seen.shimmer)
     sway = np.sin(along * (4 + 2 * reach) - time * 0.9 + 5 * lag) * 0.13 * (along + 0.15)
     drawn_in = (
@@ -151,7 +151,8 @@ def _draw_motes(
     radius = 0.9 + 0.42 * far**1.6 + 0.05 * np.sin(_wrapped(seen.shimmer) * 0.6 + 30 * spark)
     x = ((pose.x + np.sin(angle) * radius * pose.half_width) / 2).astype(np.intp)
     y = ((pose.y - np.cos(angle) * radius * pose.half_height) / 4).astype(np.intp)
-    inside = (x >= 0) & (x < area.width) & (y >= 0) & (y < area.height)
+    # Under the hem they would read as a mouth.
+    inside = (x >= 0) & (x < area.width) & (y >= 0) & (y < area.height) & (np.cos(angle) > -0.72)
     cells = y[inside] + area.y, x[inside] + area.x
     canvas.glyph[cells] = _MOTE_TIERS.take(np.searchsorted([0.375, 0.65], far[inside]))
     canvas.ink[cells] = pick(scene.tones.body, (0.85 - 0.6 * far + 0.2 * scene.throb)[inside])

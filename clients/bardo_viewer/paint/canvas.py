@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bardo_viewer.paint.colour import Colours
-from bardo_viewer.paint.typeset import FIRST_CLUSTER, TAIL, typeset
+from bardo_viewer.paint.typeset import FIRST_CLUSTER, TAIL, Run, typeset
 
 SPACE = 32
 BOLD, ITALIC, UNDERLINE, REVERSE = 1, 2, 4, 8
@@ -52,7 +52,11 @@ class Canvas:
         self, x: int, y: int, text: str, ink: int, style: int = URGENT, limit: int | None = None
     ) -> int:
         """Draw at most `limit` cells of a line, clipped to the canvas. Gives the x after it."""
-        run = typeset(text)
+        return self.place(x, y, typeset(text), ink, style, limit)
+
+    def place(
+        self, x: int, y: int, run: Run, ink: int, style: int = URGENT, limit: int | None = None
+    ) -> int:
         codes = run.codes[:limit]
         start, end = max(x, 0), min(x + len(codes), self.width)
         if 0 <= y < self.height and start < end:

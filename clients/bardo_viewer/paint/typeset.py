@@ -47,6 +47,11 @@ def typeset(text: str) -> Run:
     return Run(np.array(codes, np.uint32), clusters, TAIL in codes)
 
 
+def sign(glyphs: str) -> Run:
+    """Narrow glyphs of our own, exactly as given."""
+    return Run(np.array([ord(glyph) for glyph in glyphs], np.uint32), {}, False)
+
+
 def width_of(text: str) -> int:
     return len(typeset(text).codes)
 

@@ -36,7 +36,13 @@ class _Backdrop(Window):
     """Takes the screen and draws nothing, so that the stock renderer has nothing to repaint."""
 
     def write_to_screen(
-        self, screen: Screen, mouse_handlers: MouseHandlers, write_position: WritePosition, *_: Any
+        self,
+        screen: Screen,
+        mouse_handlers: MouseHandlers,
+        write_position: WritePosition,
+        parent_style: str,
+        erase_bg: bool,
+        z_index: int | None,
     ) -> None:
         screen.show_cursor = False
         screen.visible_windows_to_write_positions[self] = write_position

@@ -22,6 +22,8 @@ class Painter:
     def tick(self, now: float, columns: int, rows: int) -> None:
         """A frame is composed only when it can leave at once, so the lead's clock is true."""
         size = min(max(columns, 1), MAX_SIDE), min(max(rows, 1), MAX_SIDE)
+        # A pty has room again long before it says so, and the pacer needs to see bytes move.
+        self._writer.pump()
         self.note_written(now)
         if not self.pacer.may_send(now, self._writer.written, self._writer.backlog):
             if not self._writer.backlog:

@@ -28,6 +28,8 @@ class Writer:
             self.on_backlog()
 
     def pump(self) -> None:
+        if not self._unsent:
+            return
         # The shell shares this flag, so it is set only for the length of a write.
         was_blocking = os.get_blocking(self._descriptor)
         os.set_blocking(self._descriptor, False)

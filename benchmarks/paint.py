@@ -1,0 +1,114 @@
+"""The real Hearth at 200×60, paced at 60 Hz: a loop without pauses would flatter short code."""
+
+import gc
+import os
+import sys
+import tempfile
+import time
+from collections import defaultdict
+
+import numpy as np
+
+from bardo_sim.run import Simulation
+from bardo_viewer.body import effects
+from bardo_viewer.body.screens import SCREENS
+from bardo_viewer.paint.encoder import Encoder
+from benchmarks.stock_renderer import StockRenderer
+from tests.support.logs import Life
+from tests.support.processes import BARDO, Bardo
+from tests.support.screen import FRAME_END, Emulator, Watched
+from tests.support.terminal import Pty
+
+SIZE = 200, 60
+# This stretch of the default life has joy, fear, and every kind of marker.
+SCENARIO, FROM_S, SECONDS = "life", 10.0, 30
+CHECKED_FRAMES = 120
+
+
+class Stopwatch:
+    def __init__(self):
+        self.ms = defaultdict(list)
+
+    def time(self, name, work, *args):
+        began = time.process_time()
+        result = work(*args)
+        self.ms[name].append((time.process_time() - began) * 1000)
+        return result
+
+
+def next_tick():
+    time.sleep(-time.monotonic() % (1 / 60))
+
+
+def draw(watch):
+    life, frames, kinds = Life.simulated(Simulation(SCENARIO)), [None], set()
+    encoder, sizes = Encoder(*SIZE), []
+    for now, stage in life.play(SECONDS, start=FROM_S):
+        next_tick()
+        scene = stage.scene(now)
+        watch.time("mood colours", getattr, scene, "tones")
+        canvas = watch.time("scene", SCREENS["hearth"].draw, scene, *SIZE)
+        watch.time("passes", effects.apply, canvas, scene, frames[-1])
+        sizes.append(len(watch.time("painting", encoder.encode, canvas)))
+        frames.append(canvas)
+        kinds |= scene.onsets.keys()
+    assert len(kinds) == 3, "the stretch must hold every kind of marker"
+    return frames[1:], sizes
+
+
+def draw_with_stock_renderer(watch, frames):
+    stock, sizes = StockRenderer(*SIZE), []
+    for canvas in frames:
+        stock.load(canvas)
+        next_tick()
+        sizes.append(len(watch.time("prompt_toolkit's renderer", stock.paint)))
+    return sizes
+
+
+def wrong_cells(frames):
+    encoder, terminal, wrong = Encoder(*SIZE), Emulator(*SIZE), 0
+    for canvas in frames[:: len(frames) // CHECKED_FRAMES]:
+        terminal.feed(encoder.encode(canvas))
+        wrong += len(terminal.wrong_cells(canvas))
+    return wrong
+
+
+def frame_rate():
+    """Of the whole demo, counted at the far end of a pty."""
+    with tempfile.TemporaryDirectory() as home:
+        pty = Pty([*BARDO, "demo", "--scenario", SCENARIO], Bardo(home).env, SIZE)
+        Watched(pty).shows("LIVE")
+        first, began = len(pty.chunks), time.monotonic()
+        time.sleep(SECONDS)
+        chunks, elapsed_s = pty.chunks[first:], time.monotonic() - began
+        pty.type("q")
+        pty.process.wait()
+        pty.close()
+    return b"".join(data for _, data in chunks).count(FRAME_END) / elapsed_s
+
+
+def main():
+    fps, watch = frame_rate(), Stopwatch()
+    gc.freeze()
+    frames, our_sizes = draw(watch)
+    gc.freeze()
+    stock_sizes = draw_with_stock_renderer(watch, frames)
+    ms = {name: np.array(times) for name, times in watch.ms.items()}
+    ms["effects"] = ms.pop("mood colours") + ms.pop("passes")
+    ms["whole frame"] = ms["scene"] + ms["effects"] + ms["painting"]
+    print(f"{len(frames)} frames at 200x60, load {os.getloadavg()[0]:.1f}")
+    print(f"{'CPU ms per frame':26}  mean    p50    p99")
+    for name, times in ms.items():
+        p50, p99 = np.percentile(times, [50, 99])
+        print(f"{name:26} {times.mean():5.2f} {p50:6.2f} {p99:6.2f}")
+    ratio = ms["prompt_toolkit's renderer"].mean() / ms["painting"].mean()
+    wrong = wrong_cells(frames)
+    print(f"painting is {ratio:.1f}× cheaper than prompt_toolkit's renderer")
+    print(f"kB per frame: {np.mean(our_sizes) / 1e3:.1f}, against {np.mean(stock_sizes) / 1e3:.1f}")
+    print(f"frames a second through a pty: {fps:.1f}")
+    print(f"cells that pyte shows wrongly: {wrong}")
+    sys.exit(bool(wrong or ratio < 10 or fps < 59 or np.percentile(ms["effects"], 99) >= 2))
+
+
+if __name__ == "__main__":
+    main()

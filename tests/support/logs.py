@@ -1,0 +1,85 @@
+"""Events, and logs of them held in this process."""
+
+import json
+
+import msgspec
+
+from bardo_daemon.serve.desk import Desk
+from bardo_daemon.serve.playback import Player
+from bardo_daemon.store.database import open_scratch
+from bardo_daemon.store.log import Log
+from bardo_daemon.store.recorder import Recorder
+from bardo_proto import wire
+from bardo_proto.client import expect
+from bardo_proto.events import decode
+from bardo_viewer.body.scene import Connection
+from bardo_viewer.stage import Stage
+
+START = 1_790_000_000.0
+
+
+def mood(pleasure, arousal, dominance, **more):
+    axes = {"pleasure": pleasure, "arousal": arousal, "dominance": dominance}
+    return {"type": "daimon.appraisal", **axes, **more}
+
+
+def clocks(economic, epistemic, stochastic, **more):
+    values = {"economic": economic, "epistemic": epistemic, "stochastic": stochastic}
+    return {"type": "vitality.update", **values, **more}
+
+
+def marker(valence=-0.8, **more):
+    return {"type": "daimon.somatic_marker", "valence": valence, "situation": "a chill", **more}
+
+
+def decision(text, **more):
+    return {"type": "decision.made", "text": text, **more}
+
+
+def jsonl(*events):
+    return b"".join(json.dumps(event).encode() + b"\n" for event in events)
+
+
+def stamped(*timed):
+    return [event | {"timestamp": round((START + at) * 1000)} for at, event in timed]
+
+
+class Life:
+    """A Golem's log, from pairs of seconds and events."""
+
+    def __init__(self, *timed):
+        self.recorder = Recorder(Log(open_scratch(), "test"))
+        self.desk = Desk(self.recorder.archive)
+        with self.recorder.transaction():
+            source = self.recorder.source("file", "test")
+            for at, event in timed:
+                raw, time = msgspec.json.encode(event), round(START + at, 6)
+                self.recorder.append(source, "golem", time, time, raw, decode(raw))
+
+    @classmethod
+    def simulated(cls, simulation):
+        events = list(simulation.events())
+        return cls(*(((e.timestamp - events[0].timestamp) / 1000, e) for e in events))
+
+    def at(self, seconds):
+        query = wire.GetState("golem", round(START + seconds, 6))
+        return expect(wire.State, self.desk.ask(query)).snapshot
+
+    def cues(self, *kinds, **page):
+        query = wire.GetHistory("golem", kinds=list(kinds) or None, **page)
+        return expect(wire.History, self.desk.ask(query)).cues
+
+    def play(self, seconds, start=None, speed=1.0, stage=None, fps=60):
+        """A stage at each frame of a playback on a virtual clock, with its lead stepped."""
+        player, stage = Player(self.recorder.archive, "golem"), stage or Stage()
+        player.speed, stage.connection = speed, Connection("up")
+        if start is not None:
+            player.seek(START + start)
+            stage.list_backlog(self.cues(at=START + start), more=False)
+        for index in range(round(seconds * fps)):
+            now = index / fps
+            for announced in player.advance(1 / fps if index else 0):
+                stage.receive(announced.cue, now)
+            stage.snapshot = player.snapshot(self.desk.silence_s)
+            stage.lead.step(now)
+            yield now, stage
