@@ -10,7 +10,7 @@ from tests.support.processes import eventually
 
 FRAME_END = b"\x1b[?2026l"
 _TOKEN = re.compile(r"\x1b\[([\d;?]*) ?([A-Za-z])|([^\x1b]+)")
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_IGNORED = re.compile(r"\x1b\[[\d;]*m|[\r\n]")
 
 
 class Glyphs:
@@ -24,7 +24,7 @@ class Glyphs:
         text = self._unfinished + self._decoder.decode(data)
         self._unfinished = re.search(r"(\x1b(\[[\d;? ]*)?)?\Z", text[-32:])[0]
         text = text[: len(text) - len(self._unfinished)]
-        for arguments, command, glyphs in _TOKEN.findall(_COLOUR.sub("", text)):
+        for arguments, command, glyphs in _TOKEN.findall(_IGNORED.sub("", text)):
             if glyphs:
                 row = self._rows.setdefault(self._row, [])
                 row += " " * (self._column - len(row))
@@ -72,7 +72,7 @@ def frames(pty):
 
 
 def leads(pty, pattern):
-    """For each text that matches: the seconds from the latest start of a ∿ until it first showed."""
+    """For each text that matches: the seconds from the latest start of a ∿ until it showed."""
     found, onset, rippling = {}, None, False
     for time, screen in frames(pty):
         if "∿" in screen and not rippling:

@@ -1,6 +1,7 @@
 """Colours are integers, 0xRRGGBB."""
 
 import colorsys
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,7 @@ def pack(red: float, green: float, blue: float) -> int:
     return r << 16 | g << 8 | b
 
 
+@lru_cache(maxsize=1024)
 def mix(one: int, other: int, share: float) -> int:
     share = min(max(share, 0.0), 1.0)
     return pack(*(a + (b - a) * share for a, b in zip(channels(one), channels(other), strict=True)))

@@ -6,6 +6,7 @@ import gc
 import os
 import signal
 import sys
+import termios
 import time
 from collections.abc import Callable
 from functools import partial
@@ -60,6 +61,7 @@ class Viewer:
         self._writer = Writer(sys.stdout.fileno())
         self._painter = Painter(stage, self._writer, colour=not os.environ.get("NO_COLOR"))
         self._quitting = self._suspending = False
+        self._shell_modes: list[Any] | None = None
         output = Vt100_Output.from_pty(cast(TextIO, self._writer), term=os.environ.get("TERM"))
         output.enable_cpr = False  # the pacer asks, and must get every answer
         self._app: Application[None] = Application(
@@ -73,6 +75,8 @@ class Viewer:
         self._app.ttimeoutlen = self._app.timeoutlen = 0.05  # else Esc takes over a second
 
     def run(self) -> None:
+        with contextlib.suppress(termios.error):
+            self._shell_modes = termios.tcgetattr(self._app.input.fileno())
         gc.freeze()  # a full collection over the imports would cost a frame
         try:
             with contextlib.suppress(EOFError):  # the terminal was closed
@@ -168,6 +172,8 @@ class Viewer:
         await self._collect_answers()
         async with in_terminal():
             self._writer.drain(_STALLED_EXIT_S)
+            if self._shell_modes:  # prompt_toolkit's "cooked" mode leaves flow control off
+                termios.tcsetattr(self._app.input.fileno(), termios.TCSANOW, self._shell_modes)
             handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
             os.kill(0, signal.SIGTSTP)  # the whole job, as the terminal's own Ctrl-Z would
             signal.signal(signal.SIGTSTP, handler)

@@ -6,7 +6,6 @@ dates the frame before it. For the others there is only the kernel's buffer fill
 
 import math
 from collections import deque
-from itertools import pairwise
 from typing import NamedTuple
 
 _PROBE_EVERY_S = 0.05
@@ -17,9 +16,11 @@ _CLEAR_S, _QUEUED_S, _STALLED_S = 0.03, 0.07, 0.12
 _MIN_RATE, _UNLIMITED_RATE = 2_000.0, 8_000_000.0
 _HEADROOM = 0.65
 _BURST_S = 0.04
-_PRESSURE_WINDOW_S = 2.0
+_FULL_AGAIN_WITHIN_S, _MEASURED_OVER_S = 0.5, 1.5
 _KERNEL_BUFFER_BYTES = 20_000
-_BLIND_RECOVERY_PER_S = 1.04
+# Without answers, only trying full speed tells whether a link has improved. That fills the buffer
+# for a moment, so it is put off while markers are being performed.
+_BLIND_RETRY_AFTER_S, _BLIND_RETRY_QUIET_S = 60.0, 10.0
 
 
 class _Probe(NamedTuple):
@@ -33,10 +34,10 @@ class Pacer:
         self.rate = math.inf
         self._round_trip_s = math.inf
         self._probes: deque[_Probe] = deque(maxlen=64)
-        self._probed_at = self._hold_until = -math.inf
+        self._probed_at = self._hold_until = self._full_at = self._blind_retry_at = -math.inf
         self._column = self._total = self._confirmed = 0
         self._allowance = self._checked_at = 0.0
-        self._pressure: deque[tuple[float, int, bool]] = deque()
+        self._fills: deque[tuple[float, int]] = deque()
 
     @property
     def answers(self) -> bool:
@@ -52,20 +53,23 @@ class Pacer:
     def may_send(self, now: float, written: int, backlog: int) -> bool:
         """Call at every tick, with how many bytes the kernel has taken and how many wait."""
         elapsed_s, self._checked_at = min(now - self._checked_at, 1.0), now
-        if not self.answers:
-            self._watch_pressure(now, written, backlog > 0)
-            self._raise_rate(_BLIND_RECOVERY_PER_S**elapsed_s)
+        if not self.answers and backlog and now >= self._hold_until:
+            self._note_full_buffer(now, written)
+        if not self.answers and now > self._blind_retry_at:
+            self.rate = math.inf
         if self.rate < math.inf:
             self._allowance = min(self._allowance + self.rate * elapsed_s, self.rate * _BURST_S)
         overdue = self._probes and now - self._probes[0].sent_at > self._round_trip_s + _STALLED_S
         return not (backlog or overdue or now < self._hold_until)
 
-    def sent(self, now: float, size: int, must_date: bool, width: int) -> bytes:
+    def sent(self, now: float, size: int, has_onset: bool, width: int) -> bytes:
         """Note a frame, and give the probe that should follow it, if one should."""
         self._total += size
         if self.rate < math.inf:
             self._allowance -= size
-        due = must_date or (size and now - self._probed_at >= _PROBE_EVERY_S)
+        if has_onset:
+            self._blind_retry_at = max(self._blind_retry_at, now + _BLIND_RETRY_QUIET_S)
+        due = has_onset or (size and now - self._probed_at >= _PROBE_EVERY_S)
         listens = self.answers or len(self._probes) < _UNANSWERED_PROBES
         return self._probe(now, width) if due and listens else b""
 
@@ -88,7 +92,7 @@ class Pacer:
         if delay_s > _QUEUED_S:
             self._lower_rate(max(carried / delay_s, min(self.rate, _UNLIMITED_RATE) / 4))
         elif delay_s < _CLEAR_S:
-            self._raise_rate(1.05)
+            self.rate = self.rate * 1.05 if self.rate < _UNLIMITED_RATE else math.inf
         return probe.sent_at, probe.sent_at + delay_s
 
     def _probe(self, now: float, width: int) -> bytes:
@@ -98,28 +102,27 @@ class Pacer:
         self._probed_at = now
         return b"\x1b[%dG\x1b[6n" % self._column
 
-    def _watch_pressure(self, now: float, written: int, blocked: bool) -> None:
-        samples = self._pressure
-        samples.append((now, written, blocked))
-        while now - samples[0][0] > _PRESSURE_WINDOW_S:
-            samples.popleft()
-        if not blocked or sum(sample[2] for sample in samples) < 0.7 * len(samples):
-            return
+    def _note_full_buffer(self, now: float, written: int) -> None:
+        """Between two moments at which the buffer was full, the link carried what we wrote."""
+        if now - self._full_at > _FULL_AGAIN_WITHIN_S:
+            self._fills.clear()
+        self._full_at = now
         # A stall moves nothing, and says nothing of the link's speed.
-        moves = [
-            later for earlier, later in pairwise(samples) if earlier[2] and later[1] > earlier[1]
-        ]
-        if len(moves) >= 3 and (span_s := moves[-1][0] - moves[0][0]) >= 0.4:
-            measured = (moves[-1][1] - moves[0][1]) / span_s
-            self._lower_rate(measured)
-            # Frames queued behind a full buffer would arrive closer together than they left.
-            unsent = self._total - written + _KERNEL_BUFFER_BYTES
-            self._hold_until = now + min(unsent / measured, 5.0)
-            samples.clear()
+        if not self._fills or written > self._fills[-1][1]:
+            self._fills.append((now, written))
+        while now - self._fills[0][0] > 2 * _MEASURED_OVER_S and len(self._fills) > 1:
+            self._fills.popleft()
+        span_s = now - self._fills[0][0]
+        if len(self._fills) < 5 or span_s < _MEASURED_OVER_S:
+            return
+        measured = (written - self._fills[0][1]) / span_s
+        self._lower_rate(measured)
+        self._fills.clear()
+        self._blind_retry_at = now + _BLIND_RETRY_AFTER_S
+        # Frames queued behind a full buffer would arrive closer together than they left.
+        unsent = self._total - written + _KERNEL_BUFFER_BYTES
+        self._hold_until = now + min(unsent / measured, 5.0)
 
     def _lower_rate(self, measured: float) -> None:
         self.rate = max(min(self.rate, measured) * _HEADROOM, _MIN_RATE)
         self._allowance = 0.0
-
-    def _raise_rate(self, factor: float) -> None:
-        self.rate = self.rate * factor if self.rate < _UNLIMITED_RATE else math.inf

@@ -58,6 +58,9 @@ class Server:
         self._context.destroy(linger=0)
         for name in self._bound:
             self._address.path(name).unlink(missing_ok=True)
+        if self._bound:
+            with contextlib.suppress(OSError):
+                self._address.directory.rmdir()
 
     def _bind(self, name: SocketName, kind: int) -> sockets.Socket:
         path = self._address.path(name)

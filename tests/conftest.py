@@ -1,0 +1,52 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.processes import BARDO, Bardo
+from tests.support.screen import Watched
+from tests.support.terminal import Pty
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def bardo(tmp_path):
+    commands = Bardo(tmp_path / "home")
+    yield commands
+    commands.close()
+
+
+@pytest.fixture
+def terminal(bardo):
+    """Starts a bardo command, or any other, in a pty."""
+    opened = []
+
+    def start(*args, program=BARDO, env=None, size=(100, 30), **settings):
+        command = [*program, *map(str, args)]
+        opened.append(Pty(command, bardo.env | (env or {}), size, **settings))
+        return Watched(opened[-1])
+
+    yield start
+    for pty in opened:
+        pty.close()
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(__file__).resolve().parents[2] / "shared"
+    if not (folder / "samples").is_dir():
+        pytest.skip("the outside sample data is not beside this checkout")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def real_prices(shared):
+    return shared / "data/prices/weth-usdc-2023-08-13-to-17.csv"

@@ -1,0 +1,88 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+
+from bardo_proto import Emitter
+from bardo_proto.events import native
+from tests.support.logs import decision, mood
+
+
+def texts(bardo):
+    return [json.loads(line).get("text") for line in bardo.run("export").stdout.splitlines()]
+
+
+def run_agent(bardo, source):
+    header = "import os, time\nfrom bardo_proto import Emitter\n"
+    done = subprocess.run(
+        [sys.executable, "-c", header + source], env=bardo.env, capture_output=True
+    )
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_it_buffers_to_its_bound_while_the_daemon_is_down_and_counts_the_rest(bardo):
+    with Emitter("ann", connect=bardo.home.path, max_events=5) as emitter:
+        for index in range(8):
+            emitter.emit(decision(str(index)))
+        assert (emitter.stats.pending, emitter.stats.dropped) == (5, 3)
+        bardo.daemon()
+        assert emitter.flush(30)
+    assert texts(bardo) == ["3", "4", "5", "6", "7"]
+    status = bardo.json("status", "--json")
+    assert (status["dropped"], status["golems"][0]["name"]) == (3, "ann")
+
+
+def test_its_bound_in_bytes(bardo):
+    with Emitter(connect=bardo.home.path, max_bytes=2500) as emitter:
+        for _ in range(5):
+            emitter.emit(decision("x" * 1000))
+        assert (emitter.stats.pending, emitter.stats.dropped) == (2, 3)
+
+
+def test_it_never_raises(bardo):
+    circular = {"type": "x"}
+    circular["self"] = circular
+    bardo.daemon()
+    with Emitter(connect=bardo.home.path) as emitter:
+        for unsendable in (object(), circular, decision("x" * 2**20)):
+            emitter.emit(unsendable)
+        for unreadable in (None, "{", mood(float("nan"), 0, 0)):
+            emitter.emit(unreadable)
+        emitter.emit(mood(np.float32(0.5), np.int64(0), 0))
+        emitter.emit(decision("\ud83d", wei=20 * 10**18))
+        emitter.emit(native.DecisionMade("typed"))
+        assert emitter.flush(30)
+        stats = emitter.stats
+    assert (stats.dropped, stats.refused, stats.stored) == (3, 3, 3)
+    assert "pleasure" in stats.last_error
+    emitter.emit(decision("after the end"))
+    assert emitter.stats.dropped == 4
+
+
+def test_a_home_that_cannot_be_made_is_reported_and_not_raised(tmp_path):
+    (tmp_path / "file").touch()
+    with Emitter(connect=f"ipc://{tmp_path}/file/sockets") as emitter:
+        emitter.emit(decision("x"))
+        assert not emitter.flush(0.5)
+        assert emitter.stats.last_error
+
+
+def test_an_agent_exits_with_no_daemon_whatever_its_grace(bardo):
+    run_agent(bardo, "Emitter(exit_grace_s=1000).emit({'type': 'x'})")
+    assert not bardo.home.log.exists()
+
+
+def test_an_agents_last_words_and_its_forked_childs_arrive_once(bardo):
+    bardo.daemon()
+    source = """
+emitter = Emitter(exit_grace_s=30)
+emitter.emit({'type': 'decision.made', 'text': 'parent'})
+emitter.flush(30)
+import warnings; warnings.simplefilter('ignore')
+if pid := os.fork():
+    os.waitpid(pid, 0)
+emitter.emit({'type': 'decision.made', 'text': 'last' if pid else 'child'})
+"""
+    run_agent(bardo, source)
+    assert texts(bardo) == ["parent", "child", "last"]

@@ -1,0 +1,42 @@
+"""Measuring what a frame shows."""
+
+import numpy as np
+
+from bardo_viewer.body.scene import Connection
+from bardo_viewer.stage import Stage
+
+
+def still(life, seconds, size=(120, 40), keys=(), connection=None):
+    stage = Stage()
+    stage.snapshot, stage.connection = life.at(seconds), connection or Connection("up")
+    stage.list_backlog(life.cues(at=stage.snapshot.time), more=False)
+    for key in keys:
+        stage.press(key)
+    return stage.frame(0, *size)
+
+
+def rgb(colours):
+    return np.stack([colours >> 16 & 255, colours >> 8 & 255, colours & 255], axis=-1).astype(float)
+
+
+def luminance(colours):
+    """As WCAG defines it."""
+    parts = rgb(colours) / 255
+    linear = np.where(parts <= 0.04045, parts / 12.92, ((parts + 0.055) / 1.055) ** 2.4)
+    return linear @ [0.2126, 0.7152, 0.0722]
+
+
+def contrast(canvas):
+    ink, paper = luminance(canvas.ink), luminance(canvas.paper)
+    return (np.maximum(ink, paper) + 0.05) / (np.minimum(ink, paper) + 0.05)
+
+
+def cells_of(canvas, text):
+    for y, line in enumerate(canvas.text().split("\n")):
+        if (x := line.find(text)) >= 0:
+            return y, slice(x, x + len(text))
+    raise AssertionError(f"{text!r} is not in\n{canvas.text()}")
+
+
+def glyph_mask(canvas, glyphs):
+    return np.isin(canvas.glyph, [ord(glyph) for glyph in glyphs])

@@ -1,0 +1,107 @@
+"""A link to a real daemon, with no terminal."""
+
+import time
+
+import pytest
+
+from bardo_proto import Emitter
+from bardo_viewer.link import PAGE, Link, Replay
+from bardo_viewer.stage import Stage
+from tests.support.logs import START, decision, jsonl, marker, mood, stamped
+from tests.support.processes import eventually
+
+
+@pytest.fixture
+def attach(bardo):
+    links = []
+
+    class Attached:
+        def __init__(self, golem=None, replay=None):
+            self.stage = Stage()
+            self.link = Link(self.stage, bardo.home.address, golem, replay)
+            links.append(self.link)
+
+        @property
+        def texts(self):
+            return [entry.cue.text for entry in self.stage.scene(0).entries]
+
+        def until(self, condition):
+            def poll():
+                self.link.poll(time.monotonic())
+                self.stage.lead.step(time.monotonic())
+                return condition()
+
+            eventually(poll)
+
+    yield Attached
+    for link in links:
+        link.close()
+
+
+def test_backlog_is_listed_and_not_performed(bardo, attach):
+    bardo.daemon()
+    bardo.run("emit", stdin=jsonl(marker(), decision("Before.")))
+    viewer = attach()
+    viewer.until(lambda: viewer.texts == ["Before."])
+    assert viewer.stage.lead.felt == {}
+
+
+def test_a_golems_very_first_events_are_performed(bardo, attach):
+    bardo.daemon()
+    viewer = attach()
+    viewer.until(lambda: viewer.stage.connection.state == "up")
+    bardo.run("emit", stdin=jsonl(marker(), decision("First.")))
+    viewer.until(lambda: viewer.texts == ["First."])
+    assert "negative" in viewer.stage.lead.felt
+
+
+@pytest.mark.parametrize("count", [PAGE // 2, 5000])
+def test_cues_that_were_dropped_are_fetched(bardo, attach, count):
+    bardo.daemon()
+    bardo.run("emit", stdin=jsonl(decision("0")))
+    viewer = attach()
+    viewer.until(lambda: viewer.texts == ["0"])
+    viewer.link._feed.unsubscribe(b"cue/live/golem\n")
+    with Emitter(connect=bardo.home.path) as emitter:
+        for n in range(1, count):
+            emitter.emit(decision(str(n)))
+        emitter.flush(30)
+    viewer.until(lambda: viewer.texts[-1] == str(count - 1))
+    assert viewer.texts == [str(n) for n in range(count - len(viewer.texts), count)]
+    assert len(viewer.texts) >= min(count, PAGE)
+
+
+def test_scrolling_fetches_older_pages(bardo, attach):
+    bardo.daemon()
+    bardo.run("emit", stdin=jsonl(*(decision(str(n)) for n in range(3 * PAGE))))
+    viewer = attach()
+    viewer.until(lambda: viewer.stage.press("pagedown") or len(viewer.texts) == 3 * PAGE)
+    assert viewer.texts == [str(n) for n in range(3 * PAGE)]
+
+
+def test_golems_do_not_mix(bardo, attach):
+    bardo.daemon()
+    bardo.run("emit", stdin=jsonl(*(decision(name, golem_id=name) for name in ("ann", "anna"))))
+    viewer = attach("ann")
+    viewer.until(lambda: viewer.texts == ["ann"])
+    bardo.run("emit", stdin=jsonl(decision("x", golem_id="anna"), decision("y", golem_id="ann")))
+    viewer.until(lambda: viewer.texts == ["ann", "y"])
+    viewer.link.next_golem()
+    viewer.until(lambda: viewer.texts == ["anna", "x"])
+    assert viewer.stage.snapshot.golem == "anna"
+
+
+def test_a_playback_is_one_viewers_own(bardo, attach):
+    bardo.daemon()
+    events = stamped(
+        (0, mood(1, 0, 0)), (5, marker()), (5, decision("Then.")), (900, mood(-1, 0, 0))
+    )
+    bardo.run("emit", stdin=jsonl(*events))
+    live, past = attach(), attach("golem", Replay(START + 1, paused=True))
+    past.until(lambda: past.stage.snapshot)
+    assert (past.stage.snapshot.time, past.texts) == (START + 1, [])
+    past.link.skip(10)
+    past.until(lambda: past.texts == ["Then."])
+    assert (past.stage.snapshot.time, past.stage.lead.felt) == (START + 11, {})
+    live.until(lambda: live.stage.snapshot)
+    assert (live.stage.snapshot.events, live.stage.snapshot.playback) == (4, None)

@@ -1,0 +1,127 @@
+"""Real viewers in real ptys."""
+
+import signal
+import sys
+import termios
+
+import pytest
+
+from tests.support.logs import decision, jsonl, marker, mood
+from tests.support.processes import BARDO, eventually
+from tests.support.screen import frames
+
+CRASHING = """
+import bardo_cli.main, bardo_viewer.stage
+bardo_viewer.stage.Stage.press = lambda self, key: setattr(self, "screen", "gone")
+bardo_cli.main.main()
+"""
+
+
+def is_sane(pty):
+    output = pty.output
+    undone = all(
+        output.rfind(off) > output.rfind(on)
+        for on, off in [(b"?1049h", b"?1049l"), (b"?25l", b"?25h"), (b"?7l", b"?7h")]
+    )
+    return undone and termios.tcgetattr(pty.slave) == pty.modes_before
+
+
+@pytest.mark.parametrize("how", ["q", "\x03", signal.SIGTERM, signal.SIGHUP, signal.SIGINT])
+def test_every_way_out_leaves_a_sane_terminal(terminal, how):
+    viewer = terminal("watch")
+    viewer.shows("DAEMON LOST")
+    assert not is_sane(viewer.pty)
+    viewer.pty.type(how) if isinstance(how, str) else viewer.pty.process.send_signal(how)
+    assert viewer.pty.process.wait() == 0
+    eventually(lambda: is_sane(viewer.pty))
+
+
+def test_so_does_a_crash_and_it_says_why(terminal):
+    viewer = terminal(program=[sys.executable, "-c", CRASHING])
+    viewer.shows("DAEMON LOST")
+    viewer.pty.type("\r")
+    assert viewer.pty.process.wait() == 1
+    eventually(
+        lambda: is_sane(viewer.pty) and b"KeyError" in viewer.pty.output.rpartition(b"?1049l")[2]
+    )
+
+
+def test_ctrl_z_gives_the_terminal_back_and_fg_repaints(terminal):
+    script = f"set -m; {' '.join(BARDO)} watch; echo STOPPED; read line; fg"
+    viewer = terminal(program=["bash", "-c", script])
+    viewer.shows("DAEMON LOST")
+    viewer.pty.type("\x1a")
+    eventually(lambda: b"STOPPED" in viewer.pty.output and is_sane(viewer.pty))
+    viewer.pty.type("\n")
+    eventually(lambda: b"DAEMON LOST" in viewer.pty.output.rpartition(b"STOPPED")[2])
+    viewer.pty.type("q")
+    assert viewer.pty.process.wait() == 0
+
+
+def test_a_closed_terminal_ends_the_viewer(terminal):
+    viewer = terminal("demo")
+    viewer.shows("LIVE")
+    viewer.pty.hang_up()
+    assert viewer.pty.process.wait() == 0
+
+
+def test_it_follows_a_resize(terminal):
+    viewer = terminal("watch")
+    viewer.shows("DAEMON LOST")
+    for columns, rows in [(1, 1), (150, 45), (60, 15)]:
+        viewer.pty.resize(columns, rows)
+        eventually(
+            lambda c=columns, r=rows: [len(line) for line in viewer.text.split("\n")] == [c] * r
+        )
+    assert "DAEMON LOST" in viewer.text.split("\n")[14]
+
+
+def test_it_starts_before_the_daemon_and_survives_its_restart(bardo, terminal):
+    viewer = terminal()
+    viewer.shows("DAEMON LOST")
+    daemon = bardo.daemon("--silence", "2s")
+    viewer.shows("AGENT SILENT no events yet")
+    bardo.run("emit", stdin=jsonl(mood(0, 0, 0), decision("Before the fall.")))
+    viewer.shows("AGENT SILENT for", "Before the fall.")
+    daemon.kill()
+    viewer.shows("DAEMON LOST for", "Before the fall.")
+    bardo.daemon()
+    viewer.shows("LIVE")
+    bardo.run("emit", stdin=jsonl(marker(), decision("After it.")))
+    viewer.shows("After it.", "Before the fall.")
+
+
+@pytest.mark.parametrize("stall", ["terminal", "process"])
+def test_a_stalled_viewer_affects_nobody_and_loses_nothing(bardo, terminal, stall):
+    bardo.daemon()
+    bardo.run("emit", stdin=jsonl(mood(0, 1, 0)))
+    stalled, other = terminal("watch"), terminal("watch")
+    stalled.shows("LIVE")
+    other.shows("LIVE")
+    stalled.pty.stalled = True
+    if stall == "process":
+        stalled.pty.process.send_signal(signal.SIGSTOP)
+    bardo.run("emit", stdin=jsonl(*(decision(f"Number {n} " + "x" * 50) for n in range(3000))))
+    other.shows("Number 2999")
+    stalled.pty.stalled = False
+    stalled.pty.process.send_signal(signal.SIGCONT)
+    stalled.shows("Number 2999", "Number 2998")
+
+
+def test_quit_works_while_the_terminal_is_stalled(terminal):
+    viewer = terminal("demo", answers=False, size=(200, 60))
+    viewer.shows("LIVE")
+    viewer.pty.stalled = True
+    viewer.pty.type("q")
+    assert viewer.pty.process.wait() == 0
+    assert termios.tcgetattr(viewer.pty.slave) == viewer.pty.modes_before
+
+
+def test_without_colour_the_gut_still_comes_first(bardo, terminal):
+    bardo.daemon()
+    viewer = terminal("watch", env={"NO_COLOR": "1"})
+    viewer.shows("no events yet")
+    bardo.run("emit", stdin=jsonl(marker(), decision("Hold \x1b]0;owned\x07\u202e.")))
+    viewer.shows("Hold", "owned")
+    assert next(text for _, text in frames(viewer.pty) if "∿" in text).count("Hold") == 0
+    assert not any(code in viewer.pty.output for code in (b"38;", b"\x1b]", "\u202e".encode()))
