@@ -11,21 +11,24 @@ from bardo_proto.events.timestamps import to_seconds
 from bardo_sim.market import Quote
 
 _PRICE_HEADINGS = ("price", "close")
-_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{9,}")
+_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{10,}")
 _DECIMAL_COMMA = re.compile(r"(\d+|\d{1,3}(\.\d{3})+),(\d{1,2}|\d{4,})|(0|\d{4,}),\d{3}")
 _THOUSANDS_COMMA = re.compile(r"\d{1,3}(,\d{3})+\.\d+")
 _EXPECTED = "expected rows such as `2023-08-17 21:30:00,1713.04`"
 
 
 def read_prices(path: Path) -> list[Quote]:
-    """The price is the column headed `price` or `close`, or else the one after the time."""
+    """The price is the column headed `price` or `close`, or else the one beside the time."""
     rows = _rows(path)
     first = next((at for at, (_, row) in enumerate(rows) if _time_column(row) is not None), None)
     if first is None:
         raise BardoError(f"{path} holds no prices: {_EXPECTED}")
     time_at = _time_column(rows[first][1]) or 0
     headings = [cell.lower() for cell in rows[first - 1][1]] if first else []
-    price_at = next((headings.index(h) for h in _PRICE_HEADINGS if h in headings), time_at + 1)
+    beside = time_at + 1 if any(rows[first][1][time_at + 1 :]) else time_at - 1
+    price_at = next((headings.index(h) for h in _PRICE_HEADINGS if h in headings), beside)
+    if price_at < time_at and time_at > 1 and price_at == beside:
+        raise BardoError(f"{path}: which column is the price? Head it `price`")
     quotes = []
     for number, row in rows[first:]:
         try:
@@ -52,14 +55,16 @@ def _rows(path: Path) -> list[tuple[int, list[str]]]:
 
 
 def _time_column(row: list[str]) -> int | None:
-    return next(
-        (at for at, cell in enumerate(row[:-1]) if _DATE.match(cell) and any(row[at + 1 :])), None
-    )
+    if sum(map(bool, row)) < 2:
+        return None
+    return next((at for at, cell in enumerate(row) if _DATE.match(cell)), None)
 
 
 def _time(cell: str) -> float:
     try:
-        seconds = to_seconds(cell.removesuffix(" UTC")) if _DATE.match(cell) else None
+        seconds = (
+            to_seconds(cell.removesuffix(" UTC").replace("/", "-")) if _DATE.match(cell) else None
+        )
     except Refused:
         seconds = None
     if seconds is None:

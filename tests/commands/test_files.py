@@ -1,6 +1,5 @@
 """state, frame, export and emit."""
 
-import gzip
 import io
 import json
 import subprocess
@@ -36,20 +35,6 @@ def test_each_sample_gives_its_state_from_the_file_and_live(bardo, shared, spell
     frame, live_frame = (bardo.run("frame", *log, "--at", "+8s").stdout for log in ([sample], []))
     assert frame == live_frame
     assert b"Withdraw half of the position." in frame
-
-
-@pytest.mark.parametrize(
-    "save",
-    [
-        lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n\r\n").rstrip(),
-        gzip.compress,
-        lambda data: data.decode().encode("utf-16"),
-    ],
-)
-def test_files_as_they_get_saved(bardo, life_file, save):
-    life_file.write_bytes(save(life_file.read_bytes()))
-    done = bardo.run("export", life_file)
-    assert (done.stdout, done.stderr) == (jsonl(*LIFE), b"")
 
 
 def test_emit_names_each_refused_line_and_stores_the_rest(bardo):

@@ -35,7 +35,7 @@ def emit(file: str, golem: str | None, connect: str | None, timeout: float) -> N
 
     Exits with 0 when all are durable, and with 1 when some were refused and the rest are stored.
     """
-    from bardo_daemon.sources.lines import read_lines
+    from bardo_daemon.sources.records import read_records
     from bardo_daemon.store.database import is_database
     from bardo_daemon.store.envelope import is_envelope
 
@@ -50,7 +50,7 @@ def emit(file: str, golem: str | None, connect: str | None, timeout: float) -> N
 
     outbox = Outbox(Address.parse(connect), golem, _BUFFERED_EVENTS, _BUFFERED_BYTES, refuse)
     with contextlib.closing(outbox), click.open_file(file, "rb") as stream:
-        for number, raw in read_lines(cast(io.BufferedReader, stream), refuse):
+        for number, raw in read_records(cast(io.BufferedReader, stream), refuse):
             if is_envelope(raw):
                 refuse(number, "a whole row of a log: export it again without --envelope")
                 continue

@@ -5,7 +5,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from bardo_daemon.sources.lines import Report, read_lines
+from bardo_daemon.sources.lines import Report
+from bardo_daemon.sources.records import Records, read_records
 from bardo_daemon.store import database, envelope
 from bardo_daemon.store.archive import Archive, meaning_of
 from bardo_daemon.store.log import Log
@@ -31,7 +32,7 @@ def open_recording(path: Path, golem: str | None, report: Report) -> Archive:
         return Recorder(Log(database.open_scratch(copy_of=log.database), name)).archive
     recorder = Recorder(Log(database.open_scratch(), name))
     with path.open("rb") as file, recorder.transaction():
-        items = _read(read_lines(file, report), report)
+        items = _read(read_records(file, report), report)
         _import(recorder, items, golem or DEFAULT_GOLEM, os.fstat(file.fileno()).st_mtime, report)
     if not recorder.archive.heads:
         raise BardoError(
@@ -41,8 +42,8 @@ def open_recording(path: Path, golem: str | None, report: Report) -> Archive:
     return recorder.archive
 
 
-def _read(lines: Iterator[tuple[int, bytes]], report: Report) -> Iterator[_Item]:
-    for number, raw in lines:
+def _read(records: Records, report: Report) -> Iterator[_Item]:
+    for number, raw in records:
         try:
             yield number, envelope.read(raw) if envelope.is_envelope(raw) else (raw, decode(raw))
         except Refused as refusal:
