@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from bardo_cli.options import require_screen
 from bardo_proto.home import Address, Home
 from bardo_viewer.link import Link, Replay
+from bardo_viewer.preferences import Preferences
 from bardo_viewer.stage import Stage
 from bardo_viewer.terminal.app import Viewer
 
@@ -33,9 +34,9 @@ def in_background(work: Callable[[], None], stop: Callable[[], None]) -> Iterato
 
 
 def run_viewer(
-    address: Address, golem: str | None, screen: str, replay: Replay | None = None
+    address: Address, golem: str | None, preferences: Preferences, replay: Replay | None = None
 ) -> None:
-    require_screen(screen)
-    stage = Stage(screen)
+    require_screen(preferences.screen)
+    stage = Stage(preferences)
     with contextlib.closing(Link(stage, address, golem, replay)) as link:
-        Viewer(stage, link).run()
+        Viewer(stage, link, preferences).run()

@@ -15,6 +15,8 @@ from bardo_proto.cues import Decision, Marker, MarkerKind
 LEAD_S = 0.35
 # The window is kept with a margin at both ends, for the frame's own way to the terminal.
 _EARLIEST_S, _LATEST_S = 0.23, 0.45
+# On a slow link the text is sent this much sooner: its frame is large, and takes longer to arrive.
+_SLOW_LINK_S = 0.06
 # Long enough to last until the text; over before the onset can be played again.
 RIPPLE_S = 0.4
 # Markers this close to an onset's start are part of it.
@@ -65,6 +67,7 @@ class Lead:
         self._newest_entry = 0
         self._busy_until = -math.inf
         self._rippling = False
+        self._sooner_s = 0.0
 
     @property
     def watermark(self) -> float:
@@ -97,8 +100,9 @@ class Lead:
             last.awaits = decision.awaits or last.awaits
         self._newest_entry = max(self._newest_entry, decision.first)
 
-    def step(self, now: float) -> bool:
+    def step(self, now: float, slow_link: bool = False) -> bool:
         """Decide what the frame at `now` shows. True if a marker's onset begins in it."""
+        self._sooner_s = _SLOW_LINK_S * slow_link
         if self._rippling and now - self.felt["negative"].began >= RIPPLE_S:
             self._rippling, self._busy_until = False, now + _BREATH_S
         while self._waiting and self._may_show(self._waiting[0], now):
@@ -115,7 +119,7 @@ class Lead:
 
     def _covers(self, text: _Waiting, now: float) -> bool:
         onset = self._onset
-        closes = onset.began + _LATEST_S
+        closes = onset.began + _LATEST_S - self._sooner_s
         return max(now, onset.reached + _EARLIEST_S) <= closes and all(
             kind in onset.kinds and marker.position <= onset.through
             for kind, marker in text.markers.items()
@@ -127,7 +131,8 @@ class Lead:
         if not text.markers:
             return True
         if self._covers(text, now):
-            return now >= max(self._onset.began + LEAD_S, self._onset.reached + _EARLIEST_S)
+            aim = self._onset.began + LEAD_S - self._sooner_s / 2
+            return now >= max(aim, self._onset.reached + _EARLIEST_S)
         return text.attempts >= MAX_ATTEMPTS
 
     def _play_markers(self, now: float) -> bool:

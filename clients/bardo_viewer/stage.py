@@ -10,6 +10,7 @@ from bardo_viewer.body.screens import SCREENS
 from bardo_viewer.history import KEPT, KEPT_WHILE_SCROLLING, History
 from bardo_viewer.lead import Lead
 from bardo_viewer.paint.canvas import Canvas
+from bardo_viewer.preferences import Preferences
 
 _SCROLL_STEPS = {"up": -1, "down": 1, "pageup": -10, "pagedown": 10}
 _SCREEN_KEYS = {screen.key: name for name, screen in SCREENS.items()}
@@ -18,8 +19,9 @@ _FETCH_AHEAD = 60
 
 
 class Stage:
-    def __init__(self, screen: str = "hearth") -> None:
-        self.screen, self.details = screen, False
+    def __init__(self, preferences: Preferences | None = None) -> None:
+        self.preferences = preferences or Preferences()
+        self.screen, self.details = self.preferences.screen, False
         self.connection = Connection("connecting")
         self.snapshot: Snapshot | None = None
         self.history, self.lead = History(), Lead()

@@ -11,6 +11,7 @@ from bardo_proto.snapshot import Snapshot
 from bardo_viewer.body.scene import Connection
 from bardo_viewer.link import LISTED, PAGE
 from bardo_viewer.paint.canvas import Canvas
+from bardo_viewer.preferences import Preferences
 from bardo_viewer.stage import Stage
 
 # No onset is still visible after this long, so older cues need no performing.
@@ -22,7 +23,7 @@ def draw_still(
     ask: Ask,
     snapshot: Snapshot,
     size: tuple[int, int],
-    screen: str = "hearth",
+    preferences: Preferences,
     keys: Iterable[str] = (),
     hold_back_text: bool = True,
 ) -> Canvas:
@@ -35,7 +36,7 @@ def draw_still(
         query = wire.GetHistory(snapshot.golem, snapshot.time, limit=PAGE)
         return expect(wire.History, ask(replace(query, **page)))
 
-    stage, backlog = Stage(screen), history(kinds=LISTED)
+    stage, backlog = Stage(preferences), history(kinds=LISTED)
     stage.snapshot, stage.connection = snapshot, Connection("up")
     _perform(stage, history().cues, snapshot.time)
     if not hold_back_text and stage.is_speaking(0.0):

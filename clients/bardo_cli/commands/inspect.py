@@ -10,6 +10,7 @@ from bardo_cli.output import destination, print_json
 from bardo_proto.errors import BardoError
 from bardo_proto.events.timestamps import to_iso
 from bardo_proto.snapshot import Playback
+from bardo_viewer.preferences import Preferences
 
 _KEY_ALIASES = {"esc": "escape", "return": "enter"}
 
@@ -73,7 +74,9 @@ def frame(
         if not (opened.is_live and at_end):
             still = Playback(1.0, True, chosen.start, chosen.end, 0, 0)
             snapshot = msgspec.structs.replace(snapshot, playback=still)
-        canvas = draw_still(opened.ask, snapshot, size, screen, pressed, hold_back_text=not at_end)
+        canvas = draw_still(
+            opened.ask, snapshot, size, Preferences(screen), pressed, hold_back_text=not at_end
+        )
     if form == "png":
         from bardo_viewer.paint.image import to_image
 

@@ -14,6 +14,7 @@ from bardo_proto.errors import BardoError
 from bardo_sim.market import SCENARIOS
 from bardo_sim.prices import read_prices
 from bardo_sim.run import DEFAULT_NAME, DEFAULT_SEED, Simulation
+from bardo_viewer.preferences import Preferences
 
 _SHARED = (
     click.option(
@@ -100,4 +101,4 @@ def demo(speed: float | None, screen: str, **settings: Any) -> None:
                 emitter.emit(event)
 
         with in_background(live, stopped.set):
-            run_viewer(home.address, simulation.name, screen)
+            run_viewer(home.address, simulation.name, Preferences(screen))

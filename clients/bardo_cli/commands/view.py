@@ -9,6 +9,7 @@ from bardo_cli import options
 from bardo_proto.events.decode import golem_name
 from bardo_proto.home import Address
 from bardo_proto.sockets import is_listening
+from bardo_viewer.preferences import Preferences
 
 
 @click.command()
@@ -20,7 +21,7 @@ def watch(name: str | None, golem: str | None, screen: str, connect: str | None)
     """Watch a Golem live. q quits."""
     from bardo_cli.hosting import run_viewer
 
-    run_viewer(Address.parse(connect), name or golem, screen)
+    run_viewer(Address.parse(connect), name or golem, Preferences(screen))
 
 
 @click.command()
@@ -50,4 +51,4 @@ def replay(
             server = stack.enter_context(contextlib.closing(Server(address, desk, ingest=None)))
             stack.enter_context(in_background(server.run, server.stop))
         require_terminal()
-        run_viewer(address, chosen.name, screen, Replay(at and at.on(chosen), speed))
+        run_viewer(address, chosen.name, Preferences(screen), Replay(at and at.on(chosen), speed))

@@ -23,6 +23,7 @@ from prompt_toolkit.output.vt100 import Vt100_Output
 
 from bardo_proto.errors import BardoError
 from bardo_viewer.link import Link
+from bardo_viewer.preferences import Preferences
 from bardo_viewer.stage import KEYS, Stage
 from bardo_viewer.terminal.painter import Painter
 from bardo_viewer.terminal.writer import Writer
@@ -55,11 +56,11 @@ def require_terminal() -> None:
 
 
 class Viewer:
-    def __init__(self, stage: Stage, link: Link) -> None:
+    def __init__(self, stage: Stage, link: Link, preferences: Preferences) -> None:
         require_terminal()
         self._stage, self._link = stage, link
         self._writer = Writer(sys.stdout.fileno())
-        self._painter = Painter(stage, self._writer, colour=not os.environ.get("NO_COLOR"))
+        self._painter = Painter(stage, self._writer, preferences)
         self._quitting = self._suspending = False
         self._shell_modes: list[Any] | None = None
         output = Vt100_Output.from_pty(cast(TextIO, self._writer), term=os.environ.get("TERM"))

@@ -1,6 +1,9 @@
 """One frame's way from the stage to the terminal."""
 
+import os
+
 from bardo_viewer.paint.encoder import MAX_SIDE, Encoder
+from bardo_viewer.preferences import Preferences
 from bardo_viewer.stage import Stage
 from bardo_viewer.terminal.pacer import Pacer
 from bardo_viewer.terminal.writer import Writer
@@ -10,9 +13,10 @@ _BEGIN, _END = b"\x1b[?2026h", b"\x1b[?2026l"
 
 
 class Painter:
-    def __init__(self, stage: Stage, writer: Writer, colour: bool) -> None:
+    def __init__(self, stage: Stage, writer: Writer, preferences: Preferences) -> None:
         self.pacer = Pacer()
-        self._stage, self._writer, self._colour = stage, writer, colour
+        self._stage, self._writer = stage, writer
+        self._colour = preferences.colour != "none" and not os.environ.get("NO_COLOR")
         self._encoder: Encoder | None = None
         self._unwritten_frame: float | None = None
 
@@ -31,7 +35,7 @@ class Painter:
             return
         if self._encoder is None or self._encoder.size != size:
             self._encoder = Encoder(*size, self._colour)
-        onset_begins = self._stage.lead.step(now)
+        onset_begins = self._stage.lead.step(now, slow_link=self.pacer.budget is not None)
         cells = self._encoder.encode(self._stage.frame(now, *size), self.pacer.budget)
         frame = cells and _BEGIN + cells + _END
         self._writer.send(frame + self.pacer.sent(now, len(frame), onset_begins, size[0]))
