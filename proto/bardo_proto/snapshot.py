@@ -8,6 +8,8 @@ from bardo_proto.cues import MarkerKind
 
 Emotion = Literal["joy", "trust", "fear", "surprise", "sadness", "disgust", "anger", "anticipation"]
 Life = Literal["alive", "dying", "dead"]
+CLOCKS = ("economic", "epistemic", "stochastic")
+VOICES = ("melchior", "balthasar", "casper")
 
 
 class Pad(Struct, frozen=True):
@@ -35,6 +37,44 @@ class Tension(Struct, frozen=True):
     kind: MarkerKind
     strength: float
     since: float
+
+
+class Vote(Struct, frozen=True):
+    voice: str
+    verdict: str | None
+    confidence: float | None
+    text: str | None
+    position: int
+    time: float
+
+
+class Ghost(Struct, frozen=True):
+    """A vote that the decision at `position` overruled. It glows when that turns out badly."""
+
+    vote: Vote
+    position: int
+    glow: float
+
+
+class Council(Struct, frozen=True):
+    votes: tuple[Vote, ...]
+    overruled: tuple[str, ...]
+    layout: dict[str, float]
+    remarks: tuple[Vote, ...]
+    ghosts: tuple[Ghost, ...]
+
+
+class PastFace(Struct, frozen=True):
+    face: Emotion
+    until: float
+
+
+class ChartPoint(Struct, frozen=True, array_like=True, gc=False):
+    time: float
+    economic: float | None
+    epistemic: float | None
+    stochastic: float | None
+    vitality: float | None
 
 
 class Playback(Struct, frozen=True):
@@ -71,4 +111,16 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     shimmer: float
     tension: Tension | None
     derived: tuple[str, ...]
+    faces: dict[str, float]
+    face_s: float | None
+    past_faces: tuple[PastFace, ...]
+    earlier: dict[str, str]
+    decline: float | None
+    age_s: float | None
+    dead_s: float | None
+    cause_of_death: str | None
+    credit: float | None
+    ends_in_s: float | None
+    ends_by: str | None
+    magi: Council | None
     playback: Playback | None = None

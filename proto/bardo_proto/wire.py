@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from bardo_proto.cues import Cue, CueKind
 from bardo_proto.errors import BardoError
-from bardo_proto.snapshot import Snapshot
+from bardo_proto.snapshot import ChartPoint, Snapshot
 
 VERSION = 1
 DEFAULT_GOLEM = "golem"
@@ -151,6 +151,15 @@ class History(Reply, tag="history"):
     last_cue: int
 
 
+class GetChart(Query, tag="get_chart"):
+    golem: str
+    at: float | None = None
+
+
+class Chart(Reply, tag="chart"):
+    points: list[ChartPoint]
+
+
 class Row(Struct, gc=False):
     position: int
     golem: str
@@ -198,8 +207,8 @@ class Playing(Reply, tag="playing"):
     stream: str
 
 
-AnyQuery = GetStatus | GetState | GetHistory | GetRows | Play
-AnyReply = Failure | Status | State | History | Rows | Playing
+AnyQuery = GetStatus | GetState | GetHistory | GetChart | GetRows | Play
+AnyReply = Failure | Status | State | History | Chart | Rows | Playing
 
 
 class BadMessage(BardoError):

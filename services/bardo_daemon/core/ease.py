@@ -11,6 +11,7 @@ RATES_PER_S = {
     "dominance": 8.0,
     "phi": 1.0,
     "vitality": 0.2,
+    "decline": 0.15,
     "economic": 0.1,
     "epistemic": 0.08,
     "stochastic": 0.08,

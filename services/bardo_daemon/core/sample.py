@@ -1,13 +1,27 @@
 """A state at a moment, as a snapshot."""
 
-from bardo_daemon.core.affect import face_of
+from typing import cast
+
+from bardo_daemon.core.chart import projected_end
+from bardo_daemon.core.council import council_at
 from bardo_daemon.core.heart import period_s
 from bardo_daemon.core.speech import still_held
 from bardo_daemon.core.state import GolemState
 from bardo_proto.noise import seed_of
-from bardo_proto.snapshot import Clocks, Heartbeat, Pad, Playback, Snapshot, Tension
+from bardo_proto.snapshot import (
+    CLOCKS,
+    Clocks,
+    Emotion,
+    Heartbeat,
+    Pad,
+    Playback,
+    Snapshot,
+    Tension,
+)
 
 DEFAULT_SILENCE_S = 300.0
+# How long a word that has given way still counts as a recent value.
+_RECENT_S = 600.0
 _AXES = ("pleasure", "arousal", "dominance")
 
 
@@ -26,10 +40,8 @@ def sample(
         moves_until = min(moves_until, state.died_at)
     moves_until = max(moves_until, state.heart.since, state.heart.arrhythmia.since)
 
-    face, heartbeat = None, Heartbeat()
+    face, heartbeat = cast(Emotion, state.face.current) if state.face else None, Heartbeat()
     if arousal is not None:
-        # By the targets: on its way there, the eased mood may pass emotions that were never felt.
-        face = face_of(state.emotion, tuple(state.eased[axis].target for axis in _AXES))
         heartbeat = Heartbeat(
             period_s=period_s(values["arousal"]),
             beats=state.heart.beats_at(arousal, moves_until, seed_of(state.golem)),
@@ -37,10 +49,14 @@ def sample(
             irregular=state.heart.arrhythmia.target > 0,
         )
     held = max(reversed(still_held(state.speech, time)), key=lambda m: m.strength, default=None)
+    ends_at, ends_by = projected_end(state.chart) or (None, None)
+    if state.reported_end is not None:
+        ends_at, ends_by = state.reported_end, None
     derived = {
         "emotion": face is not None and state.emotion is None,
         "vitality": state.vitality_is_derived,
         "phase": state.phase_is_derived,
+        "ends_in_s": ends_by is not None,
     }
     return Snapshot(
         golem=state.golem,
@@ -59,7 +75,7 @@ def sample(
         pad=Pad(*map(values.get, _AXES)),
         emotion=state.emotion or face,
         face=face,
-        clocks=Clocks(*map(values.get, ("economic", "epistemic", "stochastic"))),
+        clocks=Clocks(*map(values.get, CLOCKS)),
         vitality=values.get("vitality"),
         phase=state.phase,
         phi=values.get("phi"),
@@ -67,5 +83,17 @@ def sample(
         shimmer=state.heart.shimmer_at(arousal, moves_until),
         tension=None if held is None else Tension(held.kind, held.strength, held.time),
         derived=tuple(name for name, is_derived in derived.items() if is_derived),
+        faces=state.face.at(time) if state.face else {},
+        face_s=time - state.face.since if state.face else None,
+        past_faces=tuple(past for past in state.past_faces if time - past.until < _RECENT_S),
+        earlier={name: word for name, (word, at) in state.earlier.items() if time - at < _RECENT_S},
+        decline=values.get("decline"),
+        age_s=None if state.born_at is None else time - state.born_at,
+        dead_s=None if state.died_at is None else time - state.died_at,
+        cause_of_death=state.cause_of_death,
+        credit=state.credit,
+        ends_in_s=None if ends_at is None or state.life == "dead" else max(ends_at - time, 0.0),
+        ends_by=ends_by,
+        magi=council_at(state.magi, time),
         playback=playback,
     )

@@ -6,10 +6,13 @@ renaming one or changing its meaning.
 
 from msgspec import Struct, field
 
+from bardo_daemon.core.blend import Blend
+from bardo_daemon.core.chart import Chart
+from bardo_daemon.core.council import Magi
 from bardo_daemon.core.ease import Ease
 from bardo_daemon.core.heart import Heart
 from bardo_proto.cues import Decision, Marker
-from bardo_proto.snapshot import Life
+from bardo_proto.snapshot import Life, PastFace
 
 
 class Speech(Struct):
@@ -47,6 +50,21 @@ class GolemState(Struct):
     vitality_is_derived: bool = False
     eased: dict[str, Ease] = field(default_factory=dict)
     speech: Speech = field(default_factory=Speech)
+    magi: Magi = field(default_factory=Magi)
+    chart: Chart = field(default_factory=Chart)
+    face: Blend | None = None
+    past_faces: list[PastFace] = field(default_factory=list)
+    # For emotion, phase and regime: the word before the present one, and when it gave way.
+    earlier: dict[str, tuple[str, float]] = field(default_factory=dict)
+    born_at: float | None = None
+    cause_of_death: str | None = None
+    credit: float | None = None
+    reported_end: float | None = None
+
+    def revive(self) -> None:
+        if self.life != "alive":
+            self.chart, self.reported_end = Chart(), None
+        self.life, self.died_at, self.cause_of_death = "alive", None, None
 
 
 def newborn(golem: str, time: float) -> GolemState:

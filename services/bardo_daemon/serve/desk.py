@@ -68,6 +68,8 @@ class Desk:
                 return wire.State(sample(state, query.at, self.silence_s), targets)
             case wire.GetHistory():
                 return self.archive.history(query)
+            case wire.GetChart():
+                return wire.Chart(self.archive.state_as_of(query.golem, query.at).chart.points)
             case wire.GetRows():
                 log, limit = self.archive.log, min(max(query.limit, 1), wire.MAX_PAGE)
                 bases = [] if query.after else log.bases(query.golem)

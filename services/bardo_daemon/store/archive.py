@@ -58,8 +58,12 @@ class Archive:
             raise BardoError(f"the log of {golem} starts later, at {to_iso(start)}")
         return self._refold(golem, time)
 
+    def state_as_of(self, golem: str, time: float | None) -> GolemState:
+        """To read, not to keep. None means the latest."""
+        return self.head(golem) if time is None else self.state_at(golem, time)
+
     def history(self, query: wire.GetHistory) -> wire.History:
-        state = self.head(query.golem) if query.at is None else self.state_at(query.golem, query.at)
+        state = self.state_as_of(query.golem, query.at)
         before = min(query.before or state.position + 1, state.position + 1)
         limit = min(max(query.limit, 1), wire.MAX_PAGE)
         found = self.log.cues(query.golem, query.after, before, query.kinds, limit + 1)

@@ -1,0 +1,51 @@
+"""The table of handlers, and the steps that several of them take."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, get_type_hints
+
+from bardo_daemon.core import labels
+from bardo_daemon.core.ease import RATES_PER_S, Ease
+from bardo_daemon.core.heart import ARRHYTHMIA_ABOVE_AROUSAL
+from bardo_daemon.core.state import GolemState
+from bardo_proto.cues import Cue, Notice
+
+_Handler = Callable[[GolemState, Any], Cue | None]
+_H = TypeVar("_H", bound=_Handler)
+HANDLERS: dict[type, _Handler] = {}
+
+
+def handles(handler: _H) -> _H:
+    HANDLERS[get_type_hints(handler)["event"]] = handler
+    return handler
+
+
+def ease_to(state: GolemState, name: str, value: float) -> None:
+    ease = state.eased.get(name)
+    # At a Golem's first instant nothing has been shown yet that a value could ease from.
+    if ease is None or state.time == state.start:
+        state.eased[name] = Ease(value, value, state.time, RATES_PER_S[name])
+    else:
+        state.eased[name] = ease.toward(value, state.time)
+
+
+def notice(state: GolemState, topic: str, text: str, detail: object = None) -> Notice:
+    if isinstance(detail, str) and detail:
+        text = f"{text}: {labels.phrase(detail)}"
+    return Notice(position=state.position, time=state.time, topic=topic, text=text)
+
+
+def update_rhythm(state: GolemState) -> None:
+    arousal = state.eased.get("arousal")
+    racing = arousal is not None and arousal.target > ARRHYTHMIA_ABOVE_AROUSAL
+    state.heart = state.heart.with_rhythm(racing or state.phase == "terminal", state.time)
+
+
+def pace(state: GolemState) -> float:
+    """A factor on the rate of transitions: half when dormant, and double when racing."""
+    arousal = state.eased.get("arousal")
+    return float(2**arousal.target) if arousal else 1.0
+
+
+def note_change(state: GolemState, name: str, before: str | None, now: str | None) -> None:
+    if before is not None and before != now:
+        state.earlier[name] = before, state.time

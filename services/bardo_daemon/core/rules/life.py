@@ -1,0 +1,84 @@
+"""Clocks, phases, birth and death."""
+
+from msgspec import UNSET
+
+from bardo_daemon.core import chart, labels, mortality
+from bardo_daemon.core.rules.common import (
+    ease_to,
+    handles,
+    note_change,
+    notice,
+    update_rhythm,
+)
+from bardo_daemon.core.state import GolemState
+from bardo_proto.cues import Cue, Notice
+from bardo_proto.events import catalogue
+from bardo_proto.snapshot import CLOCKS, ChartPoint
+
+
+@handles
+def _vitality(state: GolemState, event: catalogue.VitalityUpdate) -> Notice | None:
+    for clock in CLOCKS:
+        if (value := getattr(event, clock)) is not UNSET:
+            ease_to(state, clock, value)
+    vitality = event.composite
+    economic, epistemic = state.eased.get("economic"), state.eased.get("epistemic")
+    if vitality is None and economic and epistemic:
+        vitality = mortality.composite(economic.target, epistemic.target, state.tick or 0)
+    if vitality is not None:
+        ease_to(state, "vitality", vitality)
+        state.vitality_is_derived = event.composite is None
+    _chart_the_course(state, event)
+    if reported := labels.label(event.phase):
+        return _enter_phase(state, reported, derived=False)
+    if vitality is not None:
+        return _enter_phase(state, mortality.next_phase(state.phase, vitality), derived=True)
+    return None
+
+
+def _chart_the_course(state: GolemState, event: catalogue.VitalityUpdate) -> None:
+    eases = (state.eased.get(name) for name in (*CLOCKS, "vitality"))
+    chart.record(
+        state.chart, ChartPoint(state.time, *(ease.target if ease else None for ease in eases))
+    )
+    hours = event.projected_life_hours
+    state.reported_end = None if hours is None else state.time + min(max(hours, 0), 1e7) * 3600
+    if event.credit_balance is not None:
+        state.credit = event.credit_balance
+
+
+@handles
+def _phase_transition(state: GolemState, event: catalogue.VitalityPhaseTransition) -> Cue | None:
+    phase = labels.label(event.to)
+    return _enter_phase(state, phase, derived=False) if phase else None
+
+
+def _enter_phase(state: GolemState, phase: str, derived: bool) -> Notice | None:
+    before, state.phase, state.phase_is_derived = state.phase, phase, derived
+    update_rhythm(state)
+    note_change(state, "phase", before, phase)
+    if phase != before and phase in mortality.PHASE_FLOORS:
+        ease_to(state, "decline", float(list(mortality.PHASE_FLOORS).index(phase)))
+    return None if before in (None, phase) else notice(state, "phase", f"{before} → {phase}")
+
+
+@handles
+def _booted(state: GolemState, event: catalogue.LifecycleBooted) -> Notice:
+    state.revive()
+    state.simulated, state.born_at = bool(event.simulated), state.time
+    return notice(state, "birth", "woke")
+
+
+@handles
+def _dying(state: GolemState, event: catalogue.VitalityDeathInitiated) -> Notice:
+    if state.life == "alive":
+        state.life = "dying"
+    state.cause_of_death = labels.label(event.cause)
+    return notice(state, "death", "began to die", event.cause)
+
+
+@handles
+def _died(state: GolemState, event: catalogue.NecrocracyGolemDied) -> Notice:
+    state.life, state.died_at = "dead", state.time
+    state.cause_of_death = labels.label(event.cause) or state.cause_of_death
+    return notice(state, "death", "died", event.cause)
