@@ -4,13 +4,18 @@ As threads, they cannot outlive the command. They still talk only through their 
 """
 
 import contextlib
+import os
+import signal
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 from bardo_cli.options import require_screen
+from bardo_cli.output import say
 from bardo_proto.home import Address, Home
 from bardo_viewer.link import Link, Replay
+from bardo_viewer.narrator import narrate
 from bardo_viewer.preferences import Preferences
 from bardo_viewer.stage import Stage
 from bardo_viewer.terminal.app import Viewer
@@ -34,9 +39,22 @@ def in_background(work: Callable[[], None], stop: Callable[[], None]) -> Iterato
 
 
 def run_viewer(
-    address: Address, golem: str | None, preferences: Preferences, replay: Replay | None = None
+    address: Address,
+    golem: str | None,
+    preferences: Preferences,
+    replay: Replay | None = None,
+    ends_at_death: bool = False,
 ) -> None:
     require_screen(preferences.screen)
     stage = Stage(preferences)
     with contextlib.closing(Link(stage, address, golem, replay)) as link:
-        Viewer(stage, link, preferences).run()
+        if sys.stdout.isatty() and os.environ.get("TERM") != "dumb":
+            Viewer(stage, link, preferences).run()
+        else:
+            signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # so that all is cleaned up
+            narrate(stage, link, _say_now, until_the_end=replay is not None or ends_at_death)
+
+
+def _say_now(line: str) -> None:
+    say(line)
+    sys.stdout.buffer.flush()

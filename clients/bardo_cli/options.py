@@ -70,7 +70,7 @@ def speed(text: str) -> float:
 
 
 def require_screen(name: str) -> None:
-    from bardo_viewer.body.screens import SCREENS
+    from bardo_viewer.screens import SCREENS
 
     if name not in SCREENS:
         raise click.UsageError(f"no screen named {name!r} (known: {', '.join(SCREENS)})")

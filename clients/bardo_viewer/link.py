@@ -1,6 +1,7 @@
 """Keeping a stage in step with a daemon that may come late, restart or go away. Nothing waits."""
 
 import itertools
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -22,6 +23,7 @@ LISTED: list[CueKind] = ["decision", "outcome", "notice"]
 PAGE = 200
 _CONNECTING_S = 0.5
 _ASK_AGAIN_S = 3.0
+_PANEL_EVERY_S = 1.0
 
 
 @dataclass
@@ -70,8 +72,14 @@ class Link:
         self._stage.connection = self._connection(now)
 
     def next_golem(self) -> None:
-        if self._replay is None:
-            self._ask(wire.GetStatus(), self._switch)
+        self._ask(wire.GetStatus(), self._switch_to_next)
+
+    def watch(self, golem: str) -> None:
+        if golem != self._golem and self._pulse:
+            self._golem = golem
+            self._follow(None)
+            self._begin_at(max([self._pulse.position, *(g.position for g in self._stage.golems)]))
+            self._stage.start_over()
 
     def toggle_pause(self) -> None:
         if self._replay:
@@ -100,6 +108,7 @@ class Link:
         """Everything that began by `horizon` is backlog."""
         self._horizon = self._through = horizon
         self._listed = False
+        self._panel_asked_at: dict[str, float] = {}
         self._seeks: int | None = None
         self._latest: Snapshot | None = None
         self._question: _Question | None = None
@@ -164,6 +173,10 @@ class Link:
         elif self._stage.wants_older:
             page.before, page.kinds = self._stage.history.oldest, LISTED
             self._ask(page, lambda reply, _: self._stage.list_older(reply.cues, reply.more))
+        elif self._stage.wants_golems and self._is_due("golems", now):
+            self._ask(wire.GetStatus(), self._on_status)
+        elif self._stage.wants_chart and self._is_due("chart", now):
+            self._ask(wire.GetChart(self._golem, page.at), self._on_chart)
 
     def _on_backlog(self, reply: wire.History, now: float) -> None:
         self._stage.list_backlog(reply.cues, reply.more)
@@ -177,14 +190,23 @@ class Link:
                 self._receive(cue, self._latest.time, now)
         self._through = max(self._through, reply.last_cue)
 
-    def _switch(self, status: wire.Status, now: float) -> None:
+    def _on_status(self, status: wire.Status, now: float) -> None:
+        self._stage.golems = status.golems
+
+    def _on_chart(self, chart: wire.Chart, now: float) -> None:
+        self._stage.chart = chart
+
+    def _switch_to_next(self, status: wire.Status, now: float) -> None:
+        self._on_status(status, now)
         names = sorted(golem.name for golem in status.golems)
-        later = [name for name in names if name > (self._golem or "")]
-        if names and (chosen := (later or names)[0]) != self._golem:
-            self._golem = chosen
-            self._follow(None)
-            self._begin_at(status.position)
-            self._stage.start_over()
+        for name in ([name for name in names if name > (self._golem or "")] or names)[:1]:
+            self.watch(name)
+
+    def _is_due(self, panel: str, now: float) -> bool:
+        due = now - self._panel_asked_at.get(panel, -math.inf) >= _PANEL_EVERY_S
+        if due:
+            self._panel_asked_at[panel] = now
+        return due
 
     def _play(self, at: float | None) -> wire.Play:
         assert self._golem and self._replay

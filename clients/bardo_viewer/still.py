@@ -1,5 +1,6 @@
 """One moment of a log as one frame, by the same stage that a live viewer uses."""
 
+import math
 from collections.abc import Iterable
 
 from msgspec.structs import replace
@@ -9,6 +10,7 @@ from bardo_proto.client import Ask, expect
 from bardo_proto.cues import Cue
 from bardo_proto.snapshot import Snapshot
 from bardo_viewer.body.scene import Connection
+from bardo_viewer.controls import Controls
 from bardo_viewer.link import LISTED, PAGE
 from bardo_viewer.paint.canvas import Canvas
 from bardo_viewer.preferences import Preferences
@@ -17,6 +19,7 @@ from bardo_viewer.stage import Stage
 # No onset is still visible after this long, so older cues need no performing.
 _PERFORMED_S = 3.0
 _FRAME_S = 1 / 60
+_TYPED_WITHIN_S = 0.4
 
 
 def draw_still(
@@ -39,11 +42,16 @@ def draw_still(
     stage, backlog = Stage(preferences), history(kinds=LISTED)
     stage.snapshot, stage.connection = snapshot, Connection("up")
     _perform(stage, history().cues, snapshot.time)
-    if not hold_back_text and stage.is_speaking(0.0):
+    spoken = stage.lead.spoken
+    is_speaking = stage.lead.watermark < math.inf or (spoken and -spoken[1] < _TYPED_WITHIN_S)
+    if is_speaking and not hold_back_text:
         stage.start_over()
     stage.list_backlog(backlog.cues, backlog.more)
+    stage.chart = expect(wire.Chart, ask(wire.GetChart(snapshot.golem, snapshot.time)))
+    stage.golems = expect(wire.Status, ask(wire.GetStatus())).golems
+    controls = Controls(stage)
     for key in keys:
-        stage.press(key)
+        controls.press(key)
         while stage.wants_older:
             older = history(kinds=LISTED, before=stage.history.oldest)
             stage.list_older(older.cues, older.more)

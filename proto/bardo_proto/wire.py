@@ -158,6 +158,7 @@ class GetChart(Query, tag="get_chart"):
 
 class Chart(Reply, tag="chart"):
     points: list[ChartPoint]
+    relics: list[str]
 
 
 class Row(Struct, gc=False):

@@ -91,11 +91,11 @@ def frame(
 
 
 def _key_names(keys: str) -> list[str]:
-    from bardo_viewer.stage import KEYS
+    from bardo_viewer.controls import NAMED_KEYS as KEYS
 
     written = (key.strip().lower() for key in keys.split(",") if key.strip())
     names = [_KEY_ALIASES.get(key, key) for key in written]
-    if unknown := [name for name in names if name not in KEYS]:
+    if unknown := [name for name in names if len(name) > 1 and name not in KEYS]:
         raise click.UsageError(f"no key named {unknown[0]!r} (known: {', '.join(KEYS)})")
     return names
 

@@ -1,44 +1,51 @@
 """The history beside the body: decisions and turning points, newest first."""
 
 from bardo_proto.cues import Notice
-from bardo_viewer.body.head import draw_typed
+from bardo_proto.noise import seed_of, unit_noise
+from bardo_viewer.body.head import fits_in_head
 from bardo_viewer.body.palette import DREAM_LIT, LABEL
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.typography import draw_lines, fitted, in_mood, spoken_share, style_of
 from bardo_viewer.body.words import footnote, span
 from bardo_viewer.paint.canvas import Canvas, Rect
 from bardo_viewer.paint.colour import mix
-from bardo_viewer.paint.typeset import shorten, wrap
+from bardo_viewer.paint.typeset import shorten
 
 _AGE_COLUMNS = 8
 
 
-def draw_chronicle(canvas: Canvas, scene: Scene, area: Rect, skip_decision: bool) -> None:
-    """With `skip_decision`, the one that the head shows in full is not shown twice."""
+def draw_chronicle(canvas: Canvas, scene: Scene, area: Rect) -> None:
     if scene.snapshot is None:
         return
     x, y, width = area.x + _AGE_COLUMNS, area.y, area.width - _AGE_COLUMNS
-    if scene.scrolled_to is not None:
+    top = scene.view.scrolled_to
+    if top is not None:
         canvas.write(x, y - 1, shorten("↑ newer above · esc returns", width), LABEL)
-    airy = area.height >= 16
+    elif scene.distorts:  # a sad Golem's words slide toward the floor
+        y += round(scene.feels("sadness") * area.height / 3)
+    in_head = scene.decision if fits_in_head(scene) else None
+    unevenness = -scene.mood.dominance * 0.5 * scene.distorts
     for entry in reversed(scene.entries):
         cue = entry.cue
         if y >= area.bottom:
             break
-        if (skip_decision and entry is scene.decision) or cue.entry > (
-            scene.scrolled_to or cue.entry
-        ):
+        if entry is in_head or (top is not None and cue.entry > top):
             continue
         age = span(scene.snapshot.time - cue.began).replace("days", "d")
         canvas.write(x - 2 - len(age), y, age, LABEL)
-        lines, room = list(wrap(cue.text, width)), area.bottom - y
-        if len(lines) > room:
-            lines[room - 1 :] = [shorten(" ".join(lines[room - 1 : room + 1]), width)]
+        is_news = entry is scene.decision or isinstance(cue, Notice)
+        lines = fitted(cue.text if is_news else in_mood(scene, cue.text), width, area.bottom - y)
         newness = max(1 - 3 * (y - area.y) // area.height / 2, 0)
-        ink = mix(scene.tones.text, scene.tones.light, 0.3 * newness)
-        typed = scene.typed_share(cue.entry) if entry is scene.decision else 1.0
-        draw_typed(canvas, x, y, lines, DREAM_LIT if isinstance(cue, Notice) else ink, typed)
+        ink = (
+            DREAM_LIT
+            if isinstance(cue, Notice)
+            else mix(scene.tones.text, scene.tones.light, 0.3 * newness)
+        )
+        share = spoken_share(scene, cue.entry) if entry is scene.decision else 1.0
+        draw_lines(canvas, x, y, lines, ink, style_of(scene), share)
+        canvas.hotspots.append((Rect(area.x, y, area.width, len(lines)), f"read {cue.entry}"))
         y += len(lines)
-        if y < area.bottom and (note := footnote(entry)):
+        if y < area.bottom and (note := footnote(scene, entry)):
             canvas.write(x, y, shorten(note, width), LABEL)
             y += 1
-        y += airy
+        y += (area.height >= 16) + (unit_noise(seed_of(scene.golem), cue.entry) < unevenness)

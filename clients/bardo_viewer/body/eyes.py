@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from bardo_proto.noise import seed_of, unit_noise
 from bardo_proto.snapshot import Emotion, Snapshot
+from bardo_viewer.body.palette import BONE as BONE_COLOUR
 from bardo_viewer.body.scene import SETTLED_S, Scene
-from bardo_viewer.body.spectre import Pose
 from bardo_viewer.paint import braille
-from bardo_viewer.paint.canvas import BOLD, Canvas, Rect
+from bardo_viewer.paint.canvas import BOLD, BONE, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
 
 
@@ -35,46 +35,97 @@ EYES: dict[Emotion, Eye] = {
     "anger": Eye("◉", upper=0.33, slope=0.65, dilation=0.2),
     "anticipation": Eye("◊", upper=0.2, slope=0.2),
 }
-_SHUT = Eye("", upper=0.44, lower=0.38)
+SHUT = Eye("", upper=0.44, lower=0.38)
 _BLINK_EVERY_S, _BLINK_S = 6.0, 0.14
+_APPEAR_AT_S, _OPEN_AT_S = 4.0, 5.0
+_CLOSED_BY_S, _OUT_FROM_S, _OUT_BY_S = 3.0, 8.0, 11.0
+_GASPS_S = 0.5
 
 
-def draw_eyes(canvas: Canvas, scene: Scene, seen: Snapshot, area: Rect, pose: Pose) -> None:
-    row, centre = area.y + int(pose.y / 4), area.x + int(pose.x / 2)
-    if seen.life == "dead":
-        canvas.write(centre, row, "†", scene.tones.light, BOLD)
-    if seen.face is None or seen.life == "dead":
+def draw_eyes(canvas: Canvas, scene: Scene, x: int, y: int, scale: float) -> None:
+    """`scale` is the zone's and not the pose's, or the eyes would jump a cell with each breath."""
+    seen = scene.snapshot
+    if seen is None:
         return
-    startle = scene.onsets.get("startle")
-    eye = EYES["surprise" if startle and startle.age_s < SETTLED_S / 2 else seen.face]
-    if scene.is_stale or (
-        _blinks(seen) and not any(o.age_s < SETTLED_S for o in scene.onsets.values())
-    ):
-        eye = _SHUT
-    # Sized by the zone and not by the pose, or the eyes would jump a cell with each breath.
-    scale = min(area.width * 0.66, area.height * 1.44)
-    apart, radius = round(scale * 0.2), round(scale * 0.185 * eye.size, 1)
-    ink = scene.tones.light
+    if seen.dead_s is not None and (seen.dead_s >= _OUT_BY_S or not scene.moves):
+        canvas.write(x, y, "†", scene.tones.light, BOLD | BONE)
+        return
+    light = _light(scene, seen)
+    if seen.face is None or light <= 0:
+        return
+    eye, void = _expression(scene, seen, seen.face), scene.tones.void
+    ink = mix(void, scene.tones.light, round(light, 1))
+    draw_eye_pair(
+        canvas, x, y, eye, scale, ink, _lamp(void, mix(void, scene.tones.accent, round(light, 1)))
+    )
+    if seen.face == "surprise" and (seen.face_s or 0) < _GASPS_S:
+        canvas.write(x, y + max(round(scale / 12), 1), "o", BONE_COLOUR, BOLD | BONE)
+
+
+def _light(scene: Scene, seen: Snapshot) -> float:
+    light = 1.0
     if seen.vitality is not None and seen.vitality < 0.1:
-        ink = mix(scene.tones.void, ink, 0.35 + round(seen.vitality * 5, 1))
+        light = 0.35 + 5 * seen.vitality
+    if seen.age_s is not None and scene.moves:
+        light *= min(max(seen.age_s - _APPEAR_AT_S, 0) / (_OPEN_AT_S - _APPEAR_AT_S), 1)
+    if seen.dead_s is not None:
+        light *= min((_OUT_BY_S - seen.dead_s) / (_OUT_BY_S - _OUT_FROM_S), 1)
+    return light
+
+
+def _expression(scene: Scene, seen: Snapshot, face: Emotion) -> Eye:
+    faces = [(eye, seen.faces[name]) for name, eye in EYES.items() if name in seen.faces]
+    eye = _between(faces, EYES[face].pupil)
+    if (startle := scene.onsets.get("startle")) and startle.age_s < SETTLED_S / 2:
+        eye = EYES["surprise"]
+    if seen.vitality is not None and seen.vitality < 0.05:
+        eye = eye._replace(dilation=0.75, pupil="·")
+    shut = float(
+        scene.is_stale
+        or (_blinks(scene) and not any(o.age_s < SETTLED_S for o in scene.onsets.values()))
+    )
+    if seen.dead_s is not None:
+        shut = min(seen.dead_s / _CLOSED_BY_S, 1)
+    elif seen.age_s is not None and seen.age_s < _OPEN_AT_S and scene.moves:
+        shut = 1.0
+    return _between([(eye, 1 - shut), (SHUT, shut)], eye.pupil if shut < 0.7 else "")
+
+
+def _between(eyes: list[tuple[Eye, float]], pupil: str) -> Eye:
+    """In coarse steps, so that the shapes can be kept."""
+    shapes = np.array([eye[1:] for eye, _ in eyes]).T @ [weight for _, weight in eyes]
+    return Eye(pupil, *(np.rint(shapes * 50) / 50).tolist())
+
+
+def _blinks(scene: Scene) -> bool:
+    spell, within = divmod(scene.shimmer, _BLINK_EVERY_S)
+    at = 1 + unit_noise(seed_of(scene.golem), int(spell)) * (_BLINK_EVERY_S - 2)
+    return 0 <= within - at < _BLINK_S
+
+
+def draw_eye_pair(
+    canvas: Canvas,
+    centre: int,
+    y: int,
+    eye: Eye,
+    scale: float,
+    ink: int,
+    lamp: Colours | None = None,
+) -> None:
+    apart, radius = max(round(scale * 0.2), 2), round(scale * 0.185 * eye.size, 1)
     for side in (-1, 1):
         x = centre + side * apart
-        if radius < 2.5:
-            canvas.write(x, row, eye.pupil or "–", ink, BOLD)
-            continue
-        glyphs, fill = _shape(eye, radius, side)
+        glyphs, fill = _shape(eye, max(radius, 2.5), side)
         height, width = glyphs.shape
-        box = Rect(x - width // 2, row - height // 2, width, height)
+        box = Rect(x - width // 2, y - height // 2, width, height)
+        if radius < 2.5 or not canvas.holds(box):
+            canvas.write(x, y, eye.pupil or "–", ink, BOLD | BONE)
+            continue
         canvas.stamp(box, glyphs, ink)
-        lit = pick(_lamp(scene.tones.void, scene.tones.accent), fill)
-        np.maximum(canvas.paper[box.cells], lit, out=canvas.paper[box.cells])
-        canvas.write(x, row, eye.pupil, mix(ink, 0xF0E8E8, 0.5), BOLD)
-
-
-def _blinks(seen: Snapshot) -> bool:
-    spell, within = divmod(seen.shimmer, _BLINK_EVERY_S)
-    at = 1 + unit_noise(seed_of(seen.golem), int(spell)) * (_BLINK_EVERY_S - 2)
-    return 0 <= within - at < _BLINK_S
+        if lamp is not None:
+            np.maximum(canvas.paper[box.cells], pick(lamp, fill), out=canvas.paper[box.cells])
+            canvas.style[box.cells] |= (glyphs != 0) * np.uint32(BONE)
+        canvas.write(x, y, eye.pupil, mix(ink, 0xF0E8E8, 0.5), BOLD | BONE)
 
 
 @lru_cache(maxsize=32)

@@ -1,9 +1,12 @@
 """GROUND: the three clocks that the Golem stands on, and whether what is shown is current."""
 
+import numpy as np
+
+from bardo_viewer.body.noise import hashed
 from bardo_viewer.body.palette import CLOCK_COLOURS, DREAM_LIT, GHOST, LABEL, SUCCESS, WARNING
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.words import moment, span
-from bardo_viewer.paint.canvas import BOLD, URGENT, Canvas, Rect
+from bardo_viewer.paint.canvas import BOLD, KEPT, SPARED, Canvas, Rect
 from bardo_viewer.paint.typeset import width_of
 
 
@@ -12,33 +15,56 @@ def draw_ground(canvas: Canvas, scene: Scene, area: Rect) -> None:
         share = (area.width + 3) // 3
         for index, (name, ink) in enumerate(CLOCK_COLOURS.items()):
             place = Rect(area.x + index * share, area.y, share - 3, 1)
-            _draw_clock(canvas, place, name, getattr(scene.snapshot.clocks, name), ink)
-    word, detail, ink = _status(scene)
+            value = getattr(scene.snapshot.clocks, name)
+            _draw_clock(canvas, place, name, value, ink)
+            canvas.hotspots.append((place, "mortality"))
+            if name == "economic" and value is not None:
+                _blur(canvas, scene, place)
+    word, detail, ink = status(scene)
     row = area.bottom - 1
-    x = canvas.write(area.x, row, word, ink, URGENT | BOLD)
+    x = canvas.write(area.x, row, word, ink, KEPT | BOLD)
     if not scene.connection.recording:
-        x = canvas.write(x + 2, row, "NOT RECORDING", WARNING, URGENT | BOLD)
-    x = canvas.write(x + 1, row, detail, LABEL)
-    hints = ["enter numbers" if not scene.details else "esc back", "q quit"]
-    replaying = scene.snapshot and scene.snapshot.playback
-    hints[:0] = ["↑↓ history", *(["←→ skip", "space pause"] if replaying else [])]
-    while hints and width_of("   ".join(hints)) > area.right - x - 2:
-        del hints[0]
-    canvas.write(area.right - width_of("   ".join(hints)), row, "   ".join(hints), LABEL)
+        x = canvas.write(
+            x + 2, row, "NOT RECORDING", WARNING, KEPT | BOLD, max(area.right - x - 2, 0)
+        )
+    if area.width > 15:
+        x = canvas.write(x + 1, row, detail, LABEL, KEPT)
+    right = area.right
+    for hint in reversed(scene.key_bar):
+        left = right - width_of(hint.text) - 1 - len(hint.note)
+        if left < x + 2:
+            break
+        canvas.write(
+            canvas.write(left, row, hint.text, scene.tones.text, KEPT | BOLD) + 1,
+            row,
+            hint.note,
+            LABEL,
+            KEPT,
+        )
+        canvas.hotspots.append((Rect(left, row, right - left, 1), hint.command or ""))
+        right = left - 2
+
+
+def _blur(canvas: Canvas, scene: Scene, area: Rect) -> None:
+    """A Golem whose luck is failing cannot tell what it has left."""
+    if (doubt := scene.frailty.unsure_of_credit) > 0:
+        lot = hashed(scene.golem + "credit", int(scene.shimmer * 4), np.arange(area.width))[None, :]
+        blurred = (lot < 0.5 * doubt) & (canvas.style[area.cells] == SPARED)
+        canvas.stamp(area, blurred * np.uint32(ord("╳")), CLOCK_COLOURS["stochastic"])
 
 
 def _draw_clock(canvas: Canvas, area: Rect, name: str, value: float | None, ink: int) -> None:
-    x = canvas.write(area.x, area.y, name if area.width > 18 else name[:3], LABEL) + 1
+    x = canvas.write(area.x, area.y, name if area.width > 18 else name[:3], LABEL, KEPT) + 1
     length = area.right - x
     if value is None:
-        canvas.write(x, area.y, "absent", LABEL, limit=length)
+        canvas.write(x, area.y, "absent", LABEL, KEPT, length)
         return
     halves = max(round(value * length * 2), value > 0)
-    canvas.write(x, area.y, "·" * length, GHOST, style=0)
-    canvas.write(x, area.y, "━" * (halves // 2) + "╸" * (halves % 2), ink, style=0)
+    canvas.write(x, area.y, "·" * length, GHOST, SPARED)
+    canvas.write(x, area.y, "━" * (halves // 2) + "╸" * (halves % 2), ink, SPARED)
 
 
-def _status(scene: Scene) -> tuple[str, str, int]:
+def status(scene: Scene) -> tuple[str, str, int]:
     link, seen = scene.connection, scene.snapshot
     if link.state == "connecting":
         return "○ connecting", "", LABEL

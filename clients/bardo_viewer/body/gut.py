@@ -9,7 +9,7 @@ from bardo_viewer.body.palette import MARKER_COLOURS
 from bardo_viewer.body.scene import GUT_AT_S, SETTLED_S, Scene
 from bardo_viewer.lead import RIPPLE_S
 from bardo_viewer.paint import braille
-from bardo_viewer.paint.canvas import BOLD, URGENT, Canvas, Rect
+from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
 from bardo_viewer.paint.typeset import sign
 
@@ -21,22 +21,24 @@ TENSION = "≈"
 
 def draw_gut(canvas: Canvas, scene: Scene, area: Rect, centre: int) -> None:
     if area.height > 1 and scene.snapshot is not None:
-        _draw_water(canvas, scene, area, centre, scene.snapshot.shimmer)
+        _draw_water(canvas, scene, area, centre, scene.shimmer)
     row = area.y + (area.height > 1)
     held = scene.holding or (scene.snapshot and not scene.is_stale and scene.snapshot.tension)
     if held:
         ink = mix(scene.tones.bone, MARKER_COLOURS[held.kind], 0.7)
-        _centred(canvas, centre, row, " ".join(TENSION * (1 + 2 * round(held.strength * 2))), ink)
+        count = 1 + 2 * min(round(held.strength * 2), area.width // 9)
+        _centred(canvas, centre, row, " ".join(TENSION * count), ink)
     starting = [
         kind for kind in ONSET_SIGNS if kind in scene.onsets and scene.onsets[kind].age_s < RIPPLE_S
     ]
     for place, kind in enumerate(starting):
         aside = (len(starting) - 1 - place) * 7 * (-1) ** place
-        _centred(canvas, centre + aside, row, ONSET_SIGNS[kind], MARKER_COLOURS[kind])
+        if area.width >= 21 or not aside:
+            _centred(canvas, centre + aside, row, ONSET_SIGNS[kind], MARKER_COLOURS[kind])
 
 
 def _centred(canvas: Canvas, centre: int, row: int, glyphs: str, ink: int) -> None:
-    canvas.place(centre - len(glyphs) // 2 - 1, row, sign(f" {glyphs} "), ink, URGENT | BOLD)
+    canvas.place(centre - len(glyphs) // 2 - 1, row, sign(f" {glyphs} "), ink, KEPT | BOLD)
 
 
 @lru_cache(maxsize=32)
@@ -54,9 +56,14 @@ def _draw_water(canvas: Canvas, scene: Scene, area: Rect, centre: int, shimmer: 
     for kind in ONSET_SIGNS:
         if force := scene.reaction(kind, GUT_AT_S):
             # A ring that runs outward: short and choppy for a warning, one long swell for hope.
-            front = (0.07 + scene.onsets[kind].age_s / SETTLED_S) * dots * 0.7
+            front = (0.07 + scene.onsets[kind].age_s * scene.moves / SETTLED_S) * dots * 0.7
             ring = force * np.exp(-(((distance - 0.55 * front) / (0.6 * front)) ** 2))
-            lift += 3.5 * ring * np.sin((distance - front) / (7.0 if kind == "positive" else 2.2))
+            lift += (
+                3.5
+                * scene.moves
+                * ring
+                * np.sin((distance - front) / (7.0 if kind == "positive" else 2.2))
+            )
             stirred, colour = np.maximum(stirred, ring), MARKER_COLOURS[kind]
 
     # Lines of water, each nearer to the eye than the last, and broken where the light is low.

@@ -1,66 +1,87 @@
 """HEAD: who this is, its phase, and its latest decision."""
 
-from bardo_viewer.body.palette import BONE_DIM, LABEL, PHASE_COLOURS, ROSE_BRIGHT, WARNING
+from bardo_proto.cues import Decision
+from bardo_viewer.body.palette import BONE, BONE_DIM, LABEL, PHASE_COLOURS, ROSE_BRIGHT, WARNING
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.typography import draw_lines, fitted, in_mood, spaced, spoken_share, wavering
 from bardo_viewer.body.words import footnote, span
-from bardo_viewer.paint.canvas import BOLD, URGENT, Canvas, Rect
+from bardo_viewer.history import Entry
+from bardo_viewer.paint.canvas import BOLD, KEPT, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
 from bardo_viewer.paint.typeset import shorten, width_of, wrap
 
 # A decision dims as it ages, so that an old one is not taken for news.
-_FRESH_S = 30.0
+_DIMS_OVER_S = 30.0
+# For this long it can be read exactly, whatever state the Golem is in.
+_INTACT_S = 6.0
+_AFTERIMAGE_S = 2.0
 
 
-def draw_title(canvas: Canvas, scene: Scene, area: Rect) -> None:
+def draw_title(canvas: Canvas, scene: Scene, area: Rect, screen: str | None) -> None:
     seen, tones = scene.snapshot, scene.tones
     state = []
-    if seen and seen.emotion and seen.life != "dead":
-        state.append((f" {seen.emotion} ", tones.accent))
+    if seen and seen.life != "dead":
+        if seen.regime:
+            state.append((wavering(scene, "regime", seen.regime), LABEL))
+        if seen.emotion:
+            state.append((wavering(scene, "emotion", seen.emotion), tones.label_accent))
     if seen and seen.life != "alive":
-        state.append((f" † {seen.life.upper()} ", ROSE_BRIGHT))
+        state.append((f"† {seen.life.upper()}", ROSE_BRIGHT))
     elif seen and seen.phase:
-        state.append((f" {seen.phase.upper()} ", PHASE_COLOURS.get(seen.phase, tones.text)))
+        ink = PHASE_COLOURS.get(seen.phase, tones.text)
+        state.append((wavering(scene, "phase", seen.phase).upper(), ink))
     label = " simulated " if seen and seen.simulated else ""
-    room = area.width - 14 - width_of(label)
-    while len(state) > 1 and sum(width_of(word) + 1 for word, _ in state) > room - 8:
+    room = area.width - 20 - width_of(label)
+    while len(state) > 1 and sum(width_of(word) + 3 for word, _ in state) > room:
         del state[0]
     x = area.right - 2
     for word, ink in reversed(state):
-        x -= width_of(word) + 1
-        canvas.write(x, area.y, word, ink)
-    name = shorten(seen.golem if seen else "bardo", max(x - area.x - 10 - width_of(label), 1))
-    x = canvas.write(area.x + 3, area.y, f" ⌈ {name} ⌋ ", tones.light, URGENT | BOLD)
-    canvas.write(x + 1, area.y, label, WARNING)
+        x -= width_of(word) + 3
+        canvas.write(x, area.y, f" {word} ", ink, KEPT)
+    room = x - area.x - 10 - width_of(label)
+    name = shorten(scene.golem or "bardo", max(room, 1))
+    x = canvas.write(area.x + 3, area.y, f" ⌈ {name} ⌋ ", tones.light, KEPT | BOLD)
+    canvas.hotspots.append((Rect(area.x + 3, area.y, x - area.x - 3, 1), "golems"))
+    x = canvas.write(x + 1, area.y, label, WARNING, KEPT)
+    heading = f" {spaced(scene, screen.upper())} " if screen else ""
+    if len(heading) < room - width_of(name):
+        canvas.write(x + 1, area.y, heading, tones.text, KEPT)
 
 
-def fits_in_head(scene: Scene, area: Rect) -> bool:
-    entry = scene.decision
+def fits_in_head(scene: Scene) -> bool:
+    entry, area = scene.decision, scene.zones.head
     return entry is None or len(wrap(entry.cue.text, area.width)) <= area.height
 
 
-def draw_decision(canvas: Canvas, scene: Scene, area: Rect) -> None:
+def draw_decision(canvas: Canvas, scene: Scene, area: Rect, centred: bool = False) -> None:
     entry = scene.decision
     if entry is None or scene.snapshot is None:
         return
-    lines = list(wrap(entry.cue.text, area.width))
-    if len(lines) > area.height:
-        lines[area.height - 1 :] = [shorten(" ".join(lines[area.height - 1 :][:2]), area.width)]
-    age_s = scene.snapshot.time - entry.cue.began
-    ink = mix(scene.tones.speech, BONE_DIM, 0.5 * round(min(age_s / _FRESH_S, 1), 1))
-    typed = scene.typed_share(entry.cue.entry)
-    draw_typed(canvas, area.x, area.y, lines, ink, typed, URGENT | BOLD)
-    if len(lines) < area.height and typed == 1:
-        note = " · ".join(filter(None, [footnote(entry), f"{span(age_s)} ago"]))
-        canvas.write(area.x, area.y + len(lines), shorten(note, area.width), LABEL)
+    age_s, share = scene.snapshot.time - entry.cue.began, spoken_share(scene, entry.cue.entry)
+    spoken = scene.spoken
+    shown_s = spoken.age_s if spoken and entry.cue.entry >= spoken.entry else age_s
+    intact = shown_s < _INTACT_S or share < 1
+    lines = fitted(
+        entry.cue.text if intact else in_mood(scene, entry.cue.text), area.width, area.height
+    )
+    ink = mix(scene.tones.speech, BONE_DIM, 0.5 * round(min(max(age_s, 0) / _DIMS_OVER_S, 1), 1))
+    x = area.x + area.width // 2 if centred else area.x
+    draw_lines(canvas, x, area.y, lines, ink, (KEPT if intact else URGENT) | BOLD, share, centred)
+    if len(lines) < area.height and share == 1:
+        note = " · ".join(filter(None, [footnote(scene, entry), f"{span(age_s)} ago"]))
+        draw_lines(
+            canvas, x, area.y + len(lines), [shorten(note, area.width)], LABEL, centred=centred
+        )
+    canvas.hotspots.append((area, f"read {entry.cue.entry}"))
+    if shown_s < _AFTERIMAGE_S and area.y > 1 and scene.moves and scene.distorts and not centred:
+        _draw_afterimage(canvas, scene, area, entry, shown_s)
 
 
-def draw_typed(
-    canvas: Canvas, x: int, y: int, lines: list[str], ink: int, share: float, style: int = URGENT
+def _draw_afterimage(
+    canvas: Canvas, scene: Scene, area: Rect, entry: Entry, shown_s: float
 ) -> None:
-    """A share of the text, in whole words, and never less than the first."""
-    words = [line.split(" ") for line in lines]
-    left = max(round(share * sum(map(len, words))), 1)
-    for row, line in enumerate(words):
-        if left > 0:
-            canvas.write(x, y + row, " ".join(line[:left]), ink, style)
-        left -= len(line)
+    """The decision before, burnt in above this one and fading."""
+    earlier = (e.cue for e in reversed(scene.entries) if e is not entry)
+    if before := next((cue for cue in earlier if isinstance(cue, Decision)), None):
+        ink = mix(scene.tones.void, BONE, round(0.3 * (1 - max(shown_s, 0) / _AFTERIMAGE_S), 2))
+        canvas.write(area.x, area.y - 1, shorten(before.text, area.width), ink, style=0)

@@ -1,39 +1,67 @@
-"""Where the five zones lie at a given size. A zone with no room is empty."""
+"""Where the five zones lie. A zone with no room is empty, down to a terminal of one line."""
 
 from functools import lru_cache
 from typing import NamedTuple
 
 from bardo_viewer.paint.canvas import Rect
 
-_NOWHERE = Rect(0, 0, 0, 0)
+NOWHERE = Rect(0, 0, 0, 0)
+_SMALLEST_BODY = 30, 12
+_SIDE_BY_SIDE_FROM = 66
 
 
 class Zones(NamedTuple):
-    limbs: Rect
     head: Rect
-    spectre: Rect
-    chest: Rect
-    history: Rect
     gut: Rect
     ground: Rect
+    limbs: Rect = NOWHERE
+    # Between head and gut: each screen's own.
+    content: Rect = NOWHERE
+    # How the Hearth divides that.
+    spectre: Rect = NOWHERE
+    chest: Rect = NOWHERE
+    history: Rect = NOWHERE
 
 
-@lru_cache(maxsize=8)
-def zones_for(width: int, height: int) -> Zones:
-    if width < 30 or height < 12:
-        ground = Rect(0, height - 1, width, 1)
-        gut = Rect(0, height - 2, width, 1) if height >= 3 else _NOWHERE
-        head = Rect(0, 0, width, min(height - 1 - gut.height, 3))
-        return Zones(_NOWHERE, head, _NOWHERE, _NOWHERE, _NOWHERE, gut, ground)
-    limbs = Rect(1, 0, width - 2, height - 2)
-    head = Rect(5, 1 + (height >= 32), width - 10, 2)
+@lru_cache(maxsize=16)
+def zones_for(width: int, height: int, margin: int = 1, squeeze: int = 0, drift: int = 0) -> Zones:
+    """A `squeeze` of 1 stacks the chest under the body, 2 the history too, and 3 drops both."""
+    if width < _SMALLEST_BODY[0] or height < _SMALLEST_BODY[1]:
+        return _bare_zones(width, height)
+    margin = min(margin, (width - _SMALLEST_BODY[0]) // 2 + 1)
+    limbs, tall = Rect(margin, 0, width - 2 * margin, height - 2), height >= 32
+    head = Rect(limbs.x + 4, 1 + tall, limbs.width - 8, 2)
     gut_rows = min(max(height // 8, 3), 7)
-    gut = Rect(2, limbs.bottom - 1 - gut_rows, width - 4, gut_rows)
-    top = head.bottom + (height >= 32)
-    side = min(max(width * 2 // 5, 32), 68) if width >= 70 else 0
-    chest = Rect(width - 5 - side, top, side, min(max(height // 9, 2), 6))
-    history = Rect(chest.x, chest.bottom + 1, side, gut.y - chest.bottom - 1)
-    spectre = Rect(
-        3, head.bottom, (chest.x - 1 if side else width - 3) - 3, gut.y + 1 - head.bottom
-    )
-    return Zones(limbs, head, spectre, chest, history, gut, Rect(2, height - 2, width - 4, 2))
+    gut = Rect(limbs.x + 1, limbs.bottom - 1 - gut_rows, limbs.width - 2, gut_rows)
+    content = Rect(head.x, head.bottom + tall, head.width, gut.y - head.bottom - tall)
+    body = Rect(limbs.x + 2, head.bottom, limbs.width - 4, gut.y + 1 - head.bottom)
+    chest_rows, chest, history = min(max(height // 9, 2), 6), NOWHERE, NOWHERE
+    beside = limbs.width >= _SIDE_BY_SIDE_FROM and squeeze < 2
+    if beside:
+        side = min(max(limbs.width * 2 // 5, 32), 68)
+        history = Rect(
+            content.right - side + min(drift, 0), content.y, side - abs(drift), content.height
+        )
+        history = history._replace(x=history.x + abs(drift))
+        body = body._replace(width=content.right - side - 1 - body.x)
+    elif squeeze < 3 and content.height >= 14:
+        history = Rect(content.x, content.bottom - 3, content.width, 3)
+        body = body._replace(height=history.y - body.y)
+    if beside and not (squeeze and tall):
+        chest = history._replace(height=chest_rows)
+        history = history._replace(y=chest.bottom + 1, height=gut.y - chest.bottom - 1)
+    elif squeeze < 3 and body.height >= 20:
+        body = body._replace(height=body.height - 3)
+        chest = Rect(content.x, body.bottom, body.width - 4, 2)
+    body = Rect(body.x + max(drift, 0), body.y, body.width - abs(drift), body.height)
+    return Zones(head, gut, Rect(2, height - 2, width - 4, 2), limbs, content, body, chest, history)
+
+
+def _bare_zones(width: int, height: int) -> Zones:
+    if height >= 3:
+        head = Rect(0, 0, width, min(height - 2, 4))
+        return Zones(head, Rect(0, height - 2, width, 1), Rect(0, height - 1, width, 1))
+    ground = Rect(0, height - 1, min(15, width), 1)
+    gut = Rect(ground.right, ground.y, min(9, width - ground.right), 1)
+    head = Rect(0, 0, width, 1) if height == 2 else Rect(gut.right, 0, width - gut.right, 1)
+    return Zones(head, gut, ground)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from bardo_proto.cues import MarkerKind
-from bardo_proto.snapshot import Pad
 from bardo_viewer.paint.colour import Colours, channels, graded, mix, ramp
 
 VOID, VOID_WARM, VOID_COOL = 0x060608, 0x080606, 0x06060A
+_VOID_FAILING = 0x0A0808
 ROSE, ROSE_BRIGHT, ROSE_DIM = 0xAA7088, 0xCC90A8, 0x7A5060
 BONE, BONE_DIM = 0xC8B890, 0x8A7A5A
 TEXT, GHOST = 0x988090, 0x302830
@@ -29,6 +29,19 @@ MARKER_COLOURS: dict[MarkerKind, int] = {
     "startle": 0xD8D0E8,
 }
 
+EMOTION_COLOURS = {
+    "joy": 0xE4B858,
+    "trust": 0xD49488,
+    "fear": 0xB068E0,
+    "surprise": 0xC4D4E0,
+    "sadness": 0x687CB0,
+    "disgust": 0x8C9460,
+    "anger": 0xE84C60,
+    "anticipation": 0xDC8848,
+}
+# How much of the body's colour is its emotion's; the rest follows the three axes.
+_EMOTION_SHARE = 0.68
+
 # Mood is rounded to this many steps a unit: finer ones cannot be seen, and each is a repaint.
 _MOOD_STEPS = 16
 
@@ -37,8 +50,11 @@ _MOOD_STEPS = 16
 class Tones:
     void: int
     accent: int
+    label_accent: int
     light: int
+    # Text as the mood has it, and as it is where it must be read whatever the mood.
     text: int
+    plain: int
     speech: int
     bone: int
     # From barely there to blazing, for glyphs and for the light behind them.
@@ -47,16 +63,23 @@ class Tones:
     water: Colours
 
 
-def tones_for(pad: Pad, stale: bool) -> Tones:
-    axes = (pad.pleasure, pad.arousal, pad.dominance)
-    pleasure, arousal, dominance = (round((axis or 0) * _MOOD_STEPS) / _MOOD_STEPS for axis in axes)
-    return _tones(pleasure, arousal, dominance, stale or pad.pleasure is None)
+def tones_for(mood: tuple[float, ...], faces: dict[str, float], pallor: float, ash: float) -> Tones:
+    pleasure, arousal, dominance = (round(axis * _MOOD_STEPS) / _MOOD_STEPS for axis in mood)
+    hue, weighed = ROSE, 0.0
+    for emotion, weight in faces.items():
+        if weight := round(weight * 8) / 8:
+            weighed += weight
+            hue = mix(hue, EMOTION_COLOURS[emotion], weight / weighed)
+    return _tones(pleasure, arousal, dominance, hue, round(pallor, 2), round(ash, 1))
 
 
 @lru_cache(maxsize=256)
-def _tones(pleasure: float, arousal: float, dominance: float, ashen: bool) -> Tones:
+def _tones(
+    pleasure: float, arousal: float, dominance: float, hue: int, pallor: float, ash: float
+) -> Tones:
     good, bad = max(pleasure, 0.0), max(-pleasure, 0.0)
     void = mix(mix(VOID, VOID_WARM, bad), VOID_COOL, good)
+    void = mix(void, _VOID_FAILING, pallor / 0.35)
     accent = graded(
         mix(mix(ROSE, ROSE_BRIGHT, bad * 1.5), BONE_DIM, good * 1.15),
         brightness=min(max(1 + 0.69 * pleasure, 0.88), 1.4),
@@ -64,17 +87,20 @@ def _tones(pleasure: float, arousal: float, dominance: float, ashen: bool) -> To
         # Displeasure turns violet when it is helpless, and red when it is not.
         hue=dominance * (8 + 60 * bad if dominance < 0 else 40 * bad - 4 * good),
     )
-    accent = ASH if ashen else accent
-    light = graded(accent, (150 if ashen else 232) / max(channels(accent)), 0.6)
+    accent = mix(accent, graded(hue, saturation=1 + 0.25 * arousal), _EMOTION_SHARE)
+    accent = mix(graded(accent, 1 - pallor / 2, 1 - pallor), ASH, ash)
+    light = graded(accent, (232 - 82 * ash) / max(channels(accent)), 0.6)
     text_gain = 1 + 0.10 * good - 0.15 * bad
-    shadow = mix(accent, DREAM, 0.15 if ashen else 0.5)
+    shadow = mix(accent, DREAM, 0.4 - 0.25 * ash)
     return Tones(
         void=void,
         accent=accent,
+        label_accent=mix(accent, light, 0.4),
         light=light,
+        plain=0xB09CA8,
         text=graded(TEXT, text_gain),
         speech=graded(BONE, text_gain),
-        bone=mix(LABEL, accent, 0.25),
+        bone=mix(LABEL, mix(accent, light, 0.3), 0.25 + 0.55 * bad * max(min(2 * dominance, 1), 0)),
         body=ramp([mix(void, shadow, 0.35), mix(void, shadow, 0.85), accent, light], 16),
         glow=ramp([void, mix(void, shadow, 0.14), mix(void, accent, 0.28)], 24),
         water=ramp([mix(void, DREAM, 0.45), mix(DREAM, accent, 0.3), accent], 12),

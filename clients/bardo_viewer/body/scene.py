@@ -5,16 +5,22 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from bardo_proto import wire
 from bardo_proto.cues import Decision, Marker, MarkerKind
-from bardo_proto.snapshot import Pad, Snapshot
+from bardo_proto.snapshot import Council, Snapshot
+from bardo_viewer.body.frailty import Frailty, frailty_of
+from bardo_viewer.body.layout import Zones, zones_for
+from bardo_viewer.body.manner import Manner, blended
 from bardo_viewer.body.palette import Tones, tones_for
+from bardo_viewer.body.phases import Season, season_of
 from bardo_viewer.history import Entry
 from bardo_viewer.lead import LEAD_S
+from bardo_viewer.view import Row, View
 
 # Gut, chest, limbs, head: each a third of the lead after the last.
 GUT_AT_S, CHEST_AT_S, LIMBS_AT_S = 0.0, LEAD_S / 3, 2 * LEAD_S / 3
-TYPING_S = LEAD_S / 3
 SETTLED_S = 1.5
+_COLOUR_DRAINS_S = 5.0
 
 
 class Connection(NamedTuple):
@@ -29,22 +35,55 @@ class Onset(NamedTuple):
     strength: float
 
 
+class Spoken(NamedTuple):
+    """The entry that the lead released last, and how long ago in seconds and in heartbeats."""
+
+    entry: int
+    age_s: float
+    beats: int | None
+
+
+class Mood(NamedTuple):
+    """For drawing only: an absent axis bends nothing."""
+
+    pleasure: float = 0.0
+    arousal: float = 0.0
+    dominance: float = 0.0
+
+
 @dataclass(frozen=True)
 class Scene:
+    width: int
+    height: int
+    view: View
     snapshot: Snapshot | None
     connection: Connection
     onsets: dict[MarkerKind, Onset]
     holding: Marker | None
-    # Only what has passed the lead's watermark, oldest first.
+    watermark: float
+    # Only what has passed the watermark, oldest first.
     entries: list[Entry]
-    # The entry that was released last, and how long ago.
-    spoken: tuple[int, float] | None
-    scrolled_to: int | None
-    details: bool
+    spoken: Spoken | None
+    chart: wire.Chart | None
+    key_bar: list[Row]
+    all_keys: list[Row]
 
     @property
-    def pad(self) -> Pad:
-        return self.snapshot.pad if self.snapshot else Pad()
+    def golem(self) -> str:
+        return self.snapshot.golem if self.snapshot else ""
+
+    @property
+    def moves(self) -> bool:
+        return not self.view.reduced_motion
+
+    @property
+    def distorts(self) -> bool:
+        return not self.view.undistorted and self.snapshot is not None
+
+    @property
+    def shimmer(self) -> float:
+        """The clock of all ambient motion."""
+        return self.snapshot.shimmer if self.snapshot and self.moves else 0.0
 
     @property
     def is_stale(self) -> bool:
@@ -53,13 +92,55 @@ class Scene:
         return seen is None or self.connection.state != "up" or seen.silent or seen.life == "dead"
 
     @cached_property
+    def mood(self) -> Mood:
+        if self.snapshot is None:
+            return Mood()
+        pad = self.snapshot.pad
+        return Mood(pad.pleasure or 0.0, pad.arousal or 0.0, pad.dominance or 0.0)
+
+    def feels(self, emotion: str) -> float:
+        """How much of the present face is this emotion, in 0..1."""
+        return (
+            0.0 if self.snapshot is None or self.is_stale else self.snapshot.faces.get(emotion, 0.0)
+        )
+
+    @cached_property
+    def manner(self) -> Manner:
+        return blended(self.snapshot.faces if self.snapshot else {})
+
+    @cached_property
+    def season(self) -> Season:
+        return season_of(self.snapshot.decline if self.snapshot else None)
+
+    @cached_property
+    def frailty(self) -> Frailty:
+        return frailty_of(self.snapshot) if self.snapshot and self.distorts else Frailty()
+
+    @cached_property
     def tones(self) -> Tones:
-        return tones_for(self.pad, self.is_stale)
+        seen = self.snapshot
+        ash = float(self.is_stale or seen is None or seen.face is None)
+        if seen and seen.dead_s is not None and seen.face:
+            ash = min(seen.dead_s / _COLOUR_DRAINS_S, 1)
+        return tones_for(self.mood, seen.faces if seen else {}, self.season.pallor, ash)
+
+    @cached_property
+    def zones(self) -> Zones:
+        economic, drift = self.frailty.economic, 0
+        # Anger pushes outward.
+        margin = self.frailty.margin(self.width) - (self.distorts and self.feels("anger") > 0.5)
+        if self.distorts and self.mood.dominance < 0:
+            wander = math.copysign(2.5, math.sin(self.shimmer * 0.05)) + 0.5 * math.sin(
+                self.shimmer * 0.3
+            )
+            drift = round(-self.mood.dominance * wander)
+        squeeze = sum(economic < level + 0.005 for level in (0.5, 0.3, 0.1))
+        return zones_for(self.width, self.height, margin, squeeze, drift)
 
     @cached_property
     def beats(self) -> float | None:
-        """The heart's phase, counted in beats; None while it does not beat."""
-        if self.snapshot is None or self.is_stale or not self.snapshot.heartbeat.beating:
+        """The heart's phase, counted in beats; None while it does not beat, or must not move."""
+        if self.snapshot is None or self.is_stale or not self.moves:
             return None
         return self.snapshot.heartbeat.beats
 
@@ -80,6 +161,20 @@ class Scene:
     def decision(self) -> Entry | None:
         return next((e for e in reversed(self.entries) if isinstance(e.cue, Decision)), None)
 
+    @cached_property
+    def council(self) -> Council | None:
+        """The MAGI, less whatever has not passed the watermark."""
+        magi = self.snapshot.magi if self.snapshot else None
+        if magi is None or self.watermark == math.inf:
+            return magi
+        return Council(
+            votes=tuple(vote for vote in magi.votes if vote.position < self.watermark),
+            overruled=magi.overruled,
+            layout=magi.layout,
+            remarks=tuple(vote for vote in magi.remarks if vote.position < self.watermark),
+            ghosts=tuple(ghost for ghost in magi.ghosts if ghost.position < self.watermark),
+        )
+
     def reaction(self, kind: MarkerKind, stage_s: float) -> float:
         """How strongly one stage of the body feels a kind of marker now, in 0..1."""
         onset = self.onsets.get(kind)
@@ -87,8 +182,3 @@ class Scene:
             return 0.0
         settling = max(onset.age_s - 2 * LEAD_S, 0.0) / (SETTLED_S - 2 * LEAD_S)
         return (0.5 + 0.5 * onset.strength) * (1 - settling) ** 2
-
-    def typed_share(self, entry: int) -> float:
-        if self.spoken is None or entry < self.spoken[0]:
-            return 1.0
-        return min(self.spoken[1] / TYPING_S, 1.0)

@@ -4,6 +4,9 @@ from datetime import UTC, datetime
 from functools import lru_cache
 
 from bardo_proto.cues import Decision, MarkerKind
+from bardo_proto.snapshot import Snapshot
+from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.typography import recalled
 from bardo_viewer.history import Entry
 
 MARKER_SIGNS: dict[MarkerKind, str] = {"negative": "▾", "positive": "▴", "startle": "◇"}
@@ -21,11 +24,24 @@ def moment(seconds: int) -> str:
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%d %H:%M:%S UTC")
 
 
-def footnote(entry: Entry) -> str:
+def fate(seen: Snapshot) -> str:
+    if seen.life != "alive":
+        cause = f": {seen.cause_of_death}" if seen.cause_of_death else ""
+        return ("Dying" if seen.dead_s is None else f"Died {span(seen.dead_s)} ago") + cause
+    if seen.ends_in_s is None:
+        return "No end is projected"
+    how = f"derived from the {seen.ends_by} clock's pace" if seen.ends_by else "reported"
+    return f"Projected end in {span(seen.ends_in_s)} ({how})"
+
+
+def footnote(scene: Scene, entry: Entry) -> str:
     """What the gut said before a decision, and how the decision turned out."""
     parts = []
     if isinstance(entry.cue, Decision):
-        parts = [f"{MARKER_SIGNS[m.kind]} {m.situation or m.kind}" for m in entry.cue.follows]
+        parts = [
+            f"{MARKER_SIGNS[m.kind]} {recalled(scene, m.situation or m.kind)}"
+            for m in entry.cue.follows
+        ]
     if entry.outcome:
         parts.append("went well" if entry.outcome > 0 else "went badly")
     return " · ".join(parts)

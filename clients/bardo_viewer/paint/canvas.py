@@ -14,6 +14,11 @@ LOOKS = BOLD | ITALIC | UNDERLINE | REVERSE
 # Words and markers: sent even when the terminal is too slow for the rest.
 URGENT = 16
 WIDE = 32
+# Out of decay's reach.
+SPARED = 64
+KEPT = URGENT | SPARED
+# The frame and the eyes, which particles and scanlines leave alone.
+BONE = 128
 
 
 class Rect(NamedTuple):
@@ -47,6 +52,11 @@ class Canvas:
         self.glyph[:], self.paper[:] = SPACE, paper
         self.clusters: dict[int, str] = {}
         self.has_wide = False
+        # What a click does, and where. Later ones lie on top.
+        self.hotspots: list[tuple[Rect, str]] = []
+
+    def holds(self, area: Rect) -> bool:
+        return min(area.x, area.y) >= 0 and area.right <= self.width and area.bottom <= self.height
 
     def write(
         self, x: int, y: int, text: str, ink: int, style: int = URGENT, limit: int | None = None

@@ -30,8 +30,21 @@ def graded(colour: int, brightness: float = 1.0, saturation: float = 1.0, hue: f
     return pack(*colorsys.hsv_to_rgb((h + hue / 360) % 1, min(s * saturation, 1), v * brightness))
 
 
+def dimmed(colours: Colours, gain: float) -> Colours:
+    """For a gain of at most 1. Red and blue are scaled in one product, as they cannot overflow."""
+    factor = np.uint32(gain * 256)
+    return np.asarray(
+        (colours & 0xFF00FF) * factor >> 8 & 0xFF00FF | (colours & 0xFF00) * factor >> 8 & 0xFF00
+    )
+
+
 def ramp(stops: list[int], steps: int) -> Colours:
     """Drawing picks from a few steps, so a cell's colour changes seldom and costs few bytes."""
+    return _ramp(tuple(stops), steps)
+
+
+@lru_cache(maxsize=256)
+def _ramp(stops: tuple[int, ...], steps: int) -> Colours:
     at, known = np.linspace(0, 1, steps), np.linspace(0, 1, len(stops))
     red, green, blue = (
         np.rint(np.interp(at, known, channel)).astype(np.uint32)

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import gc
 import os
+import re
 import signal
 import sys
 import termios
@@ -22,14 +23,17 @@ from prompt_toolkit.layout.screen import Screen, WritePosition
 from prompt_toolkit.output.vt100 import Vt100_Output
 
 from bardo_proto.errors import BardoError
+from bardo_viewer.controls import NAMED_KEYS, Controls
 from bardo_viewer.link import Link
 from bardo_viewer.preferences import Preferences
-from bardo_viewer.stage import KEYS, Stage
+from bardo_viewer.stage import Stage
 from bardo_viewer.terminal.painter import Painter
 from bardo_viewer.terminal.writer import Writer
 
 FRAME_S = 1 / 60
 _SKIP_S = 10.0
+_MOUSE_PRESS = re.compile(r"\x1b\[<(\d+);(\d+);(\d+)M")
+_WHEEL = {64: "newer", 65: "older"}
 _LAST_ANSWER_S = 0.4
 _STALLED_EXIT_S = 1.0
 
@@ -58,7 +62,7 @@ def require_terminal() -> None:
 class Viewer:
     def __init__(self, stage: Stage, link: Link, preferences: Preferences) -> None:
         require_terminal()
-        self._stage, self._link = stage, link
+        self._controls, self._link = Controls(stage), link
         self._writer = Writer(sys.stdout.fileno())
         self._painter = Painter(stage, self._writer, preferences)
         self._quitting = self._suspending = False
@@ -69,11 +73,12 @@ class Viewer:
             Layout(_Backdrop(FormattedTextControl(focusable=True))),
             key_bindings=self._bindings(),
             full_screen=True,
+            mouse_support=preferences.mouse,
             input=create_input(always_prefer_tty=True),
             output=output,
             before_render=self._before_render,
         )
-        self._app.ttimeoutlen = self._app.timeoutlen = 0.05  # else Esc takes over a second
+        self._app.ttimeoutlen = self._app.timeoutlen = 0.03  # else Esc takes over a second
 
     def run(self) -> None:
         with contextlib.suppress(termios.error):
@@ -87,19 +92,11 @@ class Viewer:
             self._writer.drain(_STALLED_EXIT_S)
 
     def _bindings(self) -> KeyBindings:
-        actions: dict[str, Callable[[], object]] = {
-            "q": self._quit,
-            "c-c": self._quit,
-            "c-z": self._suspend,
-            "c-l": self._redraw,
-            "n": self._link.next_golem,
-            "space": self._link.toggle_pause,
-            "left": lambda: self._link.skip(-_SKIP_S),
-            "right": lambda: self._link.skip(_SKIP_S),
-        } | {key: partial(self._stage.press, key) for key in KEYS}
         bindings = KeyBindings()
-        for key, action in actions.items():
-            bindings.add(key, eager=True)(partial(_call, action))
+        for key in NAMED_KEYS:
+            bindings.add(key, eager=True)(partial(self._on_key, key))
+        bindings.add(Keys.Any, eager=True)(partial(self._on_key, None))
+        bindings.add(Keys.Vt100MouseEvent, eager=True)(self._on_mouse)
 
         @bindings.add(Keys.CPRResponse, save_before=lambda _: False)
         def answered(event: KeyPressEvent) -> Any:
@@ -107,6 +104,39 @@ class Viewer:
             return NotImplemented  # nothing for prompt_toolkit to redraw
 
         return bindings
+
+    def _on_key(self, name: str | None, event: KeyPressEvent) -> Any:
+        # What has no name of ours is typed, if it is text: one character, or a paste.
+        typed = event.data if event.data.isprintable() else ""
+        for key in [name] if name else typed:
+            self._controls.press(key)
+        self._serve_requests()
+        return NotImplemented
+
+    def _on_mouse(self, event: KeyPressEvent) -> Any:
+        if pressed := _MOUSE_PRESS.fullmatch(event.data):
+            button, column, row = map(int, pressed.groups())
+            if button == 0:
+                self._controls.click(column - 1, row - 1)
+            elif button in _WHEEL:
+                self._controls.run(_WHEEL[button])
+            self._serve_requests()
+        return NotImplemented
+
+    def _serve_requests(self) -> None:
+        link = self._link
+        served: dict[str, Callable[[], None]] = {
+            "quit": self._quit,
+            "suspend": self._suspend,
+            "redraw": self._redraw,
+            "next-golem": link.next_golem,
+            "pause": link.toggle_pause,
+            "rewind": partial(link.skip, -_SKIP_S),
+            "forward": partial(link.skip, _SKIP_S),
+        }
+        while self._controls.requests:
+            name, _, golem = self._controls.requests.pop(0).partition(" ")
+            link.watch(golem) if name == "golem" else served[name]()
 
     def _quit(self) -> None:
         self._quitting = True
@@ -116,6 +146,7 @@ class Viewer:
 
     def _redraw(self) -> None:
         self._app.renderer.clear()
+        self._app.invalidate()
 
     def _before_render(self, app: Application[None]) -> None:
         if app.renderer.last_rendered_screen is None:  # it has just erased the terminal
@@ -179,7 +210,3 @@ class Viewer:
             os.kill(0, signal.SIGTSTP)  # the whole job, as the terminal's own Ctrl-Z would
             signal.signal(signal.SIGTSTP, handler)
         self._suspending = False
-
-
-def _call(action: Callable[[], object], _: KeyPressEvent) -> None:
-    action()

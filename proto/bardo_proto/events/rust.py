@@ -170,6 +170,9 @@ class ScarRecorded(Payload):
     source_golem: Id = None
     warning: Text = None
 
+    def meaning(self) -> Spelled:
+        return catalogue.GrimoireWarning(summary=self.warning, is_bloodstain=True)
+
 
 class CausalLinkUpdated(Payload):
     from_: Text = None
@@ -287,6 +290,9 @@ class PheromoneRead(Payload):
 class BloodstainReceived(Payload):
     source_generation: Count = None
     warning: Text = None
+
+    def meaning(self) -> Spelled:
+        return catalogue.GrimoireWarning(summary=self.warning, is_bloodstain=True)
 
 
 class CausalEdgePublished(Payload):

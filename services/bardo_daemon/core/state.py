@@ -56,6 +56,8 @@ class GolemState(Struct):
     past_faces: list[PastFace] = field(default_factory=list)
     # For emotion, phase and regime: the word before the present one, and when it gave way.
     earlier: dict[str, tuple[str, float]] = field(default_factory=dict)
+    # The latest warnings that reached it from the dead.
+    relics: list[str] = field(default_factory=list)
     born_at: float | None = None
     cause_of_death: str | None = None
     credit: float | None = None

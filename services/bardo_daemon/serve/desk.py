@@ -69,7 +69,8 @@ class Desk:
             case wire.GetHistory():
                 return self.archive.history(query)
             case wire.GetChart():
-                return wire.Chart(self.archive.state_as_of(query.golem, query.at).chart.points)
+                state = self.archive.state_as_of(query.golem, query.at)
+                return wire.Chart(state.chart.points, state.relics)
             case wire.GetRows():
                 log, limit = self.archive.log, min(max(query.limit, 1), wire.MAX_PAGE)
                 bases = [] if query.after else log.bases(query.golem)

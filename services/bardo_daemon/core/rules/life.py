@@ -15,6 +15,8 @@ from bardo_proto.cues import Cue, Notice
 from bardo_proto.events import catalogue
 from bardo_proto.snapshot import CLOCKS, ChartPoint
 
+_RELICS_KEPT = 6
+
 
 @handles
 def _vitality(state: GolemState, event: catalogue.VitalityUpdate) -> Notice | None:
@@ -82,3 +84,9 @@ def _died(state: GolemState, event: catalogue.NecrocracyGolemDied) -> Notice:
     state.life, state.died_at = "dead", state.time
     state.cause_of_death = labels.label(event.cause) or state.cause_of_death
     return notice(state, "death", "died", event.cause)
+
+
+@handles
+def _warning(state: GolemState, event: catalogue.GrimoireWarning) -> None:
+    if event.is_bloodstain and (words := labels.phrase(event.summary)):
+        state.relics = [*state.relics, words][-_RELICS_KEPT:]

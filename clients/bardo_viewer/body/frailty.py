@@ -1,0 +1,70 @@
+"""What failing clocks cost: economic takes space, epistemic takes text, stochastic stability."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bardo_proto.snapshot import Snapshot
+
+# Between the rows, values are interpolated.
+_CLOCK = (0.0, 0.1, 0.3, 0.5, 0.7, 1.0)
+_MARGIN_COLUMNS = (14, 10, 6, 4, 2, 1)
+# At the end a wide terminal gives up more, so that what is left is a narrow strip on any.
+_MARGIN_SHARE = (0.3, 0.24, 0, 0, 0, 0)
+_CORRUPT_SHARE = (1 / 3, 1 / 5, 1 / 30, 1 / 80, 1 / 200, 0)
+_GLITCHES_PER_S = (3.5, 2.5, 1 / 5, 1 / 15, 1 / 60, 0)
+_CONTAMINATES_BELOW, _COMPOUNDS_BELOW = 0.3, 0.1
+
+
+class Frailty(NamedTuple):
+    """The clocks as the picture feels them. An absent clock costs nothing."""
+
+    economic: float = 1.0
+    epistemic: float = 1.0
+    stochastic: float = 1.0
+    contamination: float = 0.0
+
+    def margin(self, width: int) -> int:
+        widest = np.maximum(_MARGIN_COLUMNS, np.multiply(_MARGIN_SHARE, width))
+        return round(float(np.interp(self.economic, _CLOCK, widest)))
+
+    @property
+    def corrupt_share(self) -> float:
+        """Poverty, too, blurs the text once the clocks infect each other."""
+        own, poverty = np.interp((self.epistemic, self.economic), _CLOCK, _CORRUPT_SHARE)
+        return float(own + 0.12 * self.contamination * poverty)
+
+    @property
+    def glitches_per_s(self) -> float:
+        return float(np.interp(self.stochastic, _CLOCK, _GLITCHES_PER_S))
+
+    @property
+    def broken_bones(self) -> float:
+        """The share of the frame that is missing: uncertain knowledge makes uncertain borders."""
+        unsure = self.contamination * max(0.7 - self.epistemic, 0) * 0.4
+        return unsure + max(0.3 - self.stochastic, 0)
+
+    @property
+    def unsure_of_credit(self) -> float:
+        return self.contamination * (1 - self.stochastic)
+
+
+def frailty_of(seen: Snapshot) -> Frailty:
+    if seen.life == "dead":  # nothing is left to fail
+        return Frailty()
+    vitality = 1.0 if seen.vitality is None else seen.vitality
+    contamination = min(
+        (_CONTAMINATES_BELOW - vitality) / (_CONTAMINATES_BELOW - _COMPOUNDS_BELOW), 1
+    )
+    compounding = max(1 - vitality / _COMPOUNDS_BELOW, 0.0)
+
+    def felt(clock: float | None) -> float:
+        return 1.0 if clock is None else clock - compounding * max(clock - _COMPOUNDS_BELOW, 0)
+
+    clocks = seen.clocks
+    return Frailty(
+        felt(clocks.economic),
+        felt(clocks.epistemic),
+        felt(clocks.stochastic),
+        max(contamination, 0.0),
+    )

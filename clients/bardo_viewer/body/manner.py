@@ -1,0 +1,42 @@
+"""How each emotion carries itself. During a change of emotion, the numbers blend."""
+
+from typing import NamedTuple
+
+from bardo_proto.snapshot import Emotion
+
+
+class Manner(NamedTuple):
+    size: float = 1.0
+    # Width over height.
+    squat: float = 1.0
+    sink: float = 0.0
+    # How much the body moves at all, and how much it shakes, spikes and shines.
+    sway: float = 1.0
+    tremble: float = 0.0
+    spikes: float = 0.0
+    bloom: float = 0.0
+    # Below 1 the tendrils are drawn in; above, they spread.
+    spread: float = 1.0
+    typing: float = 1.0
+
+
+MANNERS: dict[Emotion, Manner] = {
+    "joy": Manner(size=0.94, sink=-0.25, sway=1.4, bloom=1.0, spread=1.5, typing=0.8),
+    "trust": Manner(sink=-0.12, bloom=0.3, spread=1.1, typing=1.2),
+    "fear": Manner(size=0.88, squat=0.94, tremble=2.4, sway=0.7, spread=0.35, typing=0.6),
+    "surprise": Manner(size=1.1, sink=-0.05, sway=0.5, bloom=0.5, spread=1.9),
+    "sadness": Manner(size=0.94, squat=1.22, sink=1.0, sway=0.45, spread=0.9, typing=1.5),
+    "disgust": Manner(size=0.92, squat=1.12, sway=0.08, spread=0.8),
+    "anger": Manner(
+        size=1.0, squat=1.06, tremble=0.9, spikes=1.0, sway=1.2, spread=1.7, typing=0.7
+    ),
+    "anticipation": Manner(size=0.96, squat=0.84, sway=0.4, spread=0.55),
+}
+
+
+def blended(faces: dict[str, float]) -> Manner:
+    known = [(manner, faces[name]) for name, manner in MANNERS.items() if name in faces]
+    if not known:
+        return Manner()
+    fields = range(len(Manner._fields))
+    return Manner(*(sum(manner[at] * weight for manner, weight in known) for at in fields))

@@ -1,0 +1,50 @@
+"""The one particle system. Every source shares its cap, and the least important give way."""
+
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bardo_viewer.body.noise import Floats
+from bardo_viewer.paint.canvas import BONE, SPACE, URGENT, Canvas, Rect
+from bardo_viewer.paint.colour import Colours
+
+MAX_PARTICLES = 500
+
+
+class Priority(IntEnum):
+    BODY = 0
+    EMOTION = 1
+    AFTERIMAGE = 2
+    AMBIENCE = 3
+
+
+class Particles:
+    def __init__(self) -> None:
+        self._swarms: list[tuple[Priority, NDArray[np.intp]]] = []
+
+    def add(
+        self,
+        priority: Priority,
+        area: Rect,
+        x: Floats,
+        y: Floats,
+        glyphs: NDArray[np.uint32],
+        ink: Colours,
+    ) -> None:
+        """Places are in cells within `area`. Those outside it cost nothing."""
+        inside = (x >= 0) & (x < area.width) & (y >= 0) & (y < area.height)
+        swarm = np.array([y + area.y, x + area.x, glyphs, ink]).astype(np.intp)
+        self._swarms.append((priority, swarm[:, inside]))
+
+    def draw(self, canvas: Canvas) -> None:
+        """Only the body's own cover anything, and none covers a word or a bone."""
+        room = MAX_PARTICLES
+        for priority, swarm in sorted(self._swarms, key=lambda swarm: swarm[0]):
+            y, x, glyphs, ink = swarm[:, :room]
+            room -= len(x)
+            free = canvas.style[y, x] & (URGENT | BONE) == 0
+            if priority != Priority.BODY:
+                free &= canvas.glyph[y, x] == SPACE
+            cells = y[free], x[free]
+            canvas.glyph[cells], canvas.ink[cells] = glyphs[free], ink[free]

@@ -1,0 +1,30 @@
+"""How the five phases look. A snapshot's `decline` runs from 0 to 4 through them, eased."""
+
+from typing import NamedTuple
+
+
+class Season(NamedTuple):
+    motes: float
+    dimming: float
+    noise_share: float
+    scanlines: float
+    pallor: float
+
+
+SEASONS = (
+    Season(80, 0.0, 0.003, 0.00, 0.0),
+    Season(68, 0.1, 0.004, 0.02, 0.05),
+    Season(40, 0.4, 0.008, 0.08, 0.15),
+    Season(20, 0.6, 0.015, 0.18, 0.25),
+    Season(10, 0.8, 0.020, 0.38, 0.35),
+)
+# With no phase reported the body is half there, and nothing else changes.
+_ABSENT = SEASONS[0]._replace(motes=40)
+
+
+def season_of(decline: float | None) -> Season:
+    if decline is None:
+        return _ABSENT
+    index = min(int(decline), len(SEASONS) - 2)
+    pairs = zip(SEASONS[index], SEASONS[index + 1], strict=True)
+    return Season(*(before + (after - before) * (decline - index) for before, after in pairs))

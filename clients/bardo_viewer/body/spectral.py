@@ -1,0 +1,27 @@
+"""The spectral layer: faint traces of the faces that the Golem wore a while ago."""
+
+import math
+
+from bardo_viewer.body.eyes import EYES, draw_eye_pair
+from bardo_viewer.body.palette import EMOTION_COLOURS
+from bardo_viewer.body.scene import Scene
+from bardo_viewer.paint.canvas import Canvas, Rect
+from bardo_viewer.paint.colour import mix
+
+_FADES_OVER_S = 600.0
+# Newest first, as shares of the zone: its empty corners.
+_HAUNTS = ((0.1, 0.8), (0.9, 0.8), (0.08, 0.1), (0.92, 0.1))
+
+
+def draw_past_faces(canvas: Canvas, scene: Scene, area: Rect) -> None:
+    seen = scene.snapshot
+    if seen is None or not (scene.view.spectral and scene.distorts) or area.width < 50:
+        return
+    for past, (across, down) in zip(reversed(seen.past_faces), _HAUNTS, strict=False):
+        presence = round(0.1 + 0.1 * (1 - (seen.time - past.until) / _FADES_OVER_S) ** 4, 2)
+        ink = mix(scene.tones.void, EMOTION_COLOURS[past.face], presence)
+        x = area.x + min(max(round(across * area.width), 6), area.width - 7)
+        y = area.y + round(
+            down * (area.height - 5) + 2 + 0.6 * math.sin(scene.shimmer * 0.2 + 9 * across)
+        )
+        draw_eye_pair(canvas, x, y, EYES[past.face]._replace(pupil=""), 15, ink)

@@ -1,0 +1,110 @@
+"""How a mood sets its words. Figures are never altered, and `x` turns all of it off."""
+
+import math
+import re
+from functools import lru_cache
+
+from bardo_proto.noise import seed_of, unit_noise
+from bardo_viewer.body.scene import Scene
+from bardo_viewer.lead import LEAD_S
+from bardo_viewer.paint.canvas import BOLD, ITALIC, URGENT, Canvas
+from bardo_viewer.paint.typeset import shorten, width_of, wrap
+
+TYPING_S = LEAD_S / 3
+_BEATS_TO_SPEAK = 3
+_STYLES = {"joy": BOLD, "anger": BOLD, "fear": ITALIC}
+_FIRST_SENTENCE = re.compile(r".*?[.!?;](?=\s)|.*")
+_WAVERS_EVERY_S = 1.5
+
+
+def in_mood(scene: Scene, text: str) -> str:
+    if not scene.distorts or scene.snapshot is None or scene.is_stale:
+        return text
+    epistemic = scene.frailty.epistemic
+    return _set(text, scene.snapshot.face, epistemic < 0.305, epistemic < 0.105)
+
+
+def style_of(scene: Scene) -> int:
+    face = scene.snapshot.face if scene.snapshot and scene.distorts else None
+    return URGENT | _STYLES.get(face or "", 0)
+
+
+@lru_cache(maxsize=256)
+def _set(text: str, face: str | None, stammers: bool, forgets: bool) -> str:
+    if forgets or face == "disgust":
+        text = next(_FIRST_SENTENCE.finditer(text))[0]
+    words = text.split(" ")
+    if face == "sadness" and len(words) > 6:
+        words = words[: math.ceil(len(words) * 0.65)]
+        words[-1] = words[-1].rstrip(".,") + "…"
+    for at, word in enumerate(words):
+        chance = unit_noise(seed_of(text), at)
+        if word.isalpha() and face == "surprise" and chance < 0.35:
+            words[at] = " ".join(word)
+        elif word.isalpha() and stammers and len(word) > 4 and chance > 0.7:
+            words[at] = word[: len(word) // 2] + "-"
+    text = ("   " if face == "disgust" else " ").join(words)
+    if face == "anticipation":
+        return re.sub(r"(?<=[.!?]) ", " │ ", text)
+    return text.upper() if face == "anger" else text
+
+
+def spaced(scene: Scene, heading: str) -> str:
+    """A heading's letters stand further apart as dominance grows."""
+    gap = int(max(scene.mood.dominance, 0) * 2.6) if scene.distorts else 0
+    return (" " * gap).join(heading) if heading.isascii() else heading
+
+
+def wavering(scene: Scene, name: str, word: str) -> str:
+    """An unsure Golem sometimes shows a word beside the one that it really had before."""
+    seen = scene.snapshot
+    if seen is None or not scene.distorts or name not in seen.earlier:
+        return word
+    doubt = max(-scene.mood.dominance, (0.6 - scene.frailty.epistemic) * 2.5)
+    spell = int(scene.shimmer / _WAVERS_EVERY_S)
+    wavers = unit_noise(seed_of(seen.golem + name), spell) < 0.4 * min(doubt, 1)
+    return f"{word}|{seen.earlier[name]}" if wavers else word
+
+
+def recalled(scene: Scene, memory: str) -> str:
+    """A remembered situation, unless the Golem can no longer call it to mind."""
+    lost = (0.4 - scene.frailty.epistemic) * 10
+    return "???" if unit_noise(seed_of(memory), 0) < lost else memory
+
+
+def spoken_share(scene: Scene, entry: int) -> float:
+    """How much of an entry's text is out. In the Portal, each heartbeat lets out more."""
+    spoken = scene.spoken
+    if spoken is None or entry < spoken.entry or not (scene.moves and scene.distorts):
+        return 1.0
+    if scene.view.portal and spoken.beats is not None:
+        return min(spoken.beats / _BEATS_TO_SPEAK, 1.0)
+    typing_s = TYPING_S * scene.manner.typing / math.pow(2, scene.mood.arousal)
+    return min(spoken.age_s / typing_s, 1.0)
+
+
+def fitted(text: str, width: int, height: int) -> list[str]:
+    lines = list(wrap(text, max(width, 1)))
+    if len(lines) > height > 0:
+        lines[height - 1 :] = [shorten(" ".join(lines[height - 1 : height + 1]), width)]
+    return lines[: max(height, 0)]
+
+
+def draw_lines(
+    canvas: Canvas,
+    x: int,
+    y: int,
+    lines: list[str],
+    ink: int,
+    style: int = URGENT,
+    share: float = 1.0,
+    centred: bool = False,
+) -> None:
+    """A share of the text, in whole words, and never less than the first."""
+    words = [line.split(" ") for line in lines]
+    left = max(round(share * sum(map(len, words))), 1)
+    for row, line in enumerate(words):
+        if left > 0:
+            start = x - width_of(lines[row]) // 2 if centred else x
+            canvas.write(start, y + row, " ".join(line[:left]), ink, style)
+        left -= len(line)

@@ -1,0 +1,126 @@
+"""The three MAGI: who they are, their sigils, and their interjections at the margins."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from bardo_proto.snapshot import Vote
+from bardo_viewer.body.palette import DREAM_LIT, ROSE, WARNING
+from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.typography import draw_lines, fitted
+from bardo_viewer.paint import braille
+from bardo_viewer.paint.canvas import BOLD, ITALIC, URGENT, Canvas, Rect
+from bardo_viewer.paint.colour import mix, pick, ramp
+from bardo_viewer.paint.typeset import width_of
+
+
+class Voice(NamedTuple):
+    role: str
+    colour: int
+    style: int
+    # What its words open with.
+    opening: str
+
+
+CAST = {
+    "melchior": Voice("the analyst", DREAM_LIT, 0, ""),
+    "balthasar": Voice("the protector", WARNING, 0, "⚠ "),
+    "casper": Voice("the intuition", ROSE, ITALIC, "…"),
+}
+# Remarks that arrive together take turns, and each stays this long.
+_TURN_S, _STAYS_S = 0.45, 5.0
+_GHOSTLY = 0.34
+
+
+def words_of(vote: Vote) -> str:
+    text, opening = vote.text or vote.verdict or "", CAST[vote.voice].opening
+    return text if text.startswith((opening, "...")) else opening + text
+
+
+def ghost_ink(scene: Scene, voice: str, glow: float) -> int:
+    return mix(scene.tones.void, CAST[voice].colour, _GHOSTLY + round((1 - _GHOSTLY) * glow, 1))
+
+
+def heard_remarks(scene: Scene) -> list[tuple[Vote, float]]:
+    """Those whose turn has come, with the seconds since it did."""
+    if scene.council is None or scene.snapshot is None:
+        return []
+    heard, turn = [], -math.inf
+    for vote in scene.council.remarks:
+        turn = min(max(vote.time, turn + _TURN_S), vote.time + _STAYS_S)
+        if turn <= scene.snapshot.time:
+            heard.append((vote, scene.snapshot.time - turn))
+    return heard
+
+
+def draw_interjections(canvas: Canvas, scene: Scene, area: Rect) -> None:
+    """Remarks climb both margins from below. The overruled haunt the top."""
+    if scene.council is None or area.height < 12:
+        return
+    width = min(max(area.width * 3 // 8, 20), 34)
+    floors, ceiling = [area.bottom - 1, area.bottom - 1], area.y + area.height * 11 // 20
+    for index, (vote, age_s) in reversed(list(enumerate(heard_remarks(scene)))):
+        side, lines = index % 2, fitted(words_of(vote), width, 3)
+        if age_s < _STAYS_S and (
+            floors[side] - len(lines) > ceiling or floors[side] == area.bottom - 1
+        ):
+            floors[side] -= len(lines) + 1
+            _draw_aside(
+                canvas, area, side, floors[side], vote, lines, CAST[vote.voice].colour, URGENT
+            )
+    ghosts = sorted(scene.council.ghosts, key=lambda ghost: -ghost.glow)[:2]
+    for side, ghost in enumerate(ghosts):
+        lines = fitted(words_of(ghost.vote), width * 2 // 3, 3 if ghost.glow else 2)
+        ink = ghost_ink(scene, ghost.vote.voice, ghost.glow)
+        _draw_aside(canvas, area, side, area.y + 1, ghost.vote, lines, ink, 0)
+
+
+def _draw_aside(
+    canvas: Canvas,
+    area: Rect,
+    side: int,
+    y: int,
+    vote: Vote,
+    lines: list[str],
+    ink: int,
+    style: int,
+) -> None:
+    for row, line in enumerate([vote.voice.upper(), *lines]):
+        x = area.right - 2 - width_of(line) if side else area.x + 1
+        draw_lines(
+            canvas,
+            x,
+            y + row,
+            [f" {line} "],
+            ink,
+            style | (CAST[vote.voice].style if row else BOLD),
+        )
+
+
+def draw_sigil(canvas: Canvas, scene: Scene, area: Rect, voice: str, size: float, ink: int) -> None:
+    """The analyst is a lattice, the protector a shield, and intuition a spiral of smoke."""
+    radius = min(area.width, area.height * 2) * 0.95 * size
+    if radius < 3 or not canvas.holds(area):
+        return
+    along = np.linspace(0, 1, int(radius * 9), endpoint=False)
+    ring = np.linspace(1, 0.3, 3)[:, None]
+    turn = scene.shimmer * 0.12 % math.tau
+    if voice == "melchior":
+        sides = np.array([[6], [3], [3]])
+        reach = np.array([[1], [1], [0.5]]) * np.cos(math.pi / sides)
+        reach = reach / np.cos((along * sides % 1 - 0.5) * math.tau / sides)
+        angle = math.tau * along + turn + np.array([[0], [0], [math.pi]])
+    elif voice == "balthasar":
+        angle = math.tau * (np.floor(along * 4) + along * 4 % 1 * 0.8) / 4 + turn * np.array(
+            [[1], [-2], [3]]
+        )
+        reach = ring * (1 + 0.03 * scene.swell) + 0 * along
+    else:
+        angle = 7 * along + math.tau * np.arange(3)[:, None] / 3 - 3 * turn
+        reach = along * (1 + 0.07 * np.sin(17 * along + 8 * turn)) + 0 * ring
+    x = area.width + radius * reach * np.sin(angle)
+    y = area.height * 2 - radius * reach * np.cos(angle)
+    light = 0.7 + 0.3 * np.sin(angle - 4 * turn)
+    glyphs, lit = braille.scatter(x.ravel(), y.ravel(), light.ravel(), area.width, area.height)
+    canvas.stamp(area, glyphs, pick(ramp([scene.tones.void, ink], 8), lit))

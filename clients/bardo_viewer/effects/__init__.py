@@ -1,0 +1,23 @@
+"""Passes over a finished frame."""
+
+from bardo_viewer.body.scene import Scene
+from bardo_viewer.effects import atmosphere, decay, light, stillness
+from bardo_viewer.paint.canvas import Canvas
+
+AMBIENT_PASSES = (
+    atmosphere.add_noise,
+    atmosphere.split_colours,
+    atmosphere.add_scanlines,
+    light.flush_chest,
+    light.light_the_gut,
+    light.spike,
+    decay.corrupt,
+    decay.glitch,
+    light.pulse,
+)
+
+
+def apply(canvas: Canvas, scene: Scene, previous: Canvas | None) -> None:
+    for effect in AMBIENT_PASSES:
+        effect(canvas, scene)
+    stillness.startle(canvas, scene, previous)

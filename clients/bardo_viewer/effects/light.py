@@ -1,0 +1,85 @@
+"""Light that passes over the body: the pulse, a marker's flush, and the spike of surprise."""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bardo_proto.cues import MarkerKind
+from bardo_viewer.body.palette import BONE, BONE_DIM, ROSE_BRIGHT
+from bardo_viewer.body.scene import CHEST_AT_S, GUT_AT_S, Scene
+from bardo_viewer.paint.canvas import URGENT, Canvas, Rect
+from bardo_viewer.paint.colour import Colours, channels, dimmed, graded
+
+PULSE = 0.03
+SPIKE_S = 0.2
+_HOPE_LIGHTS_BY = 0.15
+_FLUSHES: dict[MarkerKind, int] = {
+    "negative": graded(ROSE_BRIGHT, 1.15, 1.5),
+    "positive": graded(BONE_DIM, 1.5),
+}
+
+
+def pulse(canvas: Canvas, scene: Scene) -> None:
+    # In whole percents: each step repaints every glyph on screen.
+    _brighten(canvas.ink, 1 + round(PULSE * scene.swell, 2))
+
+
+def light_the_gut(canvas: Canvas, scene: Scene) -> None:
+    if hope := scene.reaction("positive", GUT_AT_S):
+        lower_third = canvas.planes[1:3, canvas.height * 2 // 3 :]
+        _brighten(lower_third, 1 + _HOPE_LIGHTS_BY * min(round(hope * 1.4, 1), 1))
+
+
+def flush_chest(canvas: Canvas, scene: Scene) -> None:
+    zones = scene.zones
+    chest = Rect(
+        zones.limbs.x + 2, zones.head.bottom, zones.limbs.width - 4, zones.gut.y - zones.head.bottom
+    )
+    for kind, colour in _FLUSHES.items():
+        share = round(scene.reaction(kind, CHEST_AT_S) * 6) / 7
+        if share and not zones.limbs.empty:
+            _tint(canvas, chest, colour, share)
+
+
+def spike(canvas: Canvas, scene: Scene) -> None:
+    since_s = seconds_surprised(scene)
+    if since_s is not None and since_s < SPIKE_S:
+        _tint(canvas, Rect(0, 0, canvas.width, canvas.height), BONE, 0.9)
+
+
+def seconds_surprised(scene: Scene) -> float | None:
+    seen = scene.snapshot
+    shocked = (
+        seen and seen.face == "surprise" and seen.past_faces and scene.moves and not scene.is_stale
+    )
+    return seen.face_s if seen and shocked else None
+
+
+@lru_cache(maxsize=64)
+def _gain_table(gain: float) -> NDArray[np.uint8]:
+    return np.asarray(np.clip(np.rint(np.arange(256) * gain), 0, 255), np.uint8)
+
+
+def _brighten(colours: Colours, gain: float) -> None:
+    if gain != 1:
+        parts = colours.view(np.uint8)
+        parts[:] = _gain_table(gain).take(parts)
+
+
+@lru_cache(maxsize=4)
+def _shades(colour: int) -> Colours:
+    """The colour at the brightness of each level, lifted a little."""
+    levels = np.minimum(np.arange(256) * 1.25, 245)[:, None] / max(channels(colour))
+    return np.asarray(
+        (levels * [*reversed(channels(colour)), 0]).astype(np.uint8).view(np.uint32).ravel()
+    )
+
+
+def _tint(canvas: Canvas, area: Rect, colour: int, share: float) -> None:
+    """All but the words take the hue, and each dot keeps its own brightness."""
+    ink = canvas.ink[area.cells]
+    lit = (ink != 0) & (canvas.style[area.cells] & URGENT == 0)
+    own = ink[lit]
+    tinted = _shades(colour).take(np.maximum(np.maximum(own >> 16, own >> 8 & 255), own & 255))
+    ink[lit] = dimmed(own, 1 - share) + dimmed(tinted, share)

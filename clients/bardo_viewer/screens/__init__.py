@@ -1,0 +1,28 @@
+"""The screens. A new one is a module here and a line in SCREENS; it draws only its own content."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from bardo_viewer.body.particles import Particles
+from bardo_viewer.body.scene import Scene
+from bardo_viewer.paint.canvas import Canvas
+from bardo_viewer.screens import alcove, corridor, hearth, inside, mind, mortality, triptych
+
+Draw = Callable[[Canvas, Scene, Particles], None]
+
+
+class Screen(NamedTuple):
+    key: str
+    summary: str
+    outside: Draw
+    # The same screen in the first person: the Portal shows it, and so does Tab.
+    inside: Draw | None = None
+    needs_chart: bool = False
+
+
+SCREENS = {
+    "hearth": Screen("h", "The whole body", hearth.draw, inside.draw),
+    "mind": Screen("m", "The three MAGI and their votes", mind.draw, triptych.draw),
+    "mortality": Screen("f", "The three clocks, and its fate", mortality.draw, corridor.draw, True),
+    "alcove": Screen("?", "Every key, and what the signs mean", alcove.draw),
+}

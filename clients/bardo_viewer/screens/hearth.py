@@ -1,0 +1,24 @@
+"""The Hearth: the whole body at a glance."""
+
+from bardo_viewer.body.aura import add_aura
+from bardo_viewer.body.chest import draw_chest
+from bardo_viewer.body.chronicle import draw_chronicle
+from bardo_viewer.body.particles import Particles
+from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.spectral import draw_past_faces
+from bardo_viewer.body.spectre import draw_spectre
+from bardo_viewer.body.voices import draw_interjections
+from bardo_viewer.paint.canvas import Canvas
+
+
+def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
+    zones = scene.zones
+    draw_past_faces(canvas, scene, zones.spectre)
+    draw_spectre(canvas, scene, zones.spectre, particles)
+    add_aura(particles, scene, zones.spectre)
+    canvas.hotspots.append((zones.spectre, "numbers"))
+    draw_interjections(canvas, scene, zones.spectre)
+    if not zones.chest.empty:
+        draw_chest(canvas, scene, zones.chest)
+    if not zones.history.empty:
+        draw_chronicle(canvas, scene, zones.history)
