@@ -2,23 +2,33 @@
 
 import math
 import random
+from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from bardo_proto.events import Event, catalogue, consciousness, native
 from bardo_proto.events.timestamps import to_iso
-from bardo_sim.clocks import Mortality
+from bardo_sim import council, voices, wording
+from bardo_sim.clocks import Lot, Mortality
 from bardo_sim.market import Quote
-from bardo_sim.mind import THRESHOLD, Daimon, Gut, Oracle
+from bardo_sim.memory import Memory, Moment
+from bardo_sim.mind import THRESHOLD, Daimon, Gut, Oracle, Temperament
 
+WAKING_S = 1.0
+_DYING_S = 3.0
 # Ticks that it waits after a decision before making another, by how surprised it is.
-_PATIENCE = {"T0": 11, "T1": 6, "T2": 3}
+_PATIENCE = {"T0": 11, "T1": 6, "T2": 3, "T3": 1}
+# A large move takes more thought than a routine tick gives it.
+_LONGEST_STEP = {"T0": 0.2, "T1": 0.3, "T2": 0.5, "T3": 1.0}
 _FIRST_DECISION_TICK = 3
 _JUDGED_AFTER_TICKS = 6
+_DRAWDOWN_TICKS = 20
 _FAINTEST_FEELING = 0.12
-_THINKING_S = {"T0": (0.02, 0.06), "T1": (0.05, 0.3), "T2": (0.3, 0.8)}
-_LEAST_STAKE, _USUAL_STAKE, _MOST_STAKE = 0.1, 0.6, 1.0
+_AGITATED_ABOVE = 0.3
+_DANGER_BELOW_HEALTH = 0.15
+# Seconds into a tick. The voices speak from the first vote until the thinking is done.
+_MARKER_S, _FIRST_VOTE_S = 0.02, 0.045
+_THINKING_S = {"T0": (0.02, 0.06), "T1": (0.05, 0.3), "T2": (0.4, 0.8), "T3": (0.8, 0.9)}
 
 
 class Timed(NamedTuple):
@@ -26,21 +36,21 @@ class Timed(NamedTuple):
     event: Event
 
 
-@dataclass
-class _Wager:
-    id: str
-    tick: int
+class _Wager(NamedTuple):
+    moment: Moment
     situation: str
     price: float
-    direction: int
+    ruling: council.Ruling
 
 
 class Golem:
-    def __init__(self, lifespan_ticks: int, seed: int) -> None:
-        self.oracle, self.daimon, self.gut = Oracle(), Daimon(), Gut()
-        self.mortality = Mortality(lifespan_ticks, seed)
+    def __init__(self, temperament: Temperament, lot: Lot, seed: int) -> None:
+        self.oracle, self.daimon, self.gut = Oracle(), Daimon(temperament), Gut()
+        self.mortality, self.memory = Mortality(lot, seed), Memory()
         self._chance = random.Random(f"golem {seed}")
-        self._stake, self._phi = _USUAL_STAKE, 0.0
+        self._stake, self._phi = voices.USUAL_STAKE, 0.0
+        self._worth = deque([1.0], maxlen=_DRAWDOWN_TICKS)
+        self._first_price_at = 0.0
         self._decided_at = _FIRST_DECISION_TICK - _PATIENCE["T0"]
         self._wagers: list[_Wager] = []
 
@@ -49,7 +59,9 @@ class Golem:
         time = 0.0
         for quote in quotes:
             if last is None:
-                yield Timed(quote.time, catalogue.LifecycleBooted(generation=0, simulated=True))
+                self._first_price_at = quote.time
+                booted = catalogue.LifecycleBooted(generation=0, simulated=True)
+                yield Timed(quote.time - WAKING_S, booted)
             for delay_s, event in self._tick(quote, math.log(quote.price / (last or quote).price)):
                 event.tick = self.mortality.ticks
                 yield Timed(time := max(time, quote.time + delay_s), event)
@@ -57,13 +69,14 @@ class Golem:
             if cause := self.mortality.cause_of_death:
                 ticks = self.mortality.ticks
                 yield Timed(time, catalogue.VitalityDeathInitiated(cause, ticks_lived=ticks))
-                yield Timed(time + 5, catalogue.NecrocracyGolemDied(0, ticks, cause))
+                yield Timed(time + _DYING_S, catalogue.NecrocracyGolemDied(0, ticks, cause))
                 return
 
     def _tick(self, quote: Quote, change: float) -> Iterator[tuple[float, Event]]:
         oracle, daimon, clocks = self.oracle, self.daimon, self.mortality
         error = oracle.observe(change)
-        tier = "T0" if error < THRESHOLD else "T1" if error < 2 * THRESHOLD else "T2"
+        tier = _tier(error, clocks.health)
+        self._worth.append(self._worth[-1] * (1 + self._stake * math.expm1(change)))
         clocks.live(tier, self._stake * change, oracle.accuracy)
         felt_gain = (0.4 + 0.6 * self._stake) * (0.7 * oracle.drift + 0.3 * change) / oracle.habit
         turmoil = (abs(oracle.drift) + 0.3 * abs(change)) / oracle.habit
@@ -75,9 +88,7 @@ class Golem:
         pad = (round(axis, 3) for axis in (daimon.pleasure, daimon.arousal, daimon.dominance))
         pleasure, arousal, dominance = pad
         yield 0.01, catalogue.DaimonAppraisal(pleasure, arousal, dominance)
-        left = (round(clock, 4) for clock in (clocks.economic, clocks.epistemic, clocks.stochastic))
-        economic, epistemic, stochastic = left
-        yield 0.01, catalogue.VitalityUpdate(economic, epistemic, stochastic)
+        yield 0.01, self._vitality(quote)
 
         judged = self._judge(quote)
         yield from ((0.01, outcome) for outcome in judged)
@@ -90,56 +101,73 @@ class Golem:
         if decides:
             yield from self._decide(quote, change, tier)
 
+    def _vitality(self, quote: Quote) -> catalogue.VitalityUpdate:
+        clocks, hours = self.mortality, None
+        # It takes two prices to know how long a tick is.
+        if lived_s := quote.time - self._first_price_at:
+            hours = round(clocks.ticks_of_credit * lived_s / (clocks.ticks - 1) / 3600, 5)
+        return catalogue.VitalityUpdate(
+            round(clocks.economic, 4),
+            round(clocks.epistemic, 4),
+            round(clocks.stochastic, 4),
+            credit_balance=round(clocks.balance, 4),
+            projected_life_hours=hours,
+        )
+
     def _judge(self, quote: Quote) -> list[native.DecisionOutcome]:
         outcomes = []
-        while self._wagers and self.mortality.ticks - self._wagers[0].tick >= _JUDGED_AFTER_TICKS:
+        due = self.mortality.ticks - _JUDGED_AFTER_TICKS
+        while self._wagers and self._wagers[0].moment.tick <= due:
             wager = self._wagers.pop(0)
             ordinary = self.oracle.habit * math.sqrt(_JUDGED_AFTER_TICKS)
             followed = math.log(quote.price / wager.price) / ordinary
             self.gut.learn(wager.situation, followed)
-            value = round(math.tanh(followed * wager.direction), 3)
+            self.memory.keep(wager.moment, followed)
+            value = round(council.outcome(wager.ruling, followed), 6)
             self.daimon.reflect(value)
-            outcomes.append(native.DecisionOutcome(wager.id, value))
+            outcomes.append(native.DecisionOutcome(f"d{wager.moment.tick}", value))
         return outcomes
+
+    def _evidence(self, moment: Moment, change: float) -> voices.Evidence:
+        oracle, situation = self.oracle, self.oracle.situation(change)
+        drawdown = 1 - self._worth[-1] / max(self._worth)
+        return voices.Evidence(
+            forecast=oracle.drift,
+            sigma=oracle.sigma,
+            drawdown=drawdown,
+            drawdown_moves=drawdown / oracle.habit,
+            credit=self.mortality.economic,
+            arousal=self.daimon.arousal,
+            record=self.memory.record(moment),
+            situation=situation,
+            valence=self.gut.feel(situation, self._stake * change / oracle.habit),
+            echo=self.memory.echo(moment),
+        )
 
     def _decide(self, quote: Quote, change: float, tier: str) -> Iterator[tuple[float, Event]]:
         tick = self._decided_at = self.mortality.ticks
-        situation = self.oracle.situation(change)
-        valence, marker_id = self.gut.valences[situation], None
-        if abs(valence) >= _FAINTEST_FEELING:
-            marker_id = f"m{tick}"
-            yield 0.02, catalogue.DaimonSomaticMarker(round(valence, 3), situation, id=marker_id)
-        # The gut has most of the say, and the forecast the rest.
-        leaning = 0.7 * valence + 0.3 * math.tanh(self.oracle.drift / self.oracle.habit)
-        before = self._stake
-        wanted = (before + _USUAL_STAKE) / 2 + 0.6 * leaning
-        # It never moves against its own leaning.
-        wanted = max(wanted, before) if leaning > 0 else min(wanted, before)
-        self._stake = min(max(round(wanted, 1), _LEAST_STAKE), _MOST_STAKE)
-        self._wagers.append(
-            _Wager(f"d{tick}", tick, situation, quote.price, 1 if leaning > 0 else -1)
-        )
-        text = f"{_action(before, self._stake, leaning)} {_reason(quote, change, self.oracle)}"
+        moment = Moment(tick, self.oracle.shape(change), self.daimon.arousal > _AGITATED_ABOVE)
+        evidence, marker_id = self._evidence(moment, change), None
+        if abs(evidence.valence) >= _FAINTEST_FEELING:
+            marker_id, valence = f"m{tick}", round(evidence.valence, 3)
+            marker = catalogue.DaimonSomaticMarker(valence, evidence.situation, id=marker_id)
+            yield _MARKER_S, marker
+
+        ruling = council.deliberate(voices.opinions(evidence, self._stake), tier)
         thinking_s = self._chance.uniform(*_THINKING_S[tier])
-        yield 0.02 + thinking_s, native.DecisionMade(text, tier, f"d{tick}", marker_id)
+        for turn, vote in enumerate(ruling.votes):
+            yield _FIRST_VOTE_S + thinking_s * turn / len(ruling.votes), vote
+
+        before, step = self._stake, _LONGEST_STEP[tier]
+        self._stake = round(min(max(ruling.stake, before - step), before + step), 1)
+        self._wagers.append(_Wager(moment, evidence.situation, quote.price, ruling))
+        reason = wording.reason(quote.price, change, self.oracle, self._stake - before)
+        text = f"{wording.action(before, self._stake)} {reason}"
+        yield _FIRST_VOTE_S + thinking_s, native.DecisionMade(text, tier, f"d{tick}", marker_id)
 
 
-def _action(before: float, after: float, leaning: float) -> str:
-    if after < before:
-        return f"{'Cut' if before - after > 0.25 else 'Trim'} the position to {after:.0%}."
-    if after > before:
-        return f"{'Press on' if after - before > 0.25 else 'Add a little'}, up to {after:.0%}."
-    if abs(leaning) < 0.25:
-        return f"Hold at {after:.0%}, and watch."
-    return f"Stay {'in' if leaning > 0 else 'small'}, at {after:.0%}."
-
-
-def _reason(quote: Quote, change: float, oracle: Oracle) -> str:
-    price = f"{quote.price:,.2f}" if quote.price >= 1 else f"{quote.price:.3g}"
-    if abs(change) > 2.2 * oracle.habit:
-        verb = "fell" if change < 0 else "rose"
-        size = abs(change) / oracle.habit
-        return f"It {verb} {abs(math.expm1(change)):.2%} to {price}, {size:.0f}× an ordinary move."
-    if abs(oracle.drift) < 0.25 * oracle.habit:
-        return f"At {price} it is going nowhere much."
-    return f"From {price} I expect it to {'go on rising' if oracle.drift > 0 else 'keep sinking'}."
+def _tier(error: float, health: float) -> str:
+    if error < 2 * THRESHOLD:
+        return "T0" if error < THRESHOLD else "T1"
+    # A miss that is off its scale, or a bad one that it is too frail to afford.
+    return "T3" if error >= 1 or health < _DANGER_BELOW_HEALTH else "T2"

@@ -25,20 +25,15 @@ REGIMES = {
     "calm": Regime(0.0001, 0.0007, 16),
     "rally": Regime(0.0016, 0.0011, 14),
     "slide": Regime(-0.0011, 0.0008, 12),
+    "rout": Regime(-0.0028, 0.0018, 12),
     "volatile": Regime(0.0, 0.0028, 9),
     "crisis": Regime(-0.006, 0.004, 6),
 }
 
-# How likely each regime is to come next. The first one named opens the run.
-SCENARIOS = {
-    "life": {"rally": 3.0, "calm": 3.0, "slide": 2.0, "volatile": 1.2, "crisis": 1.2},
-    "calm": {"calm": 1.0},
-    "crash": {"calm": 1.0, "crisis": 3.0, "slide": 1.0},
-}
 
-
-def random_quotes(scenario: str, seed: int) -> Iterator[Quote]:
-    chance, weights = random.Random(f"market {seed}"), SCENARIOS[scenario]
+def random_quotes(weights: dict[str, float], seed: int) -> Iterator[Quote]:
+    """`weights` say how likely each regime is to come next. The first one opens the run."""
+    chance = random.Random(f"market {seed}")
     name, time, price = next(iter(weights)), EPOCH, 1800.0
     while True:
         regime = REGIMES[name]

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 THRESHOLD = 0.3
 # Scales a miss so that about four ticks in five stay under the threshold, as in the runtime.
@@ -49,6 +50,9 @@ class Oracle:
             return "a long slide" if trend < 0 else "a steady climb"
         return "drifting lower" if trend < 0 else "drifting higher"
 
+    def shape(self, change: float) -> tuple[float, float]:
+        return math.tanh(change / self.habit / 3), math.tanh(self.drift / self.habit)
+
     def regime(self) -> str:
         if self.drift < -2.5 * self.habit:
             return "crisis"
@@ -57,10 +61,20 @@ class Oracle:
         return "trending" if abs(self.drift) > 0.6 * self.habit else "calm"
 
 
+class Temperament(NamedTuple):
+    """Its bias in pleasure, arousal and dominance, and how much gains and losses matter to it."""
+
+    cheer: float = 0.0
+    nerves: float = 0.0
+    pride: float = 0.0
+    greed: float = 1.0
+
+
 @dataclass
 class Daimon:
     """Mood: pleasure follows gains, arousal follows surprise, and dominance follows being right."""
 
+    temperament: Temperament
     pleasure: float = 0.2
     arousal: float = 0.0
     dominance: float = 0.2
@@ -68,13 +82,18 @@ class Daimon:
 
     def appraise(self, gain: float, error: float, turmoil: float, health: float) -> None:
         """`gain` and `turmoil` are in ordinary moves, and `health` in 0..1."""
+        cheer, nerves, pride, greed = self.temperament
+        gain *= greed
         frailty = max(0.0, 1 - 2.5 * health)
-        pleasure = math.tanh(0.2 + 1.1 * gain - 1.1 * frailty)
-        arousal = math.tanh(1.3 * error + 0.4 * turmoil - 0.62 - 0.4 * frailty)
+        pleasure = math.tanh(0.2 + cheer + 1.1 * gain - 1.1 * frailty)
+        arousal = math.tanh(nerves + 1.3 * error + 0.4 * turmoil - 0.62 - 0.4 * frailty)
+        shocked = error > 2 * THRESHOLD and gain < 0
+        if shocked:
+            self.reflect(-1.0)  # it was badly wrong, whatever its last decisions were worth
         helpless = 0.8 * error * (gain < 0) + 0.25 * max(-gain, 0) + 0.8 * frailty
-        dominance = math.tanh(0.3 + self.self_belief + 0.2 * max(gain, 0) - helpless)
+        dominance = math.tanh(0.3 + pride + self.self_belief + 0.2 * max(gain, 0) - helpless)
         # Bad news strikes at once and wears off slowly.
-        share = 0.75 if error > 2 * THRESHOLD and gain < 0 else 0.2
+        share = 0.75 if shocked else 0.2
         self.pleasure = _toward(self.pleasure, pleasure, share)
         self.arousal = _toward(self.arousal, arousal, share)
         self.dominance = _toward(self.dominance, dominance, share)
@@ -100,6 +119,11 @@ class Gut:
     """How each situation has tended to end. It starts from instinct, and outcomes retrain it."""
 
     valences: dict[str, float] = field(default_factory=_instincts)
+
+    def feel(self, situation: str, blow: float) -> float:
+        """`blow` is what the last move did to its position, in ordinary moves."""
+        # However such moments have ended before, a heavy loss hurts now.
+        return max(self.valences[situation] + 0.8 * math.tanh(min(blow + 2, 0) / 4), -1.0)
 
     def learn(self, situation: str, what_followed: float) -> None:
         # Losses weigh more than gains, as they do for people.

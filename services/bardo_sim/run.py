@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from bardo_proto.events import Event
-from bardo_sim.golem import Golem, Timed
+from bardo_sim.golem import WAKING_S, Golem, Timed
 from bardo_sim.market import TICK_S, Quote, random_quotes
+from bardo_sim.scenarios import SCENARIOS
 
 DEFAULT_NAME = "sim"
 # A life that goes from joy to a fright within its first minute.
 DEFAULT_SEED = 6
-LIFESPAN_TICKS = 220
 # It is given enough credit to outlast the prices, or the duration, that it is asked to live.
 _MARGIN = 1.6
 _MOST_BEHIND_S = 1.0
@@ -56,12 +56,15 @@ class Simulation:
             yield self._stamped(event, clock())
 
     def _life(self) -> Iterator[Timed]:
-        quotes: Iterable[Quote] = self.prices or random_quotes(self.scenario, self.seed)
+        market, temperament, lot = SCENARIOS[self.scenario]
+        quotes: Iterable[Quote] = self.prices or random_quotes(market, self.seed)
         asked_ticks = len(self.prices) if self.prices else (self.duration_s or 0) / TICK_S
-        lifespan = round(asked_ticks * _MARGIN) if asked_ticks > LIFESPAN_TICKS else LIFESPAN_TICKS
+        if asked_ticks > lot.lifespan_ticks:
+            lot = lot._replace(lifespan_ticks=round(asked_ticks * _MARGIN))
         start = None
-        for timed in Golem(lifespan, self.seed).live(quotes):
-            start = timed.time if start is None else start
+        for timed in Golem(temperament, lot, self.seed).live(quotes):
+            # The duration is market time, so it counts from the first price.
+            start = timed.time + WAKING_S if start is None else start
             if self.duration_s is not None and timed.time - start > self.duration_s:
                 return
             yield timed

@@ -28,7 +28,8 @@ def test_the_crash_of_2023_reaches_three_viewers_and_the_recording(bardo, termin
     emit.stdin.flush()
     eventually(lambda: bardo.json("status", "--json")["events"] == before[0].count(b"\n"))
     for viewer in viewers:
-        viewer.shows("trust")
+        viewer.shows("It fell 0.13% to 1,713.04")
+        assert "fear" not in viewer.text
     emit.communicate(before[1] + last_tick.rpartition(b'{"type":"market.observation"')[0])
 
     def saw_the_crash(viewer):

@@ -1,8 +1,10 @@
 import pytest
 
 from bardo_proto.errors import BardoError
+from bardo_sim.clocks import Lot
 from bardo_sim.golem import Golem
 from bardo_sim.market import EPOCH, Quote
+from bardo_sim.mind import Temperament
 from bardo_sim.prices import read_prices
 from bardo_sim.run import Simulation
 from tests.support.logs import START, Life
@@ -17,7 +19,7 @@ def test_any_life_feels_and_decides_within_ten_seconds_and_ends_within_minutes(s
 
 def test_the_default_life_goes_through_every_phase():
     life = Life.simulated(Simulation())
-    phases = dict.fromkeys(life.at(second).phase for second in range(1, 300))
+    phases = dict.fromkeys(life.at(second).phase for second in range(2, 300))
     assert list(phases) == ["thriving", "stable", "conservation", "declining", "terminal"]
 
 
@@ -30,7 +32,8 @@ def test_it_cannot_see_the_future():
     calm = [Quote(EPOCH + n, 100 + n % 2 * 0.05) for n in range(60)]
     crashing = calm[:40] + [Quote(quote.time, 50) for quote in calm[40:]]
     one, other = (
-        [t for t in Golem(500, 1).live(q) if t.time < EPOCH + 40] for q in (calm, crashing)
+        [t for t in Golem(Temperament(), Lot(500), 1).live(q) if t.time < EPOCH + 40]
+        for q in (calm, crashing)
     )
     assert one == other
 
@@ -38,7 +41,7 @@ def test_it_cannot_see_the_future():
 def test_its_gut_learns_from_what_follows():
     """Where every drop is the start of a long climb, a drop comes to feel good."""
     prices = [100 * (1 + 0.002 * (n % 30)) for n in range(900)]
-    golem = Golem(5000, 1)
+    golem = Golem(Temperament(), Lot(5000), 1)
     instinct = golem.gut.valences["the floor giving way"]
     list(golem.live(Quote(EPOCH + n, price) for n, price in enumerate(prices)))
     assert instinct < 0 < golem.gut.valences["the floor giving way"]
@@ -51,7 +54,7 @@ def test_pacing_follows_the_clock_and_stamps_with_it():
         now[0] += seconds
 
     events = list(Simulation(duration_s=20).paced(4, sleep, lambda: now[0]))
-    assert (events[0].timestamp, events[-1].timestamp) == (5_000_000, 5_005_000)
+    assert (events[0].timestamp, events[-1].timestamp) == (5_000_000, 5_005_250)
 
 
 @pytest.mark.parametrize(

@@ -11,9 +11,9 @@ import msgspec
 
 from bardo_cli import options
 from bardo_proto.errors import BardoError
-from bardo_sim.market import SCENARIOS
 from bardo_sim.prices import read_prices
 from bardo_sim.run import DEFAULT_NAME, DEFAULT_SEED, Simulation
+from bardo_sim.scenarios import SCENARIOS
 from bardo_viewer.preferences import Preferences
 
 _SHARED = (
