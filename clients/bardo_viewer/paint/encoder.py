@@ -9,7 +9,8 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from bardo_viewer.paint.canvas import LOOKS, REVERSE, SPACE, UNDERLINE, URGENT, WIDE, Canvas
+from bardo_viewer.paint.canvas import LOOKS, SPACE, URGENT, WIDE, Canvas
+from bardo_viewer.paint.depth import FAINT, Depth, at_depth, shows_ink
 from bardo_viewer.paint.typeset import FIRST_CLUSTER, TAIL
 
 MAX_SIDE = 999
@@ -28,15 +29,24 @@ def _slots(texts: Iterable[str], slots: int = 1) -> _Words:
 
 
 def _style_code(looks: int) -> str:
-    return "".join(f";{code}" for bit, code in enumerate((1, 3, 4, 7)) if looks >> bit & 1)
+    return "".join(f";{code}" for bit, code in enumerate((1, 3, 4, 7, 2)) if looks >> bit & 1)
 
 
 _THEN_MORE, _THEN_COLUMN, _THEN_END = (
     _slots(f"{number}{end}" for number in range(MAX_SIDE + 1)) for end in ";Hm"
 )
 _SKIPS = _slots(["", "\x1b[C", *(f"\x1b[{n}C" for n in range(2, MAX_SIDE + 1))], 3)
-_STYLES = _slots((f"\x1b[0{_style_code(looks)}m" for looks in range(LOOKS + 1)), 3)
+# Faint takes the bit after the looks. It never comes with bold, so the longest code still fits.
+_FAINT_LOOK = LOOKS + 1
+_STYLES = _slots((f"\x1b[0{_style_code(looks)}m" for looks in range(2 * _FAINT_LOOK)), 3)
 _SET_INK, _SET_PAPER = _slots(["\x1b[38;2;", "\x1b[48;2;"], 2)
+# The codes that set ink, and those that set paper, by a palette entry's number.
+_NUMBERED = {
+    "256": [_slots((f"\x1b[{base};5;{n}m" for n in range(256)), 5) for base in (38, 48)],
+    "16": [
+        _slots((f"\x1b[{base + n % 8 + n // 8 * 60}m" for n in range(16)), 5) for base in (30, 40)
+    ],
+}
 [_CSI] = _slots(["\x1b["])
 
 
@@ -62,8 +72,8 @@ _BASIC_PLANE[:SPACE] = _BASIC_PLANE[0x7F:0xA0] = ord("?")  # a second lock on co
 class Encoder:
     """Remembers what the terminal shows. Autowrap must be off."""
 
-    def __init__(self, width: int, height: int, colour: bool = True) -> None:
-        self.size, self._colour = (width, height), colour
+    def __init__(self, width: int, height: int, depth: Depth = "truecolor") -> None:
+        self.size, self._depth = (width, height), depth
         self._shown = np.full((4, width * height), _NEVER_DRAWN, np.uint32)
         self._shown[3] = 0
         self._row, self._column = np.divmod(np.arange(width * height), width)
@@ -71,7 +81,7 @@ class Encoder:
 
     def encode(self, canvas: Canvas, budget: int | None = None) -> bytes:
         """With a budget of bytes, urgent glyphs still all go; the rest take turns."""
-        wanted = self._visible(canvas)
+        wanted = _visible(at_depth(canvas, self._depth))
         cells = np.flatnonzero((wanted != self._shown).any(axis=0))
         if budget is not None:
             cells = self._thinned(cells, wanted, budget // _USUAL_BYTES_PER_CELL)
@@ -84,15 +94,7 @@ class Encoder:
         glyph, _, _, style = changed
         slots = np.zeros((len(cells), _GLYPH + 1), np.uint32)
         self._moves(slots, cells, (glyph >= FIRST_CLUSTER) | (style & WIDE != 0))
-        return _finish(slots, changed, canvas, self._colour)
-
-    def _visible(self, canvas: Canvas) -> _Words:
-        wanted = canvas.planes.reshape(4, -1).copy()
-        if self._colour:
-            wanted[1] *= _shows_ink(wanted[0], wanted[3])
-        else:
-            wanted[1:3] = 0
-        return wanted
+        return _finish(slots, changed, canvas, self._depth)
 
     def _thinned(self, cells: _Cells, wanted: _Words, room: int) -> _Cells:
         if len(cells) <= room:
@@ -118,33 +120,44 @@ class Encoder:
         slots[at, 2] = _THEN_COLUMN.take(self._column.take(cells.take(at)) + 1)
 
 
-def encode_lines(canvas: Canvas) -> bytes:
+def encode_lines(canvas: Canvas, depth: Depth = "truecolor") -> bytes:
     """The whole canvas as coloured lines, to print wherever the cursor is."""
     lines = []
-    for row in canvas.planes.swapaxes(0, 1):
+    for row in at_depth(canvas, depth).planes.swapaxes(0, 1):
         cells = row[:, row[0] != TAIL]
         lines.append(
-            _finish(np.zeros((cells.shape[1], _GLYPH + 1), np.uint32), cells, canvas, True)
+            _finish(np.zeros((cells.shape[1], _GLYPH + 1), np.uint32), cells, canvas, depth)
         )
     return b"\n".join(lines)
 
 
-def _shows_ink(glyph: _Words, style: _Words) -> NDArray[np.bool_]:
-    return np.asarray((glyph != SPACE) | (style & (UNDERLINE | REVERSE) != 0))
+def _visible(canvas: Canvas) -> _Words:
+    wanted = canvas.planes.reshape(4, -1).copy()
+    wanted[1] *= shows_ink(wanted[0], wanted[3])
+    return wanted
 
 
-def _finish(slots: _Words, cells: _Words, canvas: Canvas, colour: bool) -> bytes:
+def _finish(slots: _Words, cells: _Words, canvas: Canvas, depth: Depth) -> bytes:
     glyph, ink, paper, style = cells
     looks = style & LOOKS
+    if depth == "none":
+        looks[style & FAINT != 0] |= _FAINT_LOOK
     restyled = _changes(looks)
     at = np.flatnonzero(restyled)
     slots[at, _STYLE] = _STYLES.take(looks.take(at), axis=0)
-    if colour:
+    if depth != "none":
         # A new style resets the colours; counting styles into the top bits forces a change.
-        epoch = np.cumsum(restyled, dtype=np.uint64) << np.uint64(24)
-        inked = np.flatnonzero(_shows_ink(glyph, style))
-        _colours(slots[:, _INK], inked[_changes((ink | epoch).take(inked))], ink, _SET_INK)
-        _colours(slots[:, _PAPER], np.flatnonzero(_changes(paper | epoch)), paper, _SET_PAPER)
+        epoch = np.cumsum(restyled, dtype=np.uint64) << np.uint64(32)
+        inked = np.flatnonzero(shows_ink(glyph, style))
+        new_ink = inked[_changes((ink | epoch).take(inked))]
+        new_paper = np.flatnonzero(_changes(paper | epoch))
+        if depth == "truecolor":
+            _colours(slots[:, _INK], new_ink, ink, _SET_INK)
+            _colours(slots[:, _PAPER], new_paper, paper, _SET_PAPER)
+        else:
+            inks, papers = _NUMBERED[depth]
+            slots[new_ink, _INK] = inks.take(ink.take(new_ink) >> 24, axis=0)
+            slots[new_paper, _PAPER] = papers.take(paper.take(new_paper) >> 24, axis=0)
     slots[:, _GLYPH] = _BASIC_PLANE.take(glyph, mode="clip")
     rare = np.flatnonzero(glyph > 0xFFFF)
     if len(rare):

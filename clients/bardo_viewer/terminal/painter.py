@@ -1,10 +1,13 @@
 """One frame's way from the stage to the terminal."""
 
-import os
-
+from bardo_viewer.paint.ascii import to_ascii
+from bardo_viewer.paint.canvas import Canvas
+from bardo_viewer.paint.depth import at_depth
 from bardo_viewer.paint.encoder import MAX_SIDE, Encoder
+from bardo_viewer.paint.flashes import FlashLimit
 from bardo_viewer.preferences import Preferences
 from bardo_viewer.stage import Stage
+from bardo_viewer.terminal.capabilities import detect
 from bardo_viewer.terminal.pacer import Pacer
 from bardo_viewer.terminal.writer import Writer
 
@@ -16,9 +19,12 @@ class Painter:
     def __init__(self, stage: Stage, writer: Writer, preferences: Preferences) -> None:
         self.pacer = Pacer()
         self._stage, self._writer = stage, writer
-        self._colour = preferences.colour != "none" and not os.environ.get("NO_COLOR")
+        self._depth, self._glyphs = detect().under(preferences)
+        self._flash_limit = FlashLimit() if preferences.flash_limit else None
         self._encoder: Encoder | None = None
         self._unwritten_frame: float | None = None
+        # Builds the colour tables now, and not during the first frame.
+        self._as_shown(Canvas(1, 1), 0.0)
 
     def forget_screen(self) -> None:
         self._encoder = None
@@ -34,13 +40,19 @@ class Painter:
                 self._writer.send(self.pacer.nudge(now, size[0]))
             return
         if self._encoder is None or self._encoder.size != size:
-            self._encoder = Encoder(*size, self._colour)
+            self._encoder = Encoder(*size, self._depth)
         onset_begins = self._stage.lead.step(now, slow_link=self.pacer.budget is not None)
-        cells = self._encoder.encode(self._stage.frame(now, *size), self.pacer.budget)
+        canvas = self._as_shown(self._stage.frame(now, *size), now)
+        cells = self._encoder.encode(canvas, self.pacer.budget)
         frame = cells and _BEGIN + cells + _END
         self._writer.send(frame + self.pacer.sent(now, len(frame), onset_begins, size[0]))
         if self._writer.backlog:
             self._unwritten_frame = now
+
+    def _as_shown(self, canvas: Canvas, now: float) -> Canvas:
+        """The flash limit comes last, because fewer colours can make a small swing a large one."""
+        canvas = at_depth(to_ascii(canvas) if self._glyphs == "ascii" else canvas, self._depth)
+        return self._flash_limit.apply(canvas, now) if self._flash_limit else canvas
 
     def note_written(self, now: float) -> None:
         if self._unwritten_frame is not None and not self._writer.backlog:
