@@ -6,7 +6,8 @@ import sys
 
 import click
 
-from bardo_cli.commands import daemon, emit, export, inspect, simulate, view
+from bardo_cli import viewer_flags
+from bardo_cli.commands import daemon, doctor, emit, export, inspect, simulate, view
 from bardo_cli.output import warn
 from bardo_proto.errors import BardoError, DaemonAbsent
 
@@ -15,17 +16,18 @@ EXIT_ERROR, EXIT_NO_DAEMON, EXIT_INTERRUPTED, EXIT_PIPE_CLOSED = 2, 3, 130, 141
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="bardo-terminal")
+@viewer_flags.for_viewer
 @click.pass_context
 def bardo(context: click.Context) -> None:
     """A body in the terminal for an autonomous agent. With no command, it watches.
 
-    BARDO_HOME holds the log and the sockets; the default is ~/.local/state/bardo.
+    BARDO_HOME holds the log, the sockets and config.toml; the default is ~/.local/state/bardo.
     """
     if context.invoked_subcommand is None:
         context.invoke(view.watch)
 
 
-for _module in (daemon, emit, export, inspect, simulate, view):
+for _module in (daemon, doctor, emit, export, inspect, simulate, view):
     for _command in vars(_module).values():
         if isinstance(_command, click.Command):
             bardo.add_command(_command)

@@ -80,7 +80,6 @@ _PATH = click.Path(path_type=Path, dir_okay=False)
 log = click.argument("log", type=_PATH, required=False)
 output = click.option("--output", "-o", type=_PATH, help="Write here, not to standard output.")
 golem = click.option("--golem", type=golem_name, metavar="NAME", help="Which Golem.")
-screen = click.option("--screen", default="hearth", metavar="NAME", help="Which screen.")
 connect = click.option(
     "--connect", metavar="ADDR", help="Another daemon: its home, or ipc://SOCKET_DIRECTORY."
 )

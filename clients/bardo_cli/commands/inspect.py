@@ -5,12 +5,11 @@ from pathlib import Path
 import click
 import msgspec
 
-from bardo_cli import options
+from bardo_cli import options, viewer_flags
 from bardo_cli.output import destination, print_json
 from bardo_proto.errors import BardoError
 from bardo_proto.events.timestamps import to_iso
 from bardo_proto.snapshot import Playback
-from bardo_viewer.preferences import Preferences
 
 _KEY_ALIASES = {"esc": "escape", "return": "enter"}
 
@@ -44,9 +43,9 @@ def _rounded(fields: dict[str, object]) -> dict[str, object]:
 @options.log
 @options.at
 @click.option("--size", type=options.size, default="120x40", metavar="WxH", show_default=True)
-@options.screen
 @click.option("--keys", default="", metavar="KEY,KEY", help="Keys to press first.")
 @click.option("--format", "form", type=click.Choice(["text", "ansi", "png"]), default="text")
+@viewer_flags.for_picture
 @options.output
 @options.golem
 @options.connect
@@ -54,19 +53,25 @@ def frame(
     log: Path | None,
     at: options.When | None,
     size: tuple[int, int],
-    screen: str,
     keys: str,
     form: str,
     output: Path | None,
     golem: str | None,
     connect: str | None,
 ) -> None:
-    """Draw one frame, with the viewer's own code."""
+    """Draw one frame, with the viewer's own code.
+
+    Only flags change it: by default it is in truecolor and Unicode, whatever the terminal.
+    """
     from bardo_cli.logs import open_log
+    from bardo_viewer.paint.ascii import to_ascii
+    from bardo_viewer.paint.depth import at_depth
     from bardo_viewer.paint.encoder import encode_lines
     from bardo_viewer.still import draw_still
+    from bardo_viewer.terminal.capabilities import detect
 
-    options.require_screen(screen)
+    preferences = viewer_flags.flagged_preferences()
+    depth, glyphs = detect().under(preferences)
     pressed = _key_names(keys)
     with open_log(log, golem, connect) as opened:
         chosen, at_end = opened.choose(golem), at in (None, options.END)
@@ -75,15 +80,17 @@ def frame(
             still = Playback(1.0, True, chosen.start, chosen.end, 0, 0)
             snapshot = msgspec.structs.replace(snapshot, playback=still)
         canvas = draw_still(
-            opened.ask, snapshot, size, Preferences(screen), pressed, hold_back_text=not at_end
+            opened.ask, snapshot, size, preferences, pressed, hold_back_text=not at_end
         )
+    canvas = at_depth(to_ascii(canvas) if glyphs == "ascii" else canvas, depth)
     if form == "png":
         from bardo_viewer.paint.image import to_image
 
         image = to_image(canvas)
     with destination(output, log) as file:
         if form != "png":
-            file.write((encode_lines(canvas) if form == "ansi" else canvas.text().encode()) + b"\n")
+            text = encode_lines(canvas, depth) if form == "ansi" else canvas.text().encode()
+            file.write(text + b"\n")
         elif file.isatty():
             raise BardoError("a PNG is not for the terminal: add --output frame.png")
         else:

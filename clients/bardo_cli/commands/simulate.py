@@ -9,12 +9,11 @@ from typing import Any
 import click
 import msgspec
 
-from bardo_cli import options
+from bardo_cli import options, viewer_flags
 from bardo_proto.errors import BardoError
 from bardo_sim.prices import read_prices
 from bardo_sim.run import DEFAULT_NAME, DEFAULT_SEED, Simulation
 from bardo_sim.scenarios import SCENARIOS
-from bardo_viewer.preferences import Preferences
 
 _SHARED = (
     click.option(
@@ -74,18 +73,17 @@ def simulate(speed: float | None, **settings: Any) -> None:
 
 @click.command()
 @_shared_options
-@options.screen
-def demo(speed: float | None, screen: str, **settings: Any) -> None:
+@viewer_flags.for_viewer
+def demo(speed: float | None, **settings: Any) -> None:
     """Watch a simulated Golem live its life, through a daemon that leaves nothing behind."""
     import structlog
 
     from bardo_cli.hosting import in_background, run_viewer, scratch_home
     from bardo_daemon.daemon import open_daemon
     from bardo_proto import Emitter
-    from bardo_viewer.terminal.app import require_terminal
 
     simulation, stopped = _simulation(**settings), threading.Event()
-    require_terminal()
+    preferences = viewer_flags.preferences()
     with (
         scratch_home() as home,
         open_daemon(home, structlog.wrap_logger(structlog.ReturnLogger())) as server,
@@ -101,4 +99,4 @@ def demo(speed: float | None, screen: str, **settings: Any) -> None:
                 emitter.emit(event)
 
         with in_background(live, stopped.set):
-            run_viewer(home.address, simulation.name, Preferences(screen))
+            run_viewer(home.address, simulation.name, preferences)

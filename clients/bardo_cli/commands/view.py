@@ -5,23 +5,22 @@ from pathlib import Path
 
 import click
 
-from bardo_cli import options
+from bardo_cli import options, viewer_flags
 from bardo_proto.events.decode import golem_name
 from bardo_proto.home import Address
 from bardo_proto.sockets import is_listening
-from bardo_viewer.preferences import Preferences
 
 
 @click.command()
 @click.argument("name", metavar="[GOLEM]", type=golem_name, required=False)
 @options.golem
-@options.screen
+@viewer_flags.for_viewer
 @options.connect
-def watch(name: str | None, golem: str | None, screen: str, connect: str | None) -> None:
+def watch(name: str | None, golem: str | None, connect: str | None) -> None:
     """Watch a Golem live. q quits."""
     from bardo_cli.hosting import run_viewer
 
-    run_viewer(Address.parse(connect), name or golem, Preferences(screen))
+    run_viewer(Address.parse(connect), name or golem, viewer_flags.preferences())
 
 
 @click.command()
@@ -29,18 +28,15 @@ def watch(name: str | None, golem: str | None, screen: str, connect: str | None)
 @click.option("--speed", type=options.speed, default="1", metavar="X", show_default=True)
 @options.at
 @options.golem
-@options.screen
-def replay(
-    log: Path | None, speed: float, at: options.When | None, golem: str | None, screen: str
-) -> None:
+@viewer_flags.for_viewer
+def replay(log: Path | None, speed: float, at: options.When | None, golem: str | None) -> None:
     """Watch a recording. Space pauses, and ← and → skip."""
     from bardo_cli.hosting import in_background, run_viewer, scratch_home
     from bardo_cli.logs import OpenLog, open_desk, open_log
     from bardo_daemon.serve.server import Server
     from bardo_viewer.link import Replay
-    from bardo_viewer.terminal.app import require_terminal
 
-    address = Address.parse(None)
+    address, preferences = Address.parse(None), viewer_flags.preferences()
     with contextlib.ExitStack() as stack:
         if log is None and is_listening(address, "query"):
             chosen = stack.enter_context(open_log(None, golem, None)).choose(golem)
@@ -50,5 +46,4 @@ def replay(
             address = stack.enter_context(scratch_home()).address
             server = stack.enter_context(contextlib.closing(Server(address, desk, ingest=None)))
             stack.enter_context(in_background(server.run, server.stop))
-        require_terminal()
-        run_viewer(address, chosen.name, Preferences(screen), Replay(at and at.on(chosen), speed))
+        run_viewer(address, chosen.name, preferences, Replay(at and at.on(chosen), speed))
