@@ -1,25 +1,63 @@
 """Draws the pictures in docs/pictures with `bardo frame`, from the simulated Golem's events."""
 
+import io
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from PIL import Image
 
 BARDO = [sys.executable, "-m", "bardo_cli"]
 FOLDER = Path(__file__).parent / "pictures"
+EMOTIONS = "joy trust fear surprise sadness disgust anger anticipation"
+SMALL = "--size 80x30"
+
+# Each picture: how many frames stand side by side, and each frame's scenario, second and options.
+PICTURES = {
+    "hearth": (1, [("life", 41.9, "")]),
+    "emotions": (4, [(emotion, 20.5, "--size 64x30") for emotion in EMOTIONS.split()]),
+    "clocks": (
+        3,
+        [("economic", 70, SMALL), ("epistemic", 65, SMALL), ("stochastic", 65.03, SMALL)],
+    ),
+    "life": (4, [("life", at, "--size 64x30") for at in (3, 20, 160, 190, 215, 240, 251, 270)]),
+    "magi": (2, [("magi", 33.5, ""), ("magi", 33.5, "--screen mind")]),
+    "triptych": (3, [("magi", at, f"{SMALL} --keys m,p") for at in (30, 16, 6)]),
+    "mortality": (2, [("life", 185, "--screen mortality"), ("life", 185, "--keys f,p")]),
+    "portal": (1, [("joy", 24, "--keys p")]),
+    "terminals": (
+        2,
+        [
+            ("life", 20, f"{SMALL} {mode}")
+            for mode in ("--colour 256", "--colour 16", "--colour none", "--ascii")
+        ],
+    ),
+}
+_GAP = 6
 
 
-def draw(name, scenario, at, size="120x40"):
+def frame(scenario, second, options):
     with tempfile.NamedTemporaryFile() as events:
         subprocess.run([*BARDO, "simulate", "--scenario", scenario], stdout=events, check=True)
-        path = FOLDER / f"{name}.png"
-        options = ["--at", at, "--size", size, "--format", "png", "--output", path]
-        subprocess.run([*BARDO, "frame", events.name, *options], check=True)
-    Image.open(path).quantize(255, dither=Image.Dither.NONE).save(path, optimize=True)
+        command = [*BARDO, "frame", events.name, "--at", f"+{second}s", "--format", "png"]
+        drawn = subprocess.run([*command, *options.split()], stdout=subprocess.PIPE, check=True)
+    return Image.open(io.BytesIO(drawn.stdout))
+
+
+def draw(name):
+    across, specs = PICTURES[name]
+    frames = [frame(*spec) for spec in specs]
+    width, height = frames[0].width + _GAP, frames[0].height + _GAP
+    size = across * width - _GAP, len(frames) // across * height - _GAP
+    sheet = Image.new("RGB", size, "#282028")
+    for index, image in enumerate(frames):
+        sheet.paste(image, (index % across * width, index // across * height))
+    sheet.save(FOLDER / f"{name}.png", optimize=True)
 
 
 if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
-    draw("hearth", "life", "+40.9s")
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(draw, sys.argv[1:] or PICTURES))

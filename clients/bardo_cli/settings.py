@@ -26,7 +26,7 @@ Settings = dict[str, Setting]
 
 def choices(name: str) -> tuple[str, ...]:
     if name == "screen":
-        from bardo_viewer.body.screens import SCREENS
+        from bardo_viewer.screens import SCREENS
 
         return tuple(SCREENS)
     return get_args(_KINDS[name])

@@ -99,4 +99,4 @@ def demo(speed: float | None, **settings: Any) -> None:
                 emitter.emit(event)
 
         with in_background(live, stopped.set):
-            run_viewer(home.address, simulation.name, preferences)
+            run_viewer(home.address, simulation.name, preferences, ends_at_death=True)

@@ -34,6 +34,10 @@ def draw_title(canvas: Canvas, scene: Scene, area: Rect, screen: str | None) -> 
     room = area.width - 20 - width_of(label)
     while len(state) > 1 and sum(width_of(word) + 3 for word, _ in state) > room:
         del state[0]
+    if state and width_of(state[0][0]) + 3 > room:
+        word, ink = state[0]
+        label = label if area.width >= 40 else label[:4] + " " * bool(label)
+        state = [(shorten(word.partition("|")[0], area.width - 18 - width_of(label)), ink)]
     x = area.right - 2
     for word, ink in reversed(state):
         x -= width_of(word) + 3

@@ -16,7 +16,7 @@ def draw_margins(canvas: Canvas, scene: Scene) -> None:
     if want <= 0 or limbs.x < 3 or scene.snapshot is None:
         return
     void, width = scene.tones.void, limbs.x - 1
-    gold = ramp([mix(void, WARNING, 0.14), mix(void, WARNING, 0.2 + round(0.4 * want, 1))], 5)
+    gold = ramp([mix(void, WARNING, 0.2), mix(void, WARNING, 0.25 + round(0.65 * want, 1))], 5)
     # It drains downward, like coins through a slot.
     rows = np.arange(limbs.height)[:, None] - int(scene.shimmer * 1.5)
     for side, area in enumerate(

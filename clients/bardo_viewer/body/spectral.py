@@ -15,7 +15,12 @@ _HAUNTS = ((0.1, 0.8), (0.9, 0.8), (0.08, 0.1), (0.92, 0.1))
 
 def draw_past_faces(canvas: Canvas, scene: Scene, area: Rect) -> None:
     seen = scene.snapshot
-    if seen is None or not (scene.view.spectral and scene.distorts) or area.width < 50:
+    if (
+        seen is None
+        or not (scene.view.spectral and scene.distorts)
+        or scene.is_stale
+        or area.width < 50
+    ):
         return
     for past, (across, down) in zip(reversed(seen.past_faces), _HAUNTS, strict=False):
         presence = round(0.1 + 0.1 * (1 - (seen.time - past.until) / _FADES_OVER_S) ** 4, 2)

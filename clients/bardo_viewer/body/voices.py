@@ -60,16 +60,19 @@ def draw_interjections(canvas: Canvas, scene: Scene, area: Rect) -> None:
         return
     width = min(max(area.width * 3 // 8, 20), 34)
     floors, ceiling = [area.bottom - 1, area.bottom - 1], area.y + area.height * 11 // 20
+    speaking = []
     for index, (vote, age_s) in reversed(list(enumerate(heard_remarks(scene)))):
         side, lines = index % 2, fitted(words_of(vote), width, 3)
         if age_s < _STAYS_S and (
             floors[side] - len(lines) > ceiling or floors[side] == area.bottom - 1
         ):
             floors[side] -= len(lines) + 1
+            speaking.append(vote.position)
             _draw_aside(
                 canvas, area, side, floors[side], vote, lines, CAST[vote.voice].colour, URGENT
             )
-    ghosts = sorted(scene.council.ghosts, key=lambda ghost: -ghost.glow)[:2]
+    unheard = (ghost for ghost in scene.council.ghosts if ghost.vote.position not in speaking)
+    ghosts = sorted(unheard, key=lambda ghost: -ghost.glow)[:2]
     for side, ghost in enumerate(ghosts):
         lines = fitted(words_of(ghost.vote), width * 2 // 3, 3 if ghost.glow else 2)
         ink = ghost_ink(scene, ghost.vote.voice, ghost.glow)
@@ -103,7 +106,7 @@ def draw_sigil(canvas: Canvas, scene: Scene, area: Rect, voice: str, size: float
     radius = min(area.width, area.height * 2) * 0.95 * size
     if radius < 3 or not canvas.holds(area):
         return
-    along = np.linspace(0, 1, int(radius * 9), endpoint=False)
+    along = np.linspace(0, 1, int(radius * 14), endpoint=False)
     ring = np.linspace(1, 0.3, 3)[:, None]
     turn = scene.shimmer * 0.12 % math.tau
     if voice == "melchior":
@@ -121,6 +124,6 @@ def draw_sigil(canvas: Canvas, scene: Scene, area: Rect, voice: str, size: float
         reach = along * (1 + 0.07 * np.sin(17 * along + 8 * turn)) + 0 * ring
     x = area.width + radius * reach * np.sin(angle)
     y = area.height * 2 - radius * reach * np.cos(angle)
-    light = 0.7 + 0.3 * np.sin(angle - 4 * turn)
+    light = 0.85 + 0.2 * np.sin(angle - 4 * turn)
     glyphs, lit = braille.scatter(x.ravel(), y.ravel(), light.ravel(), area.width, area.height)
     canvas.stamp(area, glyphs, pick(ramp([scene.tones.void, ink], 8), lit))

@@ -41,7 +41,8 @@ def add_scanlines(canvas: Canvas, scene: Scene) -> None:
     _, ink, paper, style = canvas.planes[:, int(scene.shimmer / _SCANLINE_MOVES_S) % 2 :: 2]
     gain = 1 - round(depth, 2)
     np.copyto(ink, dimmed(ink, gain), where=style & (URGENT | BONE) == 0)
-    np.copyto(paper, dimmed(paper, gain), where=style & URGENT == 0)
+    # The void itself is left: a step there is a large share of so little light.
+    np.copyto(paper, dimmed(paper, gain), where=paper != scene.tones.void)
 
 
 def split_colours(canvas: Canvas, scene: Scene) -> None:

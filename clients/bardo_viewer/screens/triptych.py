@@ -94,7 +94,9 @@ def _draw_presence(
     ink = mix(
         ink, scene.tones.void, round(0.22 * max(dissent, 0.6 * (1 - sureness) * (1 - unity)), 2)
     )
-    rows = 4 if panel.height >= 22 else 2
+    rows = min(max(panel.height // 7, 2), 4)
+    # Alone in its panel, a voice has the rows of all three.
+    alone = dissent + council.layout.get("three-way", 0) > 0.5
     sigil = panel._replace(height=max(panel.height - 3 * rows, 0))
     draw_sigil(canvas, scene, sigil, voice, 0.65 + 0.3 * sureness, ink)
     y, centre = sigil.bottom + round(place * rows), panel.x + panel.width // 2
@@ -103,7 +105,7 @@ def _draw_presence(
         heading = shorten(f"{voice.upper()} · {verdict}", panel.width)
         draw_lines(canvas, centre, y, [heading], ink, URGENT | BOLD, centred=True)
     lines = (
-        fitted(words_of(vote), panel.width, min(rows - 1, panel.bottom - y - 1))
+        fitted(words_of(vote), panel.width, min(rows * (1 + 2 * alone) - 1, panel.bottom - y - 1))
         if vote and vote.text
         else []
     )
