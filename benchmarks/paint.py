@@ -1,6 +1,7 @@
 """The real Hearth at 200×60, paced at 60 Hz: a loop without pauses would flatter short code."""
 
 import gc
+import itertools
 import os
 import sys
 import tempfile
@@ -9,12 +10,13 @@ from collections import defaultdict
 
 import numpy as np
 
+from bardo_proto.snapshot import VOICES
 from bardo_sim.run import Simulation
-from bardo_viewer.body import effects
-from bardo_viewer.body.screens import SCREENS
 from bardo_viewer.paint.encoder import Encoder
+from bardo_viewer.paint.flashes import FlashLimit
+from bardo_viewer.screens.compose import compose
 from benchmarks.stock_renderer import StockRenderer
-from tests.support.logs import Life
+from tests.support.logs import Life, clocks, decision, marker, mood, vote
 from tests.support.processes import BARDO, Bardo
 from tests.support.screen import FRAME_END, Emulator, Watched
 from tests.support.terminal import Pty
@@ -40,20 +42,42 @@ def next_tick():
     time.sleep(-time.monotonic() % (1 / 60))
 
 
-def draw(watch):
-    life, frames, kinds = Life.simulated(Simulation(SCENARIO)), [None], set()
-    encoder, sizes = Encoder(*SIZE), []
-    for now, stage in life.play(SECONDS, start=FROM_S):
+def draw(watch, life, start_s, seconds):
+    frames, sizes, kinds, encoder, limit = [], [], set(), Encoder(*SIZE), FlashLimit()
+    for now, stage in life.play(seconds, start=start_s):
         next_tick()
-        scene = stage.scene(now)
+        scene = stage.scene(now, *SIZE)
         watch.time("mood colours", getattr, scene, "tones")
-        canvas = watch.time("scene", SCREENS["hearth"].draw, scene, *SIZE)
-        watch.time("passes", effects.apply, canvas, scene, frames[-1])
-        sizes.append(len(watch.time("painting", encoder.encode, canvas)))
-        frames.append(canvas)
+        canvas = watch.time("scene", compose, scene)
+        canvas = watch.time("passes", stage.finish, canvas, scene, now)
+        frames.append(watch.time("flash limit", limit.apply, canvas, now))
+        sizes.append(len(watch.time("painting", encoder.encode, frames[-1])))
         kinds |= scene.onsets.keys()
     assert len(kinds) == 3, "the stretch must hold every kind of marker"
-    return frames[1:], sizes
+    return frames, sizes
+
+
+def everything_failing():
+    """Terror, all three clocks at 0.05, a shouting council, and a marker every second."""
+    timed = [(0, mood(-1, 1, -1)), (0, clocks(0.05, 0.05, 0.05, credit_balance=0.4))]
+    kinds = itertools.cycle([marker(), marker(1), marker(kind="startle")])
+    for second in range(40):
+        votes = [vote(voice, voice, "Too late for any of it.") for voice in VOICES]
+        said = decision("Sell what is left, at any price, before the floor goes. " * 2)
+        events = [{"type": "heartbeat.tick", "tier": "T3"}, next(kinds), *votes, said]
+        timed += [(second, event) for event in events]
+    return Life(*timed)
+
+
+def report(title, watch):
+    ms = {name: np.array(times) for name, times in watch.ms.items()}
+    ms["effects"] = ms.pop("mood colours") + ms.pop("passes")
+    ms["whole frame"] = ms["scene"] + ms["effects"] + ms["flash limit"] + ms["painting"]
+    print(f"{title + ', CPU ms':34}  mean    p50    p99")
+    for name, times in ms.items():
+        p50, p99 = np.percentile(times, [50, 99])
+        print(f"  {name:32} {times.mean():5.2f} {p50:6.2f} {p99:6.2f}")
+    return ms
 
 
 def draw_with_stock_renderer(watch, frames):
@@ -88,26 +112,22 @@ def frame_rate():
 
 
 def main():
-    fps, watch = frame_rate(), Stopwatch()
+    fps, watch, failing = frame_rate(), Stopwatch(), Stopwatch()
     gc.freeze()
-    frames, our_sizes = draw(watch)
+    draw(failing, everything_failing(), 20, 20)
+    frames, our_sizes = draw(watch, Life.simulated(Simulation(SCENARIO)), FROM_S, SECONDS)
     gc.freeze()
     stock_sizes = draw_with_stock_renderer(watch, frames)
-    ms = {name: np.array(times) for name, times in watch.ms.items()}
-    ms["effects"] = ms.pop("mood colours") + ms.pop("passes")
-    ms["whole frame"] = ms["scene"] + ms["effects"] + ms["painting"]
-    print(f"{len(frames)} frames at 200x60, load {os.getloadavg()[0]:.1f}")
-    print(f"{'CPU ms per frame':26}  mean    p50    p99")
-    for name, times in ms.items():
-        p50, p99 = np.percentile(times, [50, 99])
-        print(f"{name:26} {times.mean():5.2f} {p50:6.2f} {p99:6.2f}")
+    print(f"200x60, load {os.getloadavg()[0]:.1f}")
+    ms, worst = report("the default life", watch), report("everything failing", failing)
+    effects_ms = max(np.percentile(times["effects"], 99) for times in (ms, worst))
     ratio = ms["prompt_toolkit's renderer"].mean() / ms["painting"].mean()
     wrong = wrong_cells(frames)
     print(f"painting is {ratio:.1f}× cheaper than prompt_toolkit's renderer")
     print(f"kB per frame: {np.mean(our_sizes) / 1e3:.1f}, against {np.mean(stock_sizes) / 1e3:.1f}")
     print(f"frames a second through a pty: {fps:.1f}")
     print(f"cells that pyte shows wrongly: {wrong}")
-    sys.exit(bool(wrong or ratio < 10 or fps < 59 or np.percentile(ms["effects"], 99) >= 2))
+    sys.exit(bool(wrong or ratio < 10 or fps < 59 or effects_ms >= 2))
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from bardo_proto.wire import GolemSummary
 
 _UNITS_S = {"ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400}
 _PART = r"(\d+\.?\d*|\.\d+)(ms|min|s|m|h|d)"
+_LONGEST_S = 36_500 * 86_400
 MAX_SIDE = 999
 
 
@@ -33,7 +34,10 @@ def duration(text: str) -> float:
     written = text + "s" if text[-1:].isdigit() else text
     if not re.fullmatch(f"({_PART})+", written):
         raise ValueError(f"{text!r} is not a duration such as 90s, 5m or 1h30m")
-    return sum(float(amount) * _UNITS_S[unit] for amount, unit in re.findall(_PART, written))
+    seconds = sum(float(amount) * _UNITS_S[unit] for amount, unit in re.findall(_PART, written))
+    if seconds > _LONGEST_S:
+        raise ValueError(f"{text!r} is longer than a century")
+    return seconds
 
 
 def iso_time(text: str) -> float:

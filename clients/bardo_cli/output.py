@@ -35,7 +35,9 @@ def destination(path: Path | None, source: Path | None) -> Iterator[BinaryIO]:
 
     if path is None:
         yield sys.stdout.buffer
-    elif path.exists() and (is_database(path) or (source and path.samefile(source))):
+    elif path.exists() and (
+        is_database(path) or (source and source.exists() and path.samefile(source))
+    ):
         raise BardoError(f"{path} is a log, and will not be overwritten")
     else:
         with path.open("wb") as file:

@@ -64,7 +64,7 @@ class Lead:
         self._onset = _Onset(-math.inf, -math.inf)
         self._unplayed: dict[MarkerKind, Marker] = {}
         self._waiting: deque[_Waiting] = deque()
-        self._newest_entry = 0
+        self.newest_entry = 0
         self._busy_until = -math.inf
         self._rippling = False
         self._sooner_s = 0.0
@@ -88,7 +88,7 @@ class Lead:
     def add_decision(self, decision: Decision, now: float) -> None:
         has_word = decision.done or " " in decision.text
         markers = {marker.kind: marker for marker in decision.follows}
-        if decision.first <= self._newest_entry:
+        if decision.first <= self.newest_entry:
             for text in self._waiting:
                 text.has_word |= has_word and text.entry == decision.first
         elif len(self._waiting) < MAX_WAITING:
@@ -98,7 +98,7 @@ class Lead:
             last = self._waiting[-1]
             last.markers |= markers
             last.awaits = decision.awaits or last.awaits
-        self._newest_entry = max(self._newest_entry, decision.first)
+        self.newest_entry = max(self.newest_entry, decision.first)
 
     def step(self, now: float, slow_link: bool = False) -> bool:
         """Decide what the frame at `now` shows. True if a marker's onset begins in it."""

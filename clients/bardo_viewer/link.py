@@ -129,6 +129,9 @@ class Link:
             self._pulse, self._golem = message, self._golem or message.latest
             if message.run != self._run:
                 self._run = message.run
+                if message.position < self._stage.lead.newest_entry:  # it has another log now
+                    self._stage.start_over()
+                    self._stage.snapshot = None
                 self._follow(None)
                 self._begin_at(message.position)
         elif message.run != self._run or message.stream != self._stream:

@@ -4,8 +4,11 @@ import atexit
 import contextlib
 import json
 import os
+import sys
+import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 import msgspec
@@ -47,8 +50,7 @@ class Emitter:
         name = None if golem is None else safe_text(str(golem))
         self._settings = (Address.parse(connect), name, max_events, max_bytes)
         self._exit_grace_s = exit_grace_s
-        self._pid, self._outbox = os.getpid(), Outbox(*self._settings)
-        atexit.register(self.close)
+        self._open()
 
     def emit(self, event: Mapping[str, Any] | msgspec.Struct | str | bytes) -> None:
         """Queue one event: a mapping, a typed event, or JSON text."""
@@ -69,13 +71,8 @@ class Emitter:
         return EmitterStats(box.stored, box.pending, box.refused, box.dropped, box.last_error)
 
     def close(self) -> None:
-        atexit.unregister(self.close)
-        if self._pid != os.getpid():
-            return
-        with contextlib.suppress(OSError):
-            if self._outbox.pending and sockets.is_listening(self._outbox.address, "ingest"):
-                self._outbox.flush(self._exit_grace_s)
-        self._outbox.close()
+        atexit.unregister(self._finish)
+        self._finish()
 
     def __enter__(self) -> Self:
         return self
@@ -86,8 +83,31 @@ class Emitter:
     def _own_outbox(self) -> Outbox:
         # A forked child has no thread, and what was queued is its parent's to send.
         if self._pid != os.getpid():
-            self._pid, self._outbox = os.getpid(), Outbox(*self._settings)
+            self._open()
         return self._outbox
+
+    def _open(self) -> None:
+        self._pid, self._outbox = os.getpid(), Outbox(*self._settings)
+        # None of these holds the Emitter, so one that is thrown away gives its thread back.
+        self._finish = partial(_finish, self._outbox, self._pid, self._exit_grace_s)
+        weakref.finalize(self, _retire, self._outbox, self._pid)
+        atexit.register(self._finish)
+        if multiprocessing := sys.modules.get("multiprocessing.util"):  # its children skip atexit
+            multiprocessing.Finalize(None, self._finish, exitpriority=0)
+
+
+def _retire(outbox: Outbox, pid: int) -> None:
+    if pid == os.getpid():  # after a fork, its lock may be held by a thread that is not there
+        outbox.retire()
+
+
+def _finish(outbox: Outbox, pid: int, grace_s: float) -> None:
+    if pid != os.getpid():
+        return
+    with contextlib.suppress(OSError):
+        if outbox.pending and sockets.is_listening(outbox.address, "ingest"):
+            outbox.flush(grace_s)
+    outbox.close()
 
 
 def _to_json(event: object) -> bytes:

@@ -34,21 +34,24 @@ class Outbox:
         max_events: int,
         max_bytes: int,
         on_refused: Callable[[int, str], None] | None = None,
-        clock: Callable[[], float] = time.time,
+        relayed: bool = False,
     ) -> None:
         self.address = address
         self.stored = self.refused = self.dropped = 0
         self.last_error: str | None = None
         # Why nothing gets through just now, where more is known than that nobody answers.
         self.trouble: str | None = None
-        self._golem, self._on_refused, self._clock = golem, on_refused, clock
+        self._golem, self._on_refused, self._relayed = golem, on_refused, relayed
         self._max_events, self._max_bytes = max_events, max_bytes
         self._run = uuid.uuid4().hex
         self._numbered = self._bytes = 0
         self._waiting: deque[_Item] = deque()
         self._in_flight: list[_Item] = []
         self._changed = threading.Condition()
-        self._closed = False
+        self._closed = self._retired = False
+        # None until a first, empty batch is answered. That one gives the daemon a reading of our
+        # clock, so that a batch which waits in its queue is not taken for a clock that is off.
+        self._drops_reported: int | None = None
         threading.Thread(target=self._work, name="bardo-outbox", daemon=True).start()
 
     @property
@@ -65,7 +68,7 @@ class Outbox:
         """Never waits: when full, the oldest events that are not in flight make room."""
         with self._changed:
             self._numbered += 1
-            self._waiting.append(_Item(self._numbered, label, self._clock(), raw))
+            self._waiting.append(_Item(self._numbered, label, time.time(), raw))
             self._bytes += len(raw)
             while self._waiting and (self._closed or not self._fits(0, 0)):
                 self._bytes -= len(self._waiting.popleft().raw)
@@ -76,6 +79,7 @@ class Outbox:
         with self._changed:
             self.dropped += 1
             self.last_error = cause
+            self._changed.notify_all()
 
     def wait_for_room(self, size: int, timeout_s: float) -> bool:
         with self._changed:
@@ -92,6 +96,15 @@ class Outbox:
             self._waiting.clear()
             self._in_flight = []
             self._changed.notify_all()
+
+    def retire(self) -> None:
+        """Close once everything is sent."""
+        with self._changed:
+            self._retired = True
+            self._changed.notify_all()
+
+    def _has_news(self) -> bool:
+        return bool(self.pending) or self.dropped > (self._drops_reported or 0)
 
     def _fits(self, events: int, size: int) -> bool:
         return self.pending + events <= self._max_events and self._bytes + size <= self._max_bytes
@@ -114,7 +127,10 @@ class Outbox:
             link.connect(self.address.endpoint("ingest"))
             while True:
                 with self._changed:
-                    self._changed.wait_for(lambda: self.pending or self._closed)
+                    self._changed.wait_for(
+                        lambda: self._has_news() or self._closed or self._retired
+                    )
+                    self._closed |= self._retired and not self.pending
                 if self._closed:
                     return
                 if link.poll(_POLL_MS, zmq.POLLOUT):
@@ -122,12 +138,13 @@ class Outbox:
 
     def _exchange(self, link: sockets.Socket) -> None:
         with self._changed:
-            self._in_flight = items = self._in_flight or self._next_batch()
-        if not items:
-            return
+            if self._drops_reported is not None:
+                self._in_flight = self._in_flight or self._next_batch()
+            items, dropped = self._in_flight, self.dropped
         events = [(item.handed_at, item.raw) for item in items]
+        first = items[0].number if items else 1
         batch = wire.Batch(
-            self._run, items[0].number, self._clock(), events, self._golem, self.dropped
+            self._run, first, time.time(), events, self._golem, dropped, self._relayed
         )
         link.send(wire.pack(batch), zmq.NOBLOCK)
         deadline = time.monotonic() + _RESEND_AFTER_S
@@ -137,7 +154,8 @@ class Outbox:
             reply = wire.read_ack(link.recv())
             if isinstance(reply, wire.Failure):
                 self.last_error = self.trouble = reply.message
-            elif reply.through == items[-1].number:
+            elif reply.through == first + len(items) - 1:
+                self._drops_reported = dropped
                 self._settle(items, reply.refused)
                 return
 

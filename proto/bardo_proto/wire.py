@@ -35,6 +35,8 @@ class Batch(Message, tag="batch"):
     events: list[tuple[float, bytes]]
     golem: str | None = None
     dropped: int = 0
+    # The events were dated by another clock than `clock`, as those of a file or a pipe are.
+    relayed: bool = False
 
 
 class Ack(Message, tag="ack"):

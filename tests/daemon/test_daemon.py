@@ -148,7 +148,7 @@ def test_a_home_too_long_for_a_socket_still_works(tmp_path):
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_a_clean_stop_leaves_one_plain_log_and_json_messages(bardo, number):
     daemon = bardo.daemon(stderr=subprocess.PIPE)
-    bardo.run("emit", stdin=b"{\n" + jsonl(decision("x")), exit=1)
+    bardo.run("emit", stdin=b"{oops\n" + jsonl(decision("x")), exit=1)
     daemon.send_signal(number)
     lines = daemon.communicate()[1].splitlines()
     assert [json.loads(line)["event"] for line in lines] == ["listening", "refused", "stopped"]
@@ -162,7 +162,7 @@ def test_a_stalled_reader_of_its_messages_does_not_stall_it(bardo):
     os.write(writing, b"x" * 2**20)
     os.set_blocking(writing, True)
     bardo.daemon(stderr=writing)
-    bardo.run("emit", stdin=b"{\n" + jsonl(decision("x")), exit=1)
+    bardo.run("emit", stdin=b"{oops\n" + jsonl(decision("x")), exit=1)
     assert bardo.json("status", "--json")["events"] == 1
     os.close(reading)
     os.close(writing)

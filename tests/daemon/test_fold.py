@@ -125,3 +125,9 @@ def test_death_stops_the_heart_until_a_new_life_ticks():
     )
     assert [life.at(at).life for at in (0, 1, 2, 9)] == ["alive", "dying", "dead", "alive"]
     assert [life.at(at).heartbeat.beating for at in (1, 5, 9)] == [True, False, True]
+
+
+def test_a_clock_that_is_not_in_the_formula_leaves_a_reported_vitality_alone():
+    reported = clocks(0.9, 0.9, 1, composite=0.05, phase="terminal")
+    seen = Life((0, reported), (1, {"type": "vitality.update", "stochastic": 0.5})).at(99)
+    assert (seen.vitality, seen.phase) == (0.05, "terminal")

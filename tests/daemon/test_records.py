@@ -74,3 +74,13 @@ def test_what_is_not_an_event_is_passed_on_to_be_refused():
 def test_a_damaged_archive_gives_what_it_can_and_says_so():
     records, problems = read(gzip.compress(PLAIN.encode())[:-6])
     assert (len(records), problems[0][0]) == (2, 3)
+
+
+@pytest.mark.parametrize("prefix", ["# ", "ERROR could not send: ", "2026-09-21T14:13:20Z WARN "])
+def test_a_line_that_only_quotes_an_event_is_not_that_event(prefix):
+    assert read(prefix + LINES[0])[0] == [(1, (prefix + LINES[0]).encode())]
+
+
+def test_a_stray_brace_does_not_swallow_prefixed_lines():
+    records, problems = read("{\n" + each_line("app-1 | %s\n"))
+    assert ([raw.decode() for _, raw in records], len(problems)) == (LINES, 1)

@@ -104,3 +104,11 @@ def test_the_history_of_a_moment_holds_only_what_was_said_by_then():
     life = in_turn(token("Hold "), marker(), token("on."))
     assert [cue.text for cue in life.cues("decision", at=START + 1)] == ["Hold "]
     assert [cue.position for cue in life.cues(after=2)] == [3]
+
+
+@pytest.mark.parametrize("done", [False, True])
+@pytest.mark.parametrize("second_type", ["decision.made", "decision.token"])
+def test_text_that_names_another_marker_is_another_decision(done, second_type):
+    first = {"type": "decision.token", "text": "Hold.", "marker_id": "a", "done": done}
+    second = {"type": second_type, "text": "Hold.", "marker_id": "b"}
+    assert followed(in_turn(marker(id="a"), first, marker(id="b"), second)) == [["a"], ["b"]]

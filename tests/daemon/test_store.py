@@ -1,3 +1,4 @@
+import itertools
 import sqlite3
 
 import msgspec
@@ -29,10 +30,10 @@ def long_life():
     return Life.simulated(Simulation())
 
 
-def send(ingest, now, *events, first=1, clock=None, handed_at=None):
+def send(ingest, now, *events, first=1, clock=None, handed_at=None, relayed=False):
     clock = now if clock is None else clock
     items = [(handed_at or clock, msgspec.json.encode(event)) for event in events]
-    [reply], _ = ingest.accept([wire.Batch("run", first, clock, items)], now)
+    [reply], _ = ingest.accept([wire.Batch("run", first, clock, items, relayed=relayed)], now)
     return reply
 
 
@@ -71,26 +72,51 @@ def test_an_emitters_wrong_clock_changes_nothing(ingest, skew_s):
 def test_a_backlog_keeps_its_own_times(ingest):
     send(ingest, START + 600, decision("x"), at(1), handed_at=START)
     assert times(ingest) == [0, 1]
-    assert ingest.clocks.now("golem", START + 600) == START + 601
+    assert ingest.clocks.now("golem", START + 600) == pytest.approx(START + 601, abs=1e-3)
 
 
-def test_a_batch_that_waited_in_a_queue_does_not_move_the_offset(ingest):
+@pytest.mark.parametrize("waited_s", [9, 900])
+def test_a_batch_that_waited_in_a_queue_does_not_move_the_offset(ingest, waited_s):
     send(ingest, START, at(0))
-    send(ingest, START + 9, at(1), first=2, clock=START + 1)
+    send(ingest, START + waited_s, at(1), first=2, clock=START + 1)
     assert times(ingest) == [0, 1]
 
 
 @pytest.mark.parametrize("skew_s", [-600, 600])
 def test_a_piped_agents_wrong_clock_is_kept_in_the_log_and_shown_on_time(ingest, skew_s):
     for index, delay_s in enumerate([0.3, 0.1, 0.4]):
-        send(ingest, START + index + delay_s, at(index + skew_s), first=index + 1)
+        send(ingest, START + index + delay_s, at(index + skew_s), first=index + 1, relayed=True)
     assert times(ingest) == [skew_s, skew_s + 1, skew_s + 2]
     assert ingest.clocks.now("golem", START + 3.1) == pytest.approx(START + skew_s + 3, abs=1e-3)
 
 
 def test_time_never_decreases_and_an_absurd_one_does_not_drag_it(ingest):
-    send(ingest, START + 10, at(5), at(3), at(10**9), decision("x"))
-    assert times(ingest) == [5, 5, 10, 10]
+    send(ingest, START + 10, at(9), at(8), at(10**9), at(10), relayed=True)
+    assert times(ingest) == [9, 9, 9, 10]
+
+
+@pytest.mark.parametrize("relayed", [False, True])
+@pytest.mark.parametrize(
+    ("skew_s", "odd"), [(-180, decision("untimed")), (0, at(600)), (0, at(-600))]
+)
+def test_one_odd_timestamp_does_not_stop_a_living_agents_time(ingest, skew_s, odd, relayed):
+    events = [at(skew_s), odd, *(at(skew_s + second) for second in range(2, 30))]
+    for second, event in enumerate(events):
+        send(ingest, START + second, event, first=second + 1, relayed=relayed)
+    assert [b - a for a, b in itertools.pairwise(times(ingest)[2:])] == [1] * 27
+    assert ingest.clocks.now("golem", START + 29) - START == times(ingest)[-1]
+
+
+def test_a_restart_keeps_a_golems_present(ingest):
+    send(ingest, START + 600, decision("x"), handed_at=START)
+    restarted = Ingest(Recorder(ingest.recorder.archive.log), None)
+    assert restarted.clocks.now("golem", START + 700) == START + 700
+
+
+def test_a_damaged_cue_is_rebuilt():
+    life = Life((0, decision("Kept.")))
+    life.recorder.archive.log.database.execute("UPDATE cues SET cue = x'c1'")
+    assert life.cues()[0].text == "Kept."
 
 
 def test_a_full_disk_acknowledges_nothing_and_leaves_no_trace(ingest):

@@ -1,12 +1,14 @@
 import json
 import subprocess
 import sys
+import threading
 
 import numpy as np
 
 from bardo_proto import Emitter
 from bardo_proto.events import native
 from tests.support.logs import decision, mood
+from tests.support.processes import eventually
 
 
 def texts(bardo):
@@ -86,3 +88,33 @@ emitter.emit({'type': 'decision.made', 'text': 'last' if pid else 'child'})
 """
     run_agent(bardo, source)
     assert texts(bardo) == ["parent", "child", "last"]
+
+
+def test_the_children_of_multiprocessing_are_heard(bardo):
+    bardo.daemon()
+    source = """
+import multiprocessing, warnings; warnings.simplefilter('ignore')
+emitter = Emitter(exit_grace_s=30)
+for n in range(3):
+    event = {'type': 'decision.made', 'text': str(n)}
+    child = multiprocessing.get_context('fork').Process(target=emitter.emit, args=[event])
+    child.start()
+    child.join()
+"""
+    run_agent(bardo, source)
+    assert texts(bardo) == ["0", "1", "2"]
+
+
+def test_one_that_is_thrown_away_sends_its_events_and_gives_its_thread_back(bardo):
+    bardo.daemon()
+    before = set(threading.enumerate())
+    Emitter(connect=bardo.home.path).emit(decision("x"))
+    eventually(lambda: set(threading.enumerate()) <= before)
+    assert texts(bardo) == ["x"]
+
+
+def test_a_drop_is_reported_with_no_event_to_carry_it(bardo):
+    bardo.daemon()
+    with Emitter(connect=bardo.home.path) as emitter:
+        emitter.emit(object())
+        eventually(lambda: bardo.json("status", "--json")["dropped"] == 1)

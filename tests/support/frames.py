@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from bardo_proto import wire
 from bardo_viewer.body.scene import Connection
+from bardo_viewer.controls import Controls
 from bardo_viewer.stage import Stage
 
 
@@ -10,8 +12,9 @@ def still(life, seconds, size=(120, 40), keys=(), connection=None):
     stage = Stage()
     stage.snapshot, stage.connection = life.at(seconds), connection or Connection("up")
     stage.list_backlog(life.cues(at=stage.snapshot.time), more=False)
+    stage.chart = life.desk.ask(wire.GetChart("golem", stage.snapshot.time))
     for key in keys:
-        stage.press(key)
+        Controls(stage).press(key)
     return stage.frame(0, *size)
 
 

@@ -36,6 +36,11 @@ def decision(text, **more):
     return {"type": "decision.made", "text": text, **more}
 
 
+def vote(voice, verdict, text=None, confidence=0.6):
+    said = {"voice": voice, "verdict": verdict, "text": text, "confidence": confidence}
+    return {"type": "magi.vote", **said}
+
+
 def jsonl(*events):
     return b"".join(json.dumps(event).encode() + b"\n" for event in events)
 

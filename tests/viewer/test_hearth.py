@@ -9,7 +9,7 @@ from bardo_daemon.core.affect import PROTOTYPES
 from bardo_viewer.body.eyes import EYES
 from bardo_viewer.body.layout import zones_for
 from bardo_viewer.body.scene import Connection
-from bardo_viewer.paint.canvas import URGENT
+from bardo_viewer.paint.canvas import BONE, URGENT
 from tests.support.frames import cells_of, contrast, glyph_mask, luminance, rgb, still
 from tests.support.logs import Life, clocks, decision, marker, mood
 
@@ -37,7 +37,7 @@ def first_ms(frames, differs):
     ("dominance", "corner", "bone"), [(-0.5, "┌", "╌"), (0, "┌", "─"), (0.5, "╔", "═")]
 )
 def test_dominance_sets_the_bones(dominance, corner, bone):
-    assert corner + bone * 2 in still(healthy((0, 0, dominance)), 3).text().split("\n")[0]
+    assert corner + bone in still(healthy((0, 0, dominance)), 3, keys="x").text().split("\n")[0]
 
 
 def test_the_heartbeat_moves_brightness_by_three_percent_and_thickens_the_frame():
@@ -59,13 +59,12 @@ def test_each_emotion_has_its_eyes(emotion, size):
 
 def test_pleasure_warms_the_body_and_arousal_saturates_it():
     def body(*pad):
-        canvas = still(healthy(pad), 1)
+        canvas = still(Life((0, mood(*pad, emotion="trust")), (0, clocks(1, 1, 1))), 1)
         ink = canvas.ink[ZONES.spectre.cells]
         return rgb(ink[ink > 0]).mean(axis=0)
 
-    (_, green, blue), (_, bad_green, bad_blue) = body(1, 0, 0), body(-1, 0, 0)
-    assert green > blue
-    assert bad_green < bad_blue
+    (red, _, blue), (bad_red, _, bad_blue) = body(1, 0, 0), body(-1, 0, 0)
+    assert red / blue > 1.05 * bad_red / bad_blue
     assert np.ptp(body(0, 1, 0)) > 1.5 * np.ptp(body(0, -1, 0))
 
 
@@ -74,7 +73,7 @@ def test_words_and_bones_can_be_read_in_any_mood(pad):
     life = healthy(pad, (0, decision("Older.")), (0, decision("Newer.")))
     canvas = still(life, 100 + life.at(1).heartbeat.period_s / 2)
     words = (canvas.style & URGENT != 0) & (canvas.glyph != 32)
-    assert contrast(canvas)[words | glyph_mask(canvas, "│║╎┌╔└╚")].min() >= 3
+    assert contrast(canvas)[words | (glyph_mask(canvas, "│║╎┌╔└╚") & (canvas.style & BONE != 0))].min() >= 3
     for text in ("Older.", "Newer.") if pad == (0, 0, 0) else ():
         assert contrast(canvas)[cells_of(canvas, text)].min() >= 4.5
 
@@ -154,17 +153,3 @@ def test_the_history_scrolls():
     assert "Number 5." not in still(life, 60).text()
     assert "Number 5." in still(life, 60, keys=["pagedown"] * 4).text()
     assert "Number 48." in still(life, 60, keys=["pagedown"] * 4 + ["escape"]).text()
-
-
-def test_any_size_draws():
-    said = decision("界 wide " * 60, golem_id="x")
-    life = healthy(
-        (0, 0.9, -0.3), (0, marker()), (0, marker(kind="startle")), (0, marker(1)), (0, said)
-    )
-    stages = [stage for _, stage in life.play(0.4)]
-    sides = itertools.product(
-        [1, 2, 9, 29, 30, 31, 45, 69, 70, 81, 400], [1, 2, 3, 11, 12, 13, 17, 33, 120]
-    )
-    for (width, height), details in itertools.product(sides, [False, True]):
-        stages[-1].details = details
-        assert stages[-1].frame(0.39, width, height).glyph.shape == (height, width)

@@ -75,7 +75,7 @@ def test_scrolling_fetches_older_pages(bardo, attach):
     bardo.daemon()
     bardo.run("emit", stdin=jsonl(*(decision(str(n)) for n in range(3 * PAGE))))
     viewer = attach()
-    viewer.until(lambda: viewer.stage.press("pagedown") or len(viewer.texts) == 3 * PAGE)
+    viewer.until(lambda: viewer.stage.scroll(10) or len(viewer.texts) == 3 * PAGE)
     assert viewer.texts == [str(n) for n in range(3 * PAGE)]
 
 
@@ -105,3 +105,19 @@ def test_a_playback_is_one_viewers_own(bardo, attach):
     assert (past.stage.snapshot.time, past.stage.lead.felt) == (START + 11, {})
     live.until(lambda: live.stage.snapshot)
     assert (live.stage.snapshot.events, live.stage.snapshot.playback) == (4, None)
+
+
+def test_the_lead_survives_a_restart_on_another_log(bardo, attach):
+    daemon = bardo.daemon()
+    viewer = attach()
+    viewer.until(lambda: viewer.stage.connection.state == "up")
+    bardo.run("emit", stdin=jsonl(*(decision("old") for _ in range(5))))
+    viewer.until(lambda: len(viewer.texts) == 5)
+    daemon.terminate()
+    daemon.wait()
+    bardo.home.log.unlink()
+    bardo.daemon()
+    viewer.until(lambda: viewer.stage.snapshot is None)
+    bardo.run("emit", stdin=jsonl(marker(), decision("new")))
+    viewer.until(lambda: viewer.texts == ["new"])
+    assert viewer.stage.lead.spoken[1] - viewer.stage.lead.felt["negative"].began >= 0.2

@@ -11,8 +11,8 @@ from tests.support.processes import BARDO, eventually
 from tests.support.screen import frames
 
 CRASHING = """
-import bardo_cli.main, bardo_viewer.stage
-bardo_viewer.stage.Stage.press = lambda self, key: setattr(self, "screen", "gone")
+import bardo_cli.main, bardo_viewer.controls
+bardo_viewer.controls.Controls.press = lambda self, key: setattr(self._view, "screen", "gone")
 bardo_cli.main.main()
 """
 

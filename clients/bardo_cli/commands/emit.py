@@ -48,7 +48,9 @@ def emit(file: str, golem: str | None, connect: str | None, timeout: float) -> N
         refused += 1
         report_line(number, cause)
 
-    outbox = Outbox(Address.parse(connect), golem, _BUFFERED_EVENTS, _BUFFERED_BYTES, refuse)
+    outbox = Outbox(
+        Address.parse(connect), golem, _BUFFERED_EVENTS, _BUFFERED_BYTES, refuse, relayed=True
+    )
     with contextlib.closing(outbox), click.open_file(file, "rb") as stream:
         for number, raw in read_records(cast(io.BufferedReader, stream), refuse):
             if is_envelope(raw):

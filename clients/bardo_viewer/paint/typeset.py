@@ -1,5 +1,6 @@
 """Text to cells. All text on screen passes through here, and so through the sanitiser."""
 
+import re
 import unicodedata
 import zlib
 from dataclasses import dataclass
@@ -86,4 +87,6 @@ def shorten(text: str, width: int) -> str:
         if (used := used + size) >= width:
             break
         kept += glyph
+    if re.match(r"[.,]?\d", text[len(kept) :]):  # half a figure would read as another figure
+        kept = kept.rstrip("0123456789.,")
     return kept.rstrip() + "…" if width > 0 else ""

@@ -62,7 +62,8 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
             KEPT,
         )
         if (1 - present) * plot.width > 12:
-            canvas.write(plot.right - 3 - len(span(ahead_s)), y, f"in {span(ahead_s)}", LABEL, KEPT)
+            label = f"{'† ' * (ahead_s == seen.ends_in_s)}in {span(ahead_s)}"
+            canvas.write(plot.right - len(label), y, label, LABEL, KEPT)
 
 
 def _draw_course(

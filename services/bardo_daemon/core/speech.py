@@ -86,6 +86,9 @@ def _unclosed(speech: Speech, piece: Piece) -> Decision | None:
         return None
     if piece.id and current.id and piece.id != current.id:
         return None
+    led_by = {speech.named_marker, *(marker.id for marker in current.follows)}
+    if piece.marker_id and piece.marker_id not in led_by and (speech.named_marker or current.done):
+        return None
     marker_since_its_end = current.done and any(m.position > current.position for m in speech.held)
     return None if marker_since_its_end and not _repeats(current, piece) else current
 
@@ -144,6 +147,7 @@ def _begin(speech: Speech, piece: Piece) -> Decision | None:
         awaits=awaits,
     )
     speech.closed, speech.reply, speech.tier = False, None, None
+    speech.named_marker = piece.marker_id
     return speech.latest
 
 

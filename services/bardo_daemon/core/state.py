@@ -24,6 +24,7 @@ class Speech(Struct):
     latest: Decision | None = None
     # A stream that has ended may still get its closing text; a closed decision gets nothing more.
     closed: bool = True
+    named_marker: str | None = None
     reply: str | None = None
     tier: str | None = None
 

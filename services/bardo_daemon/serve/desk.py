@@ -5,9 +5,12 @@ import sqlite3
 import uuid
 from collections.abc import Callable
 
+import msgspec
+
 from bardo_daemon.core.sample import DEFAULT_SILENCE_S, sample
 from bardo_daemon.serve.playback import Player
 from bardo_daemon.sources.ingest import Ingest
+from bardo_daemon.store import cache
 from bardo_daemon.store.archive import Archive
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
@@ -67,7 +70,11 @@ class Desk:
                 targets = {name: ease.target for name, ease in state.eased.items()}
                 return wire.State(sample(state, query.at, self.silence_s), targets)
             case wire.GetHistory():
-                return self.archive.history(query)
+                try:
+                    return self.archive.history(query)
+                except (msgspec.DecodeError, TypeError):  # a damaged cue, which is only a cache
+                    cache.rebuild(self.archive.log)
+                    return self.archive.history(query)
             case wire.GetChart():
                 state = self.archive.state_as_of(query.golem, query.at)
                 return wire.Chart(state.chart.points, state.relics)

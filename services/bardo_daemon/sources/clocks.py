@@ -24,7 +24,7 @@ class ProducerOffsets:
         reading = now - their_clock
         began, least, earlier = self._readings.pop(run, (now, reading, reading))
         if not 0 <= now - began < _WINDOW_S:
-            began, least, earlier = now, reading, least if now - began < 2 * _WINDOW_S else reading
+            began, least, earlier = now, reading, least
         least = min(least, reading)
         self._readings[run] = began, least, earlier
         if len(self._readings) > _MAX_PRODUCERS:
@@ -40,17 +40,24 @@ class LiveClocks:
     """
 
     def __init__(self, delays: dict[str, float]) -> None:
-        self._delays = delays
+        self.delays = delays
+        self._set_by: dict[str, str] = {}
 
     def now(self, golem: str, our_clock: float) -> float:
-        return our_clock - self._delays.get(golem, 0.0)
+        return our_clock - self.delays.get(golem, 0.0)
 
-    def place(self, golem: str, own: float | None, handed_at: float, latest: float) -> float:
+    def place(
+        self, golem: str, run: str, own: float | None, handed_at: float, latest: float
+    ) -> float:
         """The timeline time of an event, given that of the Golem's previous one."""
-        if own is None:
-            own = handed_at if handed_at >= latest else self.now(golem, handed_at)
+        if own is None and self._set_by.get(golem) != run:
+            own = handed_at
+        if own is None or own < latest - _REANCHOR_S:
+            # Pinned to the previous event, a living agent would read as silent.
+            return round(max(self.now(golem, handed_at), latest), 6)
         if own >= latest:
-            delay, usual = handed_at - own, self._delays.get(golem)
+            delay, usual = handed_at - own, self.delays.get(golem)
             if usual is None or not usual <= delay <= usual + _REANCHOR_S:
-                self._delays[golem] = delay
+                self.delays[golem] = delay
+            self._set_by[golem] = run
         return round(own, 6)

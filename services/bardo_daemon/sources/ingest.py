@@ -14,7 +14,7 @@ from bardo_proto.events.decode import MAX_NAME_CHARS, golem_name
 from bardo_proto.text import safe_text
 
 # Timeline time never decreases, so one absurd timestamp would drag all later events after it.
-_MAX_AHEAD_S = 24 * 3600.0
+_MAX_AHEAD_S = 3600.0
 _MAX_COUNT = 2**62
 
 
@@ -44,14 +44,7 @@ class Ingest:
         return replies, cues
 
     def _restore_clocks(self) -> None:
-        archive = self.recorder.archive
-        self.clocks = LiveClocks(
-            {
-                golem: row.arrival - row.time
-                for golem, head in archive.heads.items()
-                for row in archive.log.page(golem, head.position - 1, 1)
-            }
-        )
+        self.clocks = LiveClocks(self.recorder.archive.log.delays())
 
     def _store(
         self, batch: wire.Batch, now: float, cues: list[Announcement]
@@ -61,7 +54,7 @@ class Ingest:
         source = self.recorder.source("emitter", batch.run)
         offset = self._offsets.observe(batch.run, batch.clock, now)
         default_golem = golem_name(batch.golem or wire.DEFAULT_GOLEM)
-        heads, refused = self.recorder.archive.heads, []
+        heads, refused, heard = self.recorder.archive.heads, [], set()
         for number, (handed_at, raw) in enumerate(batch.events, batch.first):
             # A resent event is decoded too: the lost acknowledgement may have held its refusal.
             try:
@@ -72,14 +65,19 @@ class Ingest:
                 continue
             if number <= source.watermark:
                 continue
+            handed_at = min(max(handed_at + offset, 0.0), now)
             own = None if decoded.time is None else max(decoded.time + offset, 0.0)
-            if own is not None and own > now + _MAX_AHEAD_S:
+            # Only an event that was passed on can be ahead of the clock that sent it.
+            if own is not None and own > handed_at + (_MAX_AHEAD_S if batch.relayed else 1.0):
                 own = None
             golem = decoded.golem or default_golem
             latest = heads[golem].time if golem in heads else 0.0
-            time = self.clocks.place(golem, own, min(max(handed_at + offset, 0.0), now), latest)
+            time = self.clocks.place(golem, batch.run, own, handed_at, latest)
+            heard.add(golem)
             if cue := self.recorder.append(source, golem, time, now, raw, decoded):
                 cues.append(cue)
+        for golem in heard & self.clocks.delays.keys():
+            self.recorder.note_delay(golem, self.clocks.delays[golem])
         last = batch.first + len(batch.events) - 1
         if refused:
             self._logger.warning("refused", events=len(refused), first_cause=refused[0][1])

@@ -13,11 +13,14 @@ from bardo_daemon.store.log import Log
 from bardo_daemon.store.recorder import Recorder
 from bardo_proto.errors import BardoError, Refused
 from bardo_proto.events import Decoded, decode
+from bardo_proto.events.timestamps import to_iso
 from bardo_proto.text import safe_text
 from bardo_proto.wire import DEFAULT_GOLEM, BaseState, Row
 
 # How far to look for the first timestamp, which the untimed events before it share.
 _LOOK_AHEAD_EVENTS = 1000
+# Time never goes back, so one mistyped date would otherwise flatten a file in silence.
+_FAR_BACK_S = 3600.0
 
 _Item = tuple[int, tuple[bytes, Decoded] | Row | BaseState]
 
@@ -33,7 +36,13 @@ def open_recording(path: Path, golem: str | None, report: Report) -> Archive:
     recorder = Recorder(Log(database.open_scratch(), name))
     with path.open("rb") as file, recorder.transaction():
         items = _read(read_records(file, report), report)
-        _import(recorder, items, golem or DEFAULT_GOLEM, os.fstat(file.fileno()).st_mtime, report)
+        _import(
+            recorder,
+            items,
+            golem or DEFAULT_GOLEM,
+            round(os.fstat(file.fileno()).st_mtime, 3),
+            report,
+        )
     if not recorder.archive.heads:
         raise BardoError(
             f"{path} holds no events: expected a Bardo log, or one JSON object a line, "
@@ -59,13 +68,17 @@ def _import(
         if (own := item[1].time if isinstance(item, tuple) else item.time) is not None:
             time = own
             break
-    heads = recorder.archive.heads
+    heads, warned = recorder.archive.heads, set()
     for number, item in itertools.chain(opening, items):
         if isinstance(item, tuple):
             raw, decoded = item
             time = time if decoded.time is None else decoded.time
             source = recorder.source("file", Path(recorder.archive.log.name).name)
-            recorder.append(source, decoded.golem or golem, time, time, raw, decoded)
+            name = decoded.golem or golem
+            if name in heads and time < heads[name].time - _FAR_BACK_S and name not in warned:
+                warned.add(name)
+                report(number, f"dated long before {to_iso(heads[name].time)}, and moved up to it")
+            recorder.append(source, name, time, time, raw, decoded)
         elif isinstance(item, Row):
             source, time = recorder.source(item.source_kind, item.source), item.time
             recorder.append(

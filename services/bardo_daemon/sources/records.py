@@ -12,9 +12,16 @@ from bardo_proto.events.parse import MAX_EVENT_BYTES, TOO_LONG, parse
 
 Records = Iterator[tuple[int, bytes]]
 
-# What journald, Compose and `docker logs` put before a line. With a quote or a brace in it, it
-# would be the torn end of another event.
-_PREFIXED = re.compile(rb'[^{}"]{1,300}[\s:|\]](\{.*\})', re.DOTALL)
+# Only these: any other line that quotes an event, such as an error message, is not that event.
+_STAMP = rb"(?:\d{4}-\d\d-\d\d[T ][\d:.,]+(?:Z|[+-][\d:]+)?|\w{3} [ \d]?\d [\d:.]+|\[ *[\d.]+\])"
+_COLOUR = rb"(?:\x1b\[[\d;]*m)*"
+_PREFIXES = (
+    _STAMP + rb" [\w.-]+ [\w.@/-]+(?:\[\d+\])?: ",  # journald and syslog
+    rb"[\w.@/-]+\[\d+\]: ",
+    _STAMP + rb" (?:std(?:out|err) F )?",  # docker logs -t, and CRI
+    _COLOUR + rb"[\w.-]+ *\| ?" + _COLOUR + rb" ?(?:" + _STAMP + rb" )?",  # Compose
+)
+_PREFIXED = re.compile(rb"(?:" + b"|".join(_PREFIXES) + rb') *([{"].*)', re.DOTALL)
 
 
 def read_records(stream: io.BufferedReader, report: Report) -> Records:
@@ -25,7 +32,7 @@ def read_records(stream: io.BufferedReader, report: Report) -> Records:
 def _cut_out(pieces: Iterator[Piece], report: Report) -> Records:
     document: Document | None = None
     for piece in pieces:
-        if document and document.is_torn_by(piece):
+        if document and (document.is_torn_by(piece) or _PREFIXED.match(piece.data)):
             document.abandon()
             document = None
         if document is None and opens_document(piece):

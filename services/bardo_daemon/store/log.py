@@ -22,6 +22,9 @@ class Log:
     def golems(self) -> list[str]:
         return [name for (name,) in self.database.execute("SELECT name FROM golems")]
 
+    def delays(self) -> dict[str, float]:
+        return dict(self.database.execute("SELECT name, delay FROM golems WHERE delay NOT NULL"))
+
     def losses(self) -> tuple[int, int]:
         """How many events were refused here, and how many their producers had to drop."""
         [totals] = self.database.execute("SELECT total(refused), total(dropped) FROM sources")

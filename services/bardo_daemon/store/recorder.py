@@ -110,6 +110,10 @@ class Recorder:
         cache.remember(self._log, golem_id, state, cue)
         return None if cue is None else Announcement(golem, previous, cue)
 
+    def note_delay(self, golem: str, delay_s: float) -> None:
+        """How far the Golem's timeline runs behind our clock, which a restart must keep."""
+        self._database.execute("UPDATE golems SET delay = ? WHERE name = ?", (delay_s, golem))
+
     def open_with(self, base: BaseState) -> None:
         """Begin a new Golem's log from a base state."""
         state = self.archive.heads[base.golem] = thaw(base)

@@ -25,7 +25,8 @@ def _vitality(state: GolemState, event: catalogue.VitalityUpdate) -> Notice | No
             ease_to(state, clock, value)
     vitality = event.composite
     economic, epistemic = state.eased.get("economic"), state.eased.get("epistemic")
-    if vitality is None and economic and epistemic:
+    moved = event.economic is not UNSET or event.epistemic is not UNSET
+    if vitality is None and moved and economic and epistemic:
         vitality = mortality.composite(economic.target, epistemic.target, state.tick or 0)
     if vitality is not None:
         ease_to(state, "vitality", vitality)
