@@ -54,7 +54,9 @@ class Link:
         self._run: str | None = None
         self._open()
 
-    def poll(self, now: float) -> None:
+    def poll(self, now: float) -> bool:
+        """True if a new snapshot has come."""
+        before = self._stage.snapshot
         if self._polled_at is None:
             self._heard_at = now
         elif now - self._polled_at > FRESH_S:  # we slept, and what is queued is stale
@@ -70,6 +72,7 @@ class Link:
         if self._run is not None:
             self._catch_up(now)
         self._stage.connection = self._connection(now)
+        return self._stage.snapshot is not before
 
     def next_golem(self) -> None:
         self._ask(wire.GetStatus(), self._switch_to_next)

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from bardo_proto.events import Event
+from bardo_proto.events import Event, catalogue
 from bardo_sim.golem import WAKING_S, Golem, Timed
 from bardo_sim.market import TICK_S, Quote, random_quotes
 from bardo_sim.scenarios import SCENARIOS
@@ -53,6 +53,8 @@ class Simulation:
                 sleep(due - now)
             elif now - due > _MOST_BEHIND_S:  # suspended: go on from here, and not in a rush
                 due = now
+            if isinstance(event, catalogue.VitalityUpdate) and event.projected_life_hours:
+                event.projected_life_hours /= speed
             yield self._stamped(event, clock())
 
     def _life(self) -> Iterator[Timed]:

@@ -43,3 +43,11 @@ def cells_of(canvas, text):
 
 def glyph_mask(canvas, glyphs):
     return np.isin(canvas.glyph, [ord(glyph) for glyph in glyphs])
+
+
+def performed(life, keys, start, seconds, size=(120, 40), preferences=None):
+    """Each frame of a playback, with some keys pressed first."""
+    stage = Stage(preferences)
+    for key in keys:
+        Controls(stage).press(key)
+    return [stage.frame(now, *size) for now, _ in life.play(seconds, start, stage=stage)]

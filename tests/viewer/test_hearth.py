@@ -73,7 +73,10 @@ def test_words_and_bones_can_be_read_in_any_mood(pad):
     life = healthy(pad, (0, decision("Older.")), (0, decision("Newer.")))
     canvas = still(life, 100 + life.at(1).heartbeat.period_s / 2)
     words = (canvas.style & URGENT != 0) & (canvas.glyph != 32)
-    assert contrast(canvas)[words | (glyph_mask(canvas, "│║╎┌╔└╚") & (canvas.style & BONE != 0))].min() >= 3
+    assert (
+        contrast(canvas)[words | (glyph_mask(canvas, "│║╎┌╔└╚") & (canvas.style & BONE != 0))].min()
+        >= 3
+    )
     for text in ("Older.", "Newer.") if pad == (0, 0, 0) else ():
         assert contrast(canvas)[cells_of(canvas, text)].min() >= 4.5
 

@@ -1,12 +1,14 @@
 """Real viewers in real ptys."""
 
+import itertools
 import signal
+import subprocess
 import sys
 import termios
 
 import pytest
 
-from tests.support.logs import decision, jsonl, marker, mood
+from tests.support.logs import clocks, decision, jsonl, marker, mood
 from tests.support.processes import BARDO, eventually
 from tests.support.screen import frames
 
@@ -125,3 +127,38 @@ def test_without_colour_the_gut_still_comes_first(bardo, terminal):
     viewer.shows("Hold", "owned")
     assert next(text for _, text in frames(viewer.pty) if "∿" in text).count("Hold") == 0
     assert not any(code in viewer.pty.output for code in (b"38;", b"\x1b]", "\u202e".encode()))
+
+
+def test_keys_the_palette_the_switcher_and_the_mouse(bardo, terminal):
+    bardo.daemon()
+    events = [decision(f"I am {name}.", golem_id=name) for name in ("ann", "bob")]
+    bardo.run("emit", stdin=jsonl(*events, clocks(1, 1, 1, golem_id="ann")))
+    viewer = terminal("watch", "bob")
+    viewer.shows("I am bob.")
+    viewer.pty.type("o")
+    viewer.shows("Golems", "ann", "shown now")
+    viewer.pty.type("\r")
+    viewer.shows("I am ann.")
+    viewer.pty.type(":mort\t\r")
+    viewer.shows("MORTALITY", "takes space")
+    viewer.pty.type("\x1bOS")
+    viewer.shows("PORTAL")
+    viewer.pty.type("\x1b")
+    viewer.shows("MORTALITY")
+    column = viewer.text.split("\n")[-1].index("q quit") + 1
+    viewer.pty.type(f"\x1b[<0;{column};30M\x1b[<0;{column};30m")
+    assert viewer.pty.process.wait() == 0
+    eventually(lambda: viewer.pty.output.rfind(b"?1000l") > viewer.pty.output.rfind(b"?1000h") > 0)
+
+
+def test_into_a_pipe_it_prints_plain_lines(bardo):
+    bardo.daemon()
+    watch = bardo.start("watch", stdout=subprocess.PIPE)
+    assert watch.stdout.readline().startswith(b"link: agent silent")
+    bardo.run("emit", stdin=jsonl(marker(), decision("Hold \x1b[2J.")))
+    lines = list(itertools.takewhile(lambda line: b"decision" not in line, watch.stdout))
+    assert b"gut: warning, strength 0.8\n" in lines
+    watch.terminate()
+    assert watch.wait() == 0
+    replayed = bardo.run("replay").stdout.decode()
+    assert replayed.endswith("gut: warning, strength 0.8\ndecision: Hold \ufffd[2J.\n")

@@ -4,7 +4,7 @@ import numpy as np
 
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.paint import braille
-from bardo_viewer.paint.canvas import Canvas, Rect
+from bardo_viewer.paint.canvas import KEPT, Canvas, Rect
 from bardo_viewer.paint.colour import pick
 
 _SHOWN_S, _FLAT_AFTER_S = 7.0, 5.0
@@ -34,7 +34,7 @@ def draw_chest(canvas: Canvas, scene: Scene, area: Rect) -> None:
         )
         words = f"heart {pace}{', irregular' * heart.irregular}: every {period_s:.1f} s"
         words = "heart stopped" if scene.is_stale else words
-        canvas.write(area.x, area.y + area.height // 2, words, scene.tones.text, limit=area.width)
+        canvas.write(area.x, area.y + area.height // 2, words, scene.tones.text, KEPT, area.width)
         return
     dots = area.width * 2
     baseline, wave = round((area.height * 4 - 1) * 0.68), np.zeros(dots)

@@ -1,8 +1,8 @@
 """What failing clocks cost: economic takes space, epistemic takes text, stochastic stability."""
 
+from bisect import bisect
+from collections.abc import Sequence
 from typing import NamedTuple
-
-import numpy as np
 
 from bardo_proto.snapshot import Snapshot
 
@@ -16,6 +16,13 @@ _GLITCHES_PER_S = (3.5, 2.5, 1 / 5, 1 / 15, 1 / 60, 0)
 _CONTAMINATES_BELOW, _COMPOUNDS_BELOW = 0.3, 0.1
 
 
+def between(x: float, xs: Sequence[float], ys: Sequence[float]) -> float:
+    """Linear interpolation. For one value it is several times quicker than numpy's."""
+    at = min(max(bisect(xs, x), 1), len(xs) - 1)
+    share = min(max((x - xs[at - 1]) / (xs[at] - xs[at - 1]), 0), 1)
+    return ys[at - 1] + (ys[at] - ys[at - 1]) * share
+
+
 class Frailty(NamedTuple):
     """The clocks as the picture feels them. An absent clock costs nothing."""
 
@@ -25,18 +32,22 @@ class Frailty(NamedTuple):
     contamination: float = 0.0
 
     def margin(self, width: int) -> int:
-        widest = np.maximum(_MARGIN_COLUMNS, np.multiply(_MARGIN_SHARE, width))
-        return round(float(np.interp(self.economic, _CLOCK, widest)))
+        widest = [
+            max(n, share * width) for n, share in zip(_MARGIN_COLUMNS, _MARGIN_SHARE, strict=True)
+        ]
+        return round(between(self.economic, _CLOCK, widest))
 
     @property
     def corrupt_share(self) -> float:
         """Poverty, too, blurs the text once the clocks infect each other."""
-        own, poverty = np.interp((self.epistemic, self.economic), _CLOCK, _CORRUPT_SHARE)
-        return float(own + 0.12 * self.contamination * poverty)
+        own, poverty = (
+            between(clock, _CLOCK, _CORRUPT_SHARE) for clock in (self.epistemic, self.economic)
+        )
+        return own + 0.12 * self.contamination * poverty
 
     @property
     def glitches_per_s(self) -> float:
-        return float(np.interp(self.stochastic, _CLOCK, _GLITCHES_PER_S))
+        return between(self.stochastic, _CLOCK, _GLITCHES_PER_S)
 
     @property
     def broken_bones(self) -> float:

@@ -27,8 +27,9 @@ def draw_ground(canvas: Canvas, scene: Scene, area: Rect) -> None:
         x = canvas.write(
             x + 2, row, "NOT RECORDING", WARNING, KEPT | BOLD, max(area.right - x - 2, 0)
         )
-    if area.width > 15:
-        x = canvas.write(x + 1, row, detail, LABEL, KEPT)
+    if area.right < scene.width - 2:  # the rest of the line is the gut's and the head's
+        return
+    x = canvas.write(x + 1, row, detail, LABEL, KEPT)
     right = area.right
     for hint in reversed(scene.key_bar):
         left = right - width_of(hint.text) - 1 - len(hint.note)

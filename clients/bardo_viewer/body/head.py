@@ -22,9 +22,14 @@ def draw_title(canvas: Canvas, scene: Scene, area: Rect, screen: str | None) -> 
     state = []
     if seen and seen.life != "dead":
         if seen.regime:
-            state.append((wavering(scene, "regime", seen.regime), LABEL))
+            state.append((spaced(scene, wavering(scene, "regime", seen.regime), most=1), LABEL))
         if seen.emotion:
-            state.append((wavering(scene, "emotion", seen.emotion), tones.label_accent))
+            state.append(
+                (
+                    spaced(scene, wavering(scene, "emotion", seen.emotion), most=1),
+                    tones.label_accent,
+                )
+            )
     if seen and seen.life != "alive":
         state.append((f"† {seen.life.upper()}", ROSE_BRIGHT))
     elif seen and seen.phase:

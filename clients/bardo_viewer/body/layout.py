@@ -40,9 +40,8 @@ def zones_for(width: int, height: int, margin: int = 1, squeeze: int = 0, drift:
     if beside:
         side = min(max(limbs.width * 2 // 5, 32), 68)
         history = Rect(
-            content.right - side + min(drift, 0), content.y, side - abs(drift), content.height
+            content.right - side + drift, content.y, side - max(drift, 0), content.height
         )
-        history = history._replace(x=history.x + abs(drift))
         body = body._replace(width=content.right - side - 1 - body.x)
     elif squeeze < 3 and content.height >= 14:
         history = Rect(content.x, content.bottom - 3, content.width, 3)
@@ -53,7 +52,7 @@ def zones_for(width: int, height: int, margin: int = 1, squeeze: int = 0, drift:
     elif squeeze < 3 and body.height >= 20:
         body = body._replace(height=body.height - 3)
         chest = Rect(content.x, body.bottom, body.width - 4, 2)
-    body = Rect(body.x + max(drift, 0), body.y, body.width - abs(drift), body.height)
+    body = Rect(body.x + 2 * max(drift, 0), body.y, body.width - 2 * abs(drift), body.height)
     return Zones(head, gut, Rect(2, height - 2, width - 4, 2), limbs, content, body, chest, history)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from bardo_viewer.body.palette import LABEL
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas, Rect
-from bardo_viewer.paint.colour import dimmed, mix
+from bardo_viewer.paint.colour import mix, scaled
 from bardo_viewer.paint.typeset import shorten, width_of
 from bardo_viewer.view import Row
 
@@ -35,7 +35,7 @@ def draw_modals(canvas: Canvas, scene: Scene, sheets: list[Sheet]) -> None:
     behind = Rect(0, room.y, scene.width, room.height)
     for depth, sheet in enumerate(sheets):
         for plane in (canvas.ink, canvas.paper):
-            plane[behind.cells] = dimmed(
+            plane[behind.cells] = scaled(
                 plane[behind.cells], _BACKDROP if plane is canvas.ink else 0.8
             )
         height = min(max(len(sheet.rows), 1) + 2, room.height)

@@ -78,7 +78,8 @@ class Scene:
 
     @property
     def distorts(self) -> bool:
-        return not self.view.undistorted and self.snapshot is not None
+        """Help is never distorted: it is needed most when the Golem is at its worst."""
+        return not (self.view.undistorted or self.snapshot is None or self.view.screen == "alcove")
 
     @property
     def shimmer(self) -> float:

@@ -49,9 +49,9 @@ def _set(text: str, face: str | None, stammers: bool, forgets: bool) -> str:
     return text.upper() if face == "anger" else text
 
 
-def spaced(scene: Scene, heading: str) -> str:
+def spaced(scene: Scene, heading: str, most: int = 2) -> str:
     """A heading's letters stand further apart as dominance grows."""
-    gap = int(max(scene.mood.dominance, 0) * 2.6) if scene.distorts else 0
+    gap = int(max(scene.mood.dominance, 0) * 1.3 * most) if scene.distorts else 0
     return (" " * gap).join(heading) if heading.isascii() else heading
 
 

@@ -5,8 +5,9 @@ import numpy as np
 from bardo_viewer.body.noise import glyphs_of, lots
 from bardo_viewer.body.palette import DREAM, ROSE
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.paint.braille import BLANK
 from bardo_viewer.paint.canvas import BONE, SPACE, URGENT, Canvas
-from bardo_viewer.paint.colour import dimmed, mix
+from bardo_viewer.paint.colour import mix, scaled
 
 NOISE_GLYPHS = "░·∙˙"
 _NOISE = 0x3A2030
@@ -25,9 +26,12 @@ def add_noise(canvas: Canvas, scene: Scene) -> None:
     if not _is_on(scene):
         return
     share = scene.season.noise_share * (1 + scene.mood.arousal * 2 / 3)
-    count, spell = round(share * canvas.glyph.size), int(scene.shimmer * _NOISE_CHANGES_PER_S)
+    count, spell = (
+        round(share * canvas.width * scene.zones.gut.y),
+        int(scene.shimmer * _NOISE_CHANGES_PER_S),
+    )
     place, look, *_ = lots(scene.golem + "noise", canvas.glyph.size // 28 + 1, spell)[:, :count]
-    cells = (place * canvas.glyph.size).astype(np.intp)
+    cells = (place * canvas.width * scene.zones.gut.y).astype(np.intp)
     glyph, ink, _, style = canvas.planes.reshape(4, -1)
     free = (glyph.take(cells, mode="clip") == SPACE) & (style.take(cells, mode="clip") == 0)
     glyph.put(cells[free], glyphs_of(NOISE_GLYPHS, look[free]), mode="clip")
@@ -40,9 +44,9 @@ def add_scanlines(canvas: Canvas, scene: Scene) -> None:
     depth = _SCANLINE_AT_REST * (1 + max(scene.mood.arousal, 0)) + scene.season.scanlines
     _, ink, paper, style = canvas.planes[:, int(scene.shimmer / _SCANLINE_MOVES_S) % 2 :: 2]
     gain = 1 - round(depth, 2)
-    np.copyto(ink, dimmed(ink, gain), where=style & (URGENT | BONE) == 0)
+    np.copyto(ink, scaled(ink, gain), where=style & (URGENT | BONE) == 0)
     # The void itself is left: a step there is a large share of so little light.
-    np.copyto(paper, dimmed(paper, gain), where=paper != scene.tones.void)
+    np.copyto(paper, scaled(paper, gain), where=paper != scene.tones.void)
 
 
 def split_colours(canvas: Canvas, scene: Scene) -> None:
@@ -51,11 +55,10 @@ def split_colours(canvas: Canvas, scene: Scene) -> None:
     if strength <= 0 or not _is_on(scene):
         return
     glyph, ink, _, style = canvas.planes.reshape(4, -1)
-    dots = np.flatnonzero((glyph >> 8 == 0x28) & (style & URGENT == 0))
+    dots = np.flatnonzero(glyph[1:-1] >= BLANK) + 1
     own = ink.take(dots)
-    bright = dots[
-        (np.maximum(own >> 16, own & 255) >= _BRIGHT) & (dots > 0) & (dots < glyph.size - 1)
-    ]
+    is_bright = np.maximum(own >> 16, own & 255) >= _BRIGHT
+    bright = dots[is_bright & (style.take(dots) & URGENT == 0) & (glyph.take(dots) < BLANK + 256)]
     shapes = glyph.take(bright)
     for offset, colour in ((-1, ROSE), (1, mix(DREAM, 0x6060E0, 0.5))):
         free = (glyph.take(bright + offset) == SPACE) & (style.take(bright + offset) == 0)

@@ -3,13 +3,12 @@
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bardo_proto.cues import MarkerKind
 from bardo_viewer.body.palette import BONE, BONE_DIM, ROSE_BRIGHT
 from bardo_viewer.body.scene import CHEST_AT_S, GUT_AT_S, Scene
 from bardo_viewer.paint.canvas import URGENT, Canvas, Rect
-from bardo_viewer.paint.colour import Colours, channels, dimmed, graded
+from bardo_viewer.paint.colour import Colours, channels, graded, scaled
 
 PULSE = 0.03
 SPIKE_S = 0.2
@@ -36,10 +35,11 @@ def flush_chest(canvas: Canvas, scene: Scene) -> None:
     chest = Rect(
         zones.limbs.x + 2, zones.head.bottom, zones.limbs.width - 4, zones.gut.y - zones.head.bottom
     )
-    for kind, colour in _FLUSHES.items():
-        share = round(scene.reaction(kind, CHEST_AT_S) * 6) / 7
-        if share and not zones.limbs.empty:
-            _tint(canvas, chest, colour, share)
+    felt, colour = max(
+        (scene.reaction(kind, CHEST_AT_S), colour) for kind, colour in _FLUSHES.items()
+    )
+    if (share := round(felt * 6) / 7) and not zones.limbs.empty:
+        _tint(canvas, chest, colour, share)
 
 
 def spike(canvas: Canvas, scene: Scene) -> None:
@@ -56,15 +56,9 @@ def seconds_surprised(scene: Scene) -> float | None:
     return seen.face_s if seen and shocked else None
 
 
-@lru_cache(maxsize=64)
-def _gain_table(gain: float) -> NDArray[np.uint8]:
-    return np.asarray(np.clip(np.rint(np.arange(256) * gain), 0, 255), np.uint8)
-
-
 def _brighten(colours: Colours, gain: float) -> None:
     if gain != 1:
-        parts = colours.view(np.uint8)
-        parts[:] = _gain_table(gain).take(parts)
+        colours[:] = scaled(colours, gain)
 
 
 @lru_cache(maxsize=4)
@@ -82,4 +76,4 @@ def _tint(canvas: Canvas, area: Rect, colour: int, share: float) -> None:
     lit = (ink != 0) & (canvas.style[area.cells] & URGENT == 0)
     own = ink[lit]
     tinted = _shades(colour).take(np.maximum(np.maximum(own >> 16, own >> 8 & 255), own & 255))
-    ink[lit] = dimmed(own, 1 - share) + dimmed(tinted, share)
+    ink[lit] = scaled(own, 1 - share) + scaled(tinted, share)

@@ -30,8 +30,12 @@ def _is_paused(scene: Scene) -> bool:
 
 def shake(canvas: Canvas, columns: int) -> None:
     """Words stay put: on a slow link they would all have to be sent twice."""
-    moved = np.roll(canvas.planes, columns, axis=2)
-    np.copyto(canvas.planes, moved, where=(canvas.style | moved[3]) & URGENT == 0)
+    planes = canvas.planes.reshape(4, -1)[:, : -canvas.width]  # the status line is firm ground
+    before, after = slice(None, -abs(columns)), slice(abs(columns), None)
+    source, target = (planes[:, before], planes[:, after])[:: 1 if columns > 0 else -1]
+    wordless = (source[3] | target[3]) & URGENT == 0
+    for plane in (0, 1, 3):
+        target[plane] = np.where(wordless, source[plane], target[plane])
 
 
 def open_outward(canvas: Canvas, previous: Canvas | None, share: float) -> None:
@@ -42,11 +46,13 @@ def open_outward(canvas: Canvas, previous: Canvas | None, share: float) -> None:
     kept &= ((canvas.style | previous.style) & URGENT == 0) | (canvas.glyph == previous.glyph)
     np.copyto(canvas.planes, previous.planes, where=kept)
     canvas.has_wide |= previous.has_wide
+    canvas.wide_codes |= previous.wide_codes
     canvas.clusters |= {
         code: text for code, text in previous.clusters.items() if code in canvas.glyph
     }
 
 
 @lru_cache(maxsize=2)
-def _from_centre(width: int, height: int) -> NDArray[np.float64]:
-    return np.hypot(np.linspace(-1, 1, height)[:, None], np.linspace(-1, 1, width)) / 2**0.5
+def _from_centre(width: int, height: int) -> NDArray[np.float32]:
+    distance = np.hypot(np.linspace(-1, 1, height)[:, None], np.linspace(-1, 1, width))
+    return np.asarray(distance / 2**0.5, np.float32)

@@ -52,6 +52,7 @@ class Canvas:
         self.glyph[:], self.paper[:] = SPACE, paper
         self.clusters: dict[int, str] = {}
         self.has_wide = False
+        self.wide_codes: set[int] = set()
         # What a click does, and where. Later ones lie on top.
         self.hotspots: list[tuple[Rect, str]] = []
 
@@ -76,8 +77,7 @@ class Canvas:
             self.clusters.update(run.clusters)
             if run.has_wide:
                 self.has_wide = True
-                heads = np.flatnonzero(run.codes[start - x + 1 : end - x + 1] == TAIL)
-                self.style[y, start + heads] |= WIDE
+                self.wide_codes.update(run.codes[:-1][run.codes[1:] == TAIL].tolist())
         return x + len(codes)
 
     def stamp(self, area: Rect, glyphs: NDArray[np.uint32], ink: Colours | int) -> None:
@@ -87,15 +87,16 @@ class Canvas:
         np.copyto(self.ink[area.cells], np.asarray(ink, np.uint32), where=drawn)
 
     def mend(self) -> None:
-        """Blank what is left of wide glyphs that were cut in half."""
+        """Mark the wide glyphs, and blank what is left of those that were cut or drawn over."""
         if not self.has_wide:
             return
-        heads, tails = (self.style & WIDE) != 0, self.glyph == TAIL
+        heads, tails = np.isin(self.glyph, list(self.wide_codes)), self.glyph == TAIL
         whole = heads[:, :-1] & tails[:, 1:]
         heads[:, :-1] &= ~whole
         tails[:, 1:] &= ~whole
         self.glyph[heads | tails] = SPACE
-        self.style[heads] ^= WIDE
+        self.style &= ~np.uint32(WIDE)
+        self.style[:, :-1][whole] |= WIDE
 
     def char(self, code: int) -> str:
         if code >= FIRST_CLUSTER:

@@ -30,12 +30,15 @@ def graded(colour: int, brightness: float = 1.0, saturation: float = 1.0, hue: f
     return pack(*colorsys.hsv_to_rgb((h + hue / 360) % 1, min(s * saturation, 1), v * brightness))
 
 
-def dimmed(colours: Colours, gain: float) -> Colours:
-    """For a gain of at most 1. Red and blue are scaled in one product, as they cannot overflow."""
-    factor = np.uint32(gain * 256)
-    return np.asarray(
-        (colours & 0xFF00FF) * factor >> 8 & 0xFF00FF | (colours & 0xFF00) * factor >> 8 & 0xFF00
-    )
+def scaled(colours: Colours, gain: float) -> Colours:
+    """Every channel times `gain`. Translating the bytes is the quickest way to that."""
+    translated = colours.tobytes().translate(_gain_table(round(gain, 2)))
+    return np.frombuffer(translated, np.uint32).reshape(colours.shape)
+
+
+@lru_cache(maxsize=256)
+def _gain_table(gain: float) -> bytes:
+    return np.minimum(np.arange(256) * gain + 0.5, 255).astype(np.uint8).tobytes()
 
 
 def ramp(stops: list[int], steps: int) -> Colours:

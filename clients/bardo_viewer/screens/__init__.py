@@ -21,8 +21,8 @@ class Screen(NamedTuple):
 
 
 SCREENS = {
-    "hearth": Screen("h", "The whole body", hearth.draw, inside.draw),
-    "mind": Screen("m", "The three MAGI and their votes", mind.draw, triptych.draw),
-    "mortality": Screen("f", "The three clocks, and its fate", mortality.draw, corridor.draw, True),
-    "alcove": Screen("?", "Every key, and what the signs mean", alcove.draw),
+    "hearth": Screen("h", "Hearth: the whole body", hearth.draw, inside.draw),
+    "mind": Screen("m", "Mind: the three MAGI", mind.draw, triptych.draw),
+    "mortality": Screen("f", "Mortality: its fate", mortality.draw, corridor.draw, True),
+    "alcove": Screen("?", "Alcove: keys and signs", alcove.draw),
 }

@@ -1,7 +1,7 @@
 """The Alcove: every key, and what the signs mean."""
 
 from bardo_viewer.body.gut import ONSET_SIGNS, TENSION
-from bardo_viewer.body.palette import MARKER_COLOURS
+from bardo_viewer.body.palette import CLOCK_COLOURS, MARKER_COLOURS
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas
@@ -10,13 +10,13 @@ from bardo_viewer.paint.typeset import shorten
 _KEY_COLUMNS = 8
 # The warning's own sign is never drawn but when a warning starts, so it is told in words.
 _SIGNS = (
-    ("ripples", "A warning starts in the gut", MARKER_COLOURS["negative"]),
-    (ONSET_SIGNS["positive"], "Hope starts in the gut", MARKER_COLOURS["positive"]),
+    ("ripples", "The gut warns", MARKER_COLOURS["negative"]),
+    (ONSET_SIGNS["positive"], "The gut hopes", MARKER_COLOURS["positive"]),
     (ONSET_SIGNS["startle"], "A startle", MARKER_COLOURS["startle"]),
-    (TENSION, "A feeling that waits for its decision", MARKER_COLOURS["negative"]),
-    ("$", "Economic clock: it takes space", 0xAA8855),
-    ("░", "Epistemic clock: it takes words", 0x7C7CA8),
-    ("▓", "Stochastic clock: it takes stability", 0xAA7088),
+    (TENSION, "A feeling, held", MARKER_COLOURS["negative"]),
+    ("$", "Economic clock failing", CLOCK_COLOURS["economic"]),
+    ("░", "Epistemic clock failing", CLOCK_COLOURS["epistemic"]),
+    ("▓", "Stochastic clock failing", CLOCK_COLOURS["stochastic"]),
 )
 
 

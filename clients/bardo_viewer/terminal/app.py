@@ -31,6 +31,7 @@ from bardo_viewer.terminal.painter import Painter
 from bardo_viewer.terminal.writer import Writer
 
 FRAME_S = 1 / 60
+_SNAPSHOT_WAITS, _SNAPSHOT_WAIT_S = 4, 0.002
 _SKIP_S = 10.0
 _MOUSE_PRESS = re.compile(r"\x1b\[<(\d+);(\d+);(\d+)M")
 _WHEEL = {64: "newer", 65: "older"}
@@ -183,11 +184,17 @@ class Viewer:
             self._app.exit()
 
     async def _frames(self) -> None:
-        due = time.monotonic()
+        due, flowing = time.monotonic(), False
         while not self._quitting:
             if self._suspending:
                 await self._stop_until_continued()
-            self._link.poll(time.monotonic())
+            was_flowing, flowing = flowing, self._link.poll(time.monotonic())
+            # Two clocks at 60 Hz beat against each other, so ours falls in behind the daemon's.
+            for _ in range(_SNAPSHOT_WAITS if was_flowing else 0):
+                if flowing:
+                    break
+                await asyncio.sleep(_SNAPSHOT_WAIT_S)
+                flowing, due = self._link.poll(time.monotonic()), time.monotonic()
             if self._app.renderer.last_rendered_screen is not None:
                 rows, columns = self._app.output.get_size()
                 self._painter.tick(time.monotonic(), columns, rows)
