@@ -16,21 +16,21 @@ SMALL = "--size 80x30"
 
 # Each picture: how many frames stand side by side, and each frame's scenario, second and options.
 PICTURES = {
-    "hearth": (1, [("life", 41.9, "")]),
+    "hearth": (1, [("life", 59.25, "")]),
     "emotions": (4, [(emotion, 20.5, "--size 64x30") for emotion in EMOTIONS.split()]),
     "clocks": (
         3,
-        [("economic", 70, SMALL), ("epistemic", 65, SMALL), ("stochastic", 65.03, SMALL)],
+        [("economic", 70, SMALL), ("epistemic", 65, SMALL), ("stochastic", 66.78, SMALL)],
     ),
-    "life": (4, [("life", at, "--size 64x30") for at in (3, 20, 160, 190, 215, 240, 251, 270)]),
-    "magi": (2, [("magi", 33.5, ""), ("magi", 33.5, "--screen mind")]),
-    "triptych": (3, [("magi", at, f"{SMALL} --keys m,p") for at in (30, 16, 6)]),
+    "life": (4, [("life", at, "--size 64x30") for at in (3, 12.5, 158, 184, 208, 228, 250, 270)]),
+    "magi": (2, [("magi", 36.6, ""), ("magi", 36.6, "--screen mind")]),
+    "triptych": (3, [("magi", at, f"{SMALL} --keys m,p") for at in (63.5, 26, 12)]),
     "mortality": (2, [("life", 185, "--screen mortality"), ("life", 185, "--keys f,p")]),
     "portal": (1, [("joy", 24, "--keys p")]),
     "terminals": (
         2,
         [
-            ("life", 20, f"{SMALL} {mode}")
+            ("joy", 22, f"{SMALL} {mode}")
             for mode in ("--colour 256", "--colour 16", "--colour none", "--ascii")
         ],
     ),

@@ -44,6 +44,8 @@ class Particles:
             y, x, glyphs, ink = swarm[:, :room]
             room -= len(x)
             free = canvas.style[y, x] & (URGENT | BONE) == 0
+            for aside in (-1, 1):  # beside a word, one would read as punctuation
+                free &= canvas.style[y, (x + aside) % canvas.width] & URGENT == 0
             if priority != Priority.BODY:
                 free &= canvas.glyph[y, x] == SPACE
             cells = y[free], x[free]

@@ -45,8 +45,8 @@ def add_scanlines(canvas: Canvas, scene: Scene) -> None:
     _, ink, paper, style = canvas.planes[:, int(scene.shimmer / _SCANLINE_MOVES_S) % 2 :: 2]
     gain = 1 - round(depth, 2)
     np.copyto(ink, scaled(ink, gain), where=style & (URGENT | BONE) == 0)
-    # The void itself is left: a step there is a large share of so little light.
-    np.copyto(paper, scaled(paper, gain), where=paper != scene.tones.void)
+    # No darker than the void: a step there is a large share of so little light.
+    np.maximum(scaled(paper, gain), np.minimum(paper, scene.tones.void), out=paper)
 
 
 def split_colours(canvas: Canvas, scene: Scene) -> None:

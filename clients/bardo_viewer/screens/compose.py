@@ -24,7 +24,7 @@ def compose(scene: Scene) -> Canvas:
     has_room = not zones.content.empty
     if has_room and (scene.snapshot or draw is alcove.draw):
         draw(canvas, scene, particles)
-        add_rain(particles, scene, zones.content)
+        add_rain(particles, scene, zones.spectre if draw is hearth.draw else zones.content)
     elif has_room:
         _draw_waiting(canvas, scene)
     if not zones.gut.empty:
