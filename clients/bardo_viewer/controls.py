@@ -1,6 +1,6 @@
 """Keys and clicks, turned into changes of the view or requests to whatever runs the viewer."""
 
-from bardo_viewer.actions import ACTION_OF_KEY
+from bardo_viewer.actions import ACTION_OF_KEY, ACTIONS
 from bardo_viewer.screens import SCREENS
 from bardo_viewer.stage import Stage
 from bardo_viewer.view import Modal, ModalKind
@@ -29,6 +29,7 @@ class Controls:
         if top and top.kind == "palette" and self._edit(top, key):
             return
         if top and key == "enter":
+            self._stage.forget_hotspots()
             self._choose(top, top.cursor)
         elif action := ACTION_OF_KEY.get("escape" if top and key == "backspace" else key):
             self.run(action)
@@ -39,8 +40,10 @@ class Controls:
 
     def run(self, command: str) -> None:
         view, (name, _, argument) = self._view, command.partition(" ")
+        self._stage.forget_hotspots()
         if name in SCREENS:
             view.screen, view.other_side, view.modals = name, False, []
+            view.scrolled_to, view.help_from = None, 0
         elif name == "portal":
             view.portal, view.other_side = not view.portal, False
         elif name == "flip":
@@ -88,11 +91,14 @@ class Controls:
             self.run(command)
 
     def _scroll(self, steps: int) -> None:
-        if not self._view.modals:
+        view = self._view
+        if view.modals:
+            top = view.modals[-1]
+            top.cursor = max(self._stage.sheet(top).cursor + steps, 0)
+        elif view.screen == "alcove":
+            view.help_from = min(max(view.help_from + steps, 0), len(ACTIONS))
+        elif view.screen == "hearth" and view.portal == view.other_side:
             self._stage.scroll(steps)
-            return
-        top = self._view.modals[-1]
-        top.cursor = max(min(top.cursor + steps, len(self._stage.sheet(top).rows) - 1), 0)
 
     def _back(self) -> None:
         view = self._view

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from bardo_proto.cues import Decision
-from bardo_proto.snapshot import CLOCKS
+from bardo_proto.snapshot import CLOCKS, VOICES
 from bardo_proto.text import safe_text
 from bardo_viewer.body.ground import status
 from bardo_viewer.body.scene import Scene
@@ -58,6 +58,12 @@ class Narrator:
                     )
         for kind, felt in self._stage.lead.felt.items():
             yield kind, felt.began, f"gut: {_GUT[kind]}, strength {felt.strength:.1f}"
+        if (council := scene.council) and council.votes:
+            verdicts = ", ".join(f"{v.voice} {v.verdict or 'undecided'}" for v in council.votes)
+            if len(council.votes) == len(VOICES) or council.decided_at:
+                yield "votes", max(v.position for v in council.votes), f"votes: {verdicts}"
+            if council.overruled:
+                yield "overruled", council.decided_at, f"overruled: {', '.join(council.overruled)}"
         for vote, _ in heard_remarks(scene):
             if vote.position > self._remarked:
                 self._remarked = vote.position

@@ -39,7 +39,9 @@ def sheet_of(modal: Modal, scene: Scene, golems: list[wire.GolemSummary]) -> She
         rows = prose(f"{value}, {origin}. {source}", "", reading.meaning)
     elif modal.kind == "entry":
         title, rows = "Exactly", prose(*_exactly(scene, int(modal.subject)))
-    return Sheet(title, rows, min(modal.cursor, max(len(rows) - 1, 0)))
+    # Prose has no row to choose, so its cursor is the first line shown.
+    last = len(rows) - (1 if rows and rows[0].command else modal_area(scene).height - 2)
+    return Sheet(title, rows, min(modal.cursor, max(last, 0)))
 
 
 def _exactly(scene: Scene, position: int) -> list[str]:

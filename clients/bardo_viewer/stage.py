@@ -42,7 +42,7 @@ class Stage:
         self.history, self.lead, self.view.scrolled_to = History(), Lead(), None
         self.backlog_through = 0
         self.chart: wire.Chart | None = None
-        self._spoken_on_beat: tuple[int, float] | None = None
+        self._spoken_on_beat: tuple[int, float | None] | None = None
 
     def list_backlog(self, cues: list[Cue], more: bool) -> None:
         """Replace the history. Nothing in it is performed."""
@@ -95,6 +95,11 @@ class Stage:
         )
         return next(hit, None)
 
+    def forget_hotspots(self) -> None:
+        """Until the next frame, a click would land on what is no longer there."""
+        if self._last_frame:
+            self._last_frame.hotspots = []
+
     def sheet(self, modal: Modal) -> Sheet:
         size = (self._last_frame.width, self._last_frame.height) if self._last_frame else ()
         return sheet_of(modal, self.scene(0, *size), self.golems)
@@ -142,14 +147,15 @@ class Stage:
             return None
         entry, at = self.lead.spoken
         seen = self.snapshot
-        paused = bool(seen and seen.playback and seen.playback.paused and self._spoken_on_beat)
         if seen is None or seen.heartbeat.beats is None or not seen.heartbeat.beating:
             return Spoken(entry, now - at, None)
         if self._spoken_on_beat is None or self._spoken_on_beat[0] != entry:
-            self._spoken_on_beat = (
-                entry,
-                seen.heartbeat.beats - max(now - at, 0) / (seen.heartbeat.period_s or 4),
-            )
-        beats = math.floor(seen.heartbeat.beats) - math.floor(self._spoken_on_beat[1])
-        # With no beat to come, the rest of the text must not wait for one.
-        return Spoken(entry, now - at, None if paused or self.connection.state != "up" else beats)
+            since = max(now - at, 0) / (seen.heartbeat.period_s or 4)
+            self._spoken_on_beat = entry, seen.heartbeat.beats - since
+        # Words once shown are not taken back, and none waits for a beat that will not come.
+        paused = seen.playback and seen.playback.paused and self._last_frame
+        if not self.view.portal or paused or self.connection.state != "up":
+            self._spoken_on_beat = entry, None
+        began = self._spoken_on_beat[1]
+        beats = None if began is None else math.floor(seen.heartbeat.beats) - math.floor(began)
+        return Spoken(entry, now - at, beats)

@@ -31,4 +31,5 @@ class View:
     reduced_motion: bool = False
     spectral: bool = True
     scrolled_to: int | None = None
+    help_from: int = 0
     modals: list[Modal] = field(default_factory=list)

@@ -59,6 +59,8 @@ class Ghost(Struct, frozen=True):
 class Council(Struct, frozen=True):
     votes: tuple[Vote, ...]
     overruled: tuple[str, ...]
+    # The position of the decision that ended the round.
+    decided_at: int | None
     layout: dict[str, float]
     remarks: tuple[Vote, ...]
     ghosts: tuple[Ghost, ...]

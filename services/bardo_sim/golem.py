@@ -163,7 +163,10 @@ class Golem:
         self._wagers.append(_Wager(moment, evidence.situation, quote.price, ruling))
         reason = wording.reason(quote.price, change, self.oracle, self._stake - before)
         text = f"{wording.action(before, self._stake)} {reason}"
-        yield _FIRST_VOTE_S + thinking_s, native.DecisionMade(text, tier, f"d{tick}", marker_id)
+        yield (
+            _FIRST_VOTE_S + thinking_s,
+            native.DecisionMade(text, tier, f"d{tick}", marker_id, ruling.verdict),
+        )
 
 
 def _tier(error: float, health: float) -> str:

@@ -27,8 +27,12 @@ def dividers(canvas):
 
 def test_the_mind_has_three_columns_with_verdicts_in_any_words():
     life = council(
-        (1, vote("Melchior", "widen")), (1, vote("balthasar", True)), (1, vote("CASPAR", True))
+        (1, vote("Melchior", "widen")),
+        (1, vote("balthasar", True)),
+        (1, vote("CASPAR", True)),
+        (1.5, decision("Go.")),
     )
+    assert "overruled" not in still(life, 1.2, keys="m").text()
     text = still(life, 2, keys="m").text()
     assert any(line.split()[1:-1] == ["WIDEN", "│", "YES", "│", "YES"] for line in text.split("\n"))
     assert (text.count("60%"), text.count("overruled"), text.count("● ")) == (3, 1, 4)
@@ -90,3 +94,26 @@ def test_what_they_say_after_a_waiting_decision_waits_with_it(keys):
     life = council((1, marker()), (1, decision("Go.")), *round_of(1, *"abc"))
     texts = [frame.text() for frame in performed(life, keys, 0.99, 0.6)]
     assert next(n for n, text in enumerate(texts) if "so says" in text) >= 21
+
+
+@pytest.mark.parametrize(("verdict", "overruled"), [(None, ()), ("c", ("melchior", "balthasar"))])
+def test_without_a_majority_only_the_decision_can_say_who_lost(verdict, overruled):
+    life = council(*round_of(1, *"abc"), (2, decision("Go.", verdict=verdict)))
+    assert life.at(3).magi.overruled == overruled
+
+
+def test_who_lost_is_not_shown_before_the_decision_is():
+    life = council(*round_of(0.5, *"aab"), (1, marker()), (1, decision("Zzyzx.")))
+    texts = [frame.text() for frame in performed(life, "m", 0.99, 0.6)]
+    assert ["overruled" in text for text in texts] == ["Zzyzx" in text for text in texts]
+
+
+def test_old_votes_do_not_pass_for_a_later_decisions():
+    life = council(*round_of(1, *"aab"), (2, decision("One.")), (9, decision("Two.")))
+    assert (life.at(20).magi.votes, life.at(20).magi.ghosts) == ((), ())
+    assert life.at(20).magi.layout == {"open": 1}
+
+
+def test_a_round_that_lacks_a_voice_is_neither_agreement_nor_confusion():
+    life = council(*round_of(1, *"aaa"), (2, decision("One.")), *round_of(9, *"abc")[:2])
+    assert [life.at(at).magi.layout for at in (10, 20)] == [{"unanimous": 1}, {"open": 1}]

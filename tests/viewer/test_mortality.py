@@ -195,3 +195,15 @@ def test_each_clock_is_a_side_of_the_corridor_and_the_door_draws_near():
     assert count(corridor(1, 0.2, 1, 0.9), "aeiou") < 0.3 * count(whole, "aeiou")
     assert count(whole, "▓") == 0 < count(corridor(1, 1, 0.2, 0.9), "▓")
     assert count(corridor(1, 1, 1, 0.1), "⣿") > 5 * count(whole, "⣿") > 0
+
+
+def test_a_projection_goes_by_time_keeps_its_report_and_expires():
+    flat_day = Life((0, clocks(1, 1, 0.9)), (86000, clocks(1, 1, 0.9)), (86010, clocks(1, 1, 0.85)))
+    assert flat_day.at(86010).ends_in_s > 10**6
+    reported = Life((0, clocks(1, 1, 1, projected_life_hours=5)), (10, clocks(1, 1, 0.5)))
+    assert (reported.at(10).ends_in_s, reported.at(20_000).ends_in_s) == (17_990, None)
+
+
+def test_with_no_vitality_the_corridor_has_no_door():
+    text = still(Life((0, {"type": "vitality.update", "economic": 0.02})), 1, keys="fpx").text()
+    assert ("vitality absent" in text, "⣿" in text) == (True, False)

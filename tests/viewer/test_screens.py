@@ -180,3 +180,30 @@ def test_plain_lines_keep_the_lead_and_say_each_thing_once():
     assert said["decision: Hold."] - said["gut: warning, strength 0.8"] == pytest.approx(
         0.35, abs=0.02
     )
+
+
+def test_a_second_click_before_the_next_frame_does_nothing():
+    session = Session()
+    session.press(":")
+    y, columns = cells_of(session.canvas, "Mind: the three")
+    for _ in range(2):
+        session.controls.click(columns.start, y)
+    assert (session.view.screen, session.view.modals) == ("mind", [])
+
+
+def test_entering_the_portal_takes_no_word_back():
+    life, stage = Life((0, mood(0, -1, 0)), (1, decision("Do not sell the position."))), Stage()
+    for now, _ in life.play(2, start=0.9, stage=stage, fps=10):
+        stage.view.portal = now > 0.8
+        text = stage.frame(now, 80, 24).text()
+    assert "Do not sell the position." in text
+
+
+def test_long_text_and_the_alcove_scroll_and_a_tiny_palette_shows():
+    session = Session(Life((0, decision(" ".join(f"w{n}" for n in range(900))))))
+    first_lines = [session.press(*keys).split("\n")[5] for keys in (["r"], ["down"])]
+    assert "w0 " in first_lines[0]
+    assert "w0 " not in first_lines[1]
+    helps = [still(troubled(), 9, (59, 20), ["?", *["pagedown"] * n]).text() for n in (0, 2)]
+    assert ["More" in helps[0], "Quit" in helps[1]] == [True, True]
+    assert ":q▏ ▸ quit" in still(troubled(), 9, (80, 4), ":q").text()

@@ -53,6 +53,7 @@ def zones_for(width: int, height: int, margin: int = 1, squeeze: int = 0, drift:
         body = body._replace(height=body.height - 3)
         chest = Rect(content.x, body.bottom, body.width - 4, 2)
     body = Rect(body.x + 2 * max(drift, 0), body.y, body.width - 2 * abs(drift), body.height)
+    content = content._replace(x=content.x + drift)
     return Zones(head, gut, Rect(2, height - 2, width - 4, 2), limbs, content, body, chest, history)
 
 

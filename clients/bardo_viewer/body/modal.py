@@ -30,7 +30,11 @@ def modal_area(scene: Scene) -> Rect:
 
 def draw_modals(canvas: Canvas, scene: Scene, sheets: list[Sheet]) -> None:
     room = modal_area(scene)
-    if room.height < 3 or room.width < 8:
+    if sheets and (room.height < 3 or room.width < 8):
+        top, line = sheets[-1], scene.zones.head
+        row = top.rows[top.cursor] if top.cursor < len(top.rows) else Row("")
+        text = shorten(f"{top.title} ▸ {row.text} {row.note}", line.width).ljust(line.width)
+        canvas.write(line.x, line.bottom - 1, text, scene.tones.light, KEPT, line.width)
         return
     behind = Rect(0, room.y, scene.width, room.height)
     for depth, sheet in enumerate(sheets):
@@ -59,7 +63,8 @@ def _draw_sheet(canvas: Canvas, scene: Scene, sheet: Sheet, box: Rect) -> None:
         box.x + 2, box.y, f" {shorten(sheet.title, inner - 4)} ", tones.speech, KEPT | BOLD
     )
     shown = box.height - 2
-    first = max(min(sheet.cursor - shown // 2, len(sheet.rows) - shown), 0)
+    lead_in = shown // 2 if sheet.rows and sheet.rows[0].command else 0
+    first = max(min(sheet.cursor - lead_in, len(sheet.rows) - shown), 0)
     if len(sheet.rows) > shown:
         place = f" {sheet.cursor + 1}/{len(sheet.rows)} "
         canvas.write(box.right - 2 - len(place), box.bottom - 1, place, LABEL, KEPT)

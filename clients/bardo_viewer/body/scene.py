@@ -170,7 +170,8 @@ class Scene:
             return magi
         return Council(
             votes=tuple(vote for vote in magi.votes if vote.position < self.watermark),
-            overruled=magi.overruled,
+            overruled=magi.overruled if (magi.decided_at or 0) < self.watermark else (),
+            decided_at=magi.decided_at,
             layout=magi.layout,
             remarks=tuple(vote for vote in magi.remarks if vote.position < self.watermark),
             ghosts=tuple(ghost for ghost in magi.ghosts if ghost.position < self.watermark),

@@ -32,7 +32,8 @@ def style_of(scene: Scene) -> int:
 @lru_cache(maxsize=256)
 def _set(text: str, face: str | None, stammers: bool, forgets: bool) -> str:
     if forgets or face == "disgust":
-        text = next(_FIRST_SENTENCE.finditer(text))[0]
+        first = next(_FIRST_SENTENCE.finditer(text))[0]
+        text = first if first == text else f"{first} …"
     words = text.split(" ")
     if face == "sadness" and len(words) > 6:
         words = words[: math.ceil(len(words) * 0.65)]

@@ -27,7 +27,11 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     fits_apart = columns == 2 and len(keys) <= area.height
     rows = len(keys) if fits_apart else area.height
     width, top = area.width // columns, area.y + (area.height - rows) // 3
-    for index, (key, meaning, ink) in enumerate([*keys, *_SIGNS][: columns * rows]):
+    lines, room = [*keys, *_SIGNS], columns * rows
+    lines = lines[min(scene.view.help_from, max(len(lines) - room, 0)) :]
+    if len(lines) > room:
+        lines[room - 1 :] = [("↓", "More", tones.speech)]
+    for index, (key, meaning, ink) in enumerate(lines):
         x, y = area.x + index // rows * width, top + index % rows
         canvas.write(x, y, key, ink, KEPT | BOLD, limit=_KEY_COLUMNS)
         canvas.write(

@@ -35,7 +35,13 @@ def compose(scene: Scene) -> Canvas:
         # From within there is no frame, until a marker reaches the limbs.
         if not view.portal or is_stirred(scene):
             draw_limbs(canvas, scene, zones.limbs)
-        place = "portal" if view.portal else None if view.screen == "hearth" else view.screen
+        place = (
+            "portal"
+            if view.portal and draw is screen.inside
+            else None
+            if view.screen == "hearth"
+            else view.screen
+        )
         draw_title(canvas, scene, zones.limbs, place)
     speaks_itself = has_room and draw is inside.draw and inside.has_room(scene) and not view.modals
     if not zones.head.empty and not speaks_itself:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from wcwidth import wcwidth
 
 from bardo_proto.cues import Decision
 from bardo_viewer.body.noise import Floats, glyphs_of, hashed, lots
@@ -19,7 +20,7 @@ from bardo_viewer.body.words import fate
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import KEPT, SPACE, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
-from bardo_viewer.paint.typeset import shorten, width_of
+from bardo_viewer.paint.typeset import shorten, sign, width_of
 
 # How much of the view the far wall fills, at full vitality and at none.
 _FAR_WALL = 0.14, 0.62
@@ -71,8 +72,10 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
         _draw_walls(canvas, scene, area, space, seen.clocks.epistemic)
     if seen.clocks.stochastic is not None:
         _draw_ceiling(canvas, scene, area, space, paces, seen.clocks.stochastic, particles)
-    _draw_door(canvas, scene, area, far)
-    lines = [f" {line} " for line in fitted(fate(seen), max(round(far * area.width), 34), 2)]
+    if seen.vitality is not None:
+        _draw_door(canvas, scene, area, far)
+    words = fate(seen) if seen.vitality is not None else "vitality absent"
+    lines = [f" {line} " for line in fitted(words, max(round(far * area.width), 34), 2)]
     y = area.y + round(area.height * (1 - far) / 2) - len(lines) + (far > 0.4) * (len(lines) + 1)
     draw_lines(canvas, area.x + area.width // 2, y, lines, scene.tones.plain, KEPT, centred=True)
 
@@ -118,6 +121,13 @@ def _draw_floor(
         canvas.write(x, area.bottom - 1 - 2 * row, text, DREAM_LIT)
 
 
+@lru_cache(maxsize=2)
+def _letters(said: str) -> NDArray[np.uint32]:
+    """No figures: one cut off by the wall's edge would read as another."""
+    kept = (char if char.isalpha() and wcwidth(char) == 1 else " " for char in said)
+    return sign("".join(kept) or " ").codes
+
+
 def _draw_walls(canvas: Canvas, scene: Scene, area: Rect, space: _Space, left: float) -> None:
     """They bear the Golem's own decisions, legible for as far as its knowledge reaches."""
     void = scene.tones.void
@@ -125,12 +135,7 @@ def _draw_walls(canvas: Canvas, scene: Scene, area: Rect, space: _Space, left: f
         canvas.paper[area.cells], pick(_fading(void, DREAM, 0.22), space.near**2), where=space.walls
     )
     said = "   ".join(e.cue.text for e in scene.entries[:-12:-1] if isinstance(e.cue, Decision))
-    # Only letters: a figure cut off by the wall's edge would read as another figure.
-    letters = np.frombuffer(
-        bytes(c if chr(c).isalpha() else SPACE for c in said.encode("ascii", "ignore")[:600])
-        or b" ",
-        np.uint8,
-    )
+    letters = _letters(said[:600])
     cells = np.arange(area.width * area.height).reshape(area.height, area.width)
     text = letters.take(cells, mode="wrap").astype(np.uint32)
     lost = hashed(scene.golem + "walls", 0, cells) * 0.5 + 0.65 * (1 - space.near) > left

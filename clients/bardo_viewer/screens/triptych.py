@@ -30,9 +30,12 @@ def _split(dissenter: int) -> _Arrangement:
     return _Arrangement(seats, (MAJORITY_SHARE, MAJORITY_SHARE))
 
 
+_THIRDS = _Arrangement([(at / 3, (at + 1) / 3, 0) for at in range(3)], (1 / 3, 2 / 3))
+_DIVIDERS = {"three-way": "║", "open": "╎"}
 _ARRANGEMENTS = {
     "unanimous": _Arrangement([(0.2, 0.8, place) for place in range(3)], (0.2, 0.8)),
-    "three-way": _Arrangement([(at / 3, (at + 1) / 3, 0) for at in range(3)], (1 / 3, 2 / 3)),
+    "three-way": _THIRDS,
+    "open": _THIRDS,
     **{voice: _split(at) for at, voice in enumerate(VOICES)},
 }
 
@@ -62,7 +65,7 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
         panel = Rect(x + 2, area.y, area.x + round(right * area.width) - x - 4, area.height)
         _draw_presence(canvas, scene, council, panel, voice, place, unity, layout.get(voice, 0.0))
     if unity < 0.9:
-        glyph = "║" if layout.get("three-way", 0) > 0.5 else "┃"
+        glyph = _DIVIDERS.get(max(layout, key=layout.__getitem__), "┃")
         ink = mix(
             scene.tones.void,
             scene.tones.light if glyph == "┃" else scene.tones.bone,
@@ -96,7 +99,7 @@ def _draw_presence(
     )
     rows = min(max(panel.height // 7, 2), 4)
     # Alone in its panel, a voice has the rows of all three.
-    alone = dissent + council.layout.get("three-way", 0) > 0.5
+    alone = dissent + sum(council.layout.get(name, 0) for name in _DIVIDERS) > 0.5
     sigil = panel._replace(height=max(panel.height - 3 * rows, 0))
     draw_sigil(canvas, scene, sigil, voice, 0.65 + 0.3 * sureness, ink)
     y, centre = sigil.bottom + round(place * rows), panel.x + panel.width // 2

@@ -8,6 +8,8 @@ class DecisionMade(Event, tag="decision.made"):
     tier: Text = None
     id: Id = None
     marker_id: Id = None
+    # The MAGI verdict that it follows. Without one, the majority is taken to have prevailed.
+    verdict: str | bool | None = None
 
 
 class DecisionToken(Event, tag="decision.token"):

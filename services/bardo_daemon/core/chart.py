@@ -30,7 +30,8 @@ def projected_end(chart: Chart) -> tuple[float, str] | None:
     if len(chart.points) < 2:
         return None
     now = chart.points[-1]
-    then = chart.points[-2 - int(_TREND_SHARE * (len(chart.points) - 1))]
+    since = now.time - _TREND_SHARE * (now.time - chart.points[0].time)
+    then = next(point for point in reversed(chart.points) if point.time <= since)
     ends = []
     for clock in CLOCKS:
         left, before = getattr(now, clock), getattr(then, clock)

@@ -52,6 +52,8 @@ def sample(
     ends_at, ends_by = projected_end(state.chart) or (None, None)
     if state.reported_end is not None:
         ends_at, ends_by = state.reported_end, None
+    if ends_at is not None and ends_at < time:  # outlived, and so plainly wrong
+        ends_at = ends_by = None
     derived = {
         "emotion": face is not None and state.emotion is None,
         "vitality": state.vitality_is_derived,
@@ -92,7 +94,7 @@ def sample(
         dead_s=None if state.died_at is None else time - state.died_at,
         cause_of_death=state.cause_of_death,
         credit=state.credit,
-        ends_in_s=None if ends_at is None or state.life == "dead" else max(ends_at - time, 0.0),
+        ends_in_s=None if ends_at is None or state.life == "dead" else ends_at - time,
         ends_by=ends_by,
         magi=council_at(state.magi, time),
         playback=playback,

@@ -44,8 +44,8 @@ def _chart_the_course(state: GolemState, event: catalogue.VitalityUpdate) -> Non
     chart.record(
         state.chart, ChartPoint(state.time, *(ease.target if ease else None for ease in eases))
     )
-    hours = event.projected_life_hours
-    state.reported_end = None if hours is None else state.time + min(max(hours, 0), 1e7) * 3600
+    if (hours := event.projected_life_hours) is not None:
+        state.reported_end = state.time + min(max(hours, 0), 1e7) * 3600
     if event.credit_balance is not None:
         state.credit = event.credit_balance
 

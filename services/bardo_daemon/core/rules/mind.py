@@ -61,9 +61,15 @@ def _piece(state: GolemState, text: str | None, done: bool, event: Event) -> spe
     return speech.Piece(state.position, state.time, text or "", done, *names)
 
 
-def _decided(state: GolemState, decision: Decision | None) -> Decision | None:
+def _verdict(said: str | bool | None) -> str | None:
+    return ("yes" if said else "no") if isinstance(said, bool) else labels.label(said)
+
+
+def _decided(
+    state: GolemState, decision: Decision | None, verdict: str | None = None
+) -> Decision | None:
     if decision and decision.first == decision.position:
-        council.close_round(state.magi, decision.id, decision.first, decision.time)
+        council.close_round(state.magi, decision.id, verdict, decision.first, decision.time)
     return decision
 
 
@@ -71,11 +77,11 @@ def _decided(state: GolemState, decision: Decision | None) -> Decision | None:
 def _vote(state: GolemState, event: native.MagiVote) -> None:
     # The runtime's documents spell the third voice both ways.
     voice = (labels.label(event.voice) or "").replace("caspar", "casper")
-    said = event.verdict
-    verdict = ("yes" if said else "no") if isinstance(said, bool) else labels.label(said)
     if voice in VOICES:
         text = labels.phrase(event.text)
-        vote = Vote(voice, verdict, event.confidence, text, state.position, state.time)
+        vote = Vote(
+            voice, _verdict(event.verdict), event.confidence, text, state.position, state.time
+        )
         council.cast(state.magi, vote, state.tier, _TRIPTYCH_RATE_PER_S * pace(state))
 
 
@@ -87,7 +93,9 @@ def _tier_selected(state: GolemState, event: catalogue.HeartbeatTierSelected) ->
 @handles
 def _decision(state: GolemState, event: native.DecisionMade) -> Cue | None:
     return _decided(
-        state, speech.state_decision(state.speech, _piece(state, event.text, True, event))
+        state,
+        speech.state_decision(state.speech, _piece(state, event.text, True, event)),
+        _verdict(event.verdict),
     )
 
 
