@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bardo_sim.run import Simulation
-from bardo_viewer.paint.canvas import LOOKS, Canvas
+from bardo_viewer.paint.canvas import KEPT, LOOKS, Canvas
 from bardo_viewer.paint.encoder import Encoder
 from bardo_viewer.paint.typeset import shorten, width_of, wrap
 from tests.support.logs import Life
@@ -42,7 +42,7 @@ def test_and_of_any_frames_with_wide_glyphs_and_styles(frames):
 def test_under_pressure_words_go_first_and_the_rest_follows():
     encoder, terminal, canvas = Encoder(40, 10), Emulator(40, 10), Canvas(40, 10, 0x060608)
     canvas.glyph[:], canvas.ink[:] = ord("⣿"), 0xAA7088
-    canvas.write(0, 9, "Hold.", 0xFFFFFF)
+    canvas.write(0, 9, "Hold.", 0xFFFFFF, KEPT)
     terminal.feed(encoder.encode(canvas, budget=0))
     assert "".join(terminal.screen.display).strip() == "Hold."
     for _ in range(20):
@@ -65,3 +65,16 @@ def test_wrapping_keeps_every_glyph_within_the_width(text, width):
     lines = wrap(text, width)
     assert "".join(lines).replace(" ", "") == text.replace(" ", "")
     assert all(width_of(line) <= width for line in (*lines, shorten(text, width)))
+
+
+def test_under_pressure_other_words_come_a_whole_row_at_a_time():
+    encoder, terminal, canvas = Encoder(40, 10), Emulator(40, 10), Canvas(40, 10)
+    for y in range(10):
+        canvas.write(0, y, "1234567890" * 3, 0xFFFFFF)
+    counts = []
+    for _ in range(10):
+        terminal.feed(encoder.encode(canvas, budget=100))
+        rows = [row.strip() for row in terminal.screen.display]
+        assert set(rows) <= {"", "1234567890" * 3}
+        counts.append(sum(map(bool, rows)))
+    assert counts == list(range(1, 11))

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from bardo_viewer.paint.canvas import LOOKS, SPACE, URGENT, WIDE, Canvas
+from bardo_viewer.paint.canvas import LOOKS, SPACE, SPARED, URGENT, WIDE, Canvas
 from bardo_viewer.paint.depth import FAINT, Depth, at_depth, shows_ink
 from bardo_viewer.paint.typeset import FIRST_CLUSTER, TAIL
 
@@ -80,7 +80,7 @@ class Encoder:
         self._resume_at = 0
 
     def encode(self, canvas: Canvas, budget: int | None = None) -> bytes:
-        """With a budget of bytes, urgent glyphs still all go; the rest take turns."""
+        """With a budget of bytes, words go first and ambience takes turns."""
         wanted = _visible(at_depth(canvas, self._depth))
         cells = np.flatnonzero((wanted != self._shown).any(axis=0))
         if budget is not None:
@@ -101,6 +101,15 @@ class Encoder:
             return cells
         now, before = wanted.take(cells, axis=1), self._shown.take(cells, axis=1)
         urgent = ((now[3] | before[3]) & URGENT != 0) & (now[0] != before[0])
+        # Words go a whole row at a time, so that old and new figures never mix. The lead's rows
+        # always go; the others, such as a history that has moved, as there is room.
+        rows = self._row.take(cells)
+        leading = np.isin(rows, rows[urgent & ((now[3] | before[3]) & SPARED != 0)]) & urgent
+        others = rows[urgent & ~leading]
+        spare = room - int(leading.sum())
+        if len(others) > spare:
+            urgent = leading | (urgent & (rows <= others[spare - 1] if spare > 0 else False))
+            return np.asarray(cells[urgent])
         rest = cells[~urgent]
         start = int(np.searchsorted(rest, self._resume_at))
         turn = np.roll(rest, -start)[: max(room - int(urgent.sum()), 0)]
