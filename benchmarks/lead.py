@@ -66,7 +66,8 @@ def main():
     for name, pty in viewers.items():
         ms = [1000 * lead for lead in leads(pty, r"D\d{4}x").values() if lead is not None]
         kept = sum(200 <= lead <= 500 for lead in ms)
-        failed |= kept < count
+        # A terminal that never answers is reported, but no guarantee is made for it.
+        failed |= kept < count and VIEWERS[name].get("answers", True)
         spread = f"{min(ms):5.0f} {statistics.median(ms):7.0f} {max(ms):5.0f}"
         print(f"{name:38} {f'{kept} of {count}':>17} {spread}")
     sys.exit(failed)

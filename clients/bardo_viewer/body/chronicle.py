@@ -39,7 +39,7 @@ def draw_chronicle(canvas: Canvas, scene: Scene, area: Rect) -> None:
         ink = (
             DREAM_LIT
             if isinstance(cue, Notice)
-            else mix(scene.tones.text, scene.tones.light, 0.3 * newness)
+            else mix(scene.tones.text, scene.tones.plain, 0.6 * newness)
         )
         share = spoken_share(scene, cue.entry) if entry is scene.decision else 1.0
         draw_lines(canvas, x, y, lines, ink, style_of(scene), share)

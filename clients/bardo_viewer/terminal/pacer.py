@@ -14,6 +14,8 @@ _RETRY_PROBE_S = 1.0
 # Delays beyond the link's own round trip.
 _CLEAR_S, _QUEUED_S, _STALLED_S = 0.025, 0.06, 0.12
 _MIN_RATE, _UNLIMITED_RATE = 2_000.0, 8_000_000.0
+# Below this, a frame of text takes a noticeable part of the lead to arrive.
+_SLOW_RATE = 200_000.0
 _HEADROOM = 0.65
 _BURST_S = 0.04
 _FULL_AGAIN_WITHIN_S, _MEASURED_OVER_S = 0.5, 1.5
@@ -42,6 +44,10 @@ class Pacer:
     @property
     def answers(self) -> bool:
         return self._round_trip_s < math.inf
+
+    @property
+    def is_slow(self) -> bool:
+        return self.rate < _SLOW_RATE
 
     @property
     def budget(self) -> int | None:

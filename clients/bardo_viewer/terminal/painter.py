@@ -41,7 +41,7 @@ class Painter:
             return
         if self._encoder is None or self._encoder.size != size:
             self._encoder = Encoder(*size, self._depth)
-        onset_begins = self._stage.lead.step(now, slow_link=self.pacer.budget is not None)
+        onset_begins = self._stage.lead.step(now, slow_link=self.pacer.is_slow)
         canvas = self._as_shown(self._stage.frame(now, *size), now)
         cells = self._encoder.encode(canvas, self.pacer.budget)
         frame = cells and _BEGIN + cells + _END
