@@ -11,7 +11,6 @@ import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from bardo_cli.options import require_screen
 from bardo_cli.output import say
 from bardo_proto.home import Address, Home
 from bardo_viewer.link import Link, Replay
@@ -45,7 +44,6 @@ def run_viewer(
     replay: Replay | None = None,
     ends_at_death: bool = False,
 ) -> None:
-    require_screen(preferences.screen)
     stage = Stage(preferences)
     with contextlib.closing(Link(stage, address, golem, replay)) as link:
         if sys.stdout.isatty() and os.environ.get("TERM") != "dumb":

@@ -73,13 +73,6 @@ def speed(text: str) -> float:
     return value
 
 
-def require_screen(name: str) -> None:
-    from bardo_viewer.screens import SCREENS
-
-    if name not in SCREENS:
-        raise click.UsageError(f"no screen named {name!r} (known: {', '.join(SCREENS)})")
-
-
 _PATH = click.Path(path_type=Path, dir_okay=False)
 log = click.argument("log", type=_PATH, required=False)
 output = click.option("--output", "-o", type=_PATH, help="Write here, not to standard output.")

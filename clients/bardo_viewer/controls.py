@@ -29,7 +29,6 @@ class Controls:
         if top and top.kind == "palette" and self._edit(top, key):
             return
         if top and key == "enter":
-            self._stage.forget_hotspots()
             self._choose(top, top.cursor)
         elif action := ACTION_OF_KEY.get("escape" if top and key == "backspace" else key):
             self.run(action)
@@ -97,7 +96,7 @@ class Controls:
             top.cursor = max(self._stage.sheet(top).cursor + steps, 0)
         elif view.screen == "alcove":
             view.help_from = min(max(view.help_from + steps, 0), len(ACTIONS))
-        elif view.screen == "hearth" and view.portal == view.other_side:
+        elif view.screen == "hearth" and not view.first_person:
             self._stage.scroll(steps)
 
     def _back(self) -> None:

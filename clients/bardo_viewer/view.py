@@ -33,3 +33,7 @@ class View:
     scrolled_to: int | None = None
     help_from: int = 0
     modals: list[Modal] = field(default_factory=list)
+
+    @property
+    def first_person(self) -> bool:
+        return self.portal != self.other_side

@@ -8,6 +8,7 @@ from bardo_proto.cues import MarkerKind
 
 Emotion = Literal["joy", "trust", "fear", "surprise", "sadness", "disgust", "anger", "anticipation"]
 Life = Literal["alive", "dying", "dead"]
+AXES = ("pleasure", "arousal", "dominance")
 CLOCKS = ("economic", "epistemic", "stochastic")
 VOICES = ("melchior", "balthasar", "casper")
 

@@ -45,7 +45,6 @@ def open_outward(canvas: Canvas, previous: Canvas | None, share: float) -> None:
     kept = _from_centre(canvas.width, canvas.height) > share
     kept &= ((canvas.style | previous.style) & URGENT == 0) | (canvas.glyph == previous.glyph)
     np.copyto(canvas.planes, previous.planes, where=kept)
-    canvas.has_wide |= previous.has_wide
     canvas.wide_codes |= previous.wide_codes
     canvas.clusters |= {
         code: text for code, text in previous.clusters.items() if code in canvas.glyph

@@ -82,7 +82,7 @@ def to_ascii(canvas: Canvas) -> Canvas:
         # A fullwidth letter is that letter and a space.
         found[:, 1:][(codes[:, 1:] == TAIL) & (found[:, :-1] != ord(UNKNOWN))] = SPACE
         plain.style &= ~np.uint32(WIDE)
-    codes[:], plain.clusters, plain.has_wide = found, {}, False
+    codes[:], plain.clusters, plain.wide_codes = found, {}, set()
     return plain
 
 

@@ -51,10 +51,13 @@ class Canvas:
         self.glyph, self.ink, self.paper, self.style = self.planes
         self.glyph[:], self.paper[:] = SPACE, paper
         self.clusters: dict[int, str] = {}
-        self.has_wide = False
         self.wide_codes: set[int] = set()
         # What a click does, and where. Later ones lie on top.
         self.hotspots: list[tuple[Rect, str]] = []
+
+    @property
+    def has_wide(self) -> bool:
+        return bool(self.wide_codes)
 
     def holds(self, area: Rect) -> bool:
         return min(area.x, area.y) >= 0 and area.right <= self.width and area.bottom <= self.height
@@ -76,7 +79,6 @@ class Canvas:
             self.style[y, start:end] = style
             self.clusters.update(run.clusters)
             if run.has_wide:
-                self.has_wide = True
                 self.wide_codes.update(run.codes[:-1][run.codes[1:] == TAIL].tolist())
         return x + len(codes)
 

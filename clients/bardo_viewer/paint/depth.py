@@ -44,8 +44,7 @@ def at_depth(canvas: Canvas, depth: Depth) -> Canvas:
         return canvas
     reduced = Reduced(canvas.width, canvas.height)
     reduced.planes[:] = canvas.planes
-    reduced.clusters, reduced.has_wide = canvas.clusters, canvas.has_wide
-    reduced.wide_codes = canvas.wide_codes
+    reduced.clusters, reduced.wide_codes = canvas.clusters, canvas.wide_codes
     glyph, ink, paper, style = reduced.planes.reshape(4, -1)
     inked = np.flatnonzero(shows_ink(glyph, style))
     pen, kind = ink.take(inked), style.take(inked)

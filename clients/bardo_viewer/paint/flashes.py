@@ -151,7 +151,6 @@ def _hold(canvas: Canvas, shown: Canvas, cells: _Mask) -> Canvas:
     held.planes[:, rows[due], columns[due]] = new[:, due]
     codes = np.unique(held.glyph[held.glyph >= FIRST_CLUSTER]).tolist()
     held.clusters = {code: canvas.clusters.get(code) or shown.clusters[code] for code in codes}
-    held.has_wide |= shown.has_wide
     held.wide_codes = held.wide_codes | shown.wide_codes
     held.mend()
     return held

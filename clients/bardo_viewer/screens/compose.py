@@ -14,13 +14,10 @@ from bardo_viewer.screens import SCREENS, alcove, hearth, inside
 
 
 def compose(scene: Scene) -> Canvas:
-    canvas, zones, view = (
-        Canvas(scene.width, scene.height, scene.tones.void),
-        scene.zones,
-        scene.view,
-    )
+    canvas = Canvas(scene.width, scene.height, scene.tones.void)
+    zones, view = scene.zones, scene.view
     screen, particles = SCREENS[view.screen], Particles()
-    draw = screen.inside if screen.inside and view.portal != view.other_side else screen.outside
+    draw = screen.inside if screen.inside and view.first_person else screen.outside
     has_room = not zones.content.empty
     if has_room and (scene.snapshot or draw is alcove.draw):
         draw(canvas, scene, particles)
@@ -35,14 +32,8 @@ def compose(scene: Scene) -> Canvas:
         # From within there is no frame, until a marker reaches the limbs.
         if not view.portal or is_stirred(scene):
             draw_limbs(canvas, scene, zones.limbs)
-        place = (
-            "portal"
-            if view.portal and draw is screen.inside
-            else None
-            if view.screen == "hearth"
-            else view.screen
-        )
-        draw_title(canvas, scene, zones.limbs, place)
+        place = "portal" if view.portal and draw is screen.inside else view.screen
+        draw_title(canvas, scene, zones.limbs, None if place == "hearth" else place)
     speaks_itself = has_room and draw is inside.draw and inside.has_room(scene) and not view.modals
     if not zones.head.empty and not speaks_itself:
         draw_decision(canvas, scene, zones.head, centred=view.portal)

@@ -22,7 +22,6 @@ from prompt_toolkit.layout.mouse_handlers import MouseHandlers
 from prompt_toolkit.layout.screen import Screen, WritePosition
 from prompt_toolkit.output.vt100 import Vt100_Output
 
-from bardo_proto.errors import BardoError
 from bardo_viewer.controls import NAMED_KEYS, Controls
 from bardo_viewer.link import Link
 from bardo_viewer.preferences import Preferences
@@ -55,14 +54,8 @@ class _Backdrop(Window):
         screen.visible_windows_to_write_positions[self] = write_position
 
 
-def require_terminal() -> None:
-    if not sys.stdout.isatty():
-        raise BardoError("a viewer needs a terminal; for a file or a pipe, use `bardo frame`")
-
-
 class Viewer:
     def __init__(self, stage: Stage, link: Link, preferences: Preferences) -> None:
-        require_terminal()
         self._controls, self._link = Controls(stage), link
         self._writer = Writer(sys.stdout.fileno())
         self._painter = Painter(stage, self._writer, preferences)

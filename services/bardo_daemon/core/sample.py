@@ -9,6 +9,7 @@ from bardo_daemon.core.speech import still_held
 from bardo_daemon.core.state import GolemState
 from bardo_proto.noise import seed_of
 from bardo_proto.snapshot import (
+    AXES,
     CLOCKS,
     Clocks,
     Emotion,
@@ -22,7 +23,6 @@ from bardo_proto.snapshot import (
 DEFAULT_SILENCE_S = 300.0
 # How long a word that has given way still counts as a recent value.
 _RECENT_S = 600.0
-_AXES = ("pleasure", "arousal", "dominance")
 
 
 def sample(
@@ -74,7 +74,7 @@ def sample(
         tick=state.tick,
         tier=state.tier,
         regime=state.regime,
-        pad=Pad(*map(values.get, _AXES)),
+        pad=Pad(*map(values.get, AXES)),
         emotion=state.emotion or face,
         face=face,
         clocks=Clocks(*map(values.get, CLOCKS)),

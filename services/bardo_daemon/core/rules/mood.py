@@ -18,7 +18,7 @@ from bardo_daemon.core.state import GolemState
 from bardo_proto.cues import Notice
 from bardo_proto.events import Event, catalogue, consciousness
 from bardo_proto.events.registry import SERDE, tag_of
-from bardo_proto.snapshot import Emotion, PastFace
+from bardo_proto.snapshot import AXES, Emotion, PastFace
 
 _FACE_RATE_PER_S = 6.0
 _FACES_REMEMBERED = 4
@@ -45,7 +45,7 @@ def _feel(state: GolemState, label: str | None) -> None:
     if "arousal" not in state.eased:
         return
     # By the targets: on its way there, the eased mood may pass emotions that were never felt.
-    pad = tuple(state.eased[axis].target for axis in ("pleasure", "arousal", "dominance"))
+    pad = tuple(state.eased[axis].target for axis in AXES)
     face = face_of(label, pad)
     if state.time == state.start:
         before = named_before = None
