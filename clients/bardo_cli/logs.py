@@ -1,19 +1,20 @@
 """What LOG means: a file, or else the running daemon, or else the log at home."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bardo_cli.options import END, When
-from bardo_cli.output import report_line, warn
+from bardo_cli.output import warn
+from bardo_cli.progress import progress
 from bardo_daemon.serve.desk import Desk
-from bardo_daemon.sources.recording import open_recording
+from bardo_daemon.sources.recording import Recording
 from bardo_proto import wire
 from bardo_proto.client import Ask, Client, expect
 from bardo_proto.errors import BardoError, DaemonAbsent
 from bardo_proto.home import Address, Home
 from bardo_proto.sockets import is_listening
+from bardo_proto.when import END, When
 
 
 @dataclass(frozen=True)
@@ -38,29 +39,40 @@ class OpenLog:
             raise BardoError(f"no Golem named {name} (known: {known})")
         return golems[name]
 
+    def time_of(self, when: When, golem: wire.GolemSummary) -> float:
+        return when.on(golem)
+
     def state(self, golem: wire.GolemSummary, at: When | None) -> wire.State:
-        return expect(wire.State, self.ask(wire.GetState(golem.name, (at or END).on(golem))))
+        return expect(
+            wire.State, self.ask(wire.GetState(golem.name, self.time_of(at or END, golem)))
+        )
+
+
+def recording_of(paths: Sequence[Path], golem: str | None) -> Recording:
+    """With no paths, the log at home."""
+    if not paths and not (home_log := Home.default().log).exists():
+        raise DaemonAbsent(f"no daemon is running, and there is no log at {home_log}")
+    return Recording(paths or [Home.default().log], golem, warn)
 
 
 @contextlib.contextmanager
-def open_desk(path: Path | None, golem: str | None) -> Iterator[Desk]:
-    if path is None:
-        path = Home.default().log
-        if not path.exists():
-            raise DaemonAbsent(f"no daemon is running, and there is no log at {path}")
-    archive = open_recording(Path("/dev/stdin") if str(path) == "-" else path, golem, report_line)
-    with contextlib.closing(archive.log.database):
-        yield Desk(archive)
+def open_desk(paths: Sequence[Path], golem: str | None) -> Iterator[Desk]:
+    with contextlib.closing(recording_of(paths, golem)) as recording:
+        with progress("Reading", 1.0) as advance_to:
+            while not recording.done:
+                recording.index(0.1)
+                advance_to(recording.share)
+        yield Desk(recording.archive)
 
 
 @contextlib.contextmanager
-def open_log(path: Path | None, golem: str | None, connect: str | None) -> Iterator[OpenLog]:
-    if path is not None and connect is not None:
+def open_log(paths: Sequence[Path], golem: str | None, connect: str | None) -> Iterator[OpenLog]:
+    if paths and connect is not None:
         raise BardoError("give a LOG or --connect, not both")
     address = Address.parse(connect)
-    if path is None and (connect is not None or is_listening(address, "query")):
+    if not paths and (connect is not None or is_listening(address, "query")):
         with Client(address) as client:
             yield OpenLog(client.ask, is_live=True)
     else:
-        with open_desk(path, golem) as desk:
+        with open_desk(paths, golem) as desk:
             yield OpenLog(desk.ask, is_live=False)

@@ -2,7 +2,7 @@
 
 import contextlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,7 +17,8 @@ def say(line: str) -> None:
 
 
 def warn(message: str) -> None:
-    print(f"bardo: {safe_text(message)}", file=sys.stderr, flush=True)
+    over_progress = "\x1b[K" * sys.stderr.isatty()
+    print(f"{over_progress}bardo: {safe_text(message)}", file=sys.stderr, flush=True)
 
 
 def report_line(number: int, cause: str) -> None:
@@ -29,14 +30,14 @@ def print_json(value: object) -> None:
 
 
 @contextlib.contextmanager
-def destination(path: Path | None, source: Path | None) -> Iterator[BinaryIO]:
+def destination(path: Path | None, inputs: Sequence[Path]) -> Iterator[BinaryIO]:
     """A file, or standard output. It is never the input, and never a Bardo log."""
     from bardo_daemon.store.database import is_database
 
     if path is None:
         yield sys.stdout.buffer
     elif path.exists() and (
-        is_database(path) or (source and source.exists() and path.samefile(source))
+        is_database(path) or any(read.exists() and path.samefile(read) for read in inputs)
     ):
         raise BardoError(f"{path} is a log, and will not be overwritten")
     else:

@@ -6,20 +6,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import zmq
-
-from bardo_proto import sockets, wire
-from bardo_proto.cues import Cue, CueKind
+from bardo_proto import wire
+from bardo_proto.cues import LISTED, Cue
 from bardo_proto.errors import BardoError
 from bardo_proto.home import Address
 from bardo_proto.snapshot import Snapshot
 from bardo_viewer.body.scene import Connection
+from bardo_viewer.channel import Channel
 from bardo_viewer.stage import Stage
 
 LOST_AFTER_S = 3 * wire.PULSE_EVERY_S
 # A cue older than this when it gets here is history: listed, not performed.
 FRESH_S = 10.0
-LISTED: list[CueKind] = ["decision", "outcome", "notice"]
 PAGE = 200
 _CONNECTING_S = 0.5
 _ASK_AGAIN_S = 3.0
@@ -63,10 +61,10 @@ class Link:
             self.close()
             self._open()
         self._polled_at = now
-        for *_, body in sockets.drain(self._queries, 16):
-            self._on_reply(wire.read_reply(body), now)
-        for _, body in sockets.drain(self._feed, 2000):
-            self._on_feed(wire.read_feed(body), now)
+        for reply in self._channel.replies():
+            self._on_reply(reply, now)
+        for message in self._channel.feed():
+            self._on_feed(message, now)
         if now - self._heard_at > LOST_AFTER_S:
             self._run = None
         if self._run is not None:
@@ -95,14 +93,11 @@ class Link:
             self._steer(min(max(here + seconds * self._replay.speed, 0.0), seen.playback.end))
 
     def close(self) -> None:
-        self._feed.close()
-        self._queries.close()
+        self._channel.close()
 
     def _open(self) -> None:
-        context: sockets.Context = zmq.Context.instance()
-        self._feed = sockets.connect(context, zmq.SUB, self._address, "feed")
-        self._queries = sockets.connect(context, zmq.DEALER, self._address, "query")
-        self._feed.subscribe(wire.PULSE_TOPIC)
+        self._channel = Channel(self._address)
+        self._channel.subscribe(wire.PULSE_TOPIC)
         self._run = None
         self._stream: str | None = None
         self._begin_at(0)
@@ -118,15 +113,15 @@ class Link:
 
     def _follow(self, stream: str | None) -> None:
         if self._stream is not None:
-            self._feed.unsubscribe(wire.topic("cue", self._stream))
-            self._feed.unsubscribe(wire.topic("frame", self._stream))
+            self._channel.unsubscribe(wire.topic("cue", self._stream))
+            self._channel.unsubscribe(wire.topic("frame", self._stream))
         self._stream = stream
         if stream is not None:
             # In this order, a first frame proves that cues are coming too.
-            self._feed.subscribe(wire.topic("cue", stream))
-            self._feed.subscribe(wire.topic("frame", stream))
+            self._channel.subscribe(wire.topic("cue", stream))
+            self._channel.subscribe(wire.topic("frame", stream))
 
-    def _on_feed(self, message: wire.Pulse | wire.Frame | wire.Cued, now: float) -> None:
+    def _on_feed(self, message: wire.FeedMessage, now: float) -> None:
         self._heard_at = now
         if isinstance(message, wire.Pulse):
             self._pulse, self._golem = message, self._golem or message.latest
@@ -226,8 +221,7 @@ class Link:
         """One question at a time. A new one replaces the last, which `_catch_up` will ask again."""
         query.id = next(self._ids)
         self._question = _Question(query, self._polled_at or 0.0, on_reply)
-        if self._queries.poll(0, zmq.POLLOUT):
-            self._queries.send(wire.pack(query))
+        self._channel.send(query)
 
     def _on_reply(self, reply: wire.AnyReply, now: float) -> None:
         question = self._question
@@ -241,6 +235,8 @@ class Link:
 
     def _connection(self, now: float) -> Connection:
         unheard_s = now - self._heard_at
+        if self._run is None and self._channel.refusal:
+            return Connection("refused", why=self._channel.refusal)
         if self._pulse is None:
             return Connection("connecting" if unheard_s < _CONNECTING_S else "lost")
         if self._run is None:

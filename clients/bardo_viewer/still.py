@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from bardo_proto import wire
 from bardo_proto.client import Ask, expect
-from bardo_proto.cues import Cue
+from bardo_proto.cues import LISTED, Cue
 from bardo_proto.snapshot import Snapshot
 from bardo_viewer.body.scene import Connection
 from bardo_viewer.controls import Controls
-from bardo_viewer.link import LISTED, PAGE
+from bardo_viewer.link import PAGE
 from bardo_viewer.paint.canvas import Canvas
 from bardo_viewer.preferences import Preferences
 from bardo_viewer.stage import Stage

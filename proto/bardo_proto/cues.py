@@ -6,6 +6,8 @@ from msgspec import Struct
 
 MarkerKind = Literal["negative", "positive", "startle"]
 CueKind = Literal["marker", "decision", "outcome", "notice"]
+# What the history shows. A marker is there only as part of the decision that followed it.
+LISTED: list[CueKind] = ["decision", "outcome", "notice"]
 
 
 class Moment(Struct, kw_only=True, frozen=True, omit_defaults=True, tag_field="cue"):

@@ -22,6 +22,7 @@ class _Item(NamedTuple):
     label: int
     handed_at: float
     raw: bytes
+    tag: wire.Tag | None
 
 
 class Outbox:
@@ -35,8 +36,9 @@ class Outbox:
         max_bytes: int,
         on_refused: Callable[[int, str], None] | None = None,
         relayed: bool = False,
+        origin: tuple[wire.SourceKind, str] | None = None,
     ) -> None:
-        self.address = address
+        self.address, self._origin = address, origin
         self.stored = self.refused = self.dropped = 0
         self.last_error: str | None = None
         # Why nothing gets through just now, where more is known than that nobody answers.
@@ -64,11 +66,11 @@ class Outbox:
         with self._changed:
             return next((item.label for item in (*self._in_flight, *self._waiting)), None)
 
-    def put(self, raw: bytes, label: int = 0) -> None:
+    def put(self, raw: bytes, label: int = 0, tag: wire.Tag | None = None) -> None:
         """Never waits: when full, the oldest events that are not in flight make room."""
         with self._changed:
             self._numbered += 1
-            self._waiting.append(_Item(self._numbered, label, time.time(), raw))
+            self._waiting.append(_Item(self._numbered, label, time.time(), raw, tag))
             self._bytes += len(raw)
             while self._waiting and (self._closed or not self._fits(0, 0)):
                 self._bytes -= len(self._waiting.popleft().raw)
@@ -120,11 +122,10 @@ class Outbox:
                     self._changed.wait_for(lambda: self._closed, _RESEND_AFTER_S)
 
     def _serve(self, context: sockets.Context) -> None:
-        self.address.make_private()
         with sockets.open_socket(context, zmq.DEALER) as link:
             # Without a peer nothing is queued, so a batch's clock is fresh when it leaves.
-            link.immediate, link.sndhwm, link.reconnect_ivl = True, 2, 50
-            link.connect(self.address.endpoint("ingest"))
+            link.immediate, link.sndhwm = True, 2
+            sockets.dial(link, self.address, "ingest")
             while True:
                 with self._changed:
                     self._changed.wait_for(
@@ -146,6 +147,8 @@ class Outbox:
         batch = wire.Batch(
             self._run, first, time.time(), events, self._golem, dropped, self._relayed
         )
+        if self._origin:
+            batch.origin = wire.Origin(*self._origin, [item.tag or wire.Tag() for item in items])
         link.send(wire.pack(batch), zmq.NOBLOCK)
         deadline = time.monotonic() + _RESEND_AFTER_S
         while time.monotonic() < deadline and not self._closed:

@@ -18,11 +18,19 @@ def open_socket(context: Context, kind: int) -> Socket:
     return opened
 
 
-def connect(context: Context, kind: int, address: Address, name: SocketName) -> Socket:
+def dial(socket: Socket, address: Address, name: SocketName) -> None:
     address.make_private()
+    socket.reconnect_ivl = 50
+    socket.connect(address.endpoint(name))
+
+
+def connect(context: Context, kind: int, address: Address, name: SocketName) -> Socket:
     opened = open_socket(context, kind)
-    opened.reconnect_ivl = 50
-    opened.connect(address.endpoint(name))
+    try:
+        dial(opened, address, name)
+    except BaseException:
+        opened.close()
+        raise
     return opened
 
 

@@ -26,6 +26,25 @@ class Message(Struct, kw_only=True, tag_field="m"):
 # The ingest socket
 
 
+class Tag(Struct, array_like=True, gc=False):
+    """What a source knows of one event. It commits with the event, even a refused one."""
+
+    # Of the events of one kind of source that bear the same key, only the first is stored.
+    key: str | None = None
+    # Where to go on from, in the source's own terms, once this event is in the log.
+    cursor: str | None = None
+    # How many events are known to be lost just before this one.
+    missing: int = 0
+
+
+class Origin(Struct):
+    """A source that outlasts the run which relays it, with a tag for each event of the batch."""
+
+    kind: SourceKind
+    name: str
+    tags: list[Tag]
+
+
 class Batch(Message, tag="batch"):
     """Events numbered from `first` within a producer's run, each with its hand-over time."""
 
@@ -37,6 +56,7 @@ class Batch(Message, tag="batch"):
     dropped: int = 0
     # The events were dated by another clock than `clock`, as those of a file or a pipe are.
     relayed: bool = False
+    origin: Origin | None = None
 
 
 class Ack(Message, tag="ack"):
@@ -69,6 +89,7 @@ class Cued(Message, tag="cued"):
     cue: Cue
 
 
+FeedMessage = Pulse | Frame | Cued
 PULSE_TOPIC = b"pulse\n"
 
 
@@ -124,6 +145,8 @@ class Status(Reply, tag="status"):
     clamped: int
     dropped: int
     golems: list[GolemSummary]
+    late: int = 0
+    missing: int = 0
 
 
 class GetState(Query, tag="get_state"):
@@ -181,6 +204,51 @@ class BaseState(Struct):
     time: float
     version: int
     state: bytes
+    # The last cues before `time`, as a JSON list: the picture shows them, so a clip needs them.
+    history: bytes = b"[]"
+    # Where a clip ends, which may be after its last row.
+    until: float | None = None
+
+
+class Bookmark(Struct):
+    """A note on the event at `position`, made while the body showed `time`."""
+
+    golem: str
+    position: int
+    time: float
+    note: str
+
+
+# All that a log holds, besides its caches and its counts.
+Item = BaseState | Row | Bookmark
+
+
+class GetOpening(Query, tag="get_opening"):
+    """The base state for a log that would begin at `at`, just before any row of that time."""
+
+    golem: str
+    at: float
+
+
+class Opening(Reply, tag="opening"):
+    base: BaseState
+
+
+class GetBookmarks(Query, tag="get_bookmarks"):
+    golem: str | None = None
+
+
+class SetBookmark(Query, tag="set_bookmark"):
+    """With no `note`, it removes the bookmark. The reply lists the Golem's bookmarks."""
+
+    golem: str
+    position: int
+    time: float
+    note: str | None
+
+
+class Bookmarks(Reply, tag="bookmarks"):
+    bookmarks: list[Bookmark]
 
 
 class GetRows(Query, tag="get_rows"):
@@ -210,8 +278,18 @@ class Playing(Reply, tag="playing"):
     stream: str
 
 
-AnyQuery = GetStatus | GetState | GetHistory | GetChart | GetRows | Play
-AnyReply = Failure | Status | State | History | Chart | Rows | Playing
+AnyQuery = (
+    GetStatus
+    | GetState
+    | GetHistory
+    | GetChart
+    | GetRows
+    | GetOpening
+    | GetBookmarks
+    | SetBookmark
+    | Play
+)
+AnyReply = Failure | Status | State | History | Chart | Rows | Opening | Bookmarks | Playing
 
 
 class BadMessage(BardoError):
@@ -251,6 +329,6 @@ class Reader(Generic[_T]):
 pack = msgspec.msgpack.Encoder().encode
 read_batch = Reader[Batch](Batch)
 read_ack = Reader[Ack | Failure](Ack | Failure)
-read_feed = Reader[Pulse | Frame | Cued](Pulse | Frame | Cued)
+read_feed = Reader[FeedMessage](FeedMessage)
 read_query = Reader[AnyQuery](AnyQuery)
 read_reply = Reader[AnyReply](AnyReply)

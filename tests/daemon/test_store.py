@@ -7,7 +7,7 @@ import structlog
 
 from bardo_daemon.serve.desk import Desk
 from bardo_daemon.sources.ingest import Ingest
-from bardo_daemon.sources.recording import open_recording
+from bardo_daemon.sources.recording import Recording
 from bardo_daemon.store import base_state, database, envelope
 from bardo_daemon.store.log import Log
 from bardo_daemon.store.recorder import Recorder
@@ -52,7 +52,7 @@ def test_a_resent_event_is_stored_once_and_an_equal_one_twice(ingest):
     assert (again.through, [number for number, _ in again.refused]) == (3, [2])
     send(ingest, START, *events[2:], decision("new"), first=3)
     assert len(times(ingest)) == 3
-    assert ingest.recorder.archive.log.losses() == (1, 0)
+    assert ingest.recorder.archive.log.losses().refused == 1
 
 
 def test_a_key_is_claimed_once_across_sources_of_its_kind(ingest):
@@ -156,7 +156,7 @@ def test_caches_can_be_thrown_away(long_life, tmp_path, damage):
     assert copy.execute("SELECT count(*) FROM checkpoints").fetchone() > (0,)
     copy.executescript(damage)
     copy.close()
-    desk = Desk(open_recording(tmp_path / "copy", None, pytest.fail))
+    desk = Desk(Recording([tmp_path / "copy"], None, pytest.fail).archive)
     assert desk.ask(wire.GetState("golem", START + 230)).snapshot == long_life.at(230)
     assert desk.ask(wire.GetHistory("golem")).cues == long_life.cues()
 
@@ -166,7 +166,7 @@ def test_a_log_that_opens_with_a_base_state_is_the_same_from_there_on(long_life,
     base = base_state.freeze(archive.state_at("golem", START + 34.1))
     items = [base, *archive.log.rows("golem", base.position)]
     (tmp_path / "cut").write_bytes(b"\n".join(map(envelope.write, items)))
-    desk = Desk(open_recording(tmp_path / "cut", None, pytest.fail))
+    desk = Desk(Recording([tmp_path / "cut"], None, pytest.fail).archive)
     for seconds in (34.1, 35, 200):
         assert desk.ask(wire.GetState("golem", START + seconds)).snapshot == long_life.at(seconds)
     assert "starts later" in desk.ask(wire.GetState("golem", START + 20)).message

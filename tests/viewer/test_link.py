@@ -61,7 +61,7 @@ def test_cues_that_were_dropped_are_fetched(bardo, attach, count):
     bardo.run("emit", stdin=jsonl(decision("0")))
     viewer = attach()
     viewer.until(lambda: viewer.texts == ["0"])
-    viewer.link._feed.unsubscribe(b"cue/live/golem\n")
+    viewer.link._channel.unsubscribe(b"cue/live/golem\n")
     with Emitter(connect=bardo.home.path) as emitter:
         for n in range(1, count):
             emitter.emit(decision(str(n)))

@@ -13,12 +13,13 @@ from bardo_proto.client import Client, expect
 from bardo_proto.errors import DaemonAbsent
 from bardo_proto.events.timestamps import to_iso
 from bardo_proto.home import Address, Home
+from bardo_proto.when import duration
 
 
 @click.command()
 @click.option(
     "--silence",
-    type=options.duration,
+    type=duration,
     default="5m",
     metavar="T",
     show_default=True,

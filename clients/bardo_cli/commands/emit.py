@@ -14,6 +14,7 @@ from bardo_cli.output import report_line
 from bardo_proto.errors import BardoError, DaemonAbsent
 from bardo_proto.home import Address
 from bardo_proto.outbox import Outbox
+from bardo_proto.when import duration
 
 _BUFFERED_EVENTS, _BUFFERED_BYTES = 10_000, 16 << 20
 
@@ -24,7 +25,7 @@ _BUFFERED_EVENTS, _BUFFERED_BYTES = 10_000, 16 << 20
 @options.connect
 @click.option(
     "--timeout",
-    type=options.duration,
+    type=duration,
     default="10s",
     metavar="T",
     show_default=True,

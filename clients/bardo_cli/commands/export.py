@@ -18,20 +18,24 @@ _ONE_LINE = bytes.maketrans(b"\r\n", b"  ")
 
 
 @click.command()
-@options.log
+@options.logs
 @click.option("--format", type=click.Choice(["jsonl"]), default="jsonl", expose_value=False)
 @click.option("--envelope", is_flag=True, help="Whole rows, which open again exactly as a LOG.")
 @options.output
 @options.golem
 @options.connect
 def export(
-    log: Path | None, envelope: bool, output: Path | None, golem: str | None, connect: str | None
+    logs: tuple[Path, ...],
+    envelope: bool,
+    output: Path | None,
+    golem: str | None,
+    connect: str | None,
 ) -> None:
     """Print the events as they were received, one a line."""
     from bardo_cli.logs import open_log
     from bardo_daemon.store.envelope import write
 
-    with open_log(log, golem, connect) as opened:
+    with open_log(logs, golem, connect) as opened:
         name = golem and opened.choose(golem).name
         items = _items(opened.ask, name, opened.status().position)
         if envelope:
@@ -39,7 +43,7 @@ def export(
         else:
             rows = (i for i in items if isinstance(i, wire.Row) and i.source_kind != "derived")
             lines = (row.raw.translate(_ONE_LINE) for row in rows)
-        with destination(output, log) as file:
+        with destination(output, logs) as file:
             # A pipe may well end at a terminal; only a file gets the very bytes.
             is_file = stat.S_ISREG(os.fstat(file.fileno()).st_mode)
             file.writelines((line if is_file else safe_json(line)) + b"\n" for line in lines)

@@ -10,22 +10,21 @@ from bardo_cli.output import destination, print_json
 from bardo_proto.errors import BardoError
 from bardo_proto.events.timestamps import to_iso
 from bardo_proto.snapshot import Playback
+from bardo_proto.when import END, When
 
 _KEY_ALIASES = {"esc": "escape", "return": "enter"}
 
 
 @click.command()
-@options.log
+@options.logs
 @options.at
 @options.golem
 @options.connect
-def state(
-    log: Path | None, at: options.When | None, golem: str | None, connect: str | None
-) -> None:
+def state(logs: tuple[Path, ...], at: When | None, golem: str | None, connect: str | None) -> None:
     """Print a Golem's state as JSON."""
     from bardo_cli.logs import open_log
 
-    with open_log(log, golem, connect) as opened:
+    with open_log(logs, golem, connect) as opened:
         found = opened.state(opened.choose(golem), at)
     fields = msgspec.to_builtins(found.snapshot) | {"targets": found.targets}
     del fields["playback"]
@@ -40,7 +39,7 @@ def _rounded(fields: dict[str, object]) -> dict[str, object]:
 
 
 @click.command()
-@options.log
+@options.logs
 @options.at
 @click.option("--size", type=options.size, default="120x40", metavar="WxH", show_default=True)
 @click.option("--keys", default="", metavar="KEY,KEY", help="Keys to press first.")
@@ -50,8 +49,8 @@ def _rounded(fields: dict[str, object]) -> dict[str, object]:
 @options.golem
 @options.connect
 def frame(
-    log: Path | None,
-    at: options.When | None,
+    logs: tuple[Path, ...],
+    at: When | None,
     size: tuple[int, int],
     keys: str,
     form: str,
@@ -73,8 +72,8 @@ def frame(
     preferences = viewer_flags.flagged_preferences()
     depth, glyphs = detect().under(preferences)
     pressed = _key_names(keys)
-    with open_log(log, golem, connect) as opened:
-        chosen, at_end = opened.choose(golem), at in (None, options.END)
+    with open_log(logs, golem, connect) as opened:
+        chosen, at_end = opened.choose(golem), at in (None, END)
         snapshot = opened.state(chosen, at).snapshot
         if not (opened.is_live and at_end):
             still = Playback(1.0, True, chosen.start, chosen.end, 0, 0)
@@ -87,7 +86,7 @@ def frame(
         from bardo_viewer.paint.image import to_image
 
         image = to_image(canvas)
-    with destination(output, log) as file:
+    with destination(output, logs) as file:
         if form != "png":
             text = encode_lines(canvas, depth) if form == "ansi" else canvas.text().encode()
             file.write(text + b"\n")

@@ -11,6 +11,7 @@ import msgspec
 
 from bardo_cli import options, viewer_flags
 from bardo_proto.errors import BardoError
+from bardo_proto.when import duration, iso_time
 from bardo_sim.prices import read_prices
 from bardo_sim.run import DEFAULT_NAME, DEFAULT_SEED, Simulation
 from bardo_sim.scenarios import SCENARIOS
@@ -26,9 +27,7 @@ _SHARED = (
         metavar="CSV",
         help="Real prices, in place of the random market.",
     ),
-    click.option(
-        "--from", "start", type=options.iso_time, metavar="T", help="Skip earlier prices."
-    ),
+    click.option("--from", "start", type=iso_time, metavar="T", help="Skip earlier prices."),
     click.option(
         "--speed", type=options.speed, metavar="X", help="Market seconds in each real one."
     ),
@@ -61,7 +60,7 @@ def _simulation(
 
 @click.command()
 @_shared_options
-@click.option("--duration", type=options.duration, metavar="T", help="How much market time.")
+@click.option("--duration", type=duration, metavar="T", help="How much market time.")
 def simulate(speed: float | None, **settings: Any) -> None:
     """Print a simulated Golem's events: all at once, or paced with --speed."""
     simulation = _simulation(**settings)

@@ -9,6 +9,7 @@ from bardo_cli import options, viewer_flags
 from bardo_proto.events.decode import golem_name
 from bardo_proto.home import Address
 from bardo_proto.sockets import is_listening
+from bardo_proto.when import When
 
 
 @click.command()
@@ -24,12 +25,12 @@ def watch(name: str | None, golem: str | None, connect: str | None) -> None:
 
 
 @click.command()
-@options.log
+@options.logs
 @click.option("--speed", type=options.speed, default="1", metavar="X", show_default=True)
 @options.at
 @options.golem
 @viewer_flags.for_viewer
-def replay(log: Path | None, speed: float, at: options.When | None, golem: str | None) -> None:
+def replay(logs: tuple[Path, ...], speed: float, at: When | None, golem: str | None) -> None:
     """Watch a recording. Space pauses, and ← and → skip."""
     from bardo_cli.hosting import in_background, run_viewer, scratch_home
     from bardo_cli.logs import OpenLog, open_desk, open_log
@@ -38,10 +39,10 @@ def replay(log: Path | None, speed: float, at: options.When | None, golem: str |
 
     address, preferences = Address.parse(None), viewer_flags.preferences()
     with contextlib.ExitStack() as stack:
-        if log is None and is_listening(address, "query"):
-            chosen = stack.enter_context(open_log(None, golem, None)).choose(golem)
+        if not logs and is_listening(address, "query"):
+            chosen = stack.enter_context(open_log((), golem, None)).choose(golem)
         else:
-            desk = stack.enter_context(open_desk(log, golem))
+            desk = stack.enter_context(open_desk(logs, golem))
             chosen = OpenLog(desk.ask, is_live=False).choose(golem)
             address = stack.enter_context(scratch_home()).address
             server = stack.enter_context(contextlib.closing(Server(address, desk, ingest=None)))

@@ -69,6 +69,8 @@ def status(scene: Scene) -> tuple[str, str, int]:
     link, seen = scene.connection, scene.snapshot
     if link.state == "connecting":
         return "○ connecting", "", LABEL
+    if link.state == "refused":
+        return "✗ KEY REFUSED", link.why, WARNING
     if link.state == "lost":
         since = "none has answered yet" if link.lost_s is None else f"for {span(link.lost_s)}"
         return "✗ DAEMON LOST", since, WARNING

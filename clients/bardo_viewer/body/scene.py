@@ -24,10 +24,11 @@ _COLOUR_DRAINS_S = 5.0
 
 
 class Connection(NamedTuple):
-    state: Literal["connecting", "up", "lost"]
+    state: Literal["connecting", "up", "lost", "refused"]
     lost_s: float | None = None
     recording: bool = True
     waiting_for: str | None = None
+    why: str = ""
 
 
 class Onset(NamedTuple):

@@ -46,7 +46,7 @@ def _draw_waiting(canvas: Canvas, scene: Scene) -> None:
     link, area = scene.connection, scene.zones.content
     if link.state == "connecting":
         return
-    advice = "Start one with `bardo daemon`, and this viewer will find it."
+    advice = link.why or "Start one with `bardo daemon`, and this viewer will find it."
     if link.state == "up":
         who = link.waiting_for or "an agent"
         advice = f"Waiting for {who}. To see a body now: bardo simulate --speed 1 | bardo emit"

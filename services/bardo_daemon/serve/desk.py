@@ -37,7 +37,7 @@ class Desk:
 
     def now(self, golem: str) -> float:
         """The present on a Golem's timeline. A recording has none, so there it is the end."""
-        end = self.archive.head(golem).time
+        end = self.archive.end(golem)
         if self._live is None:
             return end
         ingest, clock = self._live
@@ -82,12 +82,17 @@ class Desk:
                 log, limit = self.archive.log, min(max(query.limit, 1), wire.MAX_PAGE)
                 bases = [] if query.after else log.bases(query.golem)
                 return wire.Rows(log.page(query.golem, query.after, limit), bases)
+            case wire.GetOpening():
+                return wire.Opening(self.archive.opening(query.golem, query.at))
+            case wire.GetBookmarks():
+                return wire.Bookmarks(self.archive.log.bookmarks(query.golem))
+            case wire.SetBookmark():
+                raise BardoError("this log takes no bookmarks")
             case wire.Play():
                 return self._play(query)
 
     def _status(self) -> wire.Status:
         heads = sorted(self.archive.heads.values(), key=lambda head: -head.position)
-        refused, dropped = self.archive.log.losses()
         return wire.Status(
             run=self.run,
             pid=os.getpid(),
@@ -95,14 +100,13 @@ class Desk:
             recording=self.recording,
             position=heads[0].position if heads else 0,
             events=sum(head.events for head in heads),
-            refused=refused,
             clamped=sum(head.clamped for head in heads),
-            dropped=dropped,
+            **self.archive.log.losses()._asdict(),
             golems=[
                 wire.GolemSummary(
                     name=head.golem,
                     start=self.archive.start(head.golem),
-                    end=head.time,
+                    end=self.archive.end(head.golem),
                     now=self.now(head.golem),
                     position=head.position,
                     events=head.events,

@@ -43,7 +43,7 @@ class Player:
         return cues
 
     def snapshot(self, silence_s: float) -> Snapshot:
-        end = self._archive.head(self._golem).time
+        end = self._archive.end(self._golem)
         playback = Playback(
             self.speed, self.paused, self._start, end, self._seeks, self._backlog_through
         )

@@ -4,6 +4,7 @@ import contextlib
 import math
 import stat
 import time
+from collections.abc import Callable
 
 import zmq
 
@@ -18,6 +19,9 @@ from bardo_proto.home import Address, SocketName
 _MAX_MESSAGE_BYTES = 16 << 20
 _LONGEST_WAIT_S = 0.1
 
+# A few milliseconds of work between frames. It gives the seconds until it wants its next turn.
+Chore = Callable[[], float]
+
 
 class Server:
     """Serves a live log if it is given an `ingest`, and otherwise a recording."""
@@ -25,6 +29,7 @@ class Server:
     def __init__(self, address: Address, desk: Desk, ingest: Ingest | None) -> None:
         self._address, self._desk, self._ingest = address, desk, ingest
         self._stopping = False
+        self._chores: dict[Chore, float] = {}
         self._context: sockets.Context = zmq.Context()
         self._poller = zmq.Poller()
         self._bound: list[SocketName] = []
@@ -36,19 +41,27 @@ class Server:
         except BaseException:
             self.close()
             raise
-        self._feed = Feed(self._publisher, desk)
+        self.feed = Feed(self._publisher, desk)
 
     def run(self) -> None:
         while not self._stopping:
-            wait_s = min(max(self._feed.due - time.monotonic(), 0.0), _LONGEST_WAIT_S)
+            due = min([self.feed.due, *self._chores.values()])
+            wait_s = min(max(due - time.monotonic(), 0.0), _LONGEST_WAIT_S)
             ready = dict(self._poller.poll(math.ceil(wait_s * 1000)))
             if self._publisher in ready:
-                self._feed.read_subscriptions()
+                self.feed.read_subscriptions()
             if self._ingest and self._producers and self._producers in ready:
                 self._take_batches(self._ingest, self._producers)
             if self._askers in ready:
                 self._answer_queries()
-            self._feed.publish_due(time.monotonic())
+            self.feed.publish_due(time.monotonic())
+            for chore, due in self._chores.items():
+                if due <= time.monotonic():
+                    self._chores[chore] = chore() + time.monotonic()
+
+    def add_chore(self, chore: Chore) -> None:
+        """Call before `run`. Chores share the loop's thread, so they may use the log."""
+        self._chores[chore] = 0.0
 
     def stop(self) -> None:
         """Safe from a signal handler or another thread."""
@@ -94,9 +107,9 @@ class Server:
                 break
         golems = len(self._desk.archive.heads)
         replies, cues = ingest.accept(batches, time.time())
-        self._feed.announce_live(cues)
+        self.feed.announce_live(cues)
         if len(self._desk.archive.heads) > golems:
-            self._feed.pulse()
+            self.feed.pulse()
         for sender, reply in zip(senders, replies, strict=True):
             socket.send_multipart([sender, wire.pack(reply)])
 

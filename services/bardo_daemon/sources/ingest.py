@@ -51,19 +51,27 @@ class Ingest:
     ) -> wire.Ack | wire.Failure:
         if fault := _fault_in(batch):
             return wire.Failure(fault)
-        source = self.recorder.source("emitter", batch.run)
+        run = source = self.recorder.source("emitter", batch.run)
+        if origin := batch.origin:
+            source = self.recorder.source(origin.kind, origin.name)
         offset = self._offsets.observe(batch.run, batch.clock, now)
         default_golem = golem_name(batch.golem or wire.DEFAULT_GOLEM)
         heads, refused, heard = self.recorder.archive.heads, [], set()
         for number, (handed_at, raw) in enumerate(batch.events, batch.first):
+            tag = origin.tags[number - batch.first] if origin else None
+            is_new = number > run.watermark
+            if tag and is_new:
+                source.cursor = source.cursor if tag.cursor is None else tag.cursor
+                is_new = tag.key is None or self.recorder.claim(source, tag.key)
+                source.missing += tag.missing * is_new
             # A resent event is decoded too: the lost acknowledgement may have held its refusal.
             try:
                 decoded = decode(raw)
             except Refused as refusal:
                 refused.append((number, safe_text(str(refusal), 300)))
-                source.refused += number > source.watermark
+                source.refused += is_new
                 continue
-            if number <= source.watermark:
+            if not is_new:
                 continue
             handed_at = min(max(handed_at + offset, 0.0), now)
             own = None if decoded.time is None else max(decoded.time + offset, 0.0)
@@ -81,8 +89,7 @@ class Ingest:
         last = batch.first + len(batch.events) - 1
         if refused:
             self._logger.warning("refused", events=len(refused), first_cause=refused[0][1])
-        source.watermark = max(source.watermark, last)
-        source.dropped = max(source.dropped, batch.dropped)
+        run.watermark, run.dropped = max(run.watermark, last), max(run.dropped, batch.dropped)
         return wire.Ack(batch.run, last, refused)
 
 
@@ -93,6 +100,8 @@ def _fault_in(batch: wire.Batch) -> str | None:
         return "`first` counts from 1, and `dropped` from 0"
     if len(batch.events) > wire.MAX_BATCH_EVENTS:
         return f"a batch holds at most {wire.MAX_BATCH_EVENTS} events"
+    if batch.origin and len(batch.origin.tags) != len(batch.events):
+        return "`origin` must have one tag for each event"
     if not all(map(math.isfinite, [batch.clock, *(time for time, _ in batch.events)])):
         return "a batch's times must be finite"
     return None

@@ -2,31 +2,49 @@
 
 import itertools
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from bardo_daemon.sources.lines import Report
 from bardo_daemon.sources.records import Records, read_records
 from bardo_daemon.store import database, envelope
-from bardo_daemon.store.archive import Archive, meaning_of
+from bardo_daemon.store.archive import Archive
 from bardo_daemon.store.log import Log
 from bardo_daemon.store.recorder import Recorder
 from bardo_proto.errors import BardoError, Refused
 from bardo_proto.events import Decoded, decode
 from bardo_proto.events.timestamps import to_iso
 from bardo_proto.text import safe_text
-from bardo_proto.wire import DEFAULT_GOLEM, BaseState, Row
+from bardo_proto.wire import DEFAULT_GOLEM, Item, Row
 
 # How far to look for the first timestamp, which the untimed events before it share.
 _LOOK_AHEAD_EVENTS = 1000
 # Time never goes back, so one mistyped date would otherwise flatten a file in silence.
 _FAR_BACK_S = 3600.0
 
-_Item = tuple[int, tuple[bytes, Decoded] | Row | BaseState]
+_Item = tuple[int, tuple[bytes, Decoded] | Item]
 
 
-def open_recording(path: Path, golem: str | None, report: Report) -> Archive:
-    """Never changes the file. Events that name no Golem belong to `golem`."""
+class Recording:
+    """Never changes its files. Events that name no Golem belong to `golem`."""
+
+    def __init__(self, paths: Sequence[Path], golem: str | None, warn: Callable[[str], None]):
+        [path] = paths
+        path = Path("/dev/stdin") if str(path) == "-" else path
+        self.archive = _open(path, golem, lambda line, cause: warn(f"line {line}: {cause}"))
+        # Whether all is in the archive; and until then what share is, where the size is known.
+        self.done = True
+        self.share: float | None = None
+
+    def index(self, for_s: float) -> bool:
+        """Take more in, for about this long at most. True if more could be taken at once."""
+        return False
+
+    def close(self) -> None:
+        self.archive.log.database.close()
+
+
+def _open(path: Path, golem: str | None, report: Report) -> Archive:
     name = safe_text(str(path))
     if database.is_database(path):
         log = Log(database.open_for_reading(path), name)
@@ -79,12 +97,9 @@ def _import(
                 warned.add(name)
                 report(number, f"dated long before {to_iso(heads[name].time)}, and moved up to it")
             recorder.append(source, name, time, time, raw, decoded)
-        elif isinstance(item, Row):
-            source, time = recorder.source(item.source_kind, item.source), item.time
-            recorder.append(
-                source, item.golem, time, item.arrival, item.raw, meaning_of(item), item.position
-            )
-        elif item.golem in heads:
-            report(number, f"a base state must come before the other rows of {item.golem}")
         else:
-            recorder.open_with(item)
+            time = item.time if isinstance(item, Row) else time
+            try:
+                recorder.restore(item)
+            except Refused as refusal:
+                report(number, str(refusal))

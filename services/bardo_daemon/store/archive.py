@@ -4,13 +4,18 @@ import math
 
 from bardo_daemon.core.fold import fold
 from bardo_daemon.core.state import GolemState, newborn
-from bardo_daemon.store.base_state import thaw
+from bardo_daemon.store.base_state import freeze, thaw
 from bardo_daemon.store.log import Log
 from bardo_proto import wire
-from bardo_proto.cues import Cue
+from bardo_proto.cues import LISTED, Cue, CueKind
 from bardo_proto.errors import BardoError, Refused
 from bardo_proto.events import Decoded, Unknown, decode
 from bardo_proto.events.timestamps import to_iso
+
+# What a base state keeps of the history: more entries than a screen lists, and any marker that
+# could still be making its way through the body.
+_OPENING_ENTRIES, _OPENING_MARKERS_S = 100, 3.0
+_MARKERS: list[CueKind] = ["marker"]
 
 
 def meaning_of(row: wire.Row) -> Decoded | None:
@@ -40,6 +45,7 @@ class Archive:
         self.reload()
 
     def reload(self) -> None:
+        self._bounds: dict[str, tuple[float, float]] = {}
         self.heads = {golem: self._refold(golem, math.inf) for golem in self.log.golems()}
 
     def head(self, golem: str) -> GolemState:
@@ -49,8 +55,23 @@ class Archive:
         return self.heads[golem]
 
     def start(self, golem: str) -> float:
-        self.head(golem)
-        return opening_state(self.log, golem).time
+        return self._bounds_of(golem)[0]
+
+    def end(self, golem: str) -> float:
+        return max(self._bounds_of(golem)[1], self.head(golem).time)
+
+    def opening(self, golem: str, time: float) -> wire.BaseState:
+        """The base state for a log that would begin at `time`, before any row of that time."""
+        if time <= self.start(golem):
+            return next(iter(self.log.bases(golem)), None) or freeze(opening_state(self.log, golem))
+        before = math.nextafter(time, 0)
+        listed, markers = (
+            self.history(wire.GetHistory(golem, before, kinds=kinds, limit=_OPENING_ENTRIES)).cues
+            for kinds in (LISTED, _MARKERS)
+        )
+        recent = [cue for cue in markers if time - cue.time <= _OPENING_MARKERS_S]
+        history = sorted([*listed, *recent], key=lambda cue: cue.entry)
+        return freeze(self._refold(golem, before), history, time)
 
     def state_at(self, golem: str, time: float) -> GolemState:
         """A state of the caller's own, with every row up to and including `time`."""
@@ -71,6 +92,13 @@ class Archive:
         then = [cue if cue.position <= state.position else state.speech.latest for cue in found]
         cues = [cue for cue in reversed(then[:limit]) if cue and cue.position > query.after]
         return wire.History(cues, len(found) > limit, state.last_cue)
+
+    def _bounds_of(self, golem: str) -> tuple[float, float]:
+        if golem not in self._bounds:
+            self.head(golem)
+            [first] = self.log.bases(golem) or self.log.page(golem, 0, 1)
+            self._bounds[golem] = first.time, getattr(first, "until", None) or first.time
+        return self._bounds[golem]
 
     def _refold(self, golem: str, time: float) -> GolemState:
         state = self.log.checkpoint(golem, time) or opening_state(self.log, golem)

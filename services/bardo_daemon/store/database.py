@@ -8,14 +8,14 @@ from pathlib import Path
 
 from bardo_proto.errors import BardoError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"Brdo")
 _MAGIC = b"SQLite format 3\0"
 
-_TABLES = f"""
-BEGIN;
+# Step n makes format n + 1 out of format n. A new log takes them all, so none goes untested.
+_STEPS = (
+    f"""
 PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
 CREATE TABLE golems (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, delay REAL);
 CREATE TABLE sources (
     id INTEGER PRIMARY KEY,
@@ -48,8 +48,22 @@ CREATE TABLE base_states (
     version INTEGER NOT NULL,
     state BLOB NOT NULL
 );
-COMMIT;
-"""
+""",
+    """
+ALTER TABLE base_states ADD COLUMN history BLOB NOT NULL DEFAULT x'5b5d';
+ALTER TABLE base_states ADD COLUMN until REAL;
+ALTER TABLE sources ADD COLUMN late INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE sources ADD COLUMN missing INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE sources ADD COLUMN cursor TEXT;
+CREATE TABLE bookmarks (
+    golem INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    time REAL NOT NULL,
+    note TEXT NOT NULL,
+    PRIMARY KEY (golem, position)
+);
+""",
+)
 
 CACHE_TABLES = {
     "cache_version": "(fold INTEGER NOT NULL)",
@@ -75,9 +89,9 @@ def open_for_writing(path: Path) -> sqlite3.Connection:
     os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
     database = _connect(str(path))
     with _explained(path, database):
-        if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
-            database.executescript(_TABLES)
-        _check_format(database, path)
+        if database.execute("SELECT 1 FROM sqlite_master").fetchone():
+            _check_format(database, path)
+        _migrate(database)
         database.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
             f"PRAGMA journal_size_limit = {64 << 20};"
@@ -105,11 +119,20 @@ def open_for_reading(path: Path) -> sqlite3.Connection:
 def open_scratch(copy_of: sqlite3.Connection | None = None) -> sqlite3.Connection:
     """A nameless log that spills to disk as it grows, and is gone when the process ends."""
     database = _connect("")
-    if copy_of is None:
-        database.executescript(_TABLES)
-    else:
+    if copy_of is not None:
         copy_of.backup(database)
+    _migrate(database)
     return database
+
+
+def format_of(database: sqlite3.Connection) -> int:
+    [(version,)] = database.execute("PRAGMA user_version")
+    return int(version)
+
+
+def _migrate(database: sqlite3.Connection) -> None:
+    if steps := "".join(_STEPS[format_of(database) :]):
+        database.executescript(f"BEGIN; {steps} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
 
 
 def _connect(name: str) -> sqlite3.Connection:
@@ -119,7 +142,7 @@ def _connect(name: str) -> sqlite3.Connection:
 
 def _check_format(database: sqlite3.Connection, path: Path) -> None:
     [(application,)] = database.execute("PRAGMA application_id")
-    [(version,)] = database.execute("PRAGMA user_version")
+    version = format_of(database)
     if application != APPLICATION_ID:
         raise BardoError(f"{path} is a SQLite database, but not a Bardo log")
     if version > FORMAT_VERSION:

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from bardo_proto.errors import Refused
 from bardo_proto.events.decode import golem_name
-from bardo_proto.wire import BaseState, Row, SourceKind
+from bardo_proto.wire import BaseState, Bookmark, Item, Row, SourceKind
 
 _Position = Annotated[int, Meta(ge=0, le=2**62)]
 _Time = Annotated[float, Meta(ge=0, le=1e11)]
@@ -29,30 +29,47 @@ class _RowLine(_Line, tag="row/1"):
 class _BaseLine(_Line, tag="base/1"):
     version: int
     state: str
+    history: str = "[]"
+    until: _Time | None = None
 
 
-_read = msgspec.json.Decoder(_RowLine | _BaseLine).decode
+class _BookmarkLine(_Line, tag="bookmark/1"):
+    note: str
 
 
-def write(item: Row | BaseState) -> bytes:
+_read = msgspec.json.Decoder(_RowLine | _BaseLine | _BookmarkLine).decode
+_OPENINGS = tuple(
+    b'{"bardo":%s"%s/' % (space, kind)
+    for space in (b"", b" ")
+    for kind in (b"row", b"base", b"bookmark")
+)
+
+
+def write(item: Item) -> bytes:
     where = (item.golem, item.position, item.time)
     if isinstance(item, BaseState):
-        return msgspec.json.encode(_BaseLine(*where, item.version, item.state.decode()))
+        texts = item.state.decode(), item.history.decode()
+        return msgspec.json.encode(_BaseLine(*where, item.version, *texts, item.until))
+    if isinstance(item, Bookmark):
+        return msgspec.json.encode(_BookmarkLine(*where, item.note))
     origin = (item.arrival, item.source_kind, item.source)
     return msgspec.json.encode(_RowLine(*where, *origin, item.raw.decode()))
 
 
 def is_envelope(raw: bytes) -> bool:
-    return raw.startswith((b'{"bardo":"row/', b'{"bardo":"base/', b'{"bardo": "row/'))
+    return raw.startswith(_OPENINGS)
 
 
-def read(raw: bytes) -> Row | BaseState:
+def read(raw: bytes) -> Item:
     try:
         line = _read(raw)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise Refused(f"not a row that this version can read: {error}") from None
     golem = golem_name(line.golem)
     if isinstance(line, _BaseLine):
-        return BaseState(golem, line.position, line.time, line.version, line.state.encode())
+        texts = line.state.encode(), line.history.encode()
+        return BaseState(golem, line.position, line.time, line.version, *texts, line.until)
+    if isinstance(line, _BookmarkLine):
+        return Bookmark(golem, line.position, line.time, line.note)
     origin = (line.arrival, line.source_kind, line.source)
     return Row(line.position, golem, line.time, *origin, line.raw.encode())

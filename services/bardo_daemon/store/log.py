@@ -2,20 +2,31 @@
 
 import sqlite3
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import msgspec
 
 from bardo_daemon.core.fold import FOLD_VERSION
 from bardo_daemon.core.state import GolemState
+from bardo_daemon.store.database import FORMAT_VERSION, format_of
 from bardo_proto.cues import Cue, CueKind
-from bardo_proto.wire import MAX_BATCH_BYTES, BaseState, Row
+from bardo_proto.wire import MAX_BATCH_BYTES, BaseState, Bookmark, Row
 
 _GOLEM_IS = "golem = (SELECT id FROM golems WHERE name = :golem)"
 _read_cue = msgspec.msgpack.Decoder(Cue).decode
 _read_state = msgspec.msgpack.Decoder(GolemState).decode
 
 
+class Losses(NamedTuple):
+    refused: int
+    dropped: int
+    late: int
+    missing: int
+
+
 class Log:
+    """Rows, base states and bookmarks can be read in any format; the rest needs the newest."""
+
     def __init__(self, database: sqlite3.Connection, name: str) -> None:
         self.database, self.name = database, name
 
@@ -25,11 +36,17 @@ class Log:
     def delays(self) -> dict[str, float]:
         return dict(self.database.execute("SELECT name, delay FROM golems WHERE delay NOT NULL"))
 
-    def losses(self) -> tuple[int, int]:
-        """How many events were refused here, and how many their producers had to drop."""
-        [totals] = self.database.execute("SELECT total(refused), total(dropped) FROM sources")
-        refused, dropped = (int(min(total, 2**62)) for total in totals)
-        return refused, dropped
+    def losses(self) -> Losses:
+        totals = ", ".join(f"total({name})" for name in Losses._fields)
+        [found] = self.database.execute(f"SELECT {totals} FROM sources")
+        return Losses(*(int(min(total, 2**62)) for total in found))
+
+    def cursor(self, kind: str, name: str) -> str | None:
+        """Where a source was when its last event was stored."""
+        found = self.database.execute(
+            "SELECT cursor FROM sources WHERE kind = ? AND name = ?", (kind, name)
+        ).fetchall()
+        return str(found[0][0]) if found and found[0][0] is not None else None
 
     def page(self, golem: str | None, after: int, limit: int) -> list[Row]:
         cursor = self.database.execute(
@@ -55,11 +72,21 @@ class Log:
 
     def bases(self, golem: str | None) -> list[BaseState]:
         found = self.database.execute(
-            """SELECT name, position, time, version, state FROM base_states
+            """SELECT name, base_states.* FROM base_states
                JOIN golems ON golems.id = golem WHERE name = coalesce(?, name)""",
             [golem],
         )
-        return [BaseState(*columns) for columns in found]
+        return [BaseState(name, *columns) for name, _, *columns in found]
+
+    def bookmarks(self, golem: str | None) -> list[Bookmark]:
+        if format_of(self.database) < 2:
+            return []
+        found = self.database.execute(
+            """SELECT name, position, time, note FROM bookmarks JOIN golems ON golems.id = golem
+               WHERE name = coalesce(?, name) ORDER BY position""",
+            [golem],
+        )
+        return [Bookmark(*columns) for columns in found]
 
     def has_current_cache(self) -> bool:
         try:
@@ -69,7 +96,7 @@ class Log:
             )
         except (sqlite3.OperationalError, ValueError):
             return False
-        return bool(fold == FOLD_VERSION)
+        return (fold, format_of(self.database)) == (FOLD_VERSION, FORMAT_VERSION)
 
     def checkpoint(self, golem: str, time: float) -> GolemState | None:
         found = self.database.execute(

@@ -2,18 +2,20 @@
 
 import contextlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import NamedTuple
 
-from bardo_daemon.core.fold import fold
+import msgspec
+
 from bardo_daemon.core.state import newborn
 from bardo_daemon.store import cache
-from bardo_daemon.store.archive import Archive
+from bardo_daemon.store.archive import Archive, meaning_of
 from bardo_daemon.store.base_state import thaw
 from bardo_daemon.store.log import Log
 from bardo_proto.cues import Cue
+from bardo_proto.errors import Refused
 from bardo_proto.events import Decoded
-from bardo_proto.wire import BaseState, SourceKind
+from bardo_proto.wire import BaseState, Bookmark, Item, Row, SourceKind
 
 _ROWS_PER_INSERT = 1000
 
@@ -25,6 +27,9 @@ class Source:
     watermark: int
     refused: int
     dropped: int
+    late: int
+    missing: int
+    cursor: str | None
 
 
 class Announcement(NamedTuple):
@@ -42,6 +47,7 @@ class Recorder:
         self._log, self._database = log, log.database
         self._rows: list[tuple[int, int, float, float, int, bytes]] = []
         self._sources: dict[tuple[SourceKind, str], Source] = {}
+        self._indexer = cache.Indexer(log)
         self._load()
 
     @contextlib.contextmanager
@@ -52,9 +58,11 @@ class Recorder:
                 self._database.execute("BEGIN IMMEDIATE")
                 yield
                 self._insert_rows()
+                self._indexer.flush()
                 self._database.executemany(
-                    "UPDATE sources SET watermark = ?, refused = ?, dropped = ? WHERE id = ?",
-                    [(s.watermark, s.refused, s.dropped, s.id) for s in self._sources.values()],
+                    """UPDATE sources SET watermark = ?3, refused = ?4, dropped = ?5, late = ?6,
+                       missing = ?7, cursor = ?8 WHERE id = ?1""",
+                    map(astuple, self._sources.values()),
                 )
         except Exception:
             self.archive.reload()
@@ -63,6 +71,7 @@ class Recorder:
         finally:
             self._rows.clear()
             self._sources.clear()
+            self._indexer = cache.Indexer(self._log)
 
     def source(self, kind: SourceKind, name: str) -> Source:
         """Changes to it commit with this transaction."""
@@ -71,7 +80,8 @@ class Recorder:
                 "INSERT OR IGNORE INTO sources (kind, name) VALUES (?, ?)", (kind, name)
             )
             [(id, *counts)] = self._database.execute(
-                "SELECT id, watermark, refused, dropped FROM sources WHERE kind = ? AND name = ?",
+                """SELECT id, watermark, refused, dropped, late, missing, cursor FROM sources
+                   WHERE kind = ? AND name = ?""",
                 (kind, name),
             )
             self._sources[kind, name] = Source(id, kind, *counts)
@@ -106,23 +116,39 @@ class Recorder:
         self._rows.append((self.position, golem_id, time, arrival, source.id, raw))
         if len(self._rows) >= _ROWS_PER_INSERT:
             self._insert_rows()
-        cue = fold(state, self.position, time, decoded)
-        cache.remember(self._log, golem_id, state, cue)
+        cue = self._indexer.fold(golem_id, state, self.position, time, decoded)
         return None if cue is None else Announcement(golem, previous, cue)
 
     def note_delay(self, golem: str, delay_s: float) -> None:
         """How far the Golem's timeline runs behind our clock, which a restart must keep."""
         self._database.execute("UPDATE golems SET delay = ? WHERE name = ?", (delay_s, golem))
 
-    def open_with(self, base: BaseState) -> None:
-        """Begin a new Golem's log from a base state."""
+    def restore(self, item: Item) -> None:
+        """Take in a part of another log, exactly as it is."""
+        if isinstance(item, Row):
+            source = self.source(item.source_kind, item.source)
+            times = item.time, item.arrival
+            self.append(source, item.golem, *times, item.raw, meaning_of(item), item.position)
+        elif isinstance(item, Bookmark):
+            if item.golem not in self.archive.heads:
+                raise Refused(f"a bookmark must come after the first row of {item.golem}")
+            self._database.execute(
+                "INSERT OR REPLACE INTO bookmarks VALUES (?, ?, ?, ?)",
+                (self._golem_id(item.golem), item.position, item.time, item.note),
+            )
+        elif item.golem in self.archive.heads:
+            raise Refused(f"a base state must come before the other rows of {item.golem}")
+        else:
+            self._open_with(item)
+
+    def _open_with(self, base: BaseState) -> None:
         state = self.archive.heads[base.golem] = thaw(base)
         golem_id = self._golem_id(base.golem)
         self._database.execute(
-            "INSERT INTO base_states VALUES (?, ?, ?, ?, ?)",
-            (golem_id, base.position, base.time, base.version, base.state),
+            "INSERT INTO base_states VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (golem_id, *msgspec.structs.astuple(base)[1:]),
         )
-        cache.remember(self._log, golem_id, state, state.speech.latest)
+        self._indexer.open_with(golem_id, state, base)
 
     def _load(self) -> None:
         self.position = max((h.position for h in self.archive.heads.values()), default=0)
