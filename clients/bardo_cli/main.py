@@ -1,13 +1,15 @@
 """The command group, and how errors leave it."""
 
+import importlib
 import os
+import pkgutil
 import sqlite3
 import sys
 
 import click
 
-from bardo_cli import viewer_flags
-from bardo_cli.commands import daemon, doctor, emit, export, inspect, simulate, view
+from bardo_cli import commands, viewer_flags
+from bardo_cli.commands import view
 from bardo_cli.output import warn
 from bardo_proto.errors import BardoError, DaemonAbsent
 
@@ -27,7 +29,8 @@ def bardo(context: click.Context) -> None:
         context.invoke(view.watch)
 
 
-for _module in (daemon, doctor, emit, export, inspect, simulate, view):
+for _found in pkgutil.iter_modules(commands.__path__):
+    _module = importlib.import_module(f"{commands.__name__}.{_found.name}")
     for _command in vars(_module).values():
         if isinstance(_command, click.Command):
             bardo.add_command(_command)
