@@ -1,29 +1,22 @@
 """Running a viewer, with a daemon beside it in the same process if it needs one of its own.
 
-As threads, they cannot outlive the command. They still talk only through their sockets.
+As a thread, it cannot outlive the command. The two still talk only through sockets.
 """
 
 import contextlib
 import os
 import signal
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 from bardo_cli.output import say
-from bardo_proto.home import Address, Home
+from bardo_proto.home import Address
 from bardo_viewer.link import Link, Replay
 from bardo_viewer.narrator import narrate
 from bardo_viewer.preferences import Preferences
 from bardo_viewer.stage import Stage
 from bardo_viewer.terminal.app import Viewer
-
-
-@contextlib.contextmanager
-def scratch_home() -> Iterator[Home]:
-    with tempfile.TemporaryDirectory(prefix="bardo-") as path:
-        yield Home.at(path)
 
 
 @contextlib.contextmanager
@@ -37,6 +30,10 @@ def in_background(work: Callable[[], None], stop: Callable[[], None]) -> Iterato
         running.result()
 
 
+def has_screen() -> bool:
+    return sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+
+
 def run_viewer(
     address: Address,
     golem: str | None,
@@ -46,7 +43,7 @@ def run_viewer(
 ) -> None:
     stage = Stage(preferences)
     with contextlib.closing(Link(stage, address, golem, replay)) as link:
-        if sys.stdout.isatty() and os.environ.get("TERM") != "dumb":
+        if has_screen():
             Viewer(stage, link, preferences).run()
         else:
             signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # so that all is cleaned up

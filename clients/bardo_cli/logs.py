@@ -1,7 +1,7 @@
 """What LOG means: a file, or else the running daemon, or else the log at home."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from bardo_cli.output import warn
 from bardo_cli.progress import progress
 from bardo_daemon.serve.desk import Desk
 from bardo_daemon.sources.recording import Recording
+from bardo_daemon.store.bookmarks import Beside
 from bardo_proto import wire
 from bardo_proto.client import Ask, Client, expect
 from bardo_proto.errors import BardoError, DaemonAbsent
@@ -40,7 +41,11 @@ class OpenLog:
         return golems[name]
 
     def time_of(self, when: When, golem: wire.GolemSummary) -> float:
-        return when.on(golem)
+        if when.counted_from != "tick":
+            return when.on(golem)
+        found = expect(wire.Found, self.ask(wire.FindTick(golem.name, int(when.amount), golem.now)))
+        assert found.place
+        return found.place.time
 
     def state(self, golem: wire.GolemSummary, at: When | None) -> wire.State:
         return expect(
@@ -48,11 +53,13 @@ class OpenLog:
         )
 
 
-def recording_of(paths: Sequence[Path], golem: str | None) -> Recording:
+def recording_of(
+    paths: Sequence[Path], golem: str | None, on_warning: Callable[[str], None] = warn
+) -> Recording:
     """With no paths, the log at home."""
     if not paths and not (home_log := Home.default().log).exists():
         raise DaemonAbsent(f"no daemon is running, and there is no log at {home_log}")
-    return Recording(paths or [Home.default().log], golem, warn)
+    return Recording(paths or [Home.default().log], golem, on_warning)
 
 
 @contextlib.contextmanager
@@ -62,7 +69,9 @@ def open_desk(paths: Sequence[Path], golem: str | None) -> Iterator[Desk]:
             while not recording.done:
                 recording.index(0.1)
                 advance_to(recording.share)
-        yield Desk(recording.archive)
+        desk = Desk(recording.archive)
+        desk.bookmarks = Beside(recording.archive.log, recording.path)
+        yield desk
 
 
 @contextlib.contextmanager

@@ -1,6 +1,5 @@
 """Arguments that several commands share."""
 
-import math
 import re
 from pathlib import Path
 
@@ -19,13 +18,6 @@ def size(text: str) -> tuple[int, int]:
     return int(found[1]), int(found[2])
 
 
-def speed(text: str) -> float:
-    value = float(text.rstrip("x×"))
-    if not 0 < value < math.inf:
-        raise ValueError("the speed must be above 0")
-    return value
-
-
 _PATH = click.Path(path_type=Path, dir_okay=False)
 logs = click.argument("logs", metavar="[LOG]...", type=_PATH, nargs=-1)
 output = click.option("--output", "-o", type=_PATH, help="Write here, not to standard output.")
@@ -37,5 +29,5 @@ at = click.option(
     "--at",
     type=when,
     metavar="T",
-    help="+90s from the start, an ISO time (UTC unless zoned), or end.",
+    help="+90s from the start, -5m from the end, a time (UTC unless zoned), tick:N, or end.",
 )

@@ -1,8 +1,9 @@
 """Everything that a person can do. Keys, the key bar, the Alcove and the palette all read this."""
 
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
-from bardo_viewer.body.scene import Scene
+from bardo_proto.browsing import EventKind
+from bardo_proto.snapshot import Playback
 from bardo_viewer.screens import SCREENS
 from bardo_viewer.view import Row, View
 
@@ -10,7 +11,6 @@ from bardo_viewer.view import Row, View
 class Action(NamedTuple):
     keys: tuple[str, ...]
     summary: str
-    only_in_replay: bool = False
 
 
 ACTIONS = {
@@ -29,9 +29,39 @@ ACTIONS = {
     "much-newer": Action(("pageup",), "Ten entries ahead"),
     "golems": Action(("o",), "Choose another Golem"),
     "next-golem": Action(("n",), "The next Golem"),
-    "pause": Action(("space",), "Pause or go on", only_in_replay=True),
-    "rewind": Action(("left",), "Skip back", only_in_replay=True),
-    "forward": Action(("right",), "Skip ahead", only_in_replay=True),
+    "pause": Action(("space",), "Pause or go on"),
+    "rewind": Action(("left",), "Skip back"),
+    "forward": Action(("right",), "Skip ahead"),
+    "leap-back": Action(("s-left",), "Leap back"),
+    "leap-ahead": Action(("s-right",), "Leap ahead"),
+    "slower": Action(("-",), "Slower, to 0.1×"),
+    "faster": Action(("+", "="), "Faster, to 1000×"),
+    "previous-frame": Action((",",), "One frame back"),
+    "next-frame": Action((".",), "One frame ahead"),
+    "previous-event": Action(("<",), "One event back"),
+    "next-event": Action((">",), "One event ahead"),
+    "previous-notable": Action(("[",), "Previous notable moment"),
+    "next-notable": Action(("]",), "Next notable moment"),
+    "previous-turn": Action(("{",), "Previous turning point"),
+    "next-turn": Action(("}",), "Next turning point"),
+    "start": Action(("home",), "To the start"),
+    "end": Action(("end",), "To the end, or to now"),
+    "tenth": Action(tuple("0123456789"), "Along the timeline"),
+    "seek": Action(("j",), "Jump to a time or a tick"),
+    "skip-idle": Action(("i",), "Skip idle gaps, or not"),
+    "loop": Action(("u",), "Loop the timeline, or not"),
+    "timeline": Action(("t",), "Timeline, on or off"),
+    "zoom-in": Action((")",), "Zoom the timeline in"),
+    "zoom-out": Action(("(",), "Zoom the timeline out"),
+    "search": Action(("/",), "Search the whole log"),
+    "next-hit": Action((), "The next hit"),
+    "previous-hit": Action(("N",), "Previous hit; n: the next"),
+    "filter": Action(("v",), "The log, by kind of event"),
+    "copy": Action(("y",), "Copy the event in focus"),
+    "bookmark": Action(("b",), "Bookmark, with a note"),
+    "bookmarks": Action(("B",), "List the bookmarks"),
+    "unbookmark": Action(("delete",), "Remove a bookmark"),
+    "clip": Action(("e",), "Copy a command to clip this"),
     "palette": Action((":",), "Any action, by its name"),
     "redraw": Action(("c-l",), "Repaint the terminal"),
     "suspend": Action(("c-z",), "To the shell, for now"),
@@ -46,61 +76,69 @@ _SHOWN_AS = {
     "escape": "esc",
     "pagedown": "pgdn",
     "pageup": "pgup",
+    "delete": "del",
+    "s-left": "shift ←",
+    "s-right": "shift →",
 }
 
 
-def _key_label(key: str) -> str:
-    return _SHOWN_AS.get(key, key.replace("c-", "^"))
+_TAKES_AN_ARGUMENT = ("seek", "speed", "search")
 
 
-def _available(replaying: bool) -> dict[str, Action]:
-    return {
-        name: action for name, action in ACTIONS.items() if replaying or not action.only_in_replay
-    }
+def _labels(name: str) -> list[str]:
+    keys = {"tenth": ("0-9",), "next-hit": ("n",)}.get(name, ACTIONS[name].keys)
+    return [_SHOWN_AS.get(key, key.replace("c-", "^")) for key in keys]
 
 
-def all_keys(replaying: bool) -> list[Row]:
-    return [
-        Row(" ".join(map(_key_label, action.keys)), action.summary, name)
-        for name, action in _available(replaying).items()
-    ]
+ALL_KEYS = [Row(" ".join(_labels(n)), a.summary, n) for n, a in ACTIONS.items() if a.keys]
 
 
-def key_bar(view: View, replaying: bool) -> list[Row]:
+def key_bar(view: View, playback: Playback | None) -> list[Row]:
     """The most useful last: where there is no room, the first ones go."""
     screens = [name for name in SCREENS if name not in (view.screen, "alcove")]
-    names = [
-        "palette",
-        "numbers",
-        *["pause"] * replaying,
-        "undistorted",
-        "portal",
-        *screens,
-        "alcove",
-        "quit",
-    ]
+    names = ["palette", "numbers", "pause", "undistorted", "portal", *screens]
     words = {
         "alcove": "keys",
         "palette": "actions",
         "undistorted": "distort" if view.undistorted else "undistort",
+        "pause": "go on" if playback and playback.paused else "pause",
+        "next-notable": "next",
+        "next-hit": "next hit",
+        "end": "now",
     }
+    if view.screen == "log":
+        names = ["hearth", "bookmark", "copy", "pause", "flip", "filter", "numbers", "search"]
+        words |= {"flip": "words" if view.other_side else "raw", "numbers": "open"}
+    elif playback:
+        names = [
+            *(n for n in names if n not in ("pause", "log")),
+            "next-notable",
+            "log",
+            "search",
+            "pause",
+        ]
+    names += ["next-hit"] * bool(view.search) + ["end"] * bool(playback and playback.now)
     return [
-        Row(_key_label(ACTIONS[name].keys[0]), words.get(name, name), name)
-        for name in (["back"] if view.modals else names)
+        Row(_labels(name)[0], words.get(name, name), "open" if words.get(name) == "open" else name)
+        for name in (["back"] if view.modals else [*names, "alcove", "quit"])
     ]
 
 
-def matching_commands(typed: str, golems: list[str], scene: Scene) -> list[Row]:
+def matching_commands(typed: str, golems: list[str]) -> list[Row]:
     """Names that begin with what was typed come first, and then any that mention it."""
-    replaying = bool(scene.snapshot and scene.snapshot.playback)
+    name, _, argument = typed.strip().partition(" ")
+    if name in _TAKES_AN_ARGUMENT and argument:
+        return [Row(typed.strip(), "", typed.strip())]
     rows = [
-        Row(name, f"{_key_label(action.keys[0]):6} {action.summary}", name)
-        for name, action in _available(replaying).items()
-        if name != "palette"
+        Row(name, f"{_labels(name)[0]:7} {action.summary}", name)
+        for name, action in ACTIONS.items()
+        if name not in ("palette", "tenth")
     ]
-    rows += [
-        Row(f"golem {name}", f"{'':6} Watch this Golem", f"golem {name}") for name in sorted(golems)
+    extras = [
+        *((f"golem {name}", "Watch this Golem") for name in sorted(golems)),
+        *((f"filter {kind}", "The log, by this kind") for kind in ("all", *get_args(EventKind))),
     ]
+    rows += [Row(command, f"{'':7} {summary}", command) for command, summary in extras]
     wanted = typed.strip().lower()
     found = [row for row in rows if wanted in f"{row.text} {row.note}".lower()]
     return sorted(

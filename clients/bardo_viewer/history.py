@@ -1,9 +1,11 @@
 """The part of a Golem's history that a viewer has in hand. The daemon has all of it."""
 
 from bisect import bisect_left
+from collections.abc import Callable
 from typing import NamedTuple
 
 from bardo_proto.cues import Cue, Decision, Marker, Notice, Outcome
+from bardo_viewer.lead import Lead
 
 KEPT = 300
 KEPT_WHILE_SCROLLING = 20_000
@@ -17,8 +19,11 @@ class Entry(NamedTuple):
 class History:
     def __init__(self) -> None:
         self.more = False
+        # Whether cues came too fast for all to be kept.
+        self.has_holes = False
         self._cues: dict[int, Decision | Notice | Outcome] = {}
         self._entries: list[Entry] | None = []
+        self._checked_at = 0
 
     @property
     def oldest(self) -> int | None:
@@ -29,10 +34,31 @@ class History:
         if not isinstance(cue, Marker) and (known is None or known.position < cue.position):
             self._cues[cue.entry], self._entries = cue, None
 
-    def trim(self, keep: int) -> None:
-        if len(self._cues) > keep + keep // 4:
-            self._cues = dict(sorted(self._cues.items())[-keep:])
-            self._entries, self.more = None, True
+    def fill(self, cues: list[Cue], more: bool) -> None:
+        """With an unbroken run of cues. What is older may have holes, and goes."""
+        if cues:
+            self._keep(lambda entry: entry >= cues[0].entry)
+        for cue in cues:
+            self.add(cue)
+        self.more = more
+
+    def cut_after(self, position: int) -> None:
+        self._keep(lambda entry: self._cues[entry].position <= position)
+
+    def trim(self, keep: int, lead: Lead) -> None:
+        """Entries behind the lead count apart, or a flood would push out all that can be shown."""
+        if len(self._cues) <= min(self._checked_at, 3 * keep) + keep // 4:
+            return
+        entries, waiting = sorted(self._cues), lead.waiting
+        shown = bisect_left(entries, waiting[0]) if waiting else len(entries)
+        kept = {*entries[:shown][-keep:], *entries[shown:][-keep:], *waiting}
+        self.more |= shown > keep
+        self.has_holes |= len(entries) - shown > keep
+        self._keep(kept.__contains__)
+
+    def _keep(self, wanted: Callable[[int], bool]) -> None:
+        self._cues = {entry: cue for entry, cue in self._cues.items() if wanted(entry)}
+        self._entries, self._checked_at = None, len(self._cues)
 
     def below(self, watermark: float) -> list[Entry]:
         """Oldest first."""

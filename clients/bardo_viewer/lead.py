@@ -75,6 +75,10 @@ class Lead:
         return self._waiting[0].entry if self._waiting else math.inf
 
     @property
+    def waiting(self) -> list[int]:
+        return [text.entry for text in self._waiting]
+
+    @property
     def holding(self) -> Marker | None:
         """A marker whose decision is known but not shown yet."""
         return next((m for text in self._waiting for m in text.markers.values()), None)

@@ -1,18 +1,19 @@
 """Keeping a stage in step with a daemon that may come late, restart or go away. Nothing waits."""
 
-import itertools
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 from bardo_proto import wire
+from bardo_proto.client import expect
 from bardo_proto.cues import LISTED, Cue
-from bardo_proto.errors import BardoError
 from bardo_proto.home import Address
 from bardo_proto.snapshot import Snapshot
 from bardo_viewer.body.scene import Connection
 from bardo_viewer.channel import Channel
+from bardo_viewer.panels import Want
+from bardo_viewer.pilot import Pilot
+from bardo_viewer.questions import Questions
 from bardo_viewer.stage import Stage
 
 LOST_AFTER_S = 3 * wire.PULSE_EVERY_S
@@ -20,24 +21,27 @@ LOST_AFTER_S = 3 * wire.PULSE_EVERY_S
 FRESH_S = 10.0
 PAGE = 200
 _CONNECTING_S = 0.5
-_ASK_AGAIN_S = 3.0
-_PANEL_EVERY_S = 1.0
+# A playback that sends no frame for this long has been closed by a daemon that thought us gone.
+_CLOSED_AFTER_S = 5.0
+# Two streams this close in time are the same moment, and the lead carries over.
+_SAME_MOMENT_S = 0.5
 
 
 @dataclass
 class Replay:
-    """Where a playback starts. With no time, it performs the log from its first row."""
+    """How a playback starts, or starts again. With no time, it performs the log's first row."""
 
     at: float | None = None
     speed: float = 1.0
     paused: bool = False
+    skip_idle: bool = False
+    loop: tuple[float, float] | None = None
+    # Whether it was rewound from the present, and so goes live again on catching up.
+    rewound: bool = False
 
-
-@dataclass
-class _Question:
-    query: wire.AnyQuery
-    asked_at: float
-    on_reply: Callable[[Any, float], None]
+    def opening(self, golem: str) -> wire.Play:
+        pace, loop = (self.at, self.speed, self.paused), self.loop and [*self.loop]
+        return wire.Play(golem, None, *pace, skip_idle=self.skip_idle, loop=loop)
 
 
 class Link:
@@ -45,11 +49,11 @@ class Link:
         self, stage: Stage, address: Address, golem: str | None, replay: Replay | None = None
     ) -> None:
         self._stage, self._address, self._golem, self._replay = stage, address, golem, replay
-        self._ids = itertools.count(1)
+        self.pilot = Pilot(stage, self._on_playing, self._go_live)
         self._pulse: wire.Pulse | None = None
-        self._polled_at: float | None = None
-        self._heard_at = 0.0
         self._run: str | None = None
+        self._polled_at: float | None = None
+        self._heard_at = self._framed_at = 0.0
         self._open()
 
     def poll(self, now: float) -> bool:
@@ -60,62 +64,60 @@ class Link:
         elif now - self._polled_at > FRESH_S:  # we slept, and what is queued is stale
             self.close()
             self._open()
-        self._polled_at = now
-        for reply in self._channel.replies():
-            self._on_reply(reply, now)
+        self._polled_at = self._questions.now = now
         for message in self._channel.feed():
             self._on_feed(message, now)
+        self._questions.hear()
         if now - self._heard_at > LOST_AFTER_S:
             self._run = None
-        if self._run is not None:
-            self._catch_up(now)
+        if self._run is None:
+            self.pilot.abandon()
+        elif self._golem is not None:
+            self._catch_up(self._golem, now)
         self._stage.connection = self._connection(now)
         return self._stage.snapshot is not before
 
     def next_golem(self) -> None:
-        self._ask(wire.GetStatus(), self._switch_to_next)
+        self._questions.ask("golems", wire.GetStatus(), self._switch_to_next)
 
     def watch(self, golem: str) -> None:
         if golem != self._golem and self._pulse:
+            known = (summary.position for summary in self._stage.panels.golems)
             self._golem = golem
-            self._follow(None)
-            self._begin_at(max([self._pulse.position, *(g.position for g in self._stage.golems)]))
+            self._start_again(max([self._pulse.position, *known]))
             self._stage.start_over()
-
-    def toggle_pause(self) -> None:
-        if self._replay:
-            self._replay.paused = not self._replay.paused
-            self._steer(None)
-
-    def skip(self, seconds: float) -> None:
-        if self._replay and (seen := self._stage.snapshot) and seen.playback:
-            here = min(seen.time, seen.playback.end)
-            self._steer(min(max(here + seconds * self._replay.speed, 0.0), seen.playback.end))
 
     def close(self) -> None:
         self._channel.close()
 
     def _open(self) -> None:
         self._channel = Channel(self._address)
+        self._questions = Questions(self._channel)
         self._channel.subscribe(wire.PULSE_TOPIC)
         self._run = None
         self._stream: str | None = None
-        self._begin_at(0)
+        self._start_again(0)
+
+    def _start_again(self, horizon: int) -> None:
+        self._questions.forget()
+        self.pilot.abandon()
+        self._asked: dict[str, tuple[Want, float]] = {}
+        self._follow(None)
+        self._begin_at(horizon)
 
     def _begin_at(self, horizon: int) -> None:
         """Everything that began by `horizon` is backlog."""
         self._horizon = self._through = horizon
         self._listed = False
-        self._panel_asked_at: dict[str, float] = {}
         self._seeks: int | None = None
         self._latest: Snapshot | None = None
-        self._question: _Question | None = None
+        self._questions.forget("history")
 
     def _follow(self, stream: str | None) -> None:
         if self._stream is not None:
             self._channel.unsubscribe(wire.topic("cue", self._stream))
             self._channel.unsubscribe(wire.topic("frame", self._stream))
-        self._stream = stream
+        self._stream, self._framed_at = stream, self._polled_at or 0.0
         if stream is not None:
             # In this order, a first frame proves that cues are coming too.
             self._channel.subscribe(wire.topic("cue", stream))
@@ -130,108 +132,153 @@ class Link:
                 if message.position < self._stage.lead.newest_entry:  # it has another log now
                     self._stage.start_over()
                     self._stage.snapshot = None
-                self._follow(None)
-                self._begin_at(message.position)
+                self._start_again(message.position)
         elif message.run != self._run or message.stream != self._stream:
             return
         elif isinstance(message, wire.Frame):
+            self._framed_at = now
             self._on_snapshot(message.snapshot)
         elif self._listed and message.previous <= self._through < message.cue.position:
             self._receive(message.cue, message.now, now)
-            self._through = message.cue.position
 
     def _on_snapshot(self, snapshot: Snapshot) -> None:
-        if self._replay and snapshot.playback:
-            self._replay.at = snapshot.time
-            if snapshot.playback.seeks != self._seeks:
-                self._stage.start_over()
-                self._begin_at(snapshot.playback.backlog_through)
-                self._seeks = snapshot.playback.seeks
+        playback, shown = snapshot.playback, self._stage.snapshot
+        if playback and playback.seeks != self._seeks:
+            if playback.seeks < (self._seeks or 0):  # a reply overtook it
+                return
+            # Joining a shared playback, what it has played so far is backlog too.
+            joins = self._seeks is None and not self._replay and snapshot.time > playback.start + 1
+            horizon = snapshot.position if joins else playback.backlog_through
+            in_place = shown and 0 <= snapshot.time - shown.time < _SAME_MOMENT_S
+            if not (in_place and self._seeks is None):
+                self._stage.move_to(horizon)
+            self._begin_at(horizon)
+            self._seeks = playback.seeks
         self._latest = self._stage.snapshot = snapshot
+        if playback and self._replay:
+            pace = playback.speed, playback.paused, playback.skip_idle, playback.loop
+            self._replay = Replay(snapshot.time, *pace, self._replay.rewound)
+            goes_on = not (playback.paused or playback.loop) and playback.speed >= 1
+            if self._replay.rewound and goes_on and self._is_caught_up():
+                self._go_live()
+
+    def _on_playing(self, reply: wire.Playing) -> None:
+        if reply.stream != self._stream:
+            self._replay = self._replay or Replay(rewound=True)
+            self._follow(reply.stream)
+            self._seeks = None
+        self._on_snapshot(reply.snapshot)
+
+    def _is_caught_up(self) -> bool:
+        seen = self._latest
+        now = seen.playback.now if seen and seen.playback else None
+        return bool(seen and now and now - seen.time < _SAME_MOMENT_S)
+
+    def _go_live(self) -> None:
+        if self._replay and self._pulse and self._golem:
+            horizon = self._through if self._is_caught_up() else self._pulse.position
+            if not self._is_caught_up():
+                self._stage.move_to(horizon)
+            self._replay, self._stage.view.window = None, None
+            self._follow(wire.live_stream(self._golem))
+            self._begin_at(horizon)
 
     def _receive(self, cue: Cue, stream_time: float, now: float) -> None:
-        fresh = stream_time - cue.time <= FRESH_S * max(
-            self._replay.speed if self._replay else 1, 1
-        )
+        playback = self._latest.playback if self._latest else None
+        fresh = stream_time - cue.time <= FRESH_S * max(playback.speed if playback else 1, 1)
         self._stage.receive(cue, now, perform=fresh and cue.entry > self._horizon)
+        self._through = max(self._through, cue.position)
 
-    def _catch_up(self, now: float) -> None:
-        if self._golem is None or (self._question and now - self._question.asked_at < _ASK_AGAIN_S):
+    def _catch_up(self, golem: str, now: float) -> None:
+        if self._replay and self._stream and now - self._framed_at > _CLOSED_AFTER_S:
+            self._start_again(0)
+        if self._stream is None and not self._replay:
+            self._follow(wire.live_stream(golem))
+        elif self._stream is None and self._replay and self._questions.is_free("history"):
+            self._questions.ask(
+                "history", self._replay.opening(golem), self._on_opened, takes_failure=True
+            )
+        if (seen := self._latest) is None:
             return
-        if self._stream is None and self._replay:
-            self._ask(self._play(self._replay.at), lambda reply, _: self._follow(reply.stream))
-        elif self._stream is None:
-            self._follow(wire.live_stream(self._golem))
-        if self._latest is None:
-            return
-        page = wire.GetHistory(self._golem, self._latest.time if self._replay else None, limit=PAGE)
+        if self._listed and seen.last_cue <= self._through:
+            self._stage.heard_through = seen.position
+        if self._questions.is_free("history"):
+            self._fetch_history(seen)
+        if self._questions.is_overdue("pilot"):
+            self.pilot.abandon()
+        if self._questions.is_free("pilot"):
+            self._steer(None, now)
+        for want in self._stage.wants():
+            if self._is_due(want, now):
+                self._asked[want.panel] = want, now
+                self._questions.ask(want.panel, want.query, partial(self._on_panel, want.panel))
+
+    def _fetch_history(self, seen: Snapshot) -> None:
+        stage, ask = self._stage, partial(self._questions.ask, "history")
+        through = seen.position if seen.playback else None
+        page = wire.GetHistory(seen.golem, limit=PAGE, through=through)
         if not self._listed:
             page.before, page.kinds = self._horizon + 1, LISTED
-            self._ask(page, self._on_backlog)
-        elif self._latest.last_cue > self._through:
+            ask(page, self._on_backlog)
+        elif seen.last_cue > self._through:
             page.after = self._through
-            self._ask(page, self._on_missed)
-        elif self._stage.wants_older:
-            page.before, page.kinds = self._stage.history.oldest, LISTED
-            self._ask(page, lambda reply, _: self._stage.list_older(reply.cues, reply.more))
-        elif self._stage.wants_golems and self._is_due("golems", now):
-            self._ask(wire.GetStatus(), self._on_status)
-        elif self._stage.wants_chart and self._is_due("chart", now):
-            self._ask(wire.GetChart(self._golem, page.at), self._on_chart)
+            ask(page, self._on_missed)
+        elif stage.history.has_holes and (
+            stage.lead.watermark == math.inf or stage.view.scrolled_to
+        ):
+            page.before, page.kinds, stage.history.has_holes = self._through + 1, LISTED, False
+            ask(page, self._on_filling)
+        elif stage.wants_older:
+            page.before, page.kinds = stage.history.oldest, LISTED
+            ask(page, self._on_older)
+
+    def _is_due(self, want: Want, now: float) -> bool:
+        if not self._questions.is_free(want.panel):
+            return False
+        if want.panel not in self._asked or self._questions.is_overdue(want.panel):
+            return True
+        last, asked_at = self._asked[want.panel]
+        has_news = want.changes or want.query != last.query
+        return want.about != last.about or (has_news and now - asked_at >= want.every_s)
+
+    def _steer(self, reply: wire.AnyReply | None, now: float) -> None:
+        self._questions.forget("pilot")
+        if query := self.pilot.go_on(reply):
+            self._questions.ask("pilot", query, self._steer, takes_failure=True)
+
+    def _on_opened(self, reply: wire.AnyReply, now: float) -> None:
+        if isinstance(reply, wire.Failure) and self._replay and self._replay.rewound:
+            self._stage.say(reply.message)
+            self._go_live()
+        else:
+            self._on_playing(expect(wire.Playing, reply))
+
+    def _on_panel(self, panel: str, reply: wire.AnyReply, now: float) -> None:
+        self._stage.panels.take(panel, reply)
 
     def _on_backlog(self, reply: wire.History, now: float) -> None:
         self._stage.list_backlog(reply.cues, reply.more)
         self._listed = True
 
+    def _on_filling(self, reply: wire.History, now: float) -> None:
+        self._stage.history.fill(reply.cues, reply.more)
+
+    def _on_older(self, reply: wire.History, now: float) -> None:
+        self._stage.list_older(reply.cues, reply.more)
+
     def _on_missed(self, reply: wire.History, now: float) -> None:
-        if reply.more:  # too much to perform: start again from here, with all of it as backlog
-            self._horizon, self._listed = reply.last_cue, False
-        elif self._latest is not None:
-            for cue in reply.cues:
+        """Of too many, the newest are performed, and the rest reach the history after them."""
+        self._stage.history.has_holes |= reply.more
+        for cue in [cue for cue in reply.cues if cue.position > self._through]:
+            if self._latest is not None:
                 self._receive(cue, self._latest.time, now)
         self._through = max(self._through, reply.last_cue)
 
-    def _on_status(self, status: wire.Status, now: float) -> None:
-        self._stage.golems = status.golems
-
-    def _on_chart(self, chart: wire.Chart, now: float) -> None:
-        self._stage.chart = chart
-
     def _switch_to_next(self, status: wire.Status, now: float) -> None:
-        self._on_status(status, now)
+        self._stage.panels.status = status
         names = sorted(golem.name for golem in status.golems)
         for name in ([name for name in names if name > (self._golem or "")] or names)[:1]:
             self.watch(name)
-
-    def _is_due(self, panel: str, now: float) -> bool:
-        due = now - self._panel_asked_at.get(panel, -math.inf) >= _PANEL_EVERY_S
-        if due:
-            self._panel_asked_at[panel] = now
-        return due
-
-    def _play(self, at: float | None) -> wire.Play:
-        assert self._golem and self._replay
-        return wire.Play(self._golem, self._stream, at, self._replay.speed, self._replay.paused)
-
-    def _steer(self, at: float | None) -> None:
-        if self._stream is not None:
-            self._ask(self._play(at), lambda *_: None)
-
-    def _ask(self, query: wire.AnyQuery, on_reply: Callable[[Any, float], None]) -> None:
-        """One question at a time. A new one replaces the last, which `_catch_up` will ask again."""
-        query.id = next(self._ids)
-        self._question = _Question(query, self._polled_at or 0.0, on_reply)
-        self._channel.send(query)
-
-    def _on_reply(self, reply: wire.AnyReply, now: float) -> None:
-        question = self._question
-        if question is None or reply.id != question.query.id:
-            return
-        if not isinstance(reply, wire.Failure):
-            self._question = None
-            question.on_reply(reply, now)
-        elif self._stream is None:
-            raise BardoError(reply.message)
 
     def _connection(self, now: float) -> Connection:
         unheard_s = now - self._heard_at
@@ -241,5 +288,7 @@ class Link:
             return Connection("connecting" if unheard_s < _CONNECTING_S else "lost")
         if self._run is None:
             return Connection("lost", lost_s=unheard_s)
-        recording = self._pulse.recording or self._replay is not None
+        seen = self._stage.snapshot
+        has_no_present = seen.playback and seen.playback.now is None if seen else self._replay
+        recording = self._pulse.recording or bool(has_no_present)
         return Connection("up", recording=recording, waiting_for=self._golem)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from bardo_proto.cues import Decision
-from bardo_proto.snapshot import CLOCKS, VOICES
+from bardo_proto.snapshot import CLOCKS, VOICES, Snapshot
 from bardo_proto.text import safe_text
 from bardo_viewer.body.ground import status
 from bardo_viewer.body.scene import Scene
@@ -101,6 +101,12 @@ class Narrator:
             self._outcomes &= self._printed.keys()
 
 
+def _is_over(seen: Snapshot) -> bool:
+    if (playback := seen.playback) is None:
+        return seen.life == "dead"
+    return seen.time >= playback.end and playback.reading is None and not playback.loop
+
+
 def narrate(stage: Stage, link: Link, say: Callable[[str], None], until_the_end: bool) -> None:
     """Runs until interrupted or, with `until_the_end`, until the recording or the life is over."""
     narrator, over_since = Narrator(stage), None
@@ -109,7 +115,6 @@ def narrate(stage: Stage, link: Link, say: Callable[[str], None], until_the_end:
         for line in narrator.lines(time.monotonic()):
             say(safe_text(line))
         seen = stage.snapshot
-        ended = seen and (seen.time >= seen.playback.end if seen.playback else seen.life == "dead")
-        if until_the_end and ended and over_since is None:
+        if until_the_end and seen and _is_over(seen) and over_since is None:
             over_since = time.monotonic()
         time.sleep(_STEP_S)

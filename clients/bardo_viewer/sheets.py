@@ -1,7 +1,13 @@
 """What each kind of modal lists."""
 
+import contextlib
+from functools import lru_cache
+
+import msgspec
+
 from bardo_proto import wire
 from bardo_proto.cues import Decision
+from bardo_proto.text import safe_json
 from bardo_viewer.actions import matching_commands
 from bardo_viewer.body.modal import Sheet, modal_area
 from bardo_viewer.body.scene import Scene
@@ -10,16 +16,42 @@ from bardo_viewer.paint.typeset import wrap
 from bardo_viewer.readings import READINGS, value_and_origin
 from bardo_viewer.view import Modal, Row
 
+_PROMPTS = {
+    "search": ("/", "Any words, in any case. Begin with re: for a regular expression."),
+    "seek": (
+        "Jump to ",
+        "+90s from the start, -5m from the end, 21:30 or a date in UTC, or tick 120.",
+    ),
+    "note": ("Bookmark: ", "Type a note, or none. Enter keeps it."),
+}
+_SHOWN_BYTES = 32_000
 
-def sheet_of(modal: Modal, scene: Scene, golems: list[wire.GolemSummary]) -> Sheet:
+
+def sheet_of(modal: Modal, scene: Scene) -> Sheet:
+    golems, width = scene.panels.golems, max(modal_area(scene).width - 6, 1)
+
     def prose(*paragraphs: str) -> list[Row]:
-        width = max(modal_area(scene).width - 6, 1)
         return [Row(line) for paragraph in paragraphs for line in wrap(paragraph, width) or [""]]
 
     seen, title, rows = scene.snapshot, modal.subject, []
     if modal.kind == "palette":
         title = f":{modal.subject}▏"
-        rows = matching_commands(modal.subject, [golem.name for golem in golems], scene)
+        rows = matching_commands(modal.subject, [golem.name for golem in golems])
+    elif modal.kind in _PROMPTS:
+        lead_in, advice = _PROMPTS[modal.kind]
+        title, rows = f"{lead_in}{modal.subject[len(lead_in) + 2 - width :]}▏", prose(advice)
+    elif modal.kind == "bookmarks":
+        title = "Bookmarks · enter goes there, del removes"
+        rows = [
+            Row(moment(mark.time), mark.note or "no note", f"go {mark.time} {mark.position}")
+            for mark in scene.panels.bookmarks
+        ] or prose("None yet: b makes one.")
+    elif modal.kind == "event":
+        title, found = f"Event {modal.subject} · enter goes there, y copies", scene.panels.event
+        for row in (
+            [row for row in found.rows if str(row.position) == modal.subject] if found else ()
+        ):
+            rows = prose(*_about(scene, row)) + _laid_out(row.raw, width)
     elif modal.kind == "golems":
         title = "Golems"
         for golem in sorted(golems, key=lambda golem: golem.name):
@@ -49,7 +81,7 @@ def _exactly(scene: Scene, position: int) -> list[str]:
     if entry is None:
         return ["It is no longer in hand: scroll the history back to it."]
     cue = entry.cue
-    lines = [cue.text, "", f"{moment(int(cue.began))} · position {position}"]
+    lines = [cue.text, "", f"{moment(cue.began)} · position {position}"]
     if isinstance(cue, Decision):
         lines[-1] += f" · {cue.tier}" if cue.tier else ""
         lines += [
@@ -57,3 +89,22 @@ def _exactly(scene: Scene, position: int) -> list[str]:
             for m in cue.follows
         ]
     return lines if entry.outcome is None else [*lines, f"Outcome: {entry.outcome:+g}"]
+
+
+def _about(scene: Scene, row: wire.Row) -> list[str]:
+    lines = [f"{moment(row.time, exactly=True)} · from {row.source_kind} {row.source}"]
+    lines += [f"Bookmark: {m.note}" for m in scene.panels.bookmarks if m.position == row.position]
+    lines += [line.text for line in scene.lines if line.position == row.position and line.joined]
+    return [*lines, ""]
+
+
+@lru_cache(maxsize=2)
+def _laid_out(raw: bytes, width: int) -> list[Row]:
+    """Only the spacing changes: numbers and escapes stay as they were written."""
+    with contextlib.suppress(msgspec.DecodeError):
+        raw = msgspec.json.format(raw)
+    rows = []
+    for line in safe_json(raw)[:_SHOWN_BYTES].decode(errors="ignore").split("\n"):
+        indent = " " * min(len(line) - len(line.lstrip(" ")), width // 2)
+        rows += [Row(indent + part) for part in wrap(line, max(width - len(indent), 1))]
+    return rows + [Row("… y copies all of it")] * (len(raw) > _SHOWN_BYTES)

@@ -1,8 +1,8 @@
 """A viewer without its terminal or its sockets: what it knows, and the frame that follows."""
 
 import math
+from collections.abc import Iterator
 
-from bardo_proto import wire
 from bardo_proto.cues import Cue, Decision, Marker
 from bardo_proto.snapshot import Snapshot
 from bardo_viewer import actions, effects
@@ -12,6 +12,7 @@ from bardo_viewer.effects.stillness import open_outward
 from bardo_viewer.history import KEPT, KEPT_WHILE_SCROLLING, History
 from bardo_viewer.lead import Lead
 from bardo_viewer.paint.canvas import Canvas
+from bardo_viewer.panels import Panels, Want
 from bardo_viewer.preferences import Preferences
 from bardo_viewer.screens import SCREENS
 from bardo_viewer.screens.compose import compose
@@ -19,6 +20,8 @@ from bardo_viewer.sheets import sheet_of
 from bardo_viewer.view import Modal, View
 
 _FETCH_AHEAD = 60
+_NOTE_S = 4.0
+_ZOOM, _NARROWEST_S = 4.0, 20.0
 # At rest; arousal halves or doubles them.
 _SCREEN_CHANGE_S, _PORTAL_CHANGE_S = 0.25, 0.75
 
@@ -31,18 +34,38 @@ class Stage:
         )
         self.connection = Connection("connecting")
         self.snapshot: Snapshot | None = None
-        self.golems: list[wire.GolemSummary] = []
+        self.size = 120, 40
+        # Text for the terminal's clipboard, which whatever runs the viewer takes away.
+        self.clipboard: str | None = None
+        self._note, self._noted_at = "", -math.inf
         self._last_frame: Canvas | None = None
         self._place = self.view.screen, False, False
         self._change_began, self._change_lasts_s = -math.inf, 1.0
         self.start_over()
 
     def start_over(self) -> None:
-        """For another Golem, or another place in the log."""
-        self.history, self.lead, self.view.scrolled_to = History(), Lead(), None
-        self.backlog_through = 0
-        self.chart: wire.Chart | None = None
+        """For another Golem, or another log."""
+        self.history, self.panels, self.view.window = History(), Panels(), None
+        self.view.modals = [modal for modal in self.view.modals if modal.kind != "event"]
+        self.move_to(0)
+
+    def move_to(self, position: int) -> None:
+        """For another place in the log. What is still true there stays, so that nothing blinks."""
+        if self.snapshot is None or position > self.snapshot.position:
+            self.history = History()
+        self.history.cut_after(position)
+        self.lead, self.backlog_through = Lead(), 0
+        self.view.scrolled_to, self.view.selected, self.view.on_a_hit = None, None, False
+        # Every cue up to here has come, so the watermark knows of all text up to here.
+        self.heard_through = position
         self._spoken_on_beat: tuple[int, float | None] | None = None
+
+    def say(self, note: str) -> None:
+        self._note, self._noted_at = note, math.inf
+
+    def copy(self, text: str, what: str) -> None:
+        self.clipboard = text
+        self.say(f"sent {what} to the terminal's clipboard")
 
     def list_backlog(self, cues: list[Cue], more: bool) -> None:
         """Replace the history. Nothing in it is performed."""
@@ -60,7 +83,9 @@ class Stage:
         elif perform and isinstance(cue, Decision):
             self.lead.add_decision(cue, now)
         self.history.add(cue)
-        self.history.trim(KEPT if self.view.scrolled_to is None else KEPT_WHILE_SCROLLING)
+        self.history.trim(
+            KEPT if self.view.scrolled_to is None else KEPT_WHILE_SCROLLING, self.lead
+        )
 
     @property
     def wants_older(self) -> bool:
@@ -70,12 +95,43 @@ class Stage:
         return len(self.history.below(self.view.scrolled_to)) < _FETCH_AHEAD
 
     @property
-    def wants_chart(self) -> bool:
-        return SCREENS[self.view.screen].needs_chart
+    def shows_timeline(self) -> bool:
+        is_playback = bool(self.snapshot and self.snapshot.playback)
+        return is_playback if self.view.timeline is None else self.view.timeline
 
-    @property
-    def wants_golems(self) -> bool:
-        return any(modal.kind in ("golems", "palette") for modal in self.view.modals)
+    def wants(self) -> Iterator[Want]:
+        if (seen := self.snapshot) is None:
+            return
+        if (window := self.view.window) and not (seen.playback and seen.playback.loop):
+            self._keep_in_view(seen, window[1] - window[0], recentre=False)
+        columns = self.scene(0, *self.size).zones.timeline.width if self.shows_timeline else 0
+        through = int(min(self.heard_through, self.lead.watermark - 1))
+        needs_chart = SCREENS[self.view.screen].needs_chart
+        yield from self.panels.wants(self.view, seen, through, needs_chart, columns)
+
+    def zoom(self, inward: bool) -> None:
+        self.view.timeline = True
+        if (seen := self.snapshot) and (window := self.view.window or self.panels.extent(seen)):
+            span_s = (window[1] - window[0]) * (1 / _ZOOM if inward else _ZOOM)
+            self._keep_in_view(seen, max(span_s, _NARROWEST_S), recentre=True)
+
+    def _keep_in_view(self, seen: Snapshot, span_s: float, recentre: bool) -> None:
+        window, extent = self.view.window, self.panels.extent(seen)
+        if extent is None or span_s >= 0.99 * (extent[1] - extent[0]):
+            self.view.window = None
+        elif recentre or window is None or not window[0] <= min(seen.time, extent[1]) <= window[1]:
+            # Live, the future gets its half, or the window would move with every frame.
+            last = extent[1] - span_s * (1 if seen.playback and not seen.playback.now else 0.5)
+            start = max(min(seen.time - span_s / 2, last), extent[0])
+            self.view.window = start, start + span_s + 1e-5
+
+    def select(self, steps: int) -> None:
+        scene = self.scene(0)
+        if scene.line_in_focus and self.panels.lines:
+            index = scene.lines.index(scene.line_in_focus) + steps
+            follows = index < 0 and not self.panels.lines.more_newer
+            line = scene.lines[min(max(index, 0), len(scene.lines) - 1)]
+            self.view.selected = None if follows else line.position
 
     def scroll(self, steps: int) -> None:
         entries, top = self.history.below(self.lead.watermark), self.view.scrolled_to
@@ -89,7 +145,7 @@ class Stage:
     def command_at(self, x: int, y: int) -> str | None:
         hotspots = self._last_frame.hotspots if self._last_frame else []
         hit = (
-            does
+            does.replace("{x}", str(x - area.x)) if does.startswith("point ") else does
             for area, does in reversed(hotspots)
             if area.x <= x < area.right and area.y <= y < area.bottom
         )
@@ -101,11 +157,10 @@ class Stage:
             self._last_frame.hotspots = []
 
     def sheet(self, modal: Modal) -> Sheet:
-        size = (self._last_frame.width, self._last_frame.height) if self._last_frame else ()
-        return sheet_of(modal, self.scene(0, *size), self.golems)
+        return sheet_of(modal, self.scene(0, *self.size))
 
     def scene(self, now: float, width: int = 120, height: int = 40) -> Scene:
-        lead, replaying = self.lead, bool(self.snapshot and self.snapshot.playback)
+        lead, playback = self.lead, self.snapshot.playback if self.snapshot else None
         return Scene(
             width=width,
             height=height,
@@ -117,13 +172,17 @@ class Stage:
             watermark=lead.watermark,
             entries=self.history.below(lead.watermark),
             spoken=self._spoken(now),
-            chart=self.chart,
-            key_bar=actions.key_bar(self.view, replaying),
-            all_keys=actions.all_keys(replaying) if self.view.screen == "alcove" else [],
+            panels=self.panels,
+            heard_through=self.heard_through,
+            shows_timeline=self.shows_timeline,
+            note=self._note if now - self._noted_at < _NOTE_S else "",
+            key_bar=actions.key_bar(self.view, playback),
+            all_keys=actions.ALL_KEYS,
         )
 
     def frame(self, now: float, width: int, height: int) -> Canvas:
         """Step the lead first."""
+        self.size, self._noted_at = (width, height), min(self._noted_at, now)
         scene = self.scene(now, width, height)
         return self.finish(compose(scene), scene, now)
 
@@ -136,7 +195,7 @@ class Stage:
         self._place = place
         if (share := (now - self._change_began) / self._change_lasts_s) < 1:
             open_outward(canvas, self._last_frame, share)
-        sheets = [sheet_of(modal, scene, self.golems) for modal in self.view.modals]
+        sheets = [sheet_of(modal, scene) for modal in self.view.modals]
         draw_modals(canvas, scene, sheets)
         canvas.mend()
         self._last_frame = canvas

@@ -13,12 +13,12 @@ from bardo_viewer.body.scene import Connection
 from bardo_viewer.controls import Controls
 from bardo_viewer.link import PAGE
 from bardo_viewer.paint.canvas import Canvas
+from bardo_viewer.pilot import Pilot
 from bardo_viewer.preferences import Preferences
 from bardo_viewer.stage import Stage
 
 # No onset is still visible after this long, so older cues need no performing.
 _PERFORMED_S = 3.0
-_FRAME_S = 1 / 60
 _TYPED_WITHIN_S = 0.4
 
 
@@ -34,35 +34,56 @@ def draw_still(
 
     Without `hold_back_text`, a decision that would still be waiting is listed instead.
     """
+    stage = Stage(preferences)
+    # The timeline is a picture of the log and not of the moment, so it waits to be asked for.
+    stage.connection, stage.size, stage.view.timeline = Connection("up"), size, False
+    _show(ask, stage, snapshot, hold_back_text)
+    controls = Controls(stage)
+    pilot = Pilot(stage, lambda playing: _show(ask, stage, playing.snapshot, hold_back_text=False))
+    for key in keys:
+        _fetch(ask, stage)
+        controls.press(key)
+        while controls.requests:
+            pilot.order(controls.requests.pop(0))
+        query = pilot.go_on()
+        while query:
+            query = pilot.go_on(ask(query))
+    _fetch(ask, stage)
+    return stage.frame(0.0, *size)
 
-    def history(**page: object) -> wire.History:
-        query = wire.GetHistory(snapshot.golem, snapshot.time, limit=PAGE)
-        return expect(wire.History, ask(replace(query, **page)))
 
-    stage, backlog = Stage(preferences), history(kinds=LISTED)
-    stage.snapshot, stage.connection = snapshot, Connection("up")
-    _perform(stage, history().cues, snapshot.time)
+def _history(ask: Ask, seen: Snapshot, **page: object) -> wire.History:
+    query = wire.GetHistory(seen.golem, limit=PAGE, through=seen.position)
+    return expect(wire.History, ask(replace(query, **page)))
+
+
+def _show(ask: Ask, stage: Stage, snapshot: Snapshot, hold_back_text: bool) -> None:
+    stage.move_to(snapshot.position)
+    stage.snapshot = snapshot
+    _perform(stage, _history(ask, snapshot).cues, snapshot.time)
     spoken = stage.lead.spoken
     is_speaking = stage.lead.watermark < math.inf or (spoken and -spoken[1] < _TYPED_WITHIN_S)
     if is_speaking and not hold_back_text:
-        stage.start_over()
+        stage.move_to(snapshot.position)
+    backlog = _history(ask, snapshot, kinds=LISTED)
     stage.list_backlog(backlog.cues, backlog.more)
-    stage.chart = expect(wire.Chart, ask(wire.GetChart(snapshot.golem, snapshot.time)))
-    stage.golems = expect(wire.Status, ask(wire.GetStatus())).golems
-    controls = Controls(stage)
-    for key in keys:
-        controls.press(key)
-        while stage.wants_older:
-            older = history(kinds=LISTED, before=stage.history.oldest)
-            stage.list_older(older.cues, older.more)
-    return stage.frame(0.0, *size)
+
+
+def _fetch(ask: Ask, stage: Stage) -> None:
+    while stage.snapshot and stage.wants_older:
+        older = _history(ask, stage.snapshot, kinds=LISTED, before=stage.history.oldest)
+        stage.list_older(older.cues, older.more)
+    for want in stage.wants():
+        stage.panels.take(want.panel, expect(wire.Reply, ask(want.query)))
+    if status := stage.panels.status:  # losses are those of the whole log, too
+        stage.panels.status = replace(status, refused=0, late=0, missing=0, dropped=0)
 
 
 def _perform(stage: Stage, cues: list[Cue], until: float) -> None:
     """Ends at the viewer's time 0."""
     upcoming = [cue for cue in reversed(cues) if until - cue.began < _PERFORMED_S]
-    for frames_left in range(round(_PERFORMED_S / _FRAME_S), -1, -1):
-        now = -frames_left * _FRAME_S
+    for frames_left in range(round(_PERFORMED_S / wire.FRAME_S), -1, -1):
+        now = -frames_left * wire.FRAME_S
         while upcoming and upcoming[-1].began - until <= now:
             stage.receive(upcoming.pop(), now)
         stage.lead.step(now)

@@ -87,6 +87,14 @@ class Playback(Struct, frozen=True):
     end: float
     seeks: int
     backlog_through: int
+    skip_idle: bool = False
+    loop: tuple[float, float] | None = None
+    # The name by which to steer it.
+    stream: str | None = None
+    # The Golem's present, if it is live.
+    now: float | None = None
+    # While the recording is still being read: how much of it has been, or 0 if that is unknown.
+    reading: float | None = None
 
 
 class Snapshot(Struct, frozen=True, kw_only=True):

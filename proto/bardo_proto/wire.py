@@ -5,6 +5,7 @@ from typing import Any, Generic, Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
+from bardo_proto.browsing import Column, EventKind, Line, Place
 from bardo_proto.cues import Cue, CueKind
 from bardo_proto.errors import BardoError
 from bardo_proto.snapshot import ChartPoint, Snapshot
@@ -15,6 +16,8 @@ MAX_BATCH_EVENTS = 2000
 MAX_BATCH_BYTES = 2 << 20
 MAX_PAGE = 2000
 PULSE_EVERY_S = 0.5
+FRAME_S = 1 / 60
+LATEST_TIME = 1e11
 
 SourceKind = Literal["emitter", "file", "runtime", "trace", "derived"]
 
@@ -152,6 +155,7 @@ class Status(Reply, tag="status"):
 class GetState(Query, tag="get_state"):
     golem: str
     at: float
+    through: int | None = None
 
 
 class State(Reply, tag="state"):
@@ -168,6 +172,8 @@ class GetHistory(Query, tag="get_history"):
     before: int | None = None
     kinds: list[CueKind] | None = None
     limit: int = 100
+    # The last position to count, where `at` has several rows.
+    through: int | None = None
 
 
 class History(Reply, tag="history"):
@@ -179,6 +185,7 @@ class History(Reply, tag="history"):
 class GetChart(Query, tag="get_chart"):
     golem: str
     at: float | None = None
+    through: int | None = None
 
 
 class Chart(Reply, tag="chart"):
@@ -264,6 +271,64 @@ class Rows(Reply, tag="rows"):
     bases: list[BaseState]
 
 
+class GetTimeline(Query, tag="get_timeline"):
+    golem: str
+    start: float
+    end: float
+    columns: int
+
+
+class Timeline(Reply, tag="timeline"):
+    start: float
+    end: float
+    columns: list[Column]
+
+
+class GetLines(Query, tag="get_lines"):
+    """Up to `limit` lines on each side of `around`, and none after `through`."""
+
+    golem: str
+    through: int
+    around: int | None = None
+    kind: EventKind | None = None
+    raw: bool = False
+    limit: int = 100
+
+
+class Lines(Reply, tag="lines"):
+    """Newest first."""
+
+    lines: list[Line]
+    more_newer: bool
+    more_older: bool
+
+
+class Search(Query, tag="search"):
+    """To go on with a search that is not finished, repeat it with its reply's `searched`."""
+
+    golem: str
+    text: str
+    position: int = 0
+    backward: bool = False
+    searched: int = 0
+
+
+class FindTick(Query, tag="find_tick"):
+    golem: str
+    tick: int
+    near: float
+
+
+class Found(Reply, tag="found"):
+    place: Place | None
+    wrapped: bool = False
+    searched: int = 0
+    total: int = 0
+
+
+Move = Literal["seconds", "frame", "event", "notable", "turn"]
+
+
 class Play(Query, tag="play"):
     """Opens a playback or, given its `stream`, steers it. None leaves a setting as it is."""
 
@@ -272,10 +337,20 @@ class Play(Query, tag="play"):
     at: float | None = None
     speed: float | None = None
     paused: bool | None = None
+    position: int | None = None
+    skip_idle: bool | None = None
+    # A start and an end, or empty for no loop.
+    loop: list[float] | None = None
+    # Made last: `by` seconds, or one step of another kind in the direction of `by`.
+    move: Move | None = None
+    by: float = 1.0
+    # Narrows a move to these bits of `Notable`.
+    only: int | None = None
 
 
 class Playing(Reply, tag="playing"):
     stream: str
+    snapshot: Snapshot
 
 
 AnyQuery = (
@@ -287,9 +362,26 @@ AnyQuery = (
     | GetOpening
     | GetBookmarks
     | SetBookmark
+    | GetTimeline
+    | GetLines
+    | Search
+    | FindTick
     | Play
 )
-AnyReply = Failure | Status | State | History | Chart | Rows | Opening | Bookmarks | Playing
+AnyReply = (
+    Failure
+    | Status
+    | State
+    | History
+    | Chart
+    | Rows
+    | Opening
+    | Bookmarks
+    | Timeline
+    | Lines
+    | Found
+    | Playing
+)
 
 
 class BadMessage(BardoError):

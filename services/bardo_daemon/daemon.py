@@ -13,6 +13,7 @@ from bardo_daemon.serve.desk import Desk
 from bardo_daemon.serve.server import Server
 from bardo_daemon.sources.ingest import Ingest
 from bardo_daemon.store import database
+from bardo_daemon.store.bookmarks import InLog
 from bardo_daemon.store.log import Log
 from bardo_daemon.store.recorder import Recorder
 from bardo_proto.errors import BardoError
@@ -26,10 +27,11 @@ def open_daemon(
 ) -> Iterator[Server]:
     """A server that is bound and has recovered its state, ready to `run`."""
     with contextlib.ExitStack() as stack:
-        stack.enter_context(_only_daemon_of(home))
+        stack.enter_context(only_daemon_of(home))
         connection = database.open_for_writing(home.log)
         stack.callback(database.close_for_writing, connection)
         recorder = Recorder(Log(connection, safe_text(str(home.log))))
+        InLog(recorder).take_in(home.log)
         ingest = Ingest(recorder, logger)
         desk = Desk(recorder.archive, silence_s, live=(ingest, time.time))
         server = stack.enter_context(contextlib.closing(Server(home.address, desk, ingest)))
@@ -41,7 +43,7 @@ def open_daemon(
 
 
 @contextlib.contextmanager
-def _only_daemon_of(home: Home) -> Iterator[None]:
+def only_daemon_of(home: Home) -> Iterator[None]:
     """ZeroMQ lets a second bind take a socket over, so the lock must come first."""
     home.path.mkdir(mode=0o700, parents=True, exist_ok=True)
     with os.fdopen(os.open(home.lock, os.O_CREAT | os.O_RDWR, 0o600), "r+") as lock:

@@ -12,7 +12,7 @@ def still(life, seconds, size=(120, 40), keys=(), connection=None):
     stage = Stage()
     stage.snapshot, stage.connection = life.at(seconds), connection or Connection("up")
     stage.list_backlog(life.cues(at=stage.snapshot.time), more=False)
-    stage.chart = life.desk.ask(wire.GetChart("golem", stage.snapshot.time))
+    stage.panels.chart = life.desk.ask(wire.GetChart("golem", stage.snapshot.time))
     for key in keys:
         Controls(stage).press(key)
     return stage.frame(0, *size)

@@ -100,7 +100,7 @@ def test_a_playback_is_one_viewers_own(bardo, attach):
     live, past = attach(), attach("golem", Replay(START + 1, paused=True))
     past.until(lambda: past.stage.snapshot)
     assert (past.stage.snapshot.time, past.texts) == (START + 1, [])
-    past.link.skip(10)
+    past.link.pilot.order("forward")
     past.until(lambda: past.texts == ["Then."])
     assert (past.stage.snapshot.time, past.stage.lead.felt) == (START + 11, {})
     live.until(lambda: live.stage.snapshot)

@@ -89,7 +89,7 @@ def test_any_size_draws_and_keeps_the_grid(keys):
     widths, heights = [1, 9, 29, 30, 33, 47, 68, 81, 300], [1, 2, 3, 11, 12, 13, 16, 20, 33, 90]
     for life in (troubled(*stirred), healthy):
         *_, (now, stage) = life.play(0.3, start=8.99)
-        stage.chart = life.desk.ask(wire.GetChart("golem"))
+        stage.panels.chart = life.desk.ask(wire.GetChart("golem"))
         for key in keys:
             Controls(stage).press(key)
         for width, height in itertools.product(widths, heights):

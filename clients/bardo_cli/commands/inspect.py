@@ -12,7 +12,7 @@ from bardo_proto.events.timestamps import to_iso
 from bardo_proto.snapshot import Playback
 from bardo_proto.when import END, When
 
-_KEY_ALIASES = {"esc": "escape", "return": "enter"}
+_KEY_ALIASES = {"esc": "escape", "return": "enter", "comma": ","}
 
 
 @click.command()
@@ -99,8 +99,12 @@ def frame(
 def _key_names(keys: str) -> list[str]:
     from bardo_viewer.controls import NAMED_KEYS as KEYS
 
-    written = (key.strip().lower() for key in keys.split(",") if key.strip())
-    names = [_KEY_ALIASES.get(key, key) for key in written]
+    names: list[str] = []
+    for key in filter(None, map(str.strip, keys.split(","))):
+        if key[0] in "/:" and len(key) > 1:  # a prompt, and what is typed into it
+            names += key
+        else:
+            names.append(key if len(key) == 1 else _KEY_ALIASES.get(key.lower(), key.lower()))
     if unknown := [name for name in names if len(name) > 1 and name not in KEYS]:
         raise click.UsageError(f"no key named {unknown[0]!r} (known: {', '.join(KEYS)})")
     return names

@@ -10,8 +10,8 @@ import click
 import msgspec
 
 from bardo_cli import options, viewer_flags
+from bardo_proto import when
 from bardo_proto.errors import BardoError
-from bardo_proto.when import duration, iso_time
 from bardo_sim.prices import read_prices
 from bardo_sim.run import DEFAULT_NAME, DEFAULT_SEED, Simulation
 from bardo_sim.scenarios import SCENARIOS
@@ -27,10 +27,8 @@ _SHARED = (
         metavar="CSV",
         help="Real prices, in place of the random market.",
     ),
-    click.option("--from", "start", type=iso_time, metavar="T", help="Skip earlier prices."),
-    click.option(
-        "--speed", type=options.speed, metavar="X", help="Market seconds in each real one."
-    ),
+    click.option("--from", "start", type=when.iso_time, metavar="T", help="Skip earlier prices."),
+    click.option("--speed", type=when.speed, metavar="X", help="Market seconds in each real one."),
     options.golem,
 )
 
@@ -60,7 +58,7 @@ def _simulation(
 
 @click.command()
 @_shared_options
-@click.option("--duration", type=duration, metavar="T", help="How much market time.")
+@click.option("--duration", type=when.duration, metavar="T", help="How much market time.")
 def simulate(speed: float | None, **settings: Any) -> None:
     """Print a simulated Golem's events: all at once, or paced with --speed."""
     simulation = _simulation(**settings)
@@ -77,7 +75,8 @@ def demo(speed: float | None, **settings: Any) -> None:
     """Watch a simulated Golem live its life, through a daemon that leaves nothing behind."""
     import structlog
 
-    from bardo_cli.hosting import in_background, run_viewer, scratch_home
+    from bardo_cli.hosting import in_background, run_viewer
+    from bardo_cli.scratch import scratch_home
     from bardo_daemon.daemon import open_daemon
     from bardo_proto import Emitter
 

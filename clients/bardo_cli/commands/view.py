@@ -1,15 +1,24 @@
 """Viewers on the present, and on the past."""
 
 import contextlib
+import shlex
+import signal
+import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from bardo_cli import options, viewer_flags
+from bardo_cli.output import say
+from bardo_proto import when, wire
 from bardo_proto.events.decode import golem_name
-from bardo_proto.home import Address
+from bardo_proto.home import Address, Home
 from bardo_proto.sockets import is_listening
-from bardo_proto.when import When
+
+if TYPE_CHECKING:
+    from bardo_cli.projection import Request
+    from bardo_viewer.link import Replay
 
 
 @click.command()
@@ -26,25 +35,70 @@ def watch(name: str | None, golem: str | None, connect: str | None) -> None:
 
 @click.command()
 @options.logs
-@click.option("--speed", type=options.speed, default="1", metavar="X", show_default=True)
+@click.option("--speed", type=when.speed, default="1", metavar="X", show_default=True)
 @options.at
+@click.option("--paused", is_flag=True, help="Open paused.")
+@click.option("--skip-idle", is_flag=True, help="Leap over quiet stretches.")
+@click.option("--loop", is_flag=True, help="Begin again at the end.")
+@click.option("--serve", is_flag=True, help="Draw nothing, and let viewers share this playback.")
 @options.golem
 @viewer_flags.for_viewer
-def replay(logs: tuple[Path, ...], speed: float, at: When | None, golem: str | None) -> None:
-    """Watch a recording. Space pauses, and ← and → skip."""
-    from bardo_cli.hosting import in_background, run_viewer, scratch_home
-    from bardo_cli.logs import OpenLog, open_desk, open_log
-    from bardo_daemon.serve.server import Server
+@options.connect
+def replay(
+    logs: tuple[Path, ...],
+    speed: float,
+    at: when.When | None,
+    paused: bool,
+    skip_idle: bool,
+    loop: bool,
+    serve: bool,
+    golem: str | None,
+    connect: str | None,
+) -> None:
+    """Watch a recording. Space pauses, ← and → skip, / searches, and ? lists the other keys."""
+    from bardo_cli.hosting import has_screen, run_viewer
+    from bardo_cli.logs import open_log
+    from bardo_cli.projection import Opened, Request, projecting_beside
+    from bardo_daemon.serve.theatre import MAX_SPEED
     from bardo_viewer.link import Replay
 
-    address, preferences = Address.parse(None), viewer_flags.preferences()
+    if speed > MAX_SPEED:
+        raise click.UsageError(f"the speed must be above 0 and at most {MAX_SPEED:g}")
+    if serve and connect:
+        raise click.UsageError("--serve plays a LOG, or the log at home: leave out --connect")
+    address, preferences = Address.parse(connect), viewer_flags.preferences()
+    request, pace = Request(logs, golem, at), Replay(None, speed, paused, skip_idle)
+    pace.loop = (0.0, wire.LATEST_TIME) if loop else None
+    if serve:
+        _serve(request, pace)
+        return
     with contextlib.ExitStack() as stack:
-        if not logs and is_listening(address, "query"):
-            chosen = stack.enter_context(open_log((), golem, None)).choose(golem)
+        if connect or (not logs and is_listening(address, "query")):
+            with open_log(logs, golem, connect) as log:
+                chosen = log.choose(golem)
+                opened = Opened(address, chosen.name, at and log.time_of(at, chosen))
         else:
-            desk = stack.enter_context(open_desk(logs, golem))
-            chosen = OpenLog(desk.ask, is_live=False).choose(golem)
-            address = stack.enter_context(scratch_home()).address
-            server = stack.enter_context(contextlib.closing(Server(address, desk, ingest=None)))
-            stack.enter_context(in_background(server.run, server.stop))
-        run_viewer(address, chosen.name, preferences, Replay(at and at.on(chosen), speed))
+            opened = stack.enter_context(projecting_beside(request, hold_warnings=has_screen()))
+        pace.at = opened.at
+        run_viewer(opened.address, opened.golem, preferences, pace)
+
+
+def _serve(request: "Request", pace: "Replay") -> None:
+    """At home, so that a plain `bardo watch` finds it; but a daemon that is there stays there."""
+    from bardo_cli.projection import projecting
+    from bardo_cli.scratch import scratch_home
+    from bardo_daemon.daemon import only_daemon_of
+
+    with contextlib.ExitStack() as stack:
+        home = Home.default()
+        if is_listening(home.address, "query"):
+            home = stack.enter_context(scratch_home())
+        stack.enter_context(only_daemon_of(home))
+        projection = stack.enter_context(projecting(request, home.address))
+        pace.at = projection.opened.at
+        projection.desk.shared = pace.opening(projection.opened.golem)
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, lambda *_: projection.server.stop())
+        say(f"To share this playback: bardo watch --connect {shlex.quote(str(home.address))}")
+        sys.stdout.buffer.flush()
+        projection.server.run()

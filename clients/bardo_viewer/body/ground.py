@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from bardo_proto.snapshot import Playback, Snapshot
 from bardo_viewer.body.noise import hashed
 from bardo_viewer.body.palette import CLOCK_COLOURS, DREAM_LIT, GHOST, LABEL, SUCCESS, WARNING
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.words import moment, span
 from bardo_viewer.paint.canvas import BOLD, KEPT, SPARED, Canvas, Rect
-from bardo_viewer.paint.typeset import width_of
+from bardo_viewer.paint.typeset import shorten, width_of
 
 
 def draw_ground(canvas: Canvas, scene: Scene, area: Rect) -> None:
@@ -28,6 +29,12 @@ def draw_ground(canvas: Canvas, scene: Scene, area: Rect) -> None:
             x + 2, row, "NOT RECORDING", WARNING, KEPT | BOLD, max(area.right - x - 2, 0)
         )
     if area.right < scene.width - 2:  # the rest of the line is the gut's and the head's
+        return
+    if scene.note:
+        if x + width_of(detail) + width_of(scene.note) + 4 <= area.right:
+            x = canvas.write(x + 1, row, detail, LABEL, KEPT)
+        note = shorten(scene.note, max(area.right - x - 2, 0))
+        canvas.write(area.right - width_of(note), row, note, scene.tones.speech, KEPT)
         return
     x = canvas.write(x + 1, row, detail, LABEL, KEPT)
     right = area.right
@@ -77,9 +84,22 @@ def status(scene: Scene) -> tuple[str, str, int]:
     if seen is None:
         return "○ AGENT SILENT", "no events yet", WARNING
     if playback := seen.playback:
-        pace = "paused" if playback.paused else f"{playback.speed:g}×"
-        where = f"ended {moment(int(playback.end))}" if seen.time > playback.end else ""
-        return "▸ REPLAY", f"{pace} · {where or moment(int(seen.time))}", DREAM_LIT
+        return "▸ REPLAY", _pace(seen, playback), DREAM_LIT
     if seen.silent:
         return "○ AGENT SILENT", f"for {span(seen.quiet_s)}", WARNING
     return "● LIVE", f"last event {span(seen.quiet_s)} ago", SUCCESS
+
+
+def _pace(seen: Snapshot, playback: Playback) -> str:
+    speed = f"{playback.speed:g}×"
+    is_over = seen.time > playback.end and playback.now is None and playback.reading is None
+    parts = [
+        f"paused{f' at {speed}' * (playback.speed != 1)}" if playback.paused else speed,
+        f"ended {moment(playback.end)}" if is_over else moment(seen.time),
+        playback.now and f"{span(playback.now - seen.time)} behind",
+        playback.skip_idle and "skips idle",
+        playback.loop and "loops",
+        playback.reading is not None
+        and f"reading{f' {playback.reading:.0%}' * bool(playback.reading)}",
+    ]
+    return " · ".join(part for part in parts if isinstance(part, str))

@@ -8,6 +8,8 @@ from bardo_viewer.paint.canvas import Rect
 NOWHERE = Rect(0, 0, 0, 0)
 _SMALLEST_BODY = 30, 12
 _SIDE_BY_SIDE_FROM = 66
+# From this height, so many rows.
+_TIMELINE_ROWS = ((38, 6), (32, 5), (22, 3), (13, 1), (0, 0))
 
 
 class Zones(NamedTuple):
@@ -21,13 +23,26 @@ class Zones(NamedTuple):
     spectre: Rect = NOWHERE
     chest: Rect = NOWHERE
     history: Rect = NOWHERE
+    # Within the ground, between the clocks and the link's status.
+    timeline: Rect = NOWHERE
 
 
 @lru_cache(maxsize=16)
-def zones_for(width: int, height: int, margin: int = 1, squeeze: int = 0, drift: int = 0) -> Zones:
+def zones_for(
+    width: int,
+    height: int,
+    margin: int = 1,
+    squeeze: int = 0,
+    drift: int = 0,
+    has_timeline: bool = False,
+) -> Zones:
     """A `squeeze` of 1 stacks the chest under the body, 2 the history too, and 3 drops both."""
     if width < _SMALLEST_BODY[0] or height < _SMALLEST_BODY[1]:
         return _bare_zones(width, height)
+    tracks = next(rows for least, rows in _TIMELINE_ROWS if height >= least) * has_timeline
+    height -= tracks
+    ground = Rect(2, height - 2, width - 4, 2 + tracks)
+    timeline = Rect(ground.x + 7, ground.y + 1, ground.width - 7, tracks) if tracks else NOWHERE
     margin = min(margin, (width - _SMALLEST_BODY[0]) // 2 + 1)
     limbs, tall = Rect(margin, 0, width - 2 * margin, height - 2), height >= 32
     head = Rect(limbs.x + 4, 1 + tall, limbs.width - 8, 2)
@@ -54,7 +69,7 @@ def zones_for(width: int, height: int, margin: int = 1, squeeze: int = 0, drift:
         chest = Rect(content.x, body.bottom, body.width - 4, 2)
     body = Rect(body.x + 2 * max(drift, 0), body.y, body.width - 2 * abs(drift), body.height)
     content = content._replace(x=content.x + drift)
-    return Zones(head, gut, Rect(2, height - 2, width - 4, 2), limbs, content, body, chest, history)
+    return Zones(head, gut, ground, limbs, content, body, chest, history, timeline)
 
 
 def _bare_zones(width: int, height: int) -> Zones:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from bardo_proto import wire
+from bardo_proto.browsing import Line
 from bardo_proto.cues import Decision, Marker, MarkerKind
 from bardo_proto.snapshot import Council, Snapshot
 from bardo_viewer.body.frailty import Frailty, frailty_of
@@ -15,6 +15,7 @@ from bardo_viewer.body.palette import Tones, tones_for
 from bardo_viewer.body.phases import Season, season_of
 from bardo_viewer.history import Entry
 from bardo_viewer.lead import LEAD_S
+from bardo_viewer.panels import Panels
 from bardo_viewer.view import Row, View
 
 # Gut, chest, limbs, head: each a third of the lead after the last.
@@ -65,7 +66,11 @@ class Scene:
     # Only what has passed the watermark, oldest first.
     entries: list[Entry]
     spoken: Spoken | None
-    chart: wire.Chart | None
+    panels: Panels
+    heard_through: int
+    shows_timeline: bool
+    # What the last command has to say.
+    note: str
     key_bar: list[Row]
     all_keys: list[Row]
 
@@ -79,8 +84,9 @@ class Scene:
 
     @property
     def distorts(self) -> bool:
-        """Help is never distorted: it is needed most when the Golem is at its worst."""
-        return not (self.view.undistorted or self.snapshot is None or self.view.screen == "alcove")
+        """Help and the log never are: they are needed most when the Golem is at its worst."""
+        is_spared = self.view.undistorted or self.view.screen in ("alcove", "log")
+        return not (is_spared or self.snapshot is None)
 
     @property
     def shimmer(self) -> float:
@@ -137,7 +143,7 @@ class Scene:
             )
             drift = round(-self.mood.dominance * wander)
         squeeze = sum(economic < level + 0.005 for level in (0.5, 0.3, 0.1))
-        return zones_for(self.width, self.height, margin, squeeze, drift)
+        return zones_for(self.width, self.height, margin, squeeze, drift, self.shows_timeline)
 
     @cached_property
     def beats(self) -> float | None:
@@ -162,6 +168,19 @@ class Scene:
     @cached_property
     def decision(self) -> Entry | None:
         return next((e for e in reversed(self.entries) if isinstance(e.cue, Decision)), None)
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        """The log screen's, less whatever has not passed the watermark."""
+        page, hidden_from = self.panels.lines, min(self.watermark, self.heard_through + 1)
+        on_screen = page.lines if page and self.view.screen == "log" else []
+        return [line for line in on_screen if line.position < hidden_from]
+
+    @cached_property
+    def line_in_focus(self) -> Line | None:
+        selected = self.view.selected or math.inf
+        older = (line for line in self.lines if line.position <= selected)
+        return next(older, self.lines[-1] if self.lines else None)
 
     @cached_property
     def council(self) -> Council | None:

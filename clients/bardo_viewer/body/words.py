@@ -19,9 +19,14 @@ def span(seconds: float) -> str:
     return f"{int(seconds // 86_400)} days"
 
 
-@lru_cache(maxsize=16)
-def moment(seconds: int) -> str:
-    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%d %H:%M:%S UTC")
+def moment(seconds: float, exactly: bool = False) -> str:
+    fraction = f".{min(round(seconds % 1 * 1000), 999):03}" if exactly else ""
+    return f"{_second(int(seconds))}{fraction} UTC"
+
+
+@lru_cache(maxsize=256)
+def _second(seconds: int) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%d %H:%M:%S")
 
 
 def fate(seen: Snapshot) -> str:

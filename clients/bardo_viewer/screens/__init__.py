@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.paint.canvas import Canvas
-from bardo_viewer.screens import alcove, corridor, hearth, inside, mind, mortality, triptych
+from bardo_viewer.screens import alcove, corridor, hearth, inside, log, mind, mortality, triptych
 
 Draw = Callable[[Canvas, Scene, Particles], None]
 
@@ -24,5 +24,6 @@ SCREENS = {
     "hearth": Screen("h", "Hearth: the whole body", hearth.draw, inside.draw),
     "mind": Screen("m", "Mind: the three MAGI", mind.draw, triptych.draw),
     "mortality": Screen("f", "Mortality: its fate", mortality.draw, corridor.draw, True),
+    "log": Screen("l", "Log: every event, exactly", log.draw),
     "alcove": Screen("?", "Alcove: keys and signs", alcove.draw),
 }

@@ -1,13 +1,23 @@
 """The Alcove: every key, and what the signs mean."""
 
+from bardo_proto.browsing import Notable
 from bardo_viewer.body.gut import ONSET_SIGNS, TENSION
 from bardo_viewer.body.palette import CLOCK_COLOURS, MARKER_COLOURS
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.timeline import SIGNS
 from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas
 from bardo_viewer.paint.typeset import shorten
 
-_KEY_COLUMNS = 8
+_KEY_COLUMNS, _COLUMN_WIDTH = 8, 34
+_MOMENTS = {
+    Notable.CONSCIOUSNESS: "consciousness",
+    Notable.GAP: "a gap begins",
+    Notable.PHASE: "a new phase",
+    Notable.BIRTH: "birth",
+    Notable.DEATH: "death",
+    Notable.BOOKMARK: "a bookmark",
+}
 # The warning's own sign is never drawn but when a warning starts, so it is told in words.
 _SIGNS = (
     ("ripples", "The gut warns", MARKER_COLOURS["negative"]),
@@ -17,15 +27,18 @@ _SIGNS = (
     ("$", "Economic clock failing", CLOCK_COLOURS["economic"]),
     ("░", "Epistemic clock failing", CLOCK_COLOURS["epistemic"]),
     ("▓", "Stochastic clock failing", CLOCK_COLOURS["stochastic"]),
+    *(
+        (SIGNS[moment][0], f"Timeline: {words}", SIGNS[moment][1])
+        for moment, words in _MOMENTS.items()
+    ),
 )
 
 
 def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     area, tones = scene.zones.content, scene.tones
     keys = [(row.text, row.note, tones.speech) for row in scene.all_keys]
-    columns = 2 if area.width >= 60 else 1
-    fits_apart = columns == 2 and len(keys) <= area.height
-    rows = len(keys) if fits_apart else area.height
+    columns = max(area.width // _COLUMN_WIDTH, 1)
+    rows = min(-(-(len(keys) + len(_SIGNS)) // columns), area.height)
     width, top = area.width // columns, area.y + (area.height - rows) // 3
     lines, room = [*keys, *_SIGNS], columns * rows
     lines = lines[min(scene.view.help_from, max(len(lines) - room, 0)) :]

@@ -8,6 +8,7 @@ from bardo_viewer.body.limbs import draw_limbs, is_stirred
 from bardo_viewer.body.margins import draw_margins
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.timeline import draw_timeline
 from bardo_viewer.body.typography import draw_lines, fitted
 from bardo_viewer.paint.canvas import Canvas
 from bardo_viewer.screens import SCREENS, alcove, hearth, inside
@@ -21,7 +22,8 @@ def compose(scene: Scene) -> Canvas:
     has_room = not zones.content.empty
     if has_room and (scene.snapshot or draw is alcove.draw):
         draw(canvas, scene, particles)
-        add_rain(particles, scene, zones.spectre if draw is hearth.draw else zones.content)
+        if view.screen != "log":
+            add_rain(particles, scene, zones.spectre if draw is hearth.draw else zones.content)
     elif has_room:
         _draw_waiting(canvas, scene)
     if not zones.gut.empty:
@@ -38,6 +40,8 @@ def compose(scene: Scene) -> Canvas:
     if not zones.head.empty and not speaks_itself:
         draw_decision(canvas, scene, zones.head, centred=view.portal)
     draw_ground(canvas, scene, zones.ground)
+    if not zones.timeline.empty:
+        draw_timeline(canvas, scene, zones.timeline)
     particles.draw(canvas)
     return canvas
 

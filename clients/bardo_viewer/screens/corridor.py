@@ -113,7 +113,7 @@ def _draw_floor(
     canvas.stamp(
         area, waves, pick(_fading(void, DREAM_LIT, 0.9), space.near * (0.6 + 0.4 * current))
     )
-    relics = scene.chart.relics if scene.chart and left < 0.7 else []
+    relics = scene.panels.chart.relics if scene.panels.chart and left < 0.7 else []
     for row, relic in enumerate(relics[-(area.height // 12 + 1) :]):
         text = shorten(f"† {relic}", area.width // 2)
         room = int(area.width * 0.7) - width_of(text)

@@ -24,7 +24,7 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     canvas.write(
         area.x, area.y, shorten(f"{fate(seen)} · {vitality}", area.width), scene.tones.plain, KEPT
     )
-    points = scene.chart.points if scene.chart else []
+    points = scene.panels.chart.points if scene.panels.chart else []
     start = points[0].time if points else seen.time
     now = seen.time - (seen.dead_s or 0)
     # The future gets at most as much room as the past.

@@ -22,6 +22,7 @@ from prompt_toolkit.layout.mouse_handlers import MouseHandlers
 from prompt_toolkit.layout.screen import Screen, WritePosition
 from prompt_toolkit.output.vt100 import Vt100_Output
 
+from bardo_proto.wire import FRAME_S
 from bardo_viewer.controls import NAMED_KEYS, Controls
 from bardo_viewer.link import Link
 from bardo_viewer.preferences import Preferences
@@ -29,11 +30,9 @@ from bardo_viewer.stage import Stage
 from bardo_viewer.terminal.painter import Painter
 from bardo_viewer.terminal.writer import Writer
 
-FRAME_S = 1 / 60
 _SNAPSHOT_WAITS, _SNAPSHOT_WAIT_S = 4, 0.002
-_SKIP_S = 10.0
 _MOUSE_PRESS = re.compile(r"\x1b\[<(\d+);(\d+);(\d+)M")
-_WHEEL = {64: "newer", 65: "older"}
+_LEFT, _DRAGGED, _WHEEL_UP, _WHEEL_DOWN = 0, 32, 64, 65
 _LAST_ANSWER_S = 0.4
 _STALLED_EXIT_S = 1.0
 
@@ -110,10 +109,10 @@ class Viewer:
     def _on_mouse(self, event: KeyPressEvent) -> Any:
         if pressed := _MOUSE_PRESS.fullmatch(event.data):
             button, column, row = map(int, pressed.groups())
-            if button == 0:
-                self._controls.click(column - 1, row - 1)
-            elif button in _WHEEL:
-                self._controls.run(_WHEEL[button])
+            if button in (_LEFT, _DRAGGED):
+                self._controls.click(column - 1, row - 1, dragging=button == _DRAGGED)
+            elif button in (_WHEEL_UP, _WHEEL_DOWN):
+                self._controls.turn_wheel(column - 1, row - 1, upward=button == _WHEEL_UP)
             self._serve_requests()
         return NotImplemented
 
@@ -124,13 +123,13 @@ class Viewer:
             "suspend": self._suspend,
             "redraw": self._redraw,
             "next-golem": link.next_golem,
-            "pause": link.toggle_pause,
-            "rewind": partial(link.skip, -_SKIP_S),
-            "forward": partial(link.skip, _SKIP_S),
         }
         while self._controls.requests:
-            name, _, golem = self._controls.requests.pop(0).partition(" ")
-            link.watch(golem) if name == "golem" else served[name]()
+            command = self._controls.requests.pop(0)
+            if command.startswith("golem "):
+                link.watch(command.removeprefix("golem "))
+            else:
+                served.get(command, partial(link.pilot.order, command))()
 
     def _quit(self) -> None:
         self._quitting = True

@@ -1,5 +1,8 @@
 """One frame's way from the stage to the terminal."""
 
+import base64
+import math
+
 from bardo_viewer.paint.ascii import to_ascii
 from bardo_viewer.paint.canvas import Canvas
 from bardo_viewer.paint.depth import at_depth
@@ -13,6 +16,8 @@ from bardo_viewer.terminal.writer import Writer
 
 # Mode 2026 makes a frame appear at once where it is known, and is ignored elsewhere.
 _BEGIN, _END = b"\x1b[?2026h", b"\x1b[?2026l"
+# OSC 52, which reaches the clipboard through ssh too.
+_COPY = b"\x1b]52;c;%s\x07"
 
 
 class Painter:
@@ -45,6 +50,8 @@ class Painter:
         canvas = self._as_shown(self._stage.frame(now, *size), now)
         cells = self._encoder.encode(canvas, self.pacer.budget)
         frame = cells and _BEGIN + cells + _END
+        if (copied := self._stage.clipboard) is not None and self._stage.lead.watermark == math.inf:
+            self._stage.clipboard, frame = None, frame + _COPY % base64.b64encode(copied.encode())
         self._writer.send(frame + self.pacer.sent(now, len(frame), onset_begins, size[0]))
         if self._writer.backlog:
             self._unwritten_frame = now

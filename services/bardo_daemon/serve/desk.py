@@ -1,23 +1,32 @@
 """Answers to queries. Commands on a file ask here directly; all others ask through the socket."""
 
+import math
 import os
 import sqlite3
 import uuid
 from collections.abc import Callable
 
 import msgspec
+from msgspec.structs import replace
 
+from bardo_daemon.browse.jobs import Job, finish
+from bardo_daemon.browse.lines import lines
+from bardo_daemon.browse.places import place_of_tick
+from bardo_daemon.browse.search import search
+from bardo_daemon.browse.timeline import timeline
 from bardo_daemon.core.sample import DEFAULT_SILENCE_S, sample
 from bardo_daemon.serve.playback import Player
+from bardo_daemon.serve.theatre import Theatre
 from bardo_daemon.sources.ingest import Ingest
 from bardo_daemon.store import cache
 from bardo_daemon.store.archive import Archive
+from bardo_daemon.store.bookmarks import MAX_BOOKMARKS, MAX_NOTE_CHARS, Beside, Change, InLog
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
+from bardo_proto.snapshot import Snapshot
+from bardo_proto.text import safe_text
 
-MAX_PLAYBACKS = 256
-MAX_SPEED = 10_000.0
-_LATEST_TIME = 1e11
+_TIMES = ("at", "start", "end", "time", "near")
 
 
 class Desk:
@@ -29,7 +38,13 @@ class Desk:
     ) -> None:
         self.archive, self.silence_s, self._live = archive, silence_s, live
         self.run = uuid.uuid4().hex[:12]
-        self.players: dict[str, Player] = {}
+        self.bookmarks = InLog(live[0].recorder) if live else Beside(archive.log)
+        self.theatre = Theatre(lambda golem: self.bookmarks.of(golem))
+        # Of a recording that is still being read: what share has been, and whether more is at hand.
+        self.reading: float | None = None
+        self.behind = False
+        # The settings with which each Golem's shared playback opens, where viewers share one.
+        self.shared: wire.Play | None = None
 
     @property
     def recording(self) -> bool:
@@ -47,49 +62,96 @@ class Desk:
         latest = max(self.archive.heads.values(), key=lambda head: head.position, default=None)
         if latest is None:
             return wire.Pulse(self.run, 0, None, self.recording)
-        return wire.Pulse(self.run, latest.position, latest.golem, self.recording)
+        return wire.Pulse(self.run, latest.position, (self.shared or latest).golem, self.recording)
+
+    def player(self, stream: str) -> Player | None:
+        golem, players = stream.removeprefix("live/"), self.theatre.players
+        if self.shared and stream not in players and stream != golem in self.archive.heads:
+            players[stream] = Player(self.archive, golem)
+            at = self.shared.at if golem == self.shared.golem else None
+            self.theatre.play(self.archive, replace(self.shared, stream=stream, at=at))
+        return players.get(stream)
+
+    def edge(self, golem: str) -> float:
+        """How far a playback may run: further on, rows may yet come."""
+        return self.now(golem) if self._live or self.behind else math.inf
+
+    def snapshot_of(self, stream: str, player: Player) -> Snapshot:
+        now = self.now(player.golem) if self._live else None
+        playback = replace(player.playback(), stream=stream, now=now, reading=self.reading)
+        return player.snapshot(self.silence_s, playback)
 
     def ask(self, query: wire.AnyQuery) -> wire.AnyReply:
+        return finish(self.work_on(query))
+
+    def work_on(self, query: wire.AnyQuery) -> Job[wire.AnyReply]:
         try:
-            reply = self._answer(query)
+            try:
+                reply = yield from self._answer(query)
+            except (msgspec.DecodeError, TypeError):  # a damaged cue or strip: only a cache
+                cache.rebuild(self.archive.log)
+                reply = yield from self._answer(query)
         except (BardoError, OverflowError) as error:
             reply = wire.Failure(str(error))
         except sqlite3.Error as error:
-            reply = wire.Failure(f"cannot read {self.archive.log.name}: {error}")
+            reply = wire.Failure(f"cannot use {self.archive.log.name}: {error}")
         reply.id = query.id
         return reply
 
-    def _answer(self, query: wire.AnyQuery) -> wire.AnyReply:
-        if not 0 <= (getattr(query, "at", None) or 0) <= _LATEST_TIME:
+    def _answer(self, query: wire.AnyQuery) -> Job[wire.AnyReply]:
+        if not all(0 <= (getattr(query, name, None) or 0) <= wire.LATEST_TIME for name in _TIMES):
             raise BardoError("that time is out of range")
+        archive = self.archive
         match query:
             case wire.GetStatus():
                 return self._status()
             case wire.GetState():
-                state = self.archive.state_at(query.golem, query.at)
+                state = archive.state_as_of(query.golem, query.at, query.through)
                 targets = {name: ease.target for name, ease in state.eased.items()}
                 return wire.State(sample(state, query.at, self.silence_s), targets)
             case wire.GetHistory():
-                try:
-                    return self.archive.history(query)
-                except (msgspec.DecodeError, TypeError):  # a damaged cue, which is only a cache
-                    cache.rebuild(self.archive.log)
-                    return self.archive.history(query)
+                return archive.history(query)
             case wire.GetChart():
-                state = self.archive.state_as_of(query.golem, query.at)
-                return wire.Chart(state.chart.points, state.relics)
+                state = archive.state_as_of(query.golem, query.at, query.through)
+                return wire.Chart([*state.chart.points], state.relics)
             case wire.GetRows():
-                log, limit = self.archive.log, min(max(query.limit, 1), wire.MAX_PAGE)
-                bases = [] if query.after else log.bases(query.golem)
-                return wire.Rows(log.page(query.golem, query.after, limit), bases)
+                limit = min(max(query.limit, 1), wire.MAX_PAGE)
+                bases = [] if query.after else archive.log.bases(query.golem)
+                return wire.Rows(archive.log.page(query.golem, query.after, limit), bases)
             case wire.GetOpening():
-                return wire.Opening(self.archive.opening(query.golem, query.at))
+                return wire.Opening(archive.opening(query.golem, query.at))
             case wire.GetBookmarks():
-                return wire.Bookmarks(self.archive.log.bookmarks(query.golem))
+                return wire.Bookmarks(self.bookmarks.of(query.golem))
             case wire.SetBookmark():
-                raise BardoError("this log takes no bookmarks")
+                return self._set_bookmark(query)
+            case wire.GetTimeline():
+                return timeline(archive, query, self.silence_s)
+            case wire.GetLines():
+                return (yield from lines(archive, query))
+            case wire.Search():
+                return (yield from search(archive, query))
+            case wire.FindTick():
+                archive.head(query.golem)
+                place = yield from place_of_tick(archive, query.golem, query.tick, query.near)
+                return wire.Found(place)
             case wire.Play():
-                return self._play(query)
+                self.player(query.stream or "")
+                stream, player = self.theatre.play(archive, query)
+                return wire.Playing(stream, self.snapshot_of(stream, player))
+
+    def _set_bookmark(self, query: wire.SetBookmark) -> wire.Bookmarks:
+        if not 0 <= query.position <= self.archive.head(query.golem).position:
+            raise BardoError(f"{query.golem} has no event at position {query.position}")
+        others = [
+            mark for mark in self.bookmarks.of(query.golem) if mark.position != query.position
+        ]
+        if query.note is not None and len(others) >= MAX_BOOKMARKS:
+            raise BardoError(f"a Golem has at most {MAX_BOOKMARKS:,} bookmarks: remove one first")
+        if len(query.note or "") > MAX_NOTE_CHARS:
+            raise BardoError(f"a note has at most {MAX_NOTE_CHARS} characters")
+        note = query.note and safe_text(query.note)
+        self.bookmarks.change(Change(query.golem, query.position, query.time, note))
+        return wire.Bookmarks(self.bookmarks.of(query.golem))
 
     def _status(self) -> wire.Status:
         heads = sorted(self.archive.heads.values(), key=lambda head: -head.position)
@@ -116,20 +178,3 @@ class Desk:
                 for head in heads
             ],
         )
-
-    def _play(self, query: wire.Play) -> wire.Playing:
-        if query.speed is not None and not 0 < query.speed <= MAX_SPEED:
-            raise BardoError(f"the speed must be above 0 and at most {MAX_SPEED:g}")
-        stream = query.stream
-        if stream is None:
-            if len(self.players) >= MAX_PLAYBACKS:
-                raise BardoError(f"this daemon already serves {MAX_PLAYBACKS} playbacks")
-            stream = f"play/{uuid.uuid4().hex[:12]}"
-            self.players[stream] = Player(self.archive, query.golem)
-        if (player := self.players.get(stream)) is None:
-            raise BardoError("that playback has been closed")
-        if query.at is not None:
-            player.seek(query.at)
-        player.speed = query.speed or player.speed
-        player.paused = player.paused if query.paused is None else query.paused
-        return wire.Playing(stream)

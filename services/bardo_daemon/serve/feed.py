@@ -4,9 +4,8 @@ from bardo_daemon.core.sample import sample
 from bardo_daemon.serve.desk import Desk
 from bardo_daemon.store.recorder import Announcement
 from bardo_proto import sockets, wire
+from bardo_proto.wire import FRAME_S
 
-FRAME_S = 1 / 60
-_PLAYBACK_KEPT_S = 30.0
 # After a pause of the whole process, a playback goes on from where it was.
 _LONGEST_STEP_S = 0.5
 
@@ -18,7 +17,6 @@ class Feed:
         self._socket, self._desk = socket, desk
         self._topics: set[bytes] = set()
         self._watched: list[str] = []
-        self._last_watched: dict[str, float] = {}
         self._frame_due = self._pulse_due = self._framed_at = 0.0
 
     @property
@@ -58,14 +56,14 @@ class Feed:
         if now >= self._pulse_due:
             self._pulse_due = now + wire.PULSE_EVERY_S
             self.pulse()
-            self._close_abandoned_playbacks(now)
+            self._desk.theatre.close_abandoned(self._watched, now)
 
     def _frame(self, stream: str, elapsed_s: float) -> None:
         desk = self._desk
-        if player := desk.players.get(stream):
-            for cue in player.advance(elapsed_s):
+        if player := desk.player(stream):
+            for cue in player.advance(elapsed_s, desk.edge(player.golem)):
                 self._announce(stream, player.time, cue)
-            snapshot = player.snapshot(desk.silence_s)
+            snapshot = desk.snapshot_of(stream, player)
         elif state := desk.archive.heads.get(stream.removeprefix("live/")):
             snapshot = sample(state, desk.now(state.golem), desk.silence_s)
         else:
@@ -79,12 +77,3 @@ class Feed:
 
     def _send(self, topic: bytes, message: wire.Message) -> None:
         self._socket.send_multipart([topic, wire.pack(message)])
-
-    def _close_abandoned_playbacks(self, now: float) -> None:
-        self._last_watched = {
-            stream: now if stream in self._watched else self._last_watched.get(stream, now)
-            for stream in self._desk.players
-        }
-        for stream, last in self._last_watched.items():
-            if now - last > _PLAYBACK_KEPT_S:
-                del self._desk.players[stream]

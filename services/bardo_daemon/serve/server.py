@@ -10,6 +10,7 @@ import zmq
 
 from bardo_daemon.serve.desk import Desk
 from bardo_daemon.serve.feed import Feed
+from bardo_daemon.serve.inquiries import Inquiries
 from bardo_daemon.sources.ingest import Ingest
 from bardo_proto import sockets, wire
 from bardo_proto.errors import BardoError
@@ -42,18 +43,19 @@ class Server:
             self.close()
             raise
         self.feed = Feed(self._publisher, desk)
+        self._inquiries = Inquiries(self._askers, desk)
 
     def run(self) -> None:
         while not self._stopping:
-            due = min([self.feed.due, *self._chores.values()])
+            due = 0 if self._inquiries.busy else min([self.feed.due, *self._chores.values()])
             wait_s = min(max(due - time.monotonic(), 0.0), _LONGEST_WAIT_S)
             ready = dict(self._poller.poll(math.ceil(wait_s * 1000)))
             if self._publisher in ready:
                 self.feed.read_subscriptions()
             if self._ingest and self._producers and self._producers in ready:
                 self._take_batches(self._ingest, self._producers)
-            if self._askers in ready:
-                self._answer_queries()
+            if self._askers in ready or self._inquiries.busy:
+                self._inquiries.take_turn()
             self.feed.publish_due(time.monotonic())
             for chore, due in self._chores.items():
                 if due <= time.monotonic():
@@ -112,11 +114,3 @@ class Server:
             self.feed.pulse()
         for sender, reply in zip(senders, replies, strict=True):
             socket.send_multipart([sender, wire.pack(reply)])
-
-    def _answer_queries(self) -> None:
-        for sender, *frames in sockets.drain(self._askers, 4):
-            try:
-                reply = self._desk.ask(wire.read_query(frames[-1]))
-            except wire.BadMessage as error:
-                reply = wire.Failure(str(error), id=error.id)
-            self._askers.send_multipart([sender, *frames[:-1], wire.pack(reply)])

@@ -34,6 +34,7 @@ class Recording:
         self.archive = _open(path, golem, lambda line, cause: warn(f"line {line}: {cause}"))
         # Whether all is in the archive; and until then what share is, where the size is known.
         self.done = True
+        self.path = path if path.is_file() else None
         self.share: float | None = None
 
     def index(self, for_s: float) -> bool:

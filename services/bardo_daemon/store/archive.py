@@ -2,6 +2,8 @@
 
 import math
 
+import msgspec
+
 from bardo_daemon.core.fold import fold
 from bardo_daemon.core.state import GolemState, newborn
 from bardo_daemon.store.base_state import freeze, thaw
@@ -15,6 +17,7 @@ from bardo_proto.events.timestamps import to_iso
 # What a base state keeps of the history: more entries than a screen lists, and any marker that
 # could still be making its way through the body.
 _OPENING_ENTRIES, _OPENING_MARKERS_S = 100, 3.0
+_pack, _read_state = msgspec.msgpack.encode, msgspec.msgpack.Decoder(GolemState).decode
 _MARKERS: list[CueKind] = ["marker"]
 
 
@@ -46,7 +49,12 @@ class Archive:
 
     def reload(self) -> None:
         self._bounds: dict[str, tuple[float, float]] = {}
+        # The state last asked for: the next question is nearly always about it, or just after.
+        self._recent: GolemState | None = None
         self.heads = {golem: self._refold(golem, math.inf) for golem in self.log.golems()}
+
+    def forget_bounds(self, golem: str) -> None:
+        self._bounds.pop(golem, None)
 
     def head(self, golem: str) -> GolemState:
         if golem not in self.heads:
@@ -73,18 +81,26 @@ class Archive:
         history = sorted([*listed, *recent], key=lambda cue: cue.entry)
         return freeze(self._refold(golem, before), history, time)
 
-    def state_at(self, golem: str, time: float) -> GolemState:
-        """A state of the caller's own, with every row up to and including `time`."""
-        if time < (start := self.start(golem)):
-            raise BardoError(f"the log of {golem} starts later, at {to_iso(start)}")
-        return self._refold(golem, time)
+    def state_at(self, golem: str, time: float, through: int | None = None) -> GolemState:
+        """A state of the caller's own, with every row up to `time`, and none after `through`."""
+        return _read_state(_pack(self.state_as_of(golem, time, through)))
 
-    def state_as_of(self, golem: str, time: float | None) -> GolemState:
+    def state_as_of(self, golem: str, time: float | None, through: int | None = None) -> GolemState:
         """To read, not to keep. None means the latest."""
-        return self.head(golem) if time is None else self.state_at(golem, time)
+        head = self.head(golem)
+        if time is not None and time < (start := self.start(golem)):
+            raise BardoError(f"the log of {golem} starts later, at {to_iso(start)}")
+        time = math.inf if time is None else time
+        through = head.position if through is None else min(through, head.position)
+        if time >= head.time and through == head.position:
+            return head
+        if last := next(self.log.walk(golem, through, backward=True), None):
+            time = min(time, last.time)
+        self._recent = self._refold(golem, time, through, self._recent)
+        return self._recent
 
     def history(self, query: wire.GetHistory) -> wire.History:
-        state = self.state_as_of(query.golem, query.at)
+        state = self.state_as_of(query.golem, query.at, query.through)
         before = min(query.before or state.position + 1, state.position + 1)
         limit = min(max(query.limit, 1), wire.MAX_PAGE)
         found = self.log.cues(query.golem, query.after, before, query.kinds, limit + 1)
@@ -100,9 +116,14 @@ class Archive:
             self._bounds[golem] = first.time, getattr(first, "until", None) or first.time
         return self._bounds[golem]
 
-    def _refold(self, golem: str, time: float) -> GolemState:
-        state = self.log.checkpoint(golem, time) or opening_state(self.log, golem)
-        for row in self.log.rows(golem, state.position):
+    def _refold(
+        self, golem: str, time: float, through: int = 2**62, recent: GolemState | None = None
+    ) -> GolemState:
+        state = self.log.checkpoint(golem, time, through) or opening_state(self.log, golem)
+        is_on_the_way = recent and state.position < recent.position <= through
+        if recent and is_on_the_way and recent.golem == golem and recent.time <= time:
+            state = recent
+        for row in self.log.walk(golem, state.position + 1, False, through):
             if row.time > time:
                 break
             fold_row(state, row)

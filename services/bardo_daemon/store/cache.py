@@ -1,18 +1,27 @@
-"""Checkpoints and the table of cues. Both follow from the rows, and can be thrown away."""
+"""Checkpoints, cues and strips. They all follow from the rows, and can be thrown away."""
+
+from collections import defaultdict
 
 import msgspec
 
 from bardo_daemon.core.fold import FOLD_VERSION, fold
+from bardo_daemon.core.kinds import KIND_BITS, kind_of, notable_in, words_of
+from bardo_daemon.core.sample import DEFAULT_SILENCE_S
 from bardo_daemon.core.state import GolemState
+from bardo_daemon.core.strip import Strip, strip_of
 from bardo_daemon.store.archive import meaning_of, opening_state
 from bardo_daemon.store.base_state import history_of
 from bardo_daemon.store.database import CACHE_TABLES
 from bardo_daemon.store.log import Log
+from bardo_daemon.store.strips import Strips
+from bardo_proto.browsing import Notable
 from bardo_proto.cues import Cue
 from bardo_proto.events import Decoded
 from bardo_proto.wire import BaseState
 
 CHECKPOINT_EVERY_EVENTS = 1000
+# The kinds of event that leave mood, vitality and phase as they were.
+_INERT = frozenset(("decision", "marker", "vote", "outcome"))
 _pack = msgspec.msgpack.Encoder().encode
 
 
@@ -22,6 +31,7 @@ class Indexer:
     def __init__(self, log: Log) -> None:
         self._database = log.database
         self._cues: dict[tuple[int, int], Cue] = {}
+        self._strips: defaultdict[int, dict[int, Strip]] = defaultdict(dict)
 
     def open_with(self, golem_id: int, state: GolemState, base: BaseState) -> None:
         for cue in filter(None, [*history_of(base), state.speech.latest]):
@@ -30,8 +40,19 @@ class Indexer:
     def fold(
         self, golem_id: int, state: GolemState, position: int, time: float, decoded: Decoded | None
     ) -> Cue | None:
+        strips, tick = self._strips[golem_id], state.tick
+        if time - state.time > DEFAULT_SILENCE_S and state.events:
+            _join(strips, strip_of(state, Notable.GAP.value))
         if cue := fold(state, position, time, decoded):
             self._cues[golem_id, cue.entry] = cue
+        kind = kind_of(decoded.event, cue) if decoded else "other"
+        holds, strip = KIND_BITS[kind] | notable_in(cue), strips.get(int(time))
+        if strip and kind in _INERT:
+            strip.last, strip.time, strip.holds = position, time, strip.holds | holds
+        else:
+            strip = _join(strips, strip_of(state, holds))
+        if state.tick != tick:
+            strip.count_ticks(state.tick, state.tick)
         if decoded and state.events % CHECKPOINT_EVERY_EVENTS == 0:
             self._database.execute(
                 "INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?)",
@@ -42,13 +63,22 @@ class Indexer:
 
     def flush(self) -> None:
         self._database.executemany(
-            "INSERT OR REPLACE INTO cues VALUES (?, ?, ?, ?, ?)",
+            "INSERT OR REPLACE INTO cues VALUES (?, ?, ?, ?, ?, ?)",
             [
-                (*key, cue.position, cue.__struct_config__.tag, _pack(cue))
+                (*key, cue.position, cue.__struct_config__.tag, words_of(cue), _pack(cue))
                 for key, cue in self._cues.items()
             ],
         )
+        for golem_id, strips in self._strips.items():
+            Strips(self._database, golem_id).add(strips)
         self._cues.clear()
+        self._strips.clear()
+
+
+def _join(strips: dict[int, Strip], strip: Strip) -> Strip:
+    if (begun := strips.setdefault(int(strip.time), strip)) is not strip:
+        begun.join(strip)
+    return begun
 
 
 def forget_before(log: Log, golem_id: int, base: BaseState) -> None:
@@ -58,6 +88,7 @@ def forget_before(log: Log, golem_id: int, base: BaseState) -> None:
     log.database.execute(
         "DELETE FROM checkpoints WHERE golem = ? AND time < ?", (golem_id, base.time)
     )
+    Strips(log.database, golem_id).forget_before(base.time)
 
 
 def rebuild(log: Log) -> None:

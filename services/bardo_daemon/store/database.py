@@ -72,8 +72,12 @@ CACHE_TABLES = {
         PRIMARY KEY (golem, time, position))""",
     "cues": """(
         golem INTEGER NOT NULL, entry INTEGER NOT NULL, position INTEGER NOT NULL,
-        kind TEXT NOT NULL, cue BLOB NOT NULL,
+        kind TEXT NOT NULL, words TEXT, cue BLOB NOT NULL,
         PRIMARY KEY (golem, entry))""",
+    "strips": """(
+        golem INTEGER NOT NULL, width INTEGER NOT NULL, start INTEGER NOT NULL,
+        holds INTEGER NOT NULL, least_tick INTEGER, most_tick INTEGER, strip BLOB NOT NULL,
+        PRIMARY KEY (golem, width, start)) WITHOUT ROWID""",
 }
 
 

@@ -9,10 +9,12 @@ import msgspec
 from bardo_daemon.core.fold import FOLD_VERSION
 from bardo_daemon.core.state import GolemState
 from bardo_daemon.store.database import FORMAT_VERSION, format_of
-from bardo_proto.cues import Cue, CueKind
+from bardo_daemon.store.strips import Strips
+from bardo_proto.cues import Cue, CueKind, Decision
 from bardo_proto.wire import MAX_BATCH_BYTES, BaseState, Bookmark, Row
 
 _GOLEM_IS = "golem = (SELECT id FROM golems WHERE name = :golem)"
+_LAST_POSITION = 2**63 - 1
 _read_cue = msgspec.msgpack.Decoder(Cue).decode
 _read_state = msgspec.msgpack.Decoder(GolemState).decode
 
@@ -33,6 +35,13 @@ class Log:
     def golems(self) -> list[str]:
         return [name for (name,) in self.database.execute("SELECT name FROM golems")]
 
+    def id_of(self, golem: str) -> int:
+        [(found,)] = self.database.execute("SELECT id FROM golems WHERE name = ?", [golem])
+        return int(found)
+
+    def strips(self, golem: str) -> Strips:
+        return Strips(self.database, self.id_of(golem))
+
     def delays(self) -> dict[str, float]:
         return dict(self.database.execute("SELECT name, delay FROM golems WHERE delay NOT NULL"))
 
@@ -49,12 +58,33 @@ class Log:
         return str(found[0][0]) if found and found[0][0] is not None else None
 
     def page(self, golem: str | None, after: int, limit: int) -> list[Row]:
+        return self._page(golem, after + 1, _LAST_POSITION, False, limit)
+
+    def rows(self, golem: str, after: int) -> Iterator[Row]:
+        return self.walk(golem, after + 1, backward=False)
+
+    def walk(
+        self, golem: str, start: int, backward: bool, stop: int | None = None
+    ) -> Iterator[Row]:
+        """From position `start` to `stop`, both included. Pages grow, as most walks are short."""
+        low, high = (
+            (stop or 0, start) if backward else (start, _LAST_POSITION if stop is None else stop)
+        )
+        limit = 4
+        while page := self._page(golem, low, high, backward, limit):
+            yield from page
+            low, high = (low, page[-1].position - 1) if backward else (page[-1].position + 1, high)
+            limit = min(4 * limit, 256)
+
+    def _page(
+        self, golem: str | None, low: int, high: int, backward: bool, limit: int
+    ) -> list[Row]:
         cursor = self.database.execute(
             f"""SELECT position, golems.name, time, arrival, kind, sources.name, raw FROM rows
                 CROSS JOIN golems ON golems.id = golem CROSS JOIN sources ON sources.id = source
-                WHERE position > :after {"" if golem is None else f"AND {_GOLEM_IS}"}
-                ORDER BY position LIMIT :limit""",
-            {"golem": golem, "after": after, "limit": limit},
+                WHERE position BETWEEN :low AND :high {"" if golem is None else f"AND {_GOLEM_IS}"}
+                ORDER BY position {"DESC" if backward else ""} LIMIT :limit""",
+            {"golem": golem, "low": low, "high": high, "limit": limit},
         )
         rows, size = [], 0
         for columns in cursor:
@@ -64,11 +94,6 @@ class Log:
                 break
         cursor.close()
         return rows
-
-    def rows(self, golem: str, after: int) -> Iterator[Row]:
-        while page := self.page(golem, after, 250):
-            yield from page
-            after = page[-1].position
 
     def bases(self, golem: str | None) -> list[BaseState]:
         found = self.database.execute(
@@ -91,23 +116,36 @@ class Log:
     def has_current_cache(self) -> bool:
         try:
             [(fold, *_)] = self.database.execute(
-                """SELECT fold, (SELECT 1 FROM checkpoints), (SELECT 1 FROM cues)
+                """SELECT fold, (SELECT 1 FROM checkpoints), (SELECT words FROM cues),
+                          (SELECT 1 FROM strips)
                    FROM cache_version"""
             )
         except (sqlite3.OperationalError, ValueError):
             return False
         return (fold, format_of(self.database)) == (FOLD_VERSION, FORMAT_VERSION)
 
-    def checkpoint(self, golem: str, time: float) -> GolemState | None:
+    def checkpoint(self, golem: str, time: float, through: int) -> GolemState | None:
         found = self.database.execute(
             f"""SELECT state FROM checkpoints WHERE {_GOLEM_IS} AND time <= :time
-                ORDER BY time DESC, position DESC LIMIT 1""",
-            {"golem": golem, "time": time},
+                AND position <= :through ORDER BY time DESC, position DESC LIMIT 1""",
+            {"golem": golem, "time": time, "through": through},
         ).fetchall()
         try:
             return _read_state(found[0][0]) if found else None
         except (msgspec.DecodeError, TypeError):  # only a cache: the rows give the same
             return None
+
+    def cues_between(self, golem: str, first: int, last: int) -> list[Cue]:
+        found = self.database.execute(
+            f"SELECT cue FROM cues WHERE {_GOLEM_IS} AND entry BETWEEN :first AND :last",
+            {"golem": golem, "first": first, "last": last},
+        ).fetchall()
+        return [_read_cue(cue) for (cue,) in found]
+
+    def decision_by(self, golem: str, position: int) -> Decision | None:
+        """The last one to have begun by then, as it ended."""
+        found = self.cues(golem, 0, position + 1, ["decision"], 1)
+        return found[0] if found and isinstance(found[0], Decision) else None
 
     def cues(
         self, golem: str, after: int, before: int, kinds: list[CueKind] | None, limit: int

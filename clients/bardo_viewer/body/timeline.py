@@ -1,0 +1,143 @@
+"""The timeline under the body: mood above and below zero, vitality, and what is worth a look."""
+
+from functools import lru_cache
+
+from bardo_proto import wire
+from bardo_proto.browsing import Column, Feeling, Notable
+from bardo_viewer.body.palette import (
+    ASH,
+    BONE,
+    DREAM_LIT,
+    EMOTION_COLOURS,
+    GHOST,
+    LABEL,
+    MARKER_COLOURS,
+    PHASE_COLOURS,
+    ROSE,
+    ROSE_BRIGHT,
+    SUCCESS,
+    VOID,
+    WARNING,
+)
+from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.words import MARKER_SIGNS, moment
+from bardo_viewer.paint.canvas import BOLD, KEPT, SPARED, Canvas, Rect
+from bardo_viewer.paint.colour import mix
+
+SIGNS = {
+    Notable.POSITIVE: (MARKER_SIGNS["positive"], mix(VOID, MARKER_COLOURS["positive"], 0.6)),
+    Notable.NEGATIVE: (MARKER_SIGNS["negative"], mix(VOID, MARKER_COLOURS["negative"], 0.65)),
+    Notable.STARTLE: (MARKER_SIGNS["startle"], mix(VOID, MARKER_COLOURS["startle"], 0.65)),
+    Notable.CONSCIOUSNESS: ("○", DREAM_LIT),
+    Notable.GAP: ("…", WARNING),
+    Notable.PHASE: ("◆", ROSE_BRIGHT),
+    Notable.BIRTH: ("*", SUCCESS),
+    Notable.DEATH: ("†", 0xF0E8F0),
+    Notable.BOOKMARK: ("■", BONE),
+}
+_RISING, _FALLING, _LEVELS = "⣀⣤⣶⣿", "⠉⠛⠿⣿", "▁▂▃▄▅▆▇"
+_TRACKS = {
+    1: ("marks",),
+    3: ("mood", "life", "marks"),
+    5: ("best", "worst", "life", "marks", "times"),
+    6: ("", "best", "worst", "life", "marks", "times"),
+}
+_LABELS = {"mood": "mood", "best": "mood +", "worst": "     −", "life": "life", "marks": "time"}
+_PLAYHEAD_PAPER = 0x2A222C
+
+
+def draw_timeline(canvas: Canvas, scene: Scene, area: Rect) -> None:
+    timeline, seen = scene.panels.timeline, scene.snapshot
+    if timeline is None or seen is None or len(timeline.columns) != area.width:
+        return
+    tracks, playhead = _TRACKS[area.height], _column_at(timeline, seen.time)
+    drawn = _Drawn(timeline, scene.panels.bookmarks)
+    strip = _strip(drawn, tracks)
+    canvas.stamp(area, strip.glyph, strip.ink)
+    canvas.style[area.cells] = SPARED
+    for y, track in enumerate(tracks, area.y):
+        if not track:
+            continue
+        canvas.write(scene.zones.ground.x, y, _LABELS.get(track, ""), LABEL, SPARED)
+        canvas.hotspots.append((Rect(area.x, y, area.width, 1), f"point {track} {{x}}"))
+        if track == "times":
+            _draw_times(canvas, scene, Rect(area.x, y, area.width, 1), timeline, playhead)
+        elif 0 <= playhead < area.width:
+            canvas.paper[y, area.x + playhead] = _PLAYHEAD_PAPER
+    y = area.y + tracks.index("marks")
+    played = canvas.glyph[y, area.x : area.x + max(min(playhead, area.width), 0)] == ord("─")
+    canvas.stamp(Rect(area.x, y, len(played), 1), played[None, :].astype("uint32") * ord("━"), ROSE)
+    if 0 <= playhead < area.width:
+        canvas.write(area.x + playhead, y, "●", scene.tones.light, KEPT | BOLD)
+
+
+def _column_at(timeline: wire.Timeline, time: float) -> int:
+    count = len(timeline.columns)
+    return min(
+        int((time - timeline.start) / (timeline.end - timeline.start) * count // 1), count - 1
+    )
+
+
+class _Drawn:
+    """The same replies are drawn once: a cache key by identity."""
+
+    def __init__(self, timeline: wire.Timeline, bookmarks: list[wire.Bookmark]) -> None:
+        self.timeline, self.bookmarks = timeline, bookmarks
+
+    def __hash__(self) -> int:
+        return hash((id(self.timeline), id(self.bookmarks)))
+
+    def __eq__(self, other: object) -> bool:
+        return hash(self) == hash(other)
+
+
+@lru_cache(maxsize=1)
+def _strip(drawn: _Drawn, tracks: tuple[str, ...]) -> Canvas:
+    timeline = drawn.timeline
+    strip = Canvas(len(timeline.columns), len(tracks))
+    inside = (mark.time for mark in drawn.bookmarks if mark.time <= timeline.end)
+    marked = {_column_at(timeline, time) for time in inside}
+    for x, column in enumerate(timeline.columns):
+        notable = column.notable | (Notable.BOOKMARK if x in marked else 0)
+        for y, track in enumerate(tracks):
+            glyph, strip.ink[y, x] = _cell(track, column, notable)
+            strip.glyph[y, x] = ord(glyph)
+    return strip
+
+
+def _cell(track: str, column: Column, notable: int) -> tuple[str, int]:
+    best, worst = column.best, column.worst
+    if track == "mood" and best and worst:
+        track = "best" if best.pleasure >= -worst.pleasure else "worst"
+    if track == "best" and best and best.pleasure >= 0:
+        return _bar(_RISING, best)
+    if track == "worst" and worst and worst.pleasure < 0:
+        return _bar(_FALLING, worst)
+    if track == "life" and column.vitality is not None:
+        level = _LEVELS[min(int(column.vitality * len(_LEVELS)), len(_LEVELS) - 1)]
+        return level, mix(VOID, PHASE_COLOURS.get(column.phase or "", ASH), 0.62)
+    if track == "marks" and notable:
+        return SIGNS[Notable(1 << int(notable).bit_length() - 1)]
+    return ("─", mix(GHOST, LABEL, 0.5)) if track == "marks" else (" ", GHOST)
+
+
+def _bar(glyphs: str, feeling: Feeling) -> tuple[str, int]:
+    size = abs(feeling.pleasure)
+    ink = mix(VOID, EMOTION_COLOURS.get(feeling.face, ROSE), min(0.62 + 0.6 * size, 1))
+    return glyphs[min(int(size * 5), len(glyphs) - 1)], ink
+
+
+def _draw_times(
+    canvas: Canvas, scene: Scene, row: Rect, timeline: wire.Timeline, playhead: int
+) -> None:
+    assert scene.snapshot
+    start, end = moment(timeline.start), moment(timeline.end)
+    tick = "" if scene.snapshot.tick is None else f" · tick {scene.snapshot.tick}"
+    paused = scene.snapshot.playback and scene.snapshot.playback.paused
+    here = moment(scene.snapshot.time, exactly=bool(paused))[11:] + tick
+    x = row.x + max(min(playhead - len(here) // 2, row.width - len(here)), 0)
+    canvas.write(x, row.y, here, scene.tones.plain, SPARED, row.width)
+    if row.x + len(start) + 2 <= x:
+        canvas.write(row.x, row.y, start, LABEL, SPARED)
+    if x + len(here) + 2 <= row.right - len(end):
+        canvas.write(row.right - len(end), row.y, end, LABEL, SPARED)

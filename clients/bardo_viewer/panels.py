@@ -1,0 +1,88 @@
+"""What a viewer has fetched from its daemon besides frames and cues, and what it wants next."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from bardo_proto import wire
+from bardo_proto.snapshot import Snapshot
+from bardo_viewer.view import View
+
+# The log screen fetches again when its cursor comes this near to the end of the lines in hand.
+_MARGIN_LINES = 50
+
+
+class Want(NamedTuple):
+    """Asked at once when `about` changes, and otherwise at intervals."""
+
+    panel: str
+    query: wire.AnyQuery
+    about: object = None
+    every_s: float = 1.0
+    # Whether the same question can get another answer.
+    changes: bool = False
+
+
+@dataclass
+class Panels:
+    status: wire.Status | None = None
+    chart: wire.Chart | None = None
+    timeline: wire.Timeline | None = None
+    lines: wire.Lines | None = None
+    event: wire.Rows | None = None
+    bookmarks: list[wire.Bookmark] = field(default_factory=list)
+    _around: int | None = None
+
+    @property
+    def golems(self) -> list[wire.GolemSummary]:
+        return self.status.golems if self.status else []
+
+    def take(self, panel: str, reply: wire.Reply) -> None:
+        setattr(self, panel, reply.bookmarks if isinstance(reply, wire.Bookmarks) else reply)
+
+    def wants(
+        self, view: View, seen: Snapshot, through: int, needs_chart: bool, columns: int
+    ) -> Iterator[Want]:
+        """`through` is the last position whose text may be shown; `columns`, the timeline's."""
+        golem, kinds = seen.golem, {modal.kind: modal for modal in view.modals}
+        seeks, on_log = seen.playback and seen.playback.seeks, view.screen == "log"
+        if on_log or kinds.keys() & {"golems", "palette"} or (columns and not seen.playback):
+            yield Want("status", wire.GetStatus(), changes=True)
+        if needs_chart:
+            yield Want("chart", wire.GetChart(golem, None, seen.position), seeks)
+        if on_log or columns or kinds.keys() & {"bookmarks", "note"}:
+            yield Want("bookmarks", wire.GetBookmarks(golem), every_s=2.0, changes=True)
+        if columns and (window := view.window or self.extent(seen)):
+            query = wire.GetTimeline(golem, *window, columns)
+            yield Want("timeline", query, (view.window, columns), changes=self._grows(seen))
+        if on_log:
+            self._follow_cursor(view.selected)
+            page = wire.GetLines(golem, through, self._around, view.kind, view.other_side)
+            yield Want("lines", page, (seeks, page.around, page.kind, page.raw), every_s=0.15)
+        if modal := kinds.get("event"):
+            yield Want("event", wire.GetRows(golem, int(modal.subject) - 1, 1), modal.subject)
+
+    def extent(self, seen: Snapshot) -> tuple[float, float] | None:
+        """The whole log, and at least a second."""
+        if playback := seen.playback:
+            start, end = playback.start, playback.now or playback.end
+        elif starts := [golem.start for golem in self.golems if golem.name == seen.golem]:
+            start, end = starts[0], seen.time
+        else:
+            return None
+        return start, max(end, start + 1)
+
+    @staticmethod
+    def _grows(seen: Snapshot) -> bool:
+        return not seen.playback or (seen.playback.now, seen.playback.reading) != (None, None)
+
+    def _follow_cursor(self, selected: int | None) -> None:
+        if selected is None or self._around is None or self.lines is None:
+            self._around = selected
+            return
+        newer = sum(line.position > selected for line in self.lines.lines)
+        older = len(self.lines.lines) - newer
+        if (self.lines.more_newer and newer < _MARGIN_LINES) or (
+            self.lines.more_older and older < _MARGIN_LINES
+        ):
+            self._around = selected

@@ -1,0 +1,52 @@
+"""A viewer's questions in flight: one for each subject, so that a slow one holds up no other."""
+
+import itertools
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from bardo_proto import wire
+from bardo_viewer.channel import Channel
+
+OnReply = Callable[[Any, float], None]
+_GIVE_UP_S = 3.0
+
+
+class _Question(NamedTuple):
+    id: int
+    asked_at: float
+    on_reply: OnReply
+    takes_failure: bool
+
+
+class Questions:
+    def __init__(self, channel: Channel) -> None:
+        self.now = 0.0
+        self._channel, self._ids = channel, itertools.count(1)
+        self._open: dict[str, _Question] = {}
+
+    def ask(
+        self, subject: str, query: wire.AnyQuery, on_reply: OnReply, takes_failure: bool = False
+    ) -> None:
+        """A failure that is not taken counts as no reply, so it is not asked again at once."""
+        self._open[subject] = _Question(next(self._ids), self.now, on_reply, takes_failure)
+        self._channel.send(replace(query, id=self._open[subject].id))
+
+    def is_overdue(self, subject: str) -> bool:
+        return subject in self._open and self.now - self._open[subject].asked_at >= _GIVE_UP_S
+
+    def is_free(self, subject: str) -> bool:
+        return subject not in self._open or self.is_overdue(subject)
+
+    def forget(self, subject: str | None = None) -> None:
+        self._open = {name: q for name, q in self._open.items() if subject not in (None, name)}
+
+    def hear(self) -> None:
+        for reply in self._channel.replies():
+            for subject, question in self._open.items():
+                if question.id == reply.id:
+                    if question.takes_failure or not isinstance(reply, wire.Failure):
+                        self.forget(subject)
+                        question.on_reply(reply, self.now)
+                    break

@@ -1,0 +1,93 @@
+"""Where bookmarks are kept. A daemon's go into its log; a recording is never changed."""
+
+import os
+from pathlib import Path
+
+import msgspec
+
+from bardo_daemon.store.log import Log
+from bardo_daemon.store.recorder import Recorder
+from bardo_proto.errors import BardoError
+from bardo_proto.wire import Bookmark
+
+MAX_BOOKMARKS, MAX_NOTE_CHARS = 2000, 500
+
+
+class Change(msgspec.Struct, tag_field="bardo", tag="bookmark/1"):
+    """With no note, a removal."""
+
+    golem: str
+    position: int
+    time: float
+    note: str | None
+
+
+class Beside:
+    """A recording's own bookmarks, and the changes to them in a file next to it."""
+
+    def __init__(self, log: Log, recording: Path | None = None) -> None:
+        self._log = log
+        self.path = recording and recording.with_name(f"{recording.name}.bookmarks")
+
+    def of(self, golem: str | None) -> list[Bookmark]:
+        found = {(mark.position, mark.golem): mark for mark in self._log.bookmarks(golem)}
+        for change in self.changes():
+            found.pop((change.position, change.golem), None)
+            if change.note is not None and golem in (None, change.golem):
+                found[change.position, change.golem] = Bookmark(*msgspec.structs.astuple(change))
+        return [found[key] for key in sorted(found)]
+
+    def changes(self) -> list[Change]:
+        try:
+            lines = self.path.read_bytes().split(b"\n") if self.path else []
+        except FileNotFoundError:
+            return []
+        except OSError as error:
+            raise BardoError(f"cannot read {self.path}: {error.strerror}") from None
+        changes = []
+        for line in lines:
+            try:
+                changes.append(msgspec.json.decode(line, type=Change))
+            except (msgspec.DecodeError, UnicodeDecodeError):  # blank, or torn by a crash
+                continue
+        return changes
+
+    def change(self, change: Change) -> None:
+        if self.path is None:
+            raise BardoError("bookmarks need a single file: make one with `bardo clip`")
+        try:
+            # Appended, so that two people replaying one file lose nothing of each other's.
+            descriptor = os.open(self.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+            with os.fdopen(descriptor, "ab") as file:
+                file.write(b"\n" + msgspec.json.encode(change) + b"\n")
+                file.flush()
+                os.fsync(descriptor)
+        except OSError as error:
+            raise BardoError(f"cannot write {self.path}: {error.strerror}") from None
+
+
+class InLog:
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder, self._log = recorder, recorder.archive.log
+
+    def of(self, golem: str | None) -> list[Bookmark]:
+        return self._log.bookmarks(golem)
+
+    def change(self, change: Change) -> None:
+        with self._recorder.transaction():
+            self._log.database.execute(
+                "DELETE FROM bookmarks WHERE golem = ? AND position = ?",
+                (self._log.id_of(change.golem), change.position),
+            )
+            if change.note is not None:
+                self._recorder.restore(Bookmark(*msgspec.structs.astuple(change)))
+
+    def take_in(self, log_path: Path) -> None:
+        """What was noted in a replay of this log, while no daemon had it."""
+        beside = Beside(self._log, log_path)
+        if changes := beside.changes():
+            ours = [change for change in changes if change.golem in self._recorder.archive.heads]
+            for change in ours:
+                self.change(change)
+            if beside.path and ours == changes:
+                beside.path.unlink()
