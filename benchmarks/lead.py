@@ -7,9 +7,10 @@ import statistics
 import sys
 import tempfile
 import time
+from pathlib import Path
 
 from bardo_proto import Emitter
-from tests.support.logs import clocks, decision, marker, mood
+from tests.support.logs import clocks, decision, jsonl, marker, mood, stamped
 from tests.support.processes import BARDO, Bardo
 from tests.support.screen import Watched, leads
 from tests.support.terminal import Pty
@@ -23,6 +24,7 @@ VIEWERS = {
 }
 # Seconds from a marker to its text: together, early, on time, on the edge, late, and reordered.
 DELAYS_S = (0.0, 0.05, 0.2, 0.33, 0.44, 0.47, 0.6, 1.2, -0.1)
+REPLAY_SPEEDS = (0.1, 1, 10, 100, 1000)
 
 
 def perform(emitter, count):
@@ -38,6 +40,30 @@ def perform(emitter, count):
         emitter.emit(second)
         time.sleep(chance.uniform(0.3, 0.8))
     time.sleep(4)
+
+
+def replayed(speed):
+    """Six seconds of replay, with a decision every 1.2 s of the log (less, when slowed)."""
+    every_s = 1.2 * min(speed, 1)
+    pairs = [(marker(), decision(f"D{n:04}x.")) for n in range(int(6 * speed / every_s))]
+    timed = [(2 * speed + n * every_s, event) for n, pair in enumerate(pairs) for event in pair]
+    with tempfile.TemporaryDirectory() as folder:
+        (log := Path(folder, "log")).write_bytes(jsonl(*stamped((0, mood(0, 0, 0)), *timed)))
+        pty = Pty([*BARDO, "replay", log, "--speed", str(speed)], Bardo(folder).env)
+        with contextlib.closing(pty):
+            Watched(pty).shows("REPLAY")
+            time.sleep(10)
+    return pty
+
+
+def report(name, pty, count=None):
+    """Without a count, of all the texts that were ever on screen. True if each kept the lead."""
+    found = leads(pty, r"D\d{4}x").values()
+    ms, count = [1000 * lead for lead in found if lead is not None], count or len(found)
+    kept = sum(200 <= lead <= 500 for lead in ms)
+    spread = f"{min(ms):5.0f} {statistics.median(ms):7.0f} {max(ms):5.0f}"
+    print(f"{name:38} {f'{kept} of {count}':>17} {spread}")
+    return kept == count
 
 
 def main():
@@ -64,12 +90,10 @@ def main():
     print(f"{'viewer':38} within 200–500 ms   min  median   max")
     failed = False
     for name, pty in viewers.items():
-        ms = [1000 * lead for lead in leads(pty, r"D\d{4}x").values() if lead is not None]
-        kept = sum(200 <= lead <= 500 for lead in ms)
         # A terminal that never answers is reported, but no guarantee is made for it.
-        failed |= kept < count and VIEWERS[name].get("answers", True)
-        spread = f"{min(ms):5.0f} {statistics.median(ms):7.0f} {max(ms):5.0f}"
-        print(f"{name:38} {f'{kept} of {count}':>17} {spread}")
+        failed |= not report(name, pty, count) and VIEWERS[name].get("answers", True)
+    for speed in REPLAY_SPEEDS:
+        failed |= not report(f"replay at {speed:g}×", replayed(speed))
     sys.exit(failed)
 
 

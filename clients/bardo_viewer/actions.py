@@ -11,9 +11,19 @@ from bardo_viewer.view import Row, View
 class Action(NamedTuple):
     keys: tuple[str, ...]
     summary: str
+    # For the second of a pair: how the Alcove, which gives both one line, ends the first's summary.
+    or_else: str | None = None
 
 
-ACTIONS = {
+def _pair(first: str, second: str, *keys_and_words: str) -> dict[str, Action]:
+    first_keys, second_keys, verb, one_way, other_way = keys_and_words
+    return {
+        first: Action(tuple(first_keys.split()), f"{verb} {one_way}"),
+        second: Action(tuple(second_keys.split()), f"{verb} {other_way}", other_way),
+    }
+
+
+_OF_THE_BODY = {
     **{name: Action((screen.key,), screen.summary) for name, screen in SCREENS.items()},
     "portal": Action(("p", "f4"), "Portal: first person"),
     "flip": Action(("tab",), "The screen's other view"),
@@ -29,44 +39,38 @@ ACTIONS = {
     "much-newer": Action(("pageup",), "Ten entries ahead"),
     "golems": Action(("o",), "Choose another Golem"),
     "next-golem": Action(("n",), "The next Golem"),
-    "pause": Action(("space",), "Pause or go on"),
-    "rewind": Action(("left",), "Skip back"),
-    "forward": Action(("right",), "Skip ahead"),
-    "leap-back": Action(("s-left",), "Leap back"),
-    "leap-ahead": Action(("s-right",), "Leap ahead"),
-    "slower": Action(("-",), "Slower, to 0.1×"),
-    "faster": Action(("+", "="), "Faster, to 1000×"),
-    "previous-frame": Action((",",), "One frame back"),
-    "next-frame": Action((".",), "One frame ahead"),
-    "previous-event": Action(("<",), "One event back"),
-    "next-event": Action((">",), "One event ahead"),
-    "previous-notable": Action(("[",), "Previous notable moment"),
-    "next-notable": Action(("]",), "Next notable moment"),
-    "previous-turn": Action(("{",), "Previous turning point"),
-    "next-turn": Action(("}",), "Next turning point"),
-    "start": Action(("home",), "To the start"),
-    "end": Action(("end",), "To the end, or to now"),
-    "tenth": Action(tuple("0123456789"), "Along the timeline"),
-    "seek": Action(("j",), "Jump to a time or a tick"),
-    "skip-idle": Action(("i",), "Skip idle gaps, or not"),
-    "loop": Action(("u",), "Loop the timeline, or not"),
-    "timeline": Action(("t",), "Timeline, on or off"),
-    "zoom-in": Action((")",), "Zoom the timeline in"),
-    "zoom-out": Action(("(",), "Zoom the timeline out"),
-    "search": Action(("/",), "Search the whole log"),
-    "next-hit": Action((), "The next hit"),
-    "previous-hit": Action(("N",), "Previous hit; n: the next"),
-    "filter": Action(("v",), "The log, by kind of event"),
-    "copy": Action(("y",), "Copy the event in focus"),
-    "bookmark": Action(("b",), "Bookmark, with a note"),
-    "bookmarks": Action(("B",), "List the bookmarks"),
-    "unbookmark": Action(("delete",), "Remove a bookmark"),
-    "clip": Action(("e",), "Copy a command to clip this"),
     "palette": Action((":",), "Any action, by its name"),
     "redraw": Action(("c-l",), "Repaint the terminal"),
     "suspend": Action(("c-z",), "To the shell, for now"),
     "quit": Action(("q", "c-c"), "Quit"),
 }
+_OF_THE_PLAYER = {
+    "pause": Action(("space",), "Pause or go on"),
+    **_pair("rewind", "forward", "left", "right", "Skip", "back", "ahead"),
+    **_pair("leap-back", "leap-ahead", "s-left", "s-right", "Leap", "back", "ahead"),
+    **_pair("slower", "faster", "-", "+ =", "Play", "slower", "faster"),
+    **_pair("previous-frame", "next-frame", ",", ".", "One frame", "back", "ahead"),
+    **_pair("previous-event", "next-event", "<", ">", "One event", "back", "ahead"),
+    **_pair("previous-notable", "next-notable", "[", "]", "Any mark:", "back", "ahead"),
+    **_pair("previous-turn", "next-turn", "{", "}", "Major mark:", "back", "ahead"),
+    **_pair("start", "end", "home", "end", "To the", "start", "end or now"),
+    "tenth": Action(tuple("0123456789"), "Along the timeline"),
+    "seek": Action(("j",), "Jump to a time or a tick"),
+    "skip-idle": Action(("i",), "Skip idle gaps, or not"),
+    "loop": Action(("u",), "Loop, on or off"),
+    "timeline": Action(("t",), "Timeline, on or off"),
+    **_pair("zoom-out", "zoom-in", "(", ")", "Timeline zoom:", "out", "in"),
+    "search": Action(("/",), "Search the whole log"),
+    # While there is a search, n is its own.
+    **_pair("previous-hit", "next-hit", "N", "", "Hit:", "previous", "next"),
+    "filter": Action(("v",), "The log, by kind of event"),
+    "copy": Action(("y",), "Copy the event in focus"),
+    "bookmark": Action(("b",), "Bookmark, with a note"),
+    "bookmarks": Action(("B",), "List the bookmarks"),
+    "unbookmark": Action(("delete",), "Remove a bookmark"),
+    "clip": Action(("e",), "Copy a clip command"),
+}
+ACTIONS = _OF_THE_BODY | _OF_THE_PLAYER
 ACTION_OF_KEY = {key: name for name, action in ACTIONS.items() for key in action.keys}
 _SHOWN_AS = {
     "up": "↑",
@@ -77,8 +81,8 @@ _SHOWN_AS = {
     "pagedown": "pgdn",
     "pageup": "pgup",
     "delete": "del",
-    "s-left": "shift ←",
-    "s-right": "shift →",
+    "s-left": "shift←",
+    "s-right": "shift→",
 }
 
 
@@ -90,7 +94,23 @@ def _labels(name: str) -> list[str]:
     return [_SHOWN_AS.get(key, key.replace("c-", "^")) for key in keys]
 
 
-ALL_KEYS = [Row(" ".join(_labels(n)), a.summary, n) for n, a in ACTIONS.items() if a.keys]
+def _listed(actions: dict[str, Action]) -> list[Row]:
+    rows: list[Row] = []
+    for name, action in actions.items():
+        if action.or_else:
+            first = rows.pop()
+            rows.append(
+                Row(
+                    f"{first.text} {_labels(name)[0].removeprefix('shift')}",
+                    f"{first.note}, {action.or_else}",
+                )
+            )
+        else:
+            rows.append(Row(" ".join(_labels(name)), action.summary))
+    return rows
+
+
+ALL_KEYS = _listed(_OF_THE_BODY), _listed(_OF_THE_PLAYER)
 
 
 def key_bar(view: View, playback: Playback | None) -> list[Row]:

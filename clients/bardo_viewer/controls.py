@@ -4,8 +4,9 @@ from typing import get_args
 
 from bardo_proto.browsing import EventKind
 from bardo_proto.cues import Decision
-from bardo_viewer.actions import ACTION_OF_KEY, ACTIONS
+from bardo_viewer.actions import ACTION_OF_KEY
 from bardo_viewer.screens import SCREENS
+from bardo_viewer.screens.alcove import furthest_scroll
 from bardo_viewer.stage import Stage
 from bardo_viewer.view import PROMPTS, Modal, ModalKind
 
@@ -193,7 +194,8 @@ class Controls:
             top = view.modals[-1]
             top.cursor = max(self._stage.sheet(top).cursor + steps, 0)
         elif view.screen == "alcove":
-            view.help_from = min(max(view.help_from + steps, 0), len(ACTIONS) + 20)
+            furthest = furthest_scroll(self._stage.scene(0, *self._stage.size))
+            view.help_from = min(max(view.help_from + steps, 0), furthest)
         elif view.screen == "log":
             self._stage.select(steps)
         elif view.screen == "hearth" and not view.first_person:

@@ -19,8 +19,8 @@ class Entry(NamedTuple):
 class History:
     def __init__(self) -> None:
         self.more = False
-        # Whether cues came too fast for all to be kept.
-        self.has_holes = False
+        # Where cues came too fast for all to be kept: the position before which some are missing.
+        self.holed_until = 0
         self._cues: dict[int, Decision | Notice | Outcome] = {}
         self._entries: list[Entry] | None = []
         self._checked_at = 0
@@ -34,13 +34,13 @@ class History:
         if not isinstance(cue, Marker) and (known is None or known.position < cue.position):
             self._cues[cue.entry], self._entries = cue, None
 
-    def fill(self, cues: list[Cue], more: bool) -> None:
-        """With an unbroken run of cues. What is older may have holes, and goes."""
+    def fill(self, cues: list[Cue], more: bool, through: int) -> None:
+        """With an unbroken run of cues up to a position. What is older may have holes, and goes."""
         if cues:
             self._keep(lambda entry: entry >= cues[0].entry)
         for cue in cues:
             self.add(cue)
-        self.more = more
+        self.more, self.holed_until = more, self.holed_until * (self.holed_until > through)
 
     def cut_after(self, position: int) -> None:
         self._keep(lambda entry: self._cues[entry].position <= position)
@@ -53,7 +53,8 @@ class History:
         shown = bisect_left(entries, waiting[0]) if waiting else len(entries)
         kept = {*entries[:shown][-keep:], *entries[shown:][-keep:], *waiting}
         self.more |= shown > keep
-        self.has_holes |= len(entries) - shown > keep
+        if len(entries) - shown > keep:
+            self.holed_until = entries[-keep]
         self._keep(kept.__contains__)
 
     def _keep(self, wanted: Callable[[int], bool]) -> None:

@@ -223,11 +223,11 @@ class Link:
         elif seen.last_cue > self._through:
             page.after = self._through
             ask(page, self._on_missed)
-        elif stage.history.has_holes and (
+        elif stage.history.holed_until and (
             stage.lead.watermark == math.inf or stage.view.scrolled_to
         ):
-            page.before, page.kinds, stage.history.has_holes = self._through + 1, LISTED, False
-            ask(page, self._on_filling)
+            page.before, page.kinds = self._through + 1, LISTED
+            ask(page, partial(self._on_filling, min(self._through, seen.position)))
         elif stage.wants_older:
             page.before, page.kinds = stage.history.oldest, LISTED
             ask(page, self._on_older)
@@ -260,15 +260,16 @@ class Link:
         self._stage.list_backlog(reply.cues, reply.more)
         self._listed = True
 
-    def _on_filling(self, reply: wire.History, now: float) -> None:
-        self._stage.history.fill(reply.cues, reply.more)
+    def _on_filling(self, through: int, reply: wire.History, now: float) -> None:
+        self._stage.history.fill(reply.cues, reply.more, through)
 
     def _on_older(self, reply: wire.History, now: float) -> None:
         self._stage.list_older(reply.cues, reply.more)
 
     def _on_missed(self, reply: wire.History, now: float) -> None:
         """Of too many, the newest are performed, and the rest reach the history after them."""
-        self._stage.history.has_holes |= reply.more
+        if reply.more and reply.cues:
+            self._stage.history.holed_until = reply.cues[0].entry
         for cue in [cue for cue in reply.cues if cue.position > self._through]:
             if self._latest is not None:
                 self._receive(cue, self._latest.time, now)

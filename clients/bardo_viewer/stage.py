@@ -97,7 +97,8 @@ class Stage:
     @property
     def shows_timeline(self) -> bool:
         is_playback = bool(self.snapshot and self.snapshot.playback)
-        return is_playback if self.view.timeline is None else self.view.timeline
+        is_wanted = is_playback if self.view.timeline is None else self.view.timeline
+        return is_wanted and self.view.screen != "alcove"
 
     def wants(self) -> Iterator[Want]:
         if (seen := self.snapshot) is None:

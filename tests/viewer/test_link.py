@@ -66,7 +66,9 @@ def test_cues_that_were_dropped_are_fetched(bardo, attach, count):
         for n in range(1, count):
             emitter.emit(decision(str(n)))
         emitter.flush(30)
-    viewer.until(lambda: viewer.texts[-1] == str(count - 1))
+    viewer.until(
+        lambda: viewer.texts[-1] == str(count - 1) and not viewer.stage.history.holed_until
+    )
     assert viewer.texts == [str(n) for n in range(count - len(viewer.texts), count)]
     assert len(viewer.texts) >= min(count, PAGE)
 

@@ -128,7 +128,17 @@ def test_only_the_negative_marker_is_a_tilde():
 
 
 def test_signs_stay_apart_in_ascii():
-    for family in ("∿≈✦✧◆◇ ", "╌─═━", "╎│║┃", "░▒▓█", "▁▂▃▄▅▆▇█", "↑↓←→", "◉◎●◯◊—", "✗✓"):
+    for family in (
+        "∿≈✦✧◆◇ ",
+        "╌─═━",
+        "╎│║┃",
+        "░▒▓█",
+        "▁▂▃▄▅▆▇█",
+        "↑↓←→",
+        "▴▾◇Φ…◆*†¶◉─",
+        "◉◎●◯◊—",
+        "✗✓",
+    ):
         assert len(set(plain(family))) == len(family)
     assert len({plain(glyphs) for glyphs in (*ONSET_SIGNS.values(), TENSION)}) == 4
     assert "?" not in plain("╳⌀†Φ⌈⌋•∙·˙°◦○▾▴▸╱╲┊┄⚠…–—×‹›╸╍╏")

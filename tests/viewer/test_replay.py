@@ -161,7 +161,7 @@ def test_playback_starts_before_the_input_ends_and_outlives_no_viewer(bardo, ter
 def test_no_text_comes_before_its_ripple_at_any_speed(
     terminal, tmp_path, speed, every_s, count, screen
 ):
-    """Only the order is checked here. The times are in the lead's benchmark, and on a virtual clock."""
+    """Only the order: the times are checked on a virtual clock, and in the benchmark."""
     pairs = [(marker(), decision(f"D{n:04}x")) for n in range(count)]
     timed = [(speed + n * every_s, event) for n, pair in enumerate(pairs) for event in pair]
     (tmp_path / "fast").write_bytes(jsonl(*stamped((0, mood(0, 0, 0)), *timed)))

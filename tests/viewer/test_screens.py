@@ -129,7 +129,9 @@ def test_modals_stack_and_escape_goes_one_level_out():
     assert places == [("mind", True, 0), ("mind", False, 0), ("hearth", False, 0)]
 
 
-@pytest.mark.parametrize("name", [name for name in ACTIONS if name != "palette"])
+@pytest.mark.parametrize(
+    "name", [name for name in ACTIONS if name not in ("palette", "tenth", "next-hit")]
+)
 def test_the_palette_reaches_every_action(name):
     by_key, by_name = Session(), Session()
     by_key.press(ACTIONS[name].keys[0])
@@ -145,10 +147,8 @@ def test_the_palette_completes_and_takes_letters_as_text():
 
 
 def test_the_alcove_lists_every_key_even_at_80_by_24():
-    text = still(troubled(), 9, (80, 24), "?").text()
-    assert [
-        name for name, a in ACTIONS.items() if not a.only_in_replay and a.summary not in text
-    ] == []
+    text = "".join(still(troubled(), 9, (80, 24), keys).text() for keys in ("?", ["?", "tab"]))
+    assert [name for name, a in ACTIONS.items() if (a.or_else or a.summary) not in text] == []
 
 
 def test_clicks():
@@ -158,7 +158,7 @@ def test_clicks():
     assert "position 2 · T2" in session.click_on("An old one.")
     session.controls.click(0, 0)
     assert session.view.modals == []
-    assert "MELCHIOR" in session.click_on("m mind")
+    assert "MORTALITY" in session.click_on("f mortality")
 
 
 def test_plain_lines_keep_the_lead_and_say_each_thing_once():
@@ -204,6 +204,6 @@ def test_long_text_and_the_alcove_scroll_and_a_tiny_palette_shows():
     first_lines = [session.press(*keys).split("\n")[5] for keys in (["r"], ["down"])]
     assert "w0 " in first_lines[0]
     assert "w0 " not in first_lines[1]
-    helps = [still(troubled(), 9, (59, 20), ["?", *["pagedown"] * n]).text() for n in (0, 2)]
-    assert ["More" in helps[0], "Quit" in helps[1]] == [True, True]
+    helps = [still(troubled(), 9, (59, 20), ["?", *["pagedown"] * n]).text() for n in (0, 9)]
+    assert ["More" in helps[0], "a bookmark" in helps[1]] == [True, True]
     assert ":q▏ ▸ quit" in still(troubled(), 9, (80, 4), ":q").text()

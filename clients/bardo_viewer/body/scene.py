@@ -72,7 +72,8 @@ class Scene:
     # What the last command has to say.
     note: str
     key_bar: list[Row]
-    all_keys: list[Row]
+    # Those of the body, and those of the player.
+    all_keys: tuple[list[Row], list[Row]]
 
     @property
     def golem(self) -> str:

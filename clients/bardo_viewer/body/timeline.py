@@ -28,14 +28,16 @@ SIGNS = {
     Notable.POSITIVE: (MARKER_SIGNS["positive"], mix(VOID, MARKER_COLOURS["positive"], 0.6)),
     Notable.NEGATIVE: (MARKER_SIGNS["negative"], mix(VOID, MARKER_COLOURS["negative"], 0.65)),
     Notable.STARTLE: (MARKER_SIGNS["startle"], mix(VOID, MARKER_COLOURS["startle"], 0.65)),
-    Notable.CONSCIOUSNESS: ("○", DREAM_LIT),
+    Notable.CONSCIOUSNESS: ("Φ", DREAM_LIT),
     Notable.GAP: ("…", WARNING),
     Notable.PHASE: ("◆", ROSE_BRIGHT),
     Notable.BIRTH: ("*", SUCCESS),
     Notable.DEATH: ("†", 0xF0E8F0),
-    Notable.BOOKMARK: ("■", BONE),
+    Notable.BOOKMARK: ("¶", BONE),
 }
 _RISING, _FALLING, _LEVELS = "⣀⣤⣶⣿", "⠉⠛⠿⣿", "▁▂▃▄▅▆▇"
+# Where mood has one row, its upper half is for pleasure.
+_ABOVE, _BELOW = "⠀⠒⠛", "⠀⠤⣤"
 _TRACKS = {
     1: ("marks",),
     3: ("mood", "life", "marks"),
@@ -65,10 +67,10 @@ def draw_timeline(canvas: Canvas, scene: Scene, area: Rect) -> None:
         elif 0 <= playhead < area.width:
             canvas.paper[y, area.x + playhead] = _PLAYHEAD_PAPER
     y = area.y + tracks.index("marks")
-    played = canvas.glyph[y, area.x : area.x + max(min(playhead, area.width), 0)] == ord("─")
-    canvas.stamp(Rect(area.x, y, len(played), 1), played[None, :].astype("uint32") * ord("━"), ROSE)
+    played = Rect(area.x, y, max(min(playhead, area.width), 0), 1).cells
+    canvas.ink[played][canvas.glyph[played] == ord("─")] = ROSE
     if 0 <= playhead < area.width:
-        canvas.write(area.x + playhead, y, "●", scene.tones.light, KEPT | BOLD)
+        canvas.write(area.x + playhead, y, "◉", scene.tones.light, KEPT | BOLD)
 
 
 def _column_at(timeline: wire.Timeline, time: float) -> int:
@@ -108,7 +110,11 @@ def _strip(drawn: _Drawn, tracks: tuple[str, ...]) -> Canvas:
 def _cell(track: str, column: Column, notable: int) -> tuple[str, int]:
     best, worst = column.best, column.worst
     if track == "mood" and best and worst:
-        track = "best" if best.pleasure >= -worst.pleasure else "worst"
+        above = _ABOVE[(best.pleasure >= 0) + (best.pleasure > 0.5)]
+        below = _BELOW[(worst.pleasure < 0) + (worst.pleasure < -0.5)]
+        return chr(ord(above) | ord(below)), _ink(
+            best if best.pleasure >= -worst.pleasure else worst
+        )
     if track == "best" and best and best.pleasure >= 0:
         return _bar(_RISING, best)
     if track == "worst" and worst and worst.pleasure < 0:
@@ -118,13 +124,16 @@ def _cell(track: str, column: Column, notable: int) -> tuple[str, int]:
         return level, mix(VOID, PHASE_COLOURS.get(column.phase or "", ASH), 0.62)
     if track == "marks" and notable:
         return SIGNS[Notable(1 << int(notable).bit_length() - 1)]
-    return ("─", mix(GHOST, LABEL, 0.5)) if track == "marks" else (" ", GHOST)
+    return ("─", mix(GHOST, LABEL, 0.3)) if track == "marks" else (" ", GHOST)
 
 
 def _bar(glyphs: str, feeling: Feeling) -> tuple[str, int]:
-    size = abs(feeling.pleasure)
-    ink = mix(VOID, EMOTION_COLOURS.get(feeling.face, ROSE), min(0.62 + 0.6 * size, 1))
-    return glyphs[min(int(size * 5), len(glyphs) - 1)], ink
+    return glyphs[min(int(abs(feeling.pleasure) * 5), len(glyphs) - 1)], _ink(feeling)
+
+
+def _ink(feeling: Feeling) -> int:
+    strength = min(0.62 + 0.6 * abs(feeling.pleasure), 1)
+    return mix(VOID, EMOTION_COLOURS.get(feeling.face, ROSE), strength)
 
 
 def _draw_times(

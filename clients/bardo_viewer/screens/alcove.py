@@ -27,23 +27,31 @@ _SIGNS = (
     ("$", "Economic clock failing", CLOCK_COLOURS["economic"]),
     ("░", "Epistemic clock failing", CLOCK_COLOURS["epistemic"]),
     ("▓", "Stochastic clock failing", CLOCK_COLOURS["stochastic"]),
-    *(
-        (SIGNS[moment][0], f"Timeline: {words}", SIGNS[moment][1])
-        for moment, words in _MOMENTS.items()
-    ),
 )
+_TIMELINE_SIGNS = [(SIGNS[of][0], f"Mark: {words}", SIGNS[of][1]) for of, words in _MOMENTS.items()]
+
+
+def _laid_out(scene: Scene) -> tuple[list[tuple[str, str, int]], int, int]:
+    """The lines, the columns and the rows. Tab puts the player's keys first."""
+    body, player = ([(r.text, r.note, scene.tones.speech) for r in of] for of in scene.all_keys)
+    parts = [[*body, *_SIGNS], [*player, *_TIMELINE_SIGNS]]
+    lines = [line for part in parts[:: -1 if scene.view.other_side else 1] for line in part]
+    columns = max(scene.zones.content.width // _COLUMN_WIDTH, 1)
+    return lines, columns, min(-(-len(lines) // columns), scene.zones.content.height)
+
+
+def furthest_scroll(scene: Scene) -> int:
+    lines, columns, rows = _laid_out(scene)
+    return max(len(lines) - columns * rows, 0)
 
 
 def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
-    area, tones = scene.zones.content, scene.tones
-    keys = [(row.text, row.note, tones.speech) for row in scene.all_keys]
-    columns = max(area.width // _COLUMN_WIDTH, 1)
-    rows = min(-(-(len(keys) + len(_SIGNS)) // columns), area.height)
-    width, top = area.width // columns, area.y + (area.height - rows) // 3
-    lines, room = [*keys, *_SIGNS], columns * rows
-    lines = lines[min(scene.view.help_from, max(len(lines) - room, 0)) :]
+    area, tones, (lines, columns, rows) = scene.zones.content, scene.tones, _laid_out(scene)
+    width, top, room = area.width // columns, area.y + (area.height - rows) // 3, columns * rows
+    lines = lines[min(scene.view.help_from, furthest_scroll(scene)) :]
     if len(lines) > room:
-        lines[room - 1 :] = [("↓", "More", tones.speech)]
+        more = "More: the body" if scene.view.other_side else "More: the player"
+        lines[room - 1 :] = [("tab ↓", more, tones.speech)]
     for index, (key, meaning, ink) in enumerate(lines):
         x, y = area.x + index // rows * width, top + index % rows
         canvas.write(x, y, key, ink, KEPT | BOLD, limit=_KEY_COLUMNS)

@@ -92,7 +92,9 @@ def _draw_heading(canvas: Canvas, scene: Scene, area: Rect) -> None:
     title = f"{view.kind or 'all'} events, {'raw' if view.other_side else 'in words'}"
     title += " · held: esc follows again" * (view.selected is not None)
     x = area.x + 2 + _TIME_COLUMNS
-    x = canvas.write(x, area.y, title, scene.tones.plain, KEPT | BOLD, max(area.right - x, 0))
+    x = canvas.write(
+        x, area.y, shorten(title, max(area.right - x, 0)), scene.tones.plain, KEPT | BOLD
+    )
     names = ("refused", "late", "missing", "dropped") if status else ()
     lost = ", ".join(f"{count:,} {name}" for name in names if (count := getattr(status, name)))
     if lost := shorten(lost, max(area.right - x - 2, 0)):
