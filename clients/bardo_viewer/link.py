@@ -11,7 +11,6 @@ from bardo_proto.home import Address
 from bardo_proto.snapshot import Snapshot
 from bardo_viewer.body.scene import Connection
 from bardo_viewer.channel import Channel
-from bardo_viewer.panels import Want
 from bardo_viewer.pilot import Pilot
 from bardo_viewer.questions import Questions
 from bardo_viewer.stage import Stage
@@ -101,7 +100,6 @@ class Link:
     def _start_again(self, horizon: int) -> None:
         self._questions.forget()
         self.pilot.abandon()
-        self._asked: dict[str, tuple[Want, float]] = {}
         self._follow(None)
         self._begin_at(horizon)
 
@@ -208,10 +206,7 @@ class Link:
             self.pilot.abandon()
         if self._questions.is_free("pilot"):
             self._steer(None, now)
-        for want in self._stage.wants():
-            if self._is_due(want, now):
-                self._asked[want.panel] = want, now
-                self._questions.ask(want.panel, want.query, partial(self._on_panel, want.panel))
+        self._questions.fetch(self._stage.wants(), self._stage.panels)
 
     def _fetch_history(self, seen: Snapshot) -> None:
         stage, ask = self._stage, partial(self._questions.ask, "history")
@@ -232,15 +227,6 @@ class Link:
             page.before, page.kinds = stage.history.oldest, LISTED
             ask(page, self._on_older)
 
-    def _is_due(self, want: Want, now: float) -> bool:
-        if not self._questions.is_free(want.panel):
-            return False
-        if want.panel not in self._asked or self._questions.is_overdue(want.panel):
-            return True
-        last, asked_at = self._asked[want.panel]
-        has_news = want.changes or want.query != last.query
-        return want.about != last.about or (has_news and now - asked_at >= want.every_s)
-
     def _steer(self, reply: wire.AnyReply | None, now: float) -> None:
         self._questions.forget("pilot")
         if query := self.pilot.go_on(reply):
@@ -252,9 +238,6 @@ class Link:
             self._go_live()
         else:
             self._on_playing(expect(wire.Playing, reply))
-
-    def _on_panel(self, panel: str, reply: wire.AnyReply, now: float) -> None:
-        self._stage.panels.take(panel, reply)
 
     def _on_backlog(self, reply: wire.History, now: float) -> None:
         self._stage.list_backlog(reply.cues, reply.more)

@@ -58,7 +58,7 @@ def draw_interjections(canvas: Canvas, scene: Scene, area: Rect) -> None:
     """Remarks climb both margins from below. The overruled haunt the top."""
     if scene.council is None or area.height < 12:
         return
-    width = min(max(area.width * 3 // 8, 20), 34)
+    width = min(max(area.width * 3 // 8, 20), 34, area.width // 2 - 2)
     floors, ceiling = [area.bottom - 1, area.bottom - 1], area.y + area.height * 11 // 20
     speaking = []
     for index, (vote, age_s) in reversed(list(enumerate(heard_remarks(scene)))):
