@@ -28,7 +28,7 @@ def _fonts(names: tuple[str, ...]) -> list[ImageFont.FreeTypeFont]:
 def _font_for(glyph: str) -> ImageFont.FreeTypeFont:
     monospaced = _fonts(_MONOSPACED)
     if not monospaced:
-        raise BardoError("a PNG needs a monospaced font: install DejaVu Sans Mono")
+        raise BardoError("a picture needs a monospaced font: install DejaVu Sans Mono")
     for font in (*monospaced, *_fonts(_FALLBACKS)):
         if bytes(font.getmask(glyph)) != bytes(font.getmask("\U0010ffff")):
             return font
@@ -36,7 +36,8 @@ def _font_for(glyph: str) -> ImageFont.FreeTypeFont:
 
 
 @cache
-def _shape(glyph: str, bold: bool) -> Image.Image:
+def shape_of(glyph: str, bold: bool) -> Image.Image:
+    """How much ink each pixel takes, over two cells."""
     shape = Image.new("L", (2 * CELL_WIDTH, CELL_HEIGHT))
     pen = ImageDraw.Draw(shape)
     dots = ord(glyph[0]) - braille.BLANK
@@ -68,7 +69,7 @@ def to_image(canvas: Canvas) -> Image.Image:
         image.paste(channels(paper), (left, top, left + CELL_WIDTH, top + CELL_HEIGHT))
     for left, top, code, ink, _, style in cells:
         if (glyph := canvas.char(code)).strip():
-            image.paste(channels(ink), (left, top), _shape(glyph, bool(style & BOLD)))
+            image.paste(channels(ink), (left, top), shape_of(glyph, bool(style & BOLD)))
         if style & UNDERLINE:
             base = top + CELL_HEIGHT - 2
             image.paste(channels(ink), (left, base, left + CELL_WIDTH, base + 1))

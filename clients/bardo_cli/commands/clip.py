@@ -1,0 +1,60 @@
+"""Cutting out an incident."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import click
+
+from bardo_cli import options, ranges
+from bardo_cli.output import destination, warn
+from bardo_proto import wire
+from bardo_proto.errors import BardoError
+from bardo_proto.events.timestamps import to_iso
+from bardo_proto.when import When
+
+
+@click.command()
+@options.logs
+@ranges.start
+@ranges.end
+@ranges.redact
+@options.output
+@options.golem
+@options.connect
+def clip(
+    logs: tuple[Path, ...],
+    start: When | None,
+    end: When | None,
+    patterns: tuple[str, ...],
+    output: Path | None,
+    golem: str | None,
+    connect: str | None,
+) -> None:
+    """Cut a range into one small log that opens anywhere.
+
+    It holds every Golem unless you name one. The state with which each opens includes up to 100
+    history entries from before the range.
+    """
+    from bardo_cli.logs import open_log
+    from bardo_daemon.share.clip import write_clip
+
+    events = 0
+
+    def counting(items: Iterable[wire.Item]) -> Iterator[wire.Item]:
+        nonlocal events
+        for item in items:
+            events += isinstance(item, wire.Row) and item.source_kind != "derived"
+            yield item
+
+    if output is None:
+        raise BardoError("say where the clip goes: add --output incident.bardo")
+    with destination(output, logs, private=True) as file, open_log(logs, golem, connect) as opened:
+        if file.isatty():
+            raise BardoError("a clip is not for the terminal: add --output incident.bardo")
+        cut = ranges.cut_of(opened, ranges.golems_of(opened, golem), start, end)
+        write_clip(counting(ranges.items_of(cut, patterns, "Cutting")), file)
+    since, until = map(to_iso, cut.span)
+    warn(
+        f"{output}: {ranges.counted(events, 'event')} of {ranges.counted(len(cut.golems), 'Golem')}"
+        f", {since} to {until}. The opening state holds up to 100 earlier history entries."
+    )

@@ -1,0 +1,67 @@
+"""A life or a range, summed up."""
+
+import contextlib
+import sys
+from pathlib import Path
+
+import click
+
+from bardo_cli import options, ranges
+from bardo_cli.output import destination
+from bardo_proto.when import When
+
+
+def how_many(text: str) -> int:
+    if text != "all" and not text.isdecimal():
+        raise ValueError(f"{text!r} is neither a count nor `all`")
+    return sys.maxsize if text == "all" else int(text)
+
+
+@click.command()
+@options.logs
+@ranges.start
+@ranges.end
+@click.option("--json", "as_json", is_flag=True, help="The same figures, for a program.")
+@click.option(
+    "--decisions",
+    "listed",
+    type=how_many,
+    default="20",
+    metavar="N|all",
+    show_default=True,
+    help="How many of the latest decisions to list.",
+)
+@options.output
+@options.golem
+@options.connect
+def report(
+    logs: tuple[Path, ...],
+    start: When | None,
+    end: When | None,
+    as_json: bool,
+    listed: int,
+    output: Path | None,
+    golem: str | None,
+    connect: str | None,
+) -> None:
+    """Sum up a Golem's life, or a range of it: phases, moods, decisions and death."""
+    from bardo_cli.formats import report_json, report_text
+    from bardo_cli.logs import open_log
+    from bardo_daemon.share.ledger import Ledger
+    from bardo_daemon.share.summary import Summary
+    from bardo_daemon.store.base_state import thaw
+
+    with destination(output, logs) as file, contextlib.closing(Ledger()) as ledger:
+        with open_log(logs, golem, connect) as opened:
+            chosen = opened.choose(golem)
+            cut = ranges.cut_of(opened, [chosen], start, end)
+            base, bookmarks = cut.base(chosen), cut.bookmarks()
+            summary = Summary(thaw(base), max(cut.start, chosen.start), ledger)
+            rows = ranges.with_progress(cut.rows(chosen, base.position), cut, "Summing up")
+            summary.read(rows, min(cut.end, chosen.now))
+        tally = ledger.tally()
+        omitted = max(tally.count - listed, 0)
+        figures = report_json.figures(chosen.name, summary, tally, omitted, bookmarks)
+        decisions = map(report_json.decision, ledger.entries(omitted))
+        write = report_json.write if as_json else report_text.write
+        file.writelines(write(figures, decisions))

@@ -1,0 +1,91 @@
+"""What `clip`, `export` and `report` share: the range that they take, and its redaction."""
+
+import dataclasses
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+import click
+
+from bardo_cli.output import warn
+from bardo_cli.progress import progress
+from bardo_proto import wire
+from bardo_proto.errors import BardoError
+from bardo_proto.events.timestamps import to_iso
+from bardo_proto.when import END, When, when
+
+if TYPE_CHECKING:
+    from bardo_cli.logs import OpenLog
+    from bardo_daemon.share.cut import Cut
+
+_I = TypeVar("_I", bound=wire.Item)
+
+start = click.option(
+    "--from", "start", type=when, metavar="T", help="Where to begin, written like --at."
+)
+end = click.option("--to", "end", type=when, metavar="T", help="Where to end; it is included.")
+redact = click.option(
+    "--redact",
+    "patterns",
+    multiple=True,
+    metavar="PATTERN",
+    help="Replace what this regular expression matches. May be repeated.",
+)
+
+
+def cut_of(
+    opened: "OpenLog", golems: list[wire.GolemSummary], start: When | None, end: When | None
+) -> "Cut":
+    """One range for all the Golems. Times that depend on a Golem are those of the first."""
+    from bardo_daemon.share.cut import Cut
+
+    bounds = None if start == when("start") else start, None if end == END else end
+    if not golems:
+        raise BardoError("the log has no events yet")
+    if len(golems) > 1 and any(bound and bound.counted_from != "epoch" for bound in bounds):
+        warn(f"--from and --to are counted on the timeline of {golems[0].name}")
+    since, until = (
+        otherwise if bound is None else opened.time_of(bound, golems[0])
+        for bound, otherwise in zip(bounds, (-math.inf, math.inf), strict=True)
+    )
+    first, last = min(golem.start for golem in golems), max(golem.now for golem in golems)
+    if since > until:
+        raise BardoError(f"the range is reversed: --from is {since - until:g} s after --to")
+    if since == until:
+        raise BardoError("the range is empty: --from and --to are the same moment")
+    if since > last or until < first:
+        raise BardoError(f"the range is empty: the log runs from {to_iso(first)} to {to_iso(last)}")
+    return Cut(opened.ask, [golem for golem in golems if golem.start <= until], since, until)
+
+
+def golems_of(opened: "OpenLog", name: str | None) -> list[wire.GolemSummary]:
+    return opened.status().golems if name is None else [opened.choose(name)]
+
+
+def items_of(cut: "Cut", patterns: Sequence[str], doing: str) -> Iterator[wire.Item]:
+    """Shows its progress, and at the end says what was redacted."""
+    if not patterns:
+        yield from with_progress(cut.items(), cut, doing)
+        return
+    from bardo_daemon.share.redact import LOOK_AHEAD_S, Redactor
+
+    redactor, further = Redactor(patterns), dataclasses.replace(cut, end=cut.end + LOOK_AHEAD_S)
+    redactor.read_ahead(with_progress(further.items(), cut, "Searching"))
+    yield from with_progress(map(redactor.redact, cut.items()), cut, doing)
+    for pattern, hits in redactor.patterns.hits.items():
+        if not hits:
+            warn(f"warning: --redact {pattern} matched nothing")
+    warn(f"redacted {counted(redactor.patterns.replaced, 'match', 'matches')}")
+
+
+def with_progress(items: Iterable[_I], cut: "Cut", doing: str) -> Iterator[_I]:
+    since, until = cut.span
+    with progress(doing, until - since) as advance_to:
+        for index, item in enumerate(items):
+            if index % 256 == 0:
+                advance_to(max(item.time - since, 0))
+            yield item
+
+
+def counted(count: float, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"

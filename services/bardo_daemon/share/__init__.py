@@ -1,0 +1,1 @@
+"""Parts of a log made fit to hand on: cut, redacted or summarised."""

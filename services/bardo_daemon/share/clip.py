@@ -1,0 +1,40 @@
+"""A log of its own, made from the items of another."""
+
+import contextlib
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from bardo_daemon.store.archive import Archive
+from bardo_daemon.store.database import CACHE_TABLES, open_scratch
+from bardo_daemon.store.log import Log
+from bardo_daemon.store.recorder import Recorder
+from bardo_proto.wire import Item
+
+# Each table takes a page at least, and most of a clip's are nearly empty.
+_PAGE_BYTES = 1024
+
+
+@contextlib.contextmanager
+def scratch_log(items: Iterable[Item]) -> Iterator[Archive]:
+    with contextlib.closing(open_scratch()) as database:
+        recorder = Recorder(Log(database, "clip"))
+        with recorder.transaction():
+            for item in items:
+                recorder.restore(item)
+        yield recorder.archive
+
+
+def write_clip(items: Iterable[Item], file: BinaryIO) -> None:
+    """Every item is folded on the way, so a clip that is written is one that opens."""
+    with scratch_log(items) as archive, tempfile.TemporaryDirectory(prefix="bardo-") as folder:
+        database, packed = archive.log.database, Path(folder, "clip")
+        for table in CACHE_TABLES:
+            database.execute(f"DROP TABLE {table}")
+        database.execute(f"PRAGMA page_size = {_PAGE_BYTES}")
+        # A vacuumed copy has no free pages, and is not in WAL mode.
+        database.execute("VACUUM INTO ?", [str(packed)])
+        with packed.open("rb") as whole:
+            shutil.copyfileobj(whole, file)

@@ -1,0 +1,82 @@
+"""Finding secrets in one piece of text, and blotting them out."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import regex
+
+from bardo_proto.errors import BardoError
+
+# A shorter beginning of a match is more likely to be chance than a secret.
+_SHORTEST_STUB = 4
+_PATIENCE_S = 10.0
+_BREAKS = regex.compile(r"(?<!\\)((?:\\\\)*)(?:\\[nrt]|[\n\r\t])")
+
+
+class Find(NamedTuple):
+    start: int
+    end: int
+    pattern: str
+    # All that was matched; None where this only carries on a match from an earlier token.
+    secret: str | None
+
+
+class Patterns:
+    def __init__(self, written: Sequence[str]) -> None:
+        self.replaced = 0
+        self.hits = Counter(dict.fromkeys(written, 0))
+        self._marks: dict[str, str] = {}
+        self._exact = [(text, _compiled(text)) for text in self.hits]
+        # The fold turns line breaks into spaces, and puts labels into one case.
+        spaced = [(text, _BREAKS.sub(r"\1\\s", text)) for text in self.hits]
+        self._spaced = [*self._exact, *((text, _compiled(s)) for text, s in spaced if s != text)]
+        self._caseless = [(text, _compiled(p.pattern, regex.I)) for text, p in self._spaced]
+
+    def find(self, text: str, unfinished: bool = False) -> list[Find]:
+        """In an `unfinished` text, a match that would have gone on past the end counts too."""
+        return list(_search(self._exact, text, unfinished))
+
+    def find_folded(self, text: str) -> list[Find]:
+        """In a text that the fold may have shortened, respaced or put into one case."""
+        patterns = self._caseless if text in (text.lower(), text.upper()) else self._spaced
+        found = list(_search(patterns, text, False))
+        for cut in regex.finditer("…", text):
+            found += _search(patterns, text[: cut.start()], True)
+        return found
+
+    def blot(self, text: str, found: Iterable[Find]) -> str:
+        """Different secrets get different marks, so names and ids that differed still do."""
+        parts, done = [], 0
+        for find in sorted(found, key=lambda f: (f.start, f.secret is not None, -f.end)):
+            self.hits[find.pattern] += 1
+            if find.start >= done:
+                parts.append(text[done : find.start])
+                if find.secret is not None:
+                    parts.append(self._mark(find.secret))
+            done = max(done, find.end)
+        return "".join([*parts, text[done:]])
+
+    def _mark(self, secret: str) -> str:
+        self.replaced += 1
+        number = f" {len(self._marks) + 1}" if self._marks else ""
+        return self._marks.setdefault(secret, f"[redacted{number}]")
+
+
+def _compiled(text: str, flags: int = 0) -> regex.Pattern[str]:
+    try:
+        return regex.compile(text, flags)
+    except (regex.error, ValueError, RecursionError) as error:
+        raise BardoError(f"--redact {text} is not a regular expression: {error}") from None
+
+
+def _search(
+    patterns: list[tuple[str, regex.Pattern[str]]], text: str, unfinished: bool
+) -> Iterator[Find]:
+    for written, pattern in patterns:
+        try:
+            for found in pattern.finditer(text, partial=unfinished, timeout=_PATIENCE_S):
+                if len(found[0]) >= (_SHORTEST_STUB if found.partial else 1):
+                    yield Find(*found.span(), written, found[0])
+        except TimeoutError:
+            raise BardoError(f"--redact {written} takes too long: simplify it") from None

@@ -1,0 +1,166 @@
+"""A log's items with every match of some patterns replaced, wherever they hold it."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from bardo_daemon.share.patterns import Find, Patterns
+from bardo_daemon.share.streams import Place, find_in_streams
+from bardo_daemon.store.archive import meaning_of
+from bardo_daemon.store.base_state import history_of, thaw
+from bardo_proto import wire
+from bardo_proto.errors import BardoError, Refused
+from bardo_proto.events import decode
+from bardo_proto.events.decode import golem_name
+from bardo_proto.events.registry import squash
+from bardo_proto.events.timestamps import to_iso
+
+# A secret that begins inside the range may end after it.
+LOOK_AHEAD_S = 120.0
+_TOKEN_KEYS = {"text", "content", "token"}
+# In a base state these hold Bardo's own words, which it must be able to read again.
+_OWN_WORDS = {"cue", "kind", "topic", "derived_by", "life", "face", "past_faces", "layout", "voice"}
+# And these hold the agent's numbers. The rest are times, positions and gauges.
+_AGENT_NUMBERS = {"tick", "credit", "value", "valence", "confidence"}
+
+
+class _Number(str):
+    """As it was written, so that it is matched and kept digit for digit."""
+
+
+class _Object(list[tuple[str, Any]]):
+    """With its repeated keys, whose earlier values a dict would hide."""
+
+
+_parse = json.JSONDecoder(
+    object_pairs_hook=_Object, parse_int=_Number, parse_float=_Number, parse_constant=_Number
+).decode
+
+
+class Redactor:
+    def __init__(self, patterns: Sequence[str]) -> None:
+        self.patterns = Patterns(patterns)
+        self._streamed: dict[Place, list[Find]] = {}
+        self._names: dict[str, str] = {}
+
+    def read_ahead(self, items: Iterable[wire.Item]) -> None:
+        """Call first, with the items to come and those of the next LOOK_AHEAD_S."""
+        self._streamed = find_in_streams(items, self.patterns)
+
+    def redact(self, item: wire.Item) -> wire.Item:
+        if isinstance(item, wire.Row):
+            item = replace(item, raw=self._raw(item), source=self._name(item.source))
+        elif isinstance(item, wire.Bookmark):
+            item = replace(item, note=self._text(item.note))
+        else:
+            item = self._base(item)
+        return replace(item, golem=self._name(item.golem))
+
+    def _text(self, text: str, streamed: Sequence[Find] = ()) -> str:
+        found = [*streamed, *self.patterns.find(text)]
+        return self.patterns.blot(text, found) if found else text
+
+    def _name(self, name: str) -> str:
+        if name not in self._names:
+            found = self.patterns.find_folded(name) if "…" in name else self.patterns.find(name)
+            new = golem_name(self.patterns.blot(name, found)) if found else name
+            if new in self._names.values():  # as when a redacted clip is redacted again
+                new = f"{new[:100]} ({len(self._names)})"
+            self._names[name] = new
+        return self._names[name]
+
+    def _raw(self, row: wire.Row) -> bytes:
+        written = _parse(row.raw.decode().strip())
+        blotted = self._value(written, self._streamed.get(row.position, ()))
+        if blotted == written:
+            return row.raw
+        meant, cause = meaning_of(row), "its type would change"
+        for attempt in (blotted, _without_numbers(written, blotted)):
+            raw = _encode(attempt).encode(errors="backslashreplace")
+            try:
+                if meant is None or type(decode(raw).event) is type(meant.event):
+                    return raw
+            except Refused as refusal:
+                if meaning_of(replace(row, raw=raw)) == meant:  # it was no more readable before
+                    return raw
+                cause = str(refusal)
+        raise BardoError(
+            f"--redact would destroy the event at {to_iso(row.time)} ({cause}): narrow the pattern"
+        )
+
+    def _value(self, value: Any, streamed: Sequence[Find] = (), key: str = "") -> Any:
+        if isinstance(value, _Object):
+            return _Object((self._text(k), self._value(v, streamed, k)) for k, v in value)
+        if isinstance(value, list):
+            return [self._value(inner) for inner in value]
+        if not isinstance(value, str):
+            return value
+        if streamed and squash(key) in _TOKEN_KEYS:
+            return self._text(value, streamed)
+        if "\\" in value and value.startswith(("{", "[", '"')):
+            value = self._quoted_json(value)
+        return self._text(value)
+
+    def _quoted_json(self, text: str) -> str:
+        """A tool's arguments are often JSON in a string, with escapes of their own."""
+        try:
+            written = _parse(text)
+            return text if (blotted := self._value(written)) == written else _encode(blotted)
+        except (ValueError, RecursionError):
+            return text
+
+    def _base(self, base: wire.BaseState) -> wire.BaseState:
+        state, history = (
+            msgspec.json.encode(self._folded(msgspec.json.decode(part), base.golem))
+            for part in (base.state, base.history)
+        )
+        blotted = replace(base, state=state, history=history)
+        try:
+            thaw(blotted)
+            history_of(blotted)
+        except BardoError:
+            raise BardoError(
+                "--redact would destroy a number that the opening state needs: narrow the pattern"
+            ) from None
+        return blotted
+
+    def _folded(self, value: Any, golem: str, key: str = "") -> Any:
+        if key in _OWN_WORDS:
+            return value
+        if key == "golem":
+            return self._name(value)
+        if key == "awaited":
+            return {self._folded(id, golem): since for id, since in value.items()}
+        if isinstance(value, dict):
+            return {k: self._folded(v, golem, k) for k, v in value.items()}
+        if isinstance(value, list):
+            return [self._folded(inner, golem) for inner in value]
+        if isinstance(value, str):
+            found = [*self._streamed.get((golem, value), ()), *self.patterns.find_folded(value)]
+            return self.patterns.blot(value, found)
+        if key in _AGENT_NUMBERS and value is not None:
+            spellings = (repr(value), repr(value).removesuffix(".0"), f"{value:.2f}")
+            return None if any(self._text(text) != text for text in spellings) else value
+        return value
+
+
+def _without_numbers(written: Any, blotted: Any) -> Any:
+    """Where only a number may stand, one that was blotted is left out: absent, and not made up."""
+    if not isinstance(written, _Object):
+        return blotted
+    return _Object(
+        (key, _without_numbers(old, new))
+        for (_, old), (key, new) in zip(written, blotted, strict=True)
+        if isinstance(new, _Number) or not isinstance(old, _Number)
+    )
+
+
+def _encode(value: Any) -> str:
+    if isinstance(value, _Object):
+        return "{" + ",".join(f"{_encode(key)}:{_encode(inner)}" for key, inner in value) + "}"
+    if isinstance(value, list):
+        return "[" + ",".join(map(_encode, value)) + "]"
+    return value if isinstance(value, _Number) else json.dumps(value, ensure_ascii=False)
