@@ -1,6 +1,5 @@
 """What `clip`, `export` and `report` share: the range that they take, and its redaction."""
 
-import dataclasses
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeVar
@@ -67,14 +66,16 @@ def items_of(cut: "Cut", patterns: Sequence[str], doing: str) -> Iterator[wire.I
     if not patterns:
         yield from with_progress(cut.items(), cut, doing)
         return
-    from bardo_daemon.share.redact import LOOK_AHEAD_S, Redactor
+    from bardo_daemon.share.redact import Redactor
 
-    redactor, further = Redactor(patterns), dataclasses.replace(cut, end=cut.end + LOOK_AHEAD_S)
-    redactor.read_ahead(with_progress(further.items(), cut, "Searching"))
+    redactor = Redactor(patterns)
+    redactor.survey(cut, lambda part: with_progress(part.items(), part, "Searching"))
     yield from with_progress(map(redactor.redact, cut.items()), cut, doing)
     for pattern, hits in redactor.patterns.hits.items():
         if not hits:
             warn(f"warning: --redact {pattern} matched nothing")
+    if redactor.undated:
+        warn(f"warning: --redact took the timestamp out of {counted(redactor.undated, 'event')}")
     warn(f"redacted {counted(redactor.patterns.replaced, 'match', 'matches')}")
 
 

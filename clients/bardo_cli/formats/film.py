@@ -10,6 +10,7 @@ from bardo_cli import ranges
 from bardo_cli.formats.cast import write_cast
 from bardo_cli.formats.gif import write_gif
 from bardo_cli.formats.lengths import length
+from bardo_cli.formats.steady import Steady
 from bardo_cli.progress import progress
 from bardo_daemon.serve.desk import Desk
 from bardo_daemon.serve.playback import Player
@@ -31,6 +32,7 @@ from bardo_viewer.terminal.capabilities import detect
 
 _USUAL_FPS = {"cast": 20, "gif": 10}
 _LONGEST_S = {"cast": 900, "gif": 300}
+_SLOWEST, _FASTEST = 0.01, 10_000
 # After the last event, and after the last text has been let through.
 _TAIL_S = 2.0
 # Of a shortened pause, this share follows the event before it. The rest leads up to the next.
@@ -53,6 +55,8 @@ def write_film(
 ) -> None:
     if form == "gif" and file.isatty():
         raise BardoError("a GIF is not for the terminal: add --output film.gif")
+    if not _SLOWEST <= direction.speed <= _FASTEST:
+        raise BardoError(f"a film's speed must be from {_SLOWEST} to {_FASTEST}")
     [golem] = cut.golems
     base = cut.base(golem)
     rows = ranges.with_progress(cut.rows(golem, base.position), cut, "Measuring")
@@ -67,7 +71,7 @@ def write_film(
             "raise --speed, or go ahead with --any-length"
         )
     depth, glyphs = detect().under(direction.preferences)
-    fps, limit = direction.fps or _USUAL_FPS[form], FlashLimit()
+    fps, limit, steady = direction.fps or _USUAL_FPS[form], FlashLimit(), Steady()
     with (
         scratch_log(ranges.items_of(cut, patterns, "Cutting")) as archive,
         progress("Filming", lasts_s) as advance_to,
@@ -76,8 +80,8 @@ def write_film(
         def shown() -> Iterator[tuple[float, Canvas]]:
             for now, canvas in _perform(archive, direction, fps):
                 advance_to(now)
-                canvas = at_depth(to_ascii(canvas) if glyphs == "ascii" else canvas, depth)
-                yield now, limit.apply(canvas, now)
+                canvas = steady.apply(to_ascii(canvas) if glyphs == "ascii" else canvas)
+                yield now, limit.apply(at_depth(canvas, depth), now)
 
         if form == "gif":
             write_gif(shown(), direction.size, file)
@@ -134,4 +138,4 @@ class _LogClock:
             self._skip = next(self._skips, None)
         time = self._origin + now * self._speed
         # Nothing is known of the time past the end, so a fast film does not rush on into it.
-        return min(time, self._end + (time - self._end) / self._speed) if time > self._end else time
+        return min(time, self._end + max(time - self._end, 0) / self._speed)

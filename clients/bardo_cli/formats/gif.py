@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import GifImagePlugin, Image
 
+from bardo_cli.formats.steady import near
 from bardo_viewer.paint.canvas import BOLD, REVERSE, SPACE, UNDERLINE, Canvas
 from bardo_viewer.paint.image import CELL_HEIGHT, CELL_WIDTH, shape_of
 from bardo_viewer.paint.typeset import TAIL
@@ -21,9 +22,10 @@ _Patch = tuple[Image.Image, tuple[int, int], int]
 
 # Steps from paper to ink at a glyph's edge. More are no smoother to the eye, and compress worse.
 _SHADES = 5
-# A colour that drifts is drawn again only once it is this far off, of 255 in any channel.
-_INK_DRIFT, _PAPER_DRIFT = 10, 2
 _MAX_COLOURS = 255
+# Palettes differ from frame to frame, so the same colour may come out this far apart.
+_ROUNDING = 2
+_NEVER_DRAWN = 0xFF000000
 _LAST_FRAME_MS = 1000
 _KEEP_UNDERNEATH = 1
 _LOOP_FOR_EVER = b"!\xff\x0bNETSCAPE2.0\x03\x01\0\0\0"
@@ -58,35 +60,30 @@ class _Screen:
     """What the GIF shows so far, as cells and as pixels."""
 
     def __init__(self, width: int, height: int) -> None:
-        self._shapes = np.full((height, width), -1, np.int64)
-        self._ink, self._paper = np.zeros((2, height, width, 3), np.int16)
-        self._pixels = np.full((height, width, CELL_HEIGHT, CELL_WIDTH), -1, np.int32)
+        self._cells = np.full((3, height, width), -1, np.int64)
+        self._pixels = np.full((height, width, CELL_HEIGHT, CELL_WIDTH), _NEVER_DRAWN, np.uint32)
 
     def update(self, canvas: Canvas) -> _Patch | None:
         reverse, is_tail = canvas.style & REVERSE != 0, canvas.glyph == TAIL
-        ink = _channels(np.where(reverse, canvas.paper, canvas.ink))
-        paper = _channels(np.where(reverse, canvas.ink, canvas.paper))
+        ink = np.where(reverse, canvas.paper, canvas.ink)
+        paper = np.where(reverse, canvas.ink, canvas.paper)
         glyph = np.where(is_tail, np.roll(canvas.glyph, 1, axis=1), canvas.glyph).astype(np.int64)
         looks = canvas.style & (BOLD | UNDERLINE)
         blank = (glyph == SPACE) & (looks & UNDERLINE == 0)
         ink[blank], looks[blank] = paper[blank], 0
         shapes = (glyph << 4 | looks) << 1 | is_tail
-        cells = np.nonzero(
-            (shapes != self._shapes)
-            | (abs(ink - self._ink).max(axis=2) > _INK_DRIFT)
-            | (abs(paper - self._paper).max(axis=2) > _PAPER_DRIFT)
-        )
+        wanted = np.stack([shapes, ink, paper])
+        cells, self._cells = np.nonzero((wanted != self._cells).any(axis=0)), wanted
         if not len(cells[0]):
             return None
-        self._shapes[cells], self._ink[cells] = shapes[cells], ink[cells]
-        self._paper[cells] = paper[cells]
         kinds, kind_of = np.unique(shapes[cells], return_inverse=True)
         masks = np.stack([_mask(canvas.char(k >> 5), k >> 1 & 15, k & 1) for k in kinds.tolist()])
-        palette, entries = _palette(ink[cells], paper[cells])
+        palette, entries = _palette(_channels(ink[cells]), _channels(paper[cells]))
         indices = entries[np.arange(len(entries))[:, None, None], masks[kind_of]]
-        colours = (palette.astype(np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32))[indices]
-        indices[colours == self._pixels[cells]] = len(palette)
-        self._pixels[cells] = colours
+        colours = (palette.astype(np.uint32) @ np.array([1 << 16, 1 << 8, 1], np.uint32))[indices]
+        shown = self._pixels[cells]
+        kept = near(colours, shown, _ROUNDING)
+        indices[kept], self._pixels[cells] = len(palette), np.where(kept, shown, colours)
         return _patch(cells[0], cells[1], indices, palette)
 
 

@@ -13,9 +13,6 @@ from bardo_daemon.store.log import Log
 from bardo_daemon.store.recorder import Recorder
 from bardo_proto.wire import Item
 
-# Each table takes a page at least, and most of a clip's are nearly empty.
-_PAGE_BYTES = 1024
-
 
 @contextlib.contextmanager
 def scratch_log(items: Iterable[Item]) -> Iterator[Archive]:
@@ -33,7 +30,6 @@ def write_clip(items: Iterable[Item], file: BinaryIO) -> None:
         database, packed = archive.log.database, Path(folder, "clip")
         for table in CACHE_TABLES:
             database.execute(f"DROP TABLE {table}")
-        database.execute(f"PRAGMA page_size = {_PAGE_BYTES}")
         # A vacuumed copy has no free pages, and is not in WAL mode.
         database.execute("VACUUM INTO ?", [str(packed)])
         with packed.open("rb") as whole:

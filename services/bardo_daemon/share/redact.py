@@ -1,30 +1,34 @@
 """A log's items with every match of some patterns replaced, wherever they hold it."""
 
+import dataclasses
 import json
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
+from bardo_daemon.share.cut import Cut
 from bardo_daemon.share.patterns import Find, Patterns
-from bardo_daemon.share.streams import Place, find_in_streams
+from bardo_daemon.share.streams import Found, find_in_streams
 from bardo_daemon.store.archive import meaning_of
 from bardo_daemon.store.base_state import history_of, thaw
 from bardo_proto import wire
 from bardo_proto.errors import BardoError, Refused
-from bardo_proto.events import decode
+from bardo_proto.events import Decoded, decode
 from bardo_proto.events.decode import golem_name
 from bardo_proto.events.registry import squash
 from bardo_proto.events.timestamps import to_iso
 
-# A secret that begins inside the range may end after it.
-LOOK_AHEAD_S = 120.0
+_MARGIN_S = 120.0
 _TOKEN_KEYS = {"text", "content", "token"}
 # In a base state these hold Bardo's own words, which it must be able to read again.
 _OWN_WORDS = {"cue", "kind", "topic", "derived_by", "life", "face", "past_faces", "layout", "voice"}
 # And these hold the agent's numbers. The rest are times, positions and gauges.
 _AGENT_NUMBERS = {"tick", "credit", "value", "valence", "confidence"}
+# A marker without these would not look unknown, but pleasant or as strong as its valence.
+_TELLING_NUMBERS = {"valence", "strength"}
 
 
 class _Number(str):
@@ -43,12 +47,17 @@ _parse = json.JSONDecoder(
 class Redactor:
     def __init__(self, patterns: Sequence[str]) -> None:
         self.patterns = Patterns(patterns)
-        self._streamed: dict[Place, list[Find]] = {}
+        self.undated = 0
+        self._streamed: Found = {}
         self._names: dict[str, str] = {}
 
-    def read_ahead(self, items: Iterable[wire.Item]) -> None:
-        """Call first, with the items to come and those of the next LOOK_AHEAD_S."""
-        self._streamed = find_in_streams(items, self.patterns)
+    def survey(self, cut: Cut, read: Callable[[Cut], Iterable[wire.Item]]) -> None:
+        """Call first. A streamed secret may begin before the range, or end after it."""
+        onward = dataclasses.replace(cut, end=cut.end + _MARGIN_S)
+        find_in_streams(read(onward), self.patterns, self._streamed, with_stubs=True)
+        if math.isfinite(cut.start):
+            edge = dataclasses.replace(cut, start=cut.start - _MARGIN_S, end=cut.start + _MARGIN_S)
+            find_in_streams(read(edge), self.patterns, self._streamed, with_stubs=False)
 
     def redact(self, item: wire.Item) -> wire.Item:
         if isinstance(item, wire.Row):
@@ -77,19 +86,24 @@ class Redactor:
         blotted = self._value(written, self._streamed.get(row.position, ()))
         if blotted == written:
             return row.raw
-        meant, cause = meaning_of(row), "its type would change"
-        for attempt in (blotted, _without_numbers(written, blotted)):
-            raw = _encode(attempt).encode(errors="backslashreplace")
+        meant, raw = meaning_of(row), _bytes(blotted)
+        if meant is None or meaning_of(replace(row, raw=raw)) == meant:
+            return raw
+        try:
             try:
-                if meant is None or type(decode(raw).event) is type(meant.event):
-                    return raw
-            except Refused as refusal:
-                if meaning_of(replace(row, raw=raw)) == meant:  # it was no more readable before
-                    return raw
-                cause = str(refusal)
-        raise BardoError(
-            f"--redact would destroy the event at {to_iso(row.time)} ({cause}): narrow the pattern"
-        )
+                now, spared = decode(raw), _fields(meant)
+            except Refused:
+                raw = _bytes(_without_numbers(written, blotted))
+                now, spared = decode(raw), _fields(meant) & _TELLING_NUMBERS
+            if type(now.event) is not type(meant.event):
+                raise Refused("its type would change")
+            if lost := spared - _fields(now):
+                raise Refused(f"it would lose `{min(lost)}`")
+        except Refused as refusal:
+            event = f"the event at {to_iso(row.time)} ({refusal})"
+            raise BardoError(f"--redact would destroy {event}: narrow the pattern") from None
+        self.undated += meant.time is not None and now.time is None
+        return raw
 
     def _value(self, value: Any, streamed: Sequence[Find] = (), key: str = "") -> Any:
         if isinstance(value, _Object):
@@ -147,6 +161,10 @@ class Redactor:
         return value
 
 
+def _fields(decoded: Decoded) -> set[str]:
+    return set(msgspec.to_builtins(decoded.event))
+
+
 def _without_numbers(written: Any, blotted: Any) -> Any:
     """Where only a number may stand, one that was blotted is left out: absent, and not made up."""
     if not isinstance(written, _Object):
@@ -156,6 +174,11 @@ def _without_numbers(written: Any, blotted: Any) -> Any:
         for (_, old), (key, new) in zip(written, blotted, strict=True)
         if isinstance(new, _Number) or not isinstance(old, _Number)
     )
+
+
+def _bytes(value: Any) -> bytes:
+    """Half a surrogate pair goes back to being an escape."""
+    return _encode(value).encode(errors="backslashreplace")
 
 
 def _encode(value: Any) -> str:

@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 
 from bardo_daemon.share.patterns import Find, Patterns
 from bardo_daemon.store.archive import meaning_of
-from bardo_daemon.store.base_state import thaw
+from bardo_daemon.store.base_state import history_of, thaw
 from bardo_proto import wire
+from bardo_proto.cues import Decision
 from bardo_proto.events.catalogue import InferenceEnd, InferenceStart
 from bardo_proto.events.native import DecisionMade, DecisionReply, DecisionToken
 
 # A row's position; or a Golem, and the text so far that its base state holds.
 Place = int | tuple[str, str]
+Found = dict[Place, list[Find]]
 # A stream that never ends is searched in overlapping windows.
 _WINDOW_PIECES, _OVERLAP_PIECES = 20_000, 4000
 _OPEN_AT_ONCE = 64
@@ -25,9 +27,14 @@ class _Stream:
     pieces: list[tuple[Place, str]] = field(default_factory=list)
 
 
-def find_in_streams(items: Iterable[wire.Item], patterns: Patterns) -> dict[Place, list[Find]]:
-    """Each token's share of the matches in the whole text of its decision."""
-    search = _Search(patterns)
+def find_in_streams(
+    items: Iterable[wire.Item], patterns: Patterns, found: Found, with_stubs: bool
+) -> None:
+    """Adds each token's share of the matches in the whole text of its decision.
+
+    `with_stubs` also takes the beginning of a match, where the items end inside a stream.
+    """
+    search = _Search(patterns, found)
     for item in items:
         if isinstance(item, wire.BaseState):
             search.open_with(item)
@@ -35,19 +42,21 @@ def find_in_streams(items: Iterable[wire.Item], patterns: Patterns) -> dict[Plac
             search.take(item, decoded.event)
     for streams in search.open.values():
         for stream in streams:
-            search.settle(stream, unfinished=True)
-    return search.found
+            search.settle(stream, unfinished=with_stubs)
 
 
 class _Search:
-    def __init__(self, patterns: Patterns) -> None:
-        self._patterns = patterns
-        self.found: dict[Place, list[Find]] = {}
+    def __init__(self, patterns: Patterns, found: Found) -> None:
+        self._patterns, self._found = patterns, found
         # For each Golem, with the one last added to at the end.
         self.open: dict[str, list[_Stream]] = defaultdict(list)
 
     def open_with(self, base: wire.BaseState) -> None:
         speech = thaw(base).speech
+        for cue in history_of(base):
+            if isinstance(cue, Decision) and not cue.done and cue != speech.latest:
+                broken_off = _Stream(DecisionToken, None, [((base.golem, cue.text), cue.text)])
+                self.settle(broken_off, unfinished=True)
         if (latest := speech.latest) and not latest.done:
             for kind, text in ((DecisionToken, latest.text), (DecisionReply, speech.reply)):
                 if text:
@@ -85,5 +94,5 @@ class _Search:
                 if text and start < len(text):
                     secret = find.secret if start >= 0 else None
                     share = Find(max(start, 0), min(end, len(text)), find.pattern, secret)
-                    self.found.setdefault(place, []).append(share)
+                    self._found.setdefault(place, []).append(share)
                 offset += len(text)

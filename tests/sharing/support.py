@@ -1,0 +1,60 @@
+"""Cutting logs in this process, as the commands do."""
+
+import contextlib
+import math
+
+import msgspec
+
+from bardo_cli.logs import OpenLog, open_desk
+from bardo_cli.ranges import cut_of, items_of
+from bardo_daemon.share.clip import write_clip
+from bardo_daemon.store.database import open_scratch
+from bardo_daemon.store.envelope import write
+from bardo_daemon.store.log import Log
+from bardo_daemon.store.recorder import Recorder
+from bardo_proto import wire
+from bardo_proto.when import When
+from tests.support.logs import START
+
+
+def token(text, **more):
+    return {"type": "decision.token", "text": text, **more}
+
+
+def row(position, at, event, golem="golem", source="test"):
+    raw = event if isinstance(event, bytes) else msgspec.json.encode(event)
+    time = round(START + at, 6)
+    return wire.Row(position, golem, time, time, "file", source, raw)
+
+
+def rows(*timed):
+    return [row(position, *item) for position, item in enumerate(timed, 1)]
+
+
+def save(path, items):
+    path.write_bytes(b"".join(write(item) + b"\n" for item in items))
+    return path
+
+
+def archive_of(items):
+    recorder = Recorder(Log(open_scratch(), "test"))
+    with recorder.transaction():
+        for item in items:
+            recorder.restore(item)
+    return recorder.archive
+
+
+def cut(ask, start=-math.inf, end=math.inf):
+    opened = OpenLog(ask, is_live=False)
+    bounds = (
+        None if math.isinf(at) else When("epoch", round(START + at, 6)) for at in (start, end)
+    )
+    return cut_of(opened, opened.status().golems, *bounds)
+
+
+@contextlib.contextmanager
+def clipped(path, ask, *bounds, patterns=()):
+    with path.open("wb") as file:
+        write_clip(items_of(cut(ask, *bounds), patterns, "Cutting"), file)
+    with open_desk([path], None) as desk:
+        yield desk
