@@ -18,7 +18,7 @@ from bardo_proto.home import Home
 from bardo_proto.text import safe_json, safe_text
 
 _STDIN, _STDOUT = Path("/dev/stdin"), Path("/dev/stdout")
-_PARTS = ("", "-wal", "-shm", "-journal")
+_PARTS = ("", "-wal", "-shm", "-journal", ".bookmarks")
 
 
 def say(line: str) -> None:
@@ -46,7 +46,7 @@ def check_destination(path: Path | None, inputs: Sequence[Path]) -> None:
     if target.exists() and not target.is_file():
         return
     home, real = Home.default(), Path(os.path.realpath(target))
-    owner = Path(re.sub(r"-(wal|shm|journal)$", "", str(real)))
+    owner = Path(re.sub(r"(-wal|-shm|-journal|\.bookmarks)$", "", str(real)))
     read = [_STDIN if str(log) == "-" else log for log in inputs]
     kept = [home.lock, *(Path(f"{log}{end}") for log in (home.log, *read) for end in _PARTS)]
     if any(_is_same(target, other) for other in kept) or any(

@@ -36,9 +36,9 @@ def font():
         pytest.skip("this machine has no font to draw with")
 
 
-def filmed(form, timed, *bounds, speed=1.0, fps=None, idle_limit_s=5.0, screen="hearth"):
+def filmed(form, timed, *bounds, speed=1.0, fps=None, idle_limit_s=5.0, screen="hearth", size=SIZE):
     direction = film.Direction(
-        SIZE, speed, fps, idle_limit_s, False, Preferences(screen, "truecolor", "unicode")
+        size, speed, fps, idle_limit_s, False, Preferences(screen, "truecolor", "unicode")
     )
     film.write_film(form, cut(Life(*timed).desk.ask, *bounds), (), direction, file := io.BytesIO())
     return file.getvalue()
@@ -143,6 +143,13 @@ def test_a_range_opens_with_its_history_and_takes_back_no_words():
 def test_a_burst_is_played_without_falling_behind():
     life = [(0, mood(0, 0, 0))] * 2500 + [(0, decision("The last."))]
     assert "The" in dict(screens(filmed("cast", life, fps=10)))[0.1]
+
+
+@pytest.mark.parametrize(("screen", "words"), [("log", "daimon.appraisal"), ("hearth", "━●")])
+def test_a_film_has_the_panels_that_a_viewer_would_fetch(screen, words):
+    frames = list(screens(filmed("cast", LIFE, screen=screen, size=(100, 30), fps=10)))
+    assert words in frames[-1][1]
+    assert 0.2 <= lead_of(frames) <= 0.5
 
 
 def test_the_flash_limit_holds(font, monkeypatch):

@@ -32,7 +32,13 @@ def test_no_other_name_leads_to_an_input_or_a_log(life, tmp_path):
     (tmp_path / "hard-wal-link").hardlink_to(tmp_path / "home/log.bardo-wal")
     database.close_for_writing(database.open_for_writing(tmp_path / "other"))
     names = ["soft", "hard", "home/../life.jsonl", "other", "other-wal", "hard-wal-link"]
-    for name in (*names, "home/log.bardo", "home/log.bardo-wal", "home/daemon.lock"):
+    for name in (
+        *names,
+        "life.jsonl.bookmarks",
+        "home/log.bardo",
+        "home/log.bardo-wal",
+        "home/daemon.lock",
+    ):
         with (
             pytest.raises(BardoError, match="will not be overwritten"),
             destination(tmp_path / name, [life]),

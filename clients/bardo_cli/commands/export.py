@@ -15,7 +15,7 @@ from bardo_cli.output import destination
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
 from bardo_proto.text import safe_json
-from bardo_proto.when import When, duration
+from bardo_proto.when import When, duration, speed
 
 # In valid JSON these can only be spacing, and in JSON Lines they would end the line.
 _ONE_LINE = bytes.maketrans(b"\r\n", b"  ")
@@ -45,7 +45,7 @@ def idle_limit(text: str) -> float:
 @options.golem
 @options.connect
 @click.option("--size", type=options.size, default="100x30", metavar="WxH", show_default=True)
-@click.option("--speed", type=options.speed, default="1", metavar="X", help="A film's speed.")
+@click.option("--speed", type=speed, default="1", metavar="X", help="A film's speed.")
 # Below 10 a frame could not fall in the lead's window; above 50, browsers slow a GIF down.
 @click.option("--fps", type=click.IntRange(10, 50), help="By default 20 in a cast, 10 in a GIF.")
 @click.option(

@@ -37,7 +37,7 @@ _SLOWEST, _FASTEST = 0.01, 10_000
 _TAIL_S = 2.0
 # Of a shortened pause, this share follows the event before it. The rest leads up to the next.
 _LINGER = 0.8
-_CHART_EVERY_S = 0.25
+_PANELS_EVERY_S = 0.25
 
 
 @dataclass(frozen=True)
@@ -96,9 +96,10 @@ def _perform(archive: Archive, direction: Direction, fps: int) -> Iterator[tuple
     start, end = archive.start(golem), archive.end(golem)
     earlier = wire.GetHistory(golem, start, before=opened_at + 1, kinds=LISTED)
     stage.list_backlog(expect(wire.History, desk.ask(earlier)).cues, more=False)
-    stage.connection, player.speed = Connection("up"), direction.speed
+    stage.connection, stage.size, player.speed = Connection("up"), direction.size, direction.speed
     times = itertools.chain([start], (row.time for row in archive.log.rows(golem, 0)), [end])
-    clock, charted_at, busy_at = _LogClock(times, start, end, direction), -math.inf, 0.0
+    clock, fetched_at, busy_at = _LogClock(times, start, end, direction), -math.inf, 0.0
+    asked: dict[str, wire.AnyQuery] = {}
     for index in itertools.count():
         # A GIF counts in hundredths, and the lead must hold in the times that are written.
         now = round(index / fps, 2)
@@ -109,14 +110,24 @@ def _perform(archive: Archive, direction: Direction, fps: int) -> Iterator[tuple
             for announced in player.advance(max(time - player.time, 0) / player.speed):
                 stage.receive(announced.cue, now, perform=announced.cue.entry > opened_at)
             stage.snapshot = player.snapshot(desk.silence_s)
-        if stage.wants_chart and now - charted_at >= _CHART_EVERY_S:
-            stage.chart, charted_at = expect(wire.Chart, desk.ask(wire.GetChart(golem, time))), now
+        stage.heard_through = stage.snapshot.position
         stage.lead.step(now)
+        if now - fetched_at >= _PANELS_EVERY_S:
+            fetched_at = now
+            _fetch_panels(desk, stage, asked)
         yield now, stage.frame(now, *direction.size)
         if time < end or stage.lead.watermark < math.inf:
             busy_at = now
         elif now - busy_at >= _TAIL_S:
             return
+
+
+def _fetch_panels(desk: Desk, stage: Stage, asked: dict[str, wire.AnyQuery]) -> None:
+    """A scratch log does not change, so nothing is asked twice."""
+    for want in stage.wants():
+        if asked.get(want.panel) != want.query:
+            asked[want.panel] = want.query
+            stage.panels.take(want.panel, expect(wire.Reply, desk.ask(want.query)))
 
 
 class _LogClock:
