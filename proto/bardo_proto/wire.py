@@ -92,7 +92,16 @@ class Cued(Message, tag="cued"):
     cue: Cue
 
 
-FeedMessage = Pulse | Frame | Cued
+class Alert(Message, tag="alert"):
+    """One of the operator's rules has been crossed."""
+
+    run: str
+    golem: str
+    rule: str
+
+
+FeedMessage = Pulse | Frame | Cued | Alert
+ALERT_TOPIC = b"alert\n"
 PULSE_TOPIC = b"pulse\n"
 
 

@@ -2,13 +2,15 @@
 
 import contextlib
 import fcntl
+import importlib
 import os
 import time
 from collections.abc import Iterator
 
 from structlog.typing import FilteringBoundLogger
 
-from bardo_daemon.core.sample import DEFAULT_SILENCE_S
+from bardo_daemon.config import Config
+from bardo_daemon.parts import Parts
 from bardo_daemon.serve.desk import Desk
 from bardo_daemon.serve.server import Server
 from bardo_daemon.sources.ingest import Ingest
@@ -23,23 +25,40 @@ from bardo_proto.text import safe_text
 
 @contextlib.contextmanager
 def open_daemon(
-    home: Home, logger: FilteringBoundLogger, silence_s: float = DEFAULT_SILENCE_S
+    home: Home, logger: FilteringBoundLogger, config: Config | None = None
 ) -> Iterator[Server]:
     """A server that is bound and has recovered its state, ready to `run`."""
+    config = config or Config()
     with contextlib.ExitStack() as stack:
         stack.enter_context(only_daemon_of(home))
         connection = database.open_for_writing(home.log)
         stack.callback(database.close_for_writing, connection)
         recorder = Recorder(Log(connection, safe_text(str(home.log))))
         InLog(recorder).take_in(home.log)
-        ingest = Ingest(recorder, logger)
-        desk = Desk(recorder.archive, silence_s, live=(ingest, time.time))
+        ingest = Ingest(recorder, logger, config.max_golems)
+        desk = Desk(recorder.archive, config.silence_s, live=(ingest, time.time))
         server = stack.enter_context(contextlib.closing(Server(home.address, desk, ingest)))
+        parts = Parts(home, config, logger, ingest, desk, server)
+        for feature in _features(config):
+            stack.enter_context(importlib.import_module(f"bardo_daemon.{feature}").attach(parts))
         logger.info(
             "listening", address=str(home.address), log=str(home.log), rows=recorder.position
         )
         yield server
     logger.info("stopped")
+
+
+def _features(config: Config) -> list[str]:
+    """Modules with an `attach`. Each brings libraries of its own, so only those asked for load."""
+    asked_for = {
+        "alerts.watch": config.alerts,
+        "retention": config.keep_bytes or config.keep_s,
+        "remote.gateway": config.listen,
+        "metrics": config.metrics,
+        "sources.follow": config.follow,
+        "sources.runtime": config.ws,
+    }
+    return [module for module, setting in asked_for.items() if setting]
 
 
 @contextlib.contextmanager

@@ -2,6 +2,8 @@
 
 import signal
 import sys
+from pathlib import Path
+from typing import Any
 
 import click
 import msgspec
@@ -25,13 +27,23 @@ from bardo_proto.when import duration
     show_default=True,
     help="How long an agent may say nothing before its heart stops.",
 )
-def daemon(silence: float) -> None:
+@click.option("--follow", multiple=True, type=Path, metavar="FILE")
+@click.option("--ws", multiple=True, metavar="URL")
+@click.option("--token-file", type=Path, metavar="FILE")
+@options.golem
+@click.option("--listen", metavar="ADDR")
+@click.option("--metrics", metavar="ADDR")
+@click.option("--keep-size", "keep_bytes", type=int, metavar="SIZE")
+@click.option("--keep-age", "keep_s", type=duration, metavar="T")
+@click.option("--max-golems", type=int, default=1000, metavar="N")
+def daemon(silence: float, **asked: Any) -> None:
     """Record events and serve viewers, in the foreground."""
+    from bardo_daemon.config import Config
     from bardo_daemon.daemon import open_daemon
     from bardo_daemon.journal import open_journal
 
     journal = open_journal(sys.stderr.fileno())
-    with journal as logger, open_daemon(Home.default(), logger, silence) as server:
+    with journal as logger, open_daemon(Home.default(), logger, Config(silence, **asked)) as server:
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
                 signal.signal(number, lambda *_: server.stop())

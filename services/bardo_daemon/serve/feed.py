@@ -41,6 +41,9 @@ class Feed:
         if self._topics:
             self._send(wire.PULSE_TOPIC, self._desk.pulse())
 
+    def alert(self, golem: str, rule: str) -> None:
+        self._send(wire.ALERT_TOPIC, wire.Alert(self._desk.run, golem, rule))
+
     def announce_live(self, cues: list[Announcement]) -> None:
         for cue in cues if self._topics else ():
             self._announce(wire.live_stream(cue.golem), self._desk.now(cue.golem), cue)

@@ -2,9 +2,11 @@
 
 import math
 import sqlite3
+from collections.abc import Callable
 
 from structlog.typing import FilteringBoundLogger
 
+from bardo_daemon.core.vitals import Vitals, vitals_of
 from bardo_daemon.sources.clocks import LiveClocks, ProducerOffsets
 from bardo_daemon.store.recorder import Announcement, Recorder
 from bardo_proto import wire
@@ -19,8 +21,13 @@ _MAX_COUNT = 2**62
 
 
 class Ingest:
-    def __init__(self, recorder: Recorder, logger: FilteringBoundLogger) -> None:
+    def __init__(
+        self, recorder: Recorder, logger: FilteringBoundLogger, max_golems: int = 1000
+    ) -> None:
         self.recorder, self.recording = recorder, True
+        # Each is told once of each event, when viewers are.
+        self.watchers: list[Callable[[Vitals], None]] = []
+        self._vitals: list[Vitals] = []
         self._logger, self._offsets = logger, ProducerOffsets()
         self._restore_clocks()
 
@@ -29,6 +36,7 @@ class Ingest:
     ) -> tuple[list[wire.Ack | wire.Failure], list[Announcement]]:
         """One commit for all of them, and one reply for each."""
         cues: list[Announcement] = []
+        self._vitals = []
         try:
             with self.recorder.transaction():
                 replies = [self._store(batch, now, cues) for batch in batches]
@@ -41,6 +49,9 @@ class Ingest:
         if not self.recording:
             self._logger.info("recording again")
         self.recording = True
+        for vitals in self._vitals:
+            for watcher in self.watchers:
+                watcher(vitals)
         return replies, cues
 
     def _restore_clocks(self) -> None:
@@ -84,6 +95,8 @@ class Ingest:
             heard.add(golem)
             if cue := self.recorder.append(source, golem, time, now, raw, decoded):
                 cues.append(cue)
+            if self.watchers:
+                self._vitals.append(vitals_of(heads[golem], raw))
         for golem in heard & self.clocks.delays.keys():
             self.recorder.note_delay(golem, self.clocks.delays[golem])
         last = batch.first + len(batch.events) - 1

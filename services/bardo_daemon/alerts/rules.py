@@ -1,0 +1,7 @@
+"""When to raise an alert."""
+
+from msgspec import Struct
+
+
+class Rule(Struct):
+    name: str

@@ -1,0 +1,23 @@
+"""What an operator asks of a daemon."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from bardo_daemon.alerts.rules import Rule
+from bardo_daemon.core.sample import DEFAULT_SILENCE_S
+
+
+@dataclass(frozen=True)
+class Config:
+    silence_s: float = DEFAULT_SILENCE_S
+    follow: tuple[Path, ...] = ()
+    ws: tuple[str, ...] = ()
+    token_file: Path | None = None
+    # Whose events those of `follow` and `ws` are, where they do not say.
+    golem: str | None = None
+    listen: str | None = None
+    metrics: str | None = None
+    keep_bytes: int | None = None
+    keep_s: float | None = None
+    max_golems: int = 1000
+    alerts: tuple[Rule, ...] = ()

@@ -1,0 +1,23 @@
+"""How a Golem stands just after an event: the targets, with no easing."""
+
+from typing import NamedTuple
+
+from bardo_daemon.core.state import GolemState
+from bardo_proto.snapshot import CLOCKS, Life
+
+
+class Vitals(NamedTuple):
+    golem: str
+    time: float
+    life: Life
+    phase: str | None
+    # The three clocks and vitality, where they are not absent.
+    levels: dict[str, float]
+    event: bytes | None
+
+
+def vitals_of(state: GolemState, event: bytes | None = None) -> Vitals:
+    levels = {
+        name: state.eased[name].target for name in (*CLOCKS, "vitality") if name in state.eased
+    }
+    return Vitals(state.golem, state.time, state.life, state.phase, levels, event)
