@@ -1,16 +1,14 @@
 """A viewer's preferences, from flags, then the environment, then a TOML file."""
 
 import dataclasses
-import difflib
-import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, get_args, get_type_hints
 
+from bardo_cli.config_file import advice, read_tables
 from bardo_proto.errors import BardoError
 from bardo_viewer.preferences import Preferences
 
-TABLES = ("viewer",)
 _KINDS = get_type_hints(Preferences)
 _SPELLINGS = {name: name for name in _KINDS} | {"color": "colour"}
 _TRUE, _FALSE = ("true", "1", "yes", "on"), ("false", "0", "no", "off")
@@ -52,32 +50,14 @@ def preferences_of(settings: Settings) -> Preferences:
 
 
 def _from_file(path: Path) -> Settings:
-    try:
-        tables = tomllib.loads(path.read_text("utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise BardoError(f"{path} is not valid TOML: {error}") from None
-    for name, table in tables.items():
-        if isinstance(table, dict) and name not in TABLES:
-            raise BardoError(f"{path}: unknown table [{name}]; {_advice(name, TABLES)}")
-        if name in TABLES and not isinstance(table, dict):
-            raise BardoError(f"{path}: {name} must be a table, headed [{name}]")
-        if name not in TABLES:
-            advice = "" if name in _SPELLINGS else f"; {_advice(name, _KINDS)}"
-            raise BardoError(f"{path}: the key {name} needs a table, such as [viewer]{advice}")
     found: Settings = {}
-    for key, value in tables.get("viewer", {}).items():
+    for key, value in read_tables(path).get("viewer", {}).items():
         if key not in _SPELLINGS:
-            raise BardoError(f"{path}: unknown key {key} in [viewer]; {_advice(key, _KINDS)}")
+            raise BardoError(f"{path}: unknown key {key} in [viewer]; {advice(key, _KINDS)}")
         if (name := _SPELLINGS[key]) in found:
             raise BardoError(f"{path}: {name} is set twice in [viewer]")
         found[name] = Setting(_checked(name, value, f"{path}: {key}"), str(path))
     return found
-
-
-def _advice(wrong: str, known: Iterable[str]) -> str:
-    names = list(known)
-    [nearest] = difflib.get_close_matches(wrong.lower(), names, 1, cutoff=0)
-    return f"the nearest is {nearest} (known: {', '.join(names)})"
 
 
 def _checked(name: str, value: object, where: str) -> object:

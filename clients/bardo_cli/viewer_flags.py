@@ -28,6 +28,12 @@ def _note(context: click.Context, option: click.Parameter, value: object) -> Non
 
 
 _flag = partial(click.option, default=None, expose_value=False, callback=_note)
+config = _flag(
+    "--config",
+    type=click.Path(path_type=Path, dir_okay=False),
+    metavar="FILE",
+    help="A TOML file of settings.",
+)
 _PICTURE = (
     _flag("--screen", metavar="NAME", help="Which screen."),
     _flag("--colour", "--color", metavar="DEPTH", help=", ".join(settings.choices("colour")) + "."),
@@ -35,16 +41,12 @@ _PICTURE = (
     _flag("--ascii", is_flag=True, help="Short for --glyphs ascii."),
     _flag("--reduced-motion/--no-reduced-motion", help="Keep the picture as still as it can be."),
     _flag("--undistorted/--no-undistorted", help="Show everything without decay."),
-    _flag(
-        "--config",
-        type=click.Path(path_type=Path, dir_okay=False),
-        metavar="FILE",
-        help="A TOML file of settings.",
-    ),
+    config,
 )
 _LIVE = (
     _flag("--flash-limit/--no-flash-limit", help="At most three flashes a second; on by default."),
     _flag("--mouse/--no-mouse", help="Take the mouse; on by default."),
+    _flag("--bell/--no-bell", help="Ring the terminal's bell when an alert is raised."),
 )
 
 
@@ -64,10 +66,15 @@ def config_path() -> Path:
     return click.get_current_context().meta.get(_CONFIG) or Home.default().path / "config.toml"
 
 
+def config_in_use() -> Path | None:
+    """The file at home need not exist, but one that was named must."""
+    path = config_path()
+    return path if _CONFIG in click.get_current_context().meta or path.exists() else None
+
+
 def in_force() -> settings.Settings:
-    meta, path = click.get_current_context().meta, config_path()
-    file = path if _CONFIG in meta or path.exists() else None
-    return settings.gather(meta.get(_GIVEN, {}), os.environ, file)
+    given = click.get_current_context().meta.get(_GIVEN, {})
+    return settings.gather(given, os.environ, config_in_use())
 
 
 def preferences() -> Preferences:

@@ -13,3 +13,4 @@ class Preferences:
     undistorted: bool = False
     flash_limit: bool = True
     mouse: bool = True
+    bell: bool = False

@@ -1,0 +1,38 @@
+"""Trying an alert's action by hand."""
+
+import time
+
+import click
+
+from bardo_cli import config_file, viewer_flags
+from bardo_cli.output import say, warn
+from bardo_proto.errors import BardoError
+
+
+@click.command()
+@click.argument("name")
+@viewer_flags.config
+def alert(name: str) -> None:
+    """Run the command, or call the webhook, of the rule NAME, with an alert marked as a test.
+
+    Needs no daemon. Exits with 1 if the action fails.
+    """
+    import asyncio
+
+    from bardo_cli import daemon_settings
+    from bardo_daemon.alerts.actions import ActionFailed, act
+    from bardo_daemon.alerts.payload import rehearsal
+
+    config, _ = daemon_settings.gather({}, viewer_flags.config_in_use())
+    if not (rules := {rule.name: rule for rule in config.alerts}):
+        raise BardoError(f"there is no [[alert]] in {viewer_flags.config_path()}")
+    if name not in rules:
+        raise BardoError(f"no alert is called {name}; {config_file.advice(name, rules)}")
+    if not ((rule := rules[name]).command or rule.webhook):
+        raise BardoError(f"{name} has no command or webhook to try: it only rings viewers' bells")
+    try:
+        asyncio.run(act(rule, rehearsal(rule, time.time())))
+    except ActionFailed as failure:
+        warn(str(failure))
+        raise click.exceptions.Exit(1) from None
+    say(f"{name}: {'the command succeeded' if rule.command else 'the webhook accepted it'}")

@@ -1,0 +1,81 @@
+"""Asking after the daemon."""
+
+import click
+import msgspec
+
+from bardo_cli import options
+from bardo_cli.output import print_json, say
+from bardo_proto import wire
+from bardo_proto.client import Client, expect
+from bardo_proto.errors import BardoError, DaemonAbsent
+from bardo_proto.events.timestamps import to_iso
+from bardo_proto.home import Address
+from bardo_proto.text import safe_text
+
+_TIMEOUT_S = 3
+_LONGEST_WORD = 20
+# tmux reads # as the start of a format or a style, and % as a time. Its versions differ on how to
+# escape them, so they are replaced.
+_INERT = str.maketrans("#%", "__")
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="For programs.")
+@click.option("--line", is_flag=True, help="One short line about one Golem, for a tmux bar.")
+@options.golem
+@options.connect
+def status(as_json: bool, line: bool, golem: str | None, connect: str | None) -> None:
+    """Say what the daemon holds. Exits with 0 only if it answers."""
+    if as_json and line:
+        raise click.UsageError("give --json or --line, not both")
+    if golem and not line:
+        raise click.UsageError("--golem goes with --line")
+    try:
+        address = Address.parse(connect)
+        with Client(address, timeout_s=_TIMEOUT_S) as client:
+            found = expect(wire.Status, client.ask(wire.GetStatus()))
+            if line:
+                say(_about(client, found, golem) + ("" if found.recording else " NOT RECORDING"))
+                return
+    except (BardoError, OSError) as error:
+        if line:  # a bar shows only standard output
+            say("bardo: no daemon" if isinstance(error, DaemonAbsent) else "bardo: error")
+        elif as_json and isinstance(error, DaemonAbsent):
+            print_json({"running": False, "error": str(error)})
+        raise
+    if as_json:
+        fields = {k: v for k, v in msgspec.to_builtins(found).items() if k not in ("m", "v", "id")}
+        print_json({"running": True, "address": str(address), **fields})
+    else:
+        _report(found, address)
+
+
+def _report(found: wire.Status, address: Address) -> None:
+    say(f"daemon {found.pid} at {address}")
+    say(f"{'recording' if found.recording else 'NOT RECORDING'} to {found.log}")
+    say(
+        f"{found.events:,} events; {found.refused:,} refused, {found.late:,} late, "
+        f"{found.missing:,} missing, {found.dropped:,} dropped by producers, "
+        f"{found.clamped:,} values clamped"
+    )
+    for golem in found.golems:
+        phase = golem.phase or "phase absent"
+        say(f"  {golem.name}: {phase}, {golem.events:,} events, the last at {to_iso(golem.end)}")
+
+
+def _about(client: Client, found: wire.Status, name: str | None) -> str:
+    golem = next((golem for golem in found.golems if name in (None, golem.name)), None)
+    if golem is None:
+        return f"{_word(name or 'bardo')}: no events yet"
+    state = expect(wire.State, client.ask(wire.GetState(golem.name, golem.now)))
+    seen, vitality = state.snapshot, state.targets.get("vitality")
+    if seen.life == "dead":
+        return f"{_word(golem.name)}: DEAD"
+    words = [f"{_word(golem.name)}:", *(_word(word) for word in (seen.emotion, seen.phase) if word)]
+    words += [] if vitality is None else [f"{vitality:.2f}"]
+    words += ["DYING"] * (seen.life == "dying") + ["SILENT"] * seen.silent
+    return " ".join(words if words[1:] else [*words, "alive"])
+
+
+def _word(text: str) -> str:
+    return safe_text(text, _LONGEST_WORD).translate(_INERT)

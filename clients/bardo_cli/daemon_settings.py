@@ -1,0 +1,56 @@
+"""A daemon's configuration, from flags and then the file's [daemon] table."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from bardo_cli import config_file, values
+from bardo_cli.alert_settings import read_rules
+from bardo_cli.settings import Setting, Settings
+from bardo_daemon.config import Config
+from bardo_daemon.loopback import loopback_address
+from bardo_proto.events.decode import golem_name
+from bardo_proto.when import duration
+
+_FIELDS = {"silence": "silence_s", "keep_size": "keep_bytes", "keep_age": "keep_s"}
+
+
+def _metrics(value: object) -> str:
+    loopback_address(values.text(value))
+    return values.text(value)
+
+
+def _readers(folder: Path) -> dict[str, Callable[[object], object]]:
+    """By key, which is also the flag's name. A relative path counts from `folder`."""
+    path = partial(values.path, folder=folder)
+    return {
+        "silence": lambda value: duration(values.text(value)),
+        "follow": values.several(path),
+        "ws": values.several(values.url("ws", "wss", "http", "https")),
+        "token_file": values.or_off(path),
+        "golem": lambda value: golem_name(values.text(value)),
+        "listen": values.or_off(values.text),
+        "metrics": values.or_off(_metrics),
+        "keep_size": values.or_off(values.size_bytes),
+        "keep_age": values.or_off(values.age),
+        "max_golems": values.count,
+    }
+
+
+def gather(flags: Mapping[str, Any], file: Path | None) -> tuple[Config, Settings]:
+    """The configuration, and each key's value with where it came from."""
+    readers = _readers(Path())
+    found = {key: Setting(getattr(Config(), _FIELDS.get(key, key)), "default") for key in readers}
+    if file is not None:
+        tables, from_file = config_file.read_tables(file), _readers(file.absolute().parent)
+        config_file.check_keys(tables.get("daemon", {}), readers, "[daemon]", file)
+        for key, value in tables.get("daemon", {}).items():
+            value = config_file.checked(from_file[key], value, f"{file}: {key}")
+            found[key] = Setting(value, str(file))
+    for key, value in flags.items():
+        if value not in (None, ()):
+            flag = f"--{key.replace('_', '-')}"
+            found[key] = Setting(config_file.checked(readers[key], value, flag), "flag")
+    fields = {_FIELDS.get(key, key): setting.value for key, setting in found.items()}
+    return Config(**fields, alerts=read_rules(tables.get("alert", []), file) if file else ()), found

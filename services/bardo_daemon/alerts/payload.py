@@ -1,0 +1,65 @@
+"""An alert as the JSON that a command or a webhook is given. docs/alerts.md is the contract."""
+
+import uuid
+
+import msgspec
+
+from bardo_daemon.alerts.crossings import Alert
+from bardo_daemon.alerts.rules import LEVELS, Rule
+from bardo_daemon.core.sample import DEFAULT_SILENCE_S
+from bardo_daemon.core.vitals import Vitals
+from bardo_proto.events.parse import parse
+from bardo_proto.events.timestamps import to_iso
+from bardo_proto.snapshot import CLOCKS, Life
+from bardo_proto.text import safe_json
+from bardo_proto.wire import DEFAULT_GOLEM
+
+
+def headline(alert: Alert) -> str:
+    rule, vitals = alert.rule, alert.vitals
+    match rule.when:
+        case "phase":
+            return f"{vitals.golem} is in the {vitals.phase} phase"
+        case "silence":
+            return f"{vitals.golem} has said nothing for {alert.quiet_s:,.0f} s"
+        case "dying" | "death":
+            return f"{vitals.golem} {'has died' if vitals.life == 'dead' else 'is dying'}"
+    level = rule.when if rule.when == "vitality" else f"{rule.when} clock"
+    return f"{vitals.golem}'s {level} is {vitals.levels[rule.when]:.4g}, below {rule.below:g}"
+
+
+def payload(alert: Alert, test: bool = False) -> bytes:
+    vitals = alert.vitals
+    fields = {
+        "id": uuid.uuid4().hex,
+        "rule": alert.rule.name,
+        "when": alert.rule.when,
+        "golem": vitals.golem,
+        "text": "Test: " * test + headline(alert),
+        "test": test,
+        "time": to_iso(vitals.time),
+        "raised_at": to_iso(alert.raised_at),
+        "life": vitals.life,
+        "phase": vitals.phase,
+        "vitality": vitals.levels.get("vitality"),
+        "clocks": {name: vitals.levels.get(name) for name in CLOCKS},
+        "quiet_s": alert.quiet_s,
+        # Parsed, to mend what the log takes and a strict reader would not.
+        "event": None if vitals.event is None else parse(vitals.event),
+    }
+    return safe_json(msgspec.json.encode(fields)) + b"\n"
+
+
+def rehearsal(rule: Rule, now: float) -> bytes:
+    """An alert that `rule` could have raised, with no event behind it."""
+    lives: dict[str, Life] = {"death": "dead", "dying": "dying"}
+    vitals = Vitals(
+        golem=rule.golem or DEFAULT_GOLEM,
+        time=now,
+        life=lives.get(rule.when, "alive"),
+        phase=rule.phase if rule.when == "phase" else None,
+        levels={rule.when: rule.below / 2} if rule.when in LEVELS else {},
+        event=None,
+    )
+    quiet_s = (rule.after_s or DEFAULT_SILENCE_S) if rule.when == "silence" else None
+    return payload(Alert(rule, vitals, now, quiet_s), test=True)

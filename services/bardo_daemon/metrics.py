@@ -1,0 +1,150 @@
+"""Prometheus metrics. They have no password, so they are served on loopback alone."""
+
+import contextlib
+import queue
+import socket
+import socketserver
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Future
+from typing import NamedTuple
+from wsgiref.simple_server import WSGIRequestHandler, WSGIServer
+
+from bardo_daemon.core.vitals import Vitals, vitals_of
+from bardo_daemon.loopback import loopback_address
+from bardo_daemon.parts import Parts
+from bardo_daemon.serve.desk import Desk
+from bardo_proto import wire
+from bardo_proto.errors import BardoError
+from bardo_proto.snapshot import CLOCKS
+
+try:
+    from prometheus_client import CollectorRegistry, Metric, ProcessCollector, make_wsgi_app
+    from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
+    from prometheus_client.registry import Collector
+except ImportError:
+    raise BardoError(
+        "metrics need prometheus-client: install Bardo with its extra, as bardo-terminal[metrics]"
+    ) from None
+
+_TURN_S, _PATIENCE_S = 0.1, 5.0
+_MAX_WAITING_SCRAPES = 32
+_COUNTS = {
+    "events": "Events stored.",
+    "refused": "Events that could not be read, or passed a limit.",
+    "late": "Events that came after a later one.",
+    "missing": "Events known to be lost on the way.",
+    "dropped": "Events that producers gave up.",
+    "clamped": "Values that were out of range.",
+}
+
+
+class _Reading(NamedTuple):
+    status: wire.Status
+    log_bytes: int
+    # Each Golem, with the seconds since it was heard.
+    golems: list[tuple[Vitals, float]]
+
+
+class _Scrapes(Collector):
+    """A scrape waits for the daemon's loop to take a reading, and formats it on its own thread."""
+
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        self._waiting: queue.Queue[Future[_Reading | None]] = queue.Queue(_MAX_WAITING_SCRAPES)
+
+    def answer(self) -> float:
+        if scrapes := [self._waiting.get() for _ in range(self._waiting.qsize())]:
+            reading = self._read(self._parts.desk)
+            for scrape in scrapes:
+                scrape.set_result(reading)
+        return _TURN_S
+
+    def _read(self, desk: Desk) -> _Reading | None:
+        if not isinstance(status := desk.ask(wire.GetStatus()), wire.Status):
+            return None
+        log, log_bytes = self._parts.home.log, 0
+        for file in (log, log.with_name(f"{log.name}-wal")):
+            with contextlib.suppress(OSError):
+                log_bytes += file.stat().st_size
+        heads = desk.archive.heads.values()
+        golems = [(vitals_of(head), desk.now(head.golem) - head.heard_at) for head in heads]
+        return _Reading(status, log_bytes, golems)
+
+    def collect(self) -> Iterator[Metric]:
+        asked: Future[_Reading | None] = Future()
+        try:
+            self._waiting.put_nowait(asked)
+            reading = asked.result(_PATIENCE_S)
+        except (queue.Full, TimeoutError):
+            reading = None
+        yield GaugeMetricFamily("bardo_up", "Whether the daemon answered.", reading is not None)
+        if reading is None:
+            return
+        status = reading.status
+        yield GaugeMetricFamily("bardo_recording", "Whether the log is written.", status.recording)
+        yield GaugeMetricFamily("bardo_log_bytes", "The log and its WAL.", reading.log_bytes)
+        for name, meaning in _COUNTS.items():
+            yield CounterMetricFamily(f"bardo_{name}", meaning, getattr(status, name))
+        yield from _of_golems(reading.golems)
+
+
+def _of_golems(golems: list[tuple[Vitals, float]]) -> list[Metric]:
+    def gauge(name: str, meaning: str, *labels: str) -> GaugeMetricFamily:
+        return GaugeMetricFamily(f"bardo_golem_{name}", meaning, labels=["golem", *labels])
+
+    quiet = gauge("quiet_seconds", "Time since its last event.")
+    dead = gauge("dead", "Whether it has died.")
+    vitality = gauge("vitality", "From 0 to 1.")
+    clocks = gauge("clock", "From 0 to 1.", "clock")
+    phase = gauge("phase", "1 for its present phase.", "phase")
+    for vitals, quiet_s in golems:
+        quiet.add_metric([vitals.golem], quiet_s)
+        dead.add_metric([vitals.golem], vitals.life == "dead")
+        for name, level in vitals.levels.items():
+            if name in CLOCKS:
+                clocks.add_metric([vitals.golem, name], level)
+            else:
+                vitality.add_metric([vitals.golem], level)
+        if vitals.phase is not None:
+            phase.add_metric([vitals.golem, vitals.phase], 1)
+    return [quiet, dead, vitality, clocks, phase]
+
+
+class _Handler(WSGIRequestHandler):
+    timeout = _PATIENCE_S
+
+    def log_message(self, *_: object, **__: object) -> None:
+        """Standard error is the journal's."""
+
+
+class _Server(socketserver.ThreadingMixIn, WSGIServer):
+    daemon_threads = True
+
+    def __init__(self, host: str, port: int) -> None:
+        self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        super().__init__((host, port), _Handler)
+
+    def handle_error(self, *_: object, **__: object) -> None:
+        """A scraper that hangs up, or never speaks, is not worth a traceback."""
+
+
+@contextlib.contextmanager
+def attach(parts: Parts) -> Iterator[None]:
+    try:
+        host, port = loopback_address(parts.config.metrics or "")
+        server = _Server(host, port)
+    except (ValueError, OSError) as error:
+        raise BardoError(f"cannot serve metrics at {parts.config.metrics}: {error}") from None
+    scrapes, registry = _Scrapes(parts), CollectorRegistry()
+    registry.register(scrapes)
+    ProcessCollector(registry=registry)
+    server.set_app(make_wsgi_app(registry))
+    parts.server.add_chore(scrapes.answer)
+    with server:
+        threading.Thread(target=server.serve_forever, name="metrics", daemon=True).start()
+        parts.logger.info("serving metrics", host=host, port=server.server_port)
+        try:
+            yield
+        finally:
+            server.shutdown()
