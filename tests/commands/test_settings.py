@@ -11,13 +11,8 @@ from bardo_cli import settings
 from bardo_cli.main import bardo as group
 from bardo_proto.errors import BardoError
 from bardo_viewer.preferences import Preferences
+from tests.support.alerts import configure
 from tests.support.logs import clocks, jsonl, mood, stamped
-
-
-def configure(bardo, text):
-    bardo.home.path.mkdir(mode=0o700, exist_ok=True)
-    (path := bardo.home.path / "config.toml").write_text(text)
-    return path
 
 
 def test_flags_beat_the_environment_which_beats_the_file(bardo):

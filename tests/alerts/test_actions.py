@@ -1,0 +1,108 @@
+"""Commands and webhooks, sound and not."""
+
+import asyncio
+import os
+import select
+import socket
+
+import pytest
+
+from bardo_daemon.alerts import actions
+from bardo_daemon.alerts.actions import ActionFailed
+from bardo_daemon.alerts.rules import Rule
+from tests.support.alerts import SECRET, webhook
+from tests.support.processes import eventually
+
+LARGE = b'"%s"\n' % (b"x" * 300_000)
+
+
+@pytest.fixture(autouse=True)
+def no_waits(monkeypatch):
+    monkeypatch.setattr(actions, "_ATTEMPTS_S", [0 for _ in actions._ATTEMPTS_S])
+
+
+def act(payload=b'{"id":1}\n', **how):
+    asyncio.run(actions.act(Rule("r", "death", **{"timeout_s": 30} | how), payload))
+
+
+def failure(**how):
+    with pytest.raises(ActionFailed) as raised:
+        act(**how)
+    assert SECRET not in str(raised.value)
+    return str(raised.value)
+
+
+def sh(script, *arguments):
+    return ("sh", "-c", script, *map(str, arguments))
+
+
+def test_a_command_gets_all_of_a_large_alert_but_need_not_read_it(tmp_path):
+    act(LARGE, command=sh('cat > "$0"', tmp_path / "got"))
+    assert (tmp_path / "got").read_bytes() == LARGE
+    act(LARGE, command=sh("exec <&-; sleep 0.1"))
+
+
+def test_a_command_gets_the_environment_without_the_runtimes_token(tmp_path, monkeypatch):
+    monkeypatch.setenv("BARDO_RUNTIME_TOKEN", SECRET)
+    monkeypatch.setenv("PAGER_DUTY", "yours")
+    act(command=sh('env > "$0"', got := tmp_path / "got"))
+    assert "PAGER_DUTY=yours" in got.read_text() and SECRET not in got.read_text()
+
+
+def test_a_failure_is_explained_briefly(tmp_path):
+    noisy = failure(command=sh("yes | head -c 300000 >&2; echo no mail >&2; exit 3", SECRET))
+    assert noisy.startswith("sh exited with 3: ") and noisy.endswith("no mail") and len(noisy) < 400
+    assert failure(command=sh("kill $$")) == "sh was ended by signal 15"
+    assert "No such file" in failure(command=(str(tmp_path / "absent"),))
+
+
+def test_a_hanging_command_is_killed_with_its_children_and_reaped(tmp_path):
+    pid, held = tmp_path / "pid", tmp_path / "held"
+    os.mkfifo(held)
+    reader = os.open(held, os.O_RDONLY | os.O_NONBLOCK)
+    script = 'exec 3> "$1"; sleep 100 & echo $$ > "$0"; wait'
+    told = failure(payload=LARGE, command=sh(script, pid, held), timeout_s=2)
+    assert told == "sh was killed after 2 s"
+    with pytest.raises(ProcessLookupError):  # a zombie would still be found
+        os.kill(int(pid.read_text()), 0)
+    assert eventually(lambda: select.select([reader], [], [], 0)[0], "the child to let go")
+    os.close(reader)
+
+
+def test_a_command_may_leave_work_running_behind_it(tmp_path):
+    go, done = tmp_path / "go", tmp_path / "done"
+    act(command=sh('(until [ -e "$0" ]; do sleep 0.05; done; touch "$1") &', go, done))
+    go.touch()
+    assert eventually(done.exists)
+
+
+def test_a_webhook_is_tried_again_with_the_same_body():
+    with webhook(503, 429, 204) as (url, requests):
+        act(webhook=url)
+    assert requests == [(f"/hook/{SECRET}", "application/json", {"id": 1})] * 3
+
+
+@pytest.mark.parametrize(
+    ("status", "calls", "told"),
+    [
+        (500, 3, "answered 500 (3 attempts)"),
+        (404, 1, "answered 404"),
+        (307, 1, "answered 307, and no redirect is followed"),
+    ],
+)
+def test_retries_are_bounded_and_a_redirect_is_not_followed(status, calls, told):
+    with webhook(status) as (url, requests):
+        assert failure(webhook=url) == f"the webhook {told}"
+    assert len(requests) == calls
+
+
+def test_an_answer_that_trickles_cannot_put_off_the_timeout():
+    with webhook(None) as (url, _):
+        assert "no answer in 0.3 s" in failure(webhook=url, timeout_s=0.3)
+
+
+def test_a_webhook_that_cannot_be_reached_keeps_its_address_to_itself():
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        told = failure(webhook=f"http://me:{SECRET}@127.0.0.1:{deaf.getsockname()[1]}/{SECRET}")
+    assert "Connection refused" in told and "127.0.0.1" not in told

@@ -1,0 +1,58 @@
+"""Things for an alert to reach: a command that keeps its input, and a webhook on loopback."""
+
+import contextlib
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+SECRET = "s3cr3t"
+
+
+def configure(bardo, text):
+    bardo.home.path.mkdir(mode=0o700, exist_ok=True)
+    (path := bardo.home.path / "config.toml").write_text(text)
+    return path
+
+
+def rule(**keys):
+    return "[[alert]]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in keys.items())
+
+
+def appending_to(path):
+    return ["sh", "-c", 'cat >> "$0"', str(path)]
+
+
+def json_lines(path):
+    *whole, _ = path.read_text().split("\n") if path.exists() else [""]
+    return [json.loads(line) for line in whole]
+
+
+@contextlib.contextmanager
+def webhook(*statuses):
+    """Answers with each status in turn, and then with the last. None trickles without an end."""
+    requests, over = [], threading.Event()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+            requests.append((self.path, self.headers["content-type"], body))
+            if status := statuses[min(len(requests), len(statuses)) - 1]:
+                self.send_response(status)
+                self.send_header("location", "/elsewhere")
+                self.end_headers()
+                return
+            with contextlib.suppress(OSError):
+                self.wfile.write(b"HTTP/1.1 200 OK\r\nx-slow: ")
+                while not over.wait(0.05):
+                    self.wfile.write(b".")
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/hook/{SECRET}", requests
+        finally:
+            over.set()
+            server.shutdown()
