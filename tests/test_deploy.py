@@ -17,6 +17,7 @@ import yaml
 
 from bardo_cli import daemon_settings
 from bardo_daemon.config import Config
+from tests.support.alerts import appending_to, configure, rule
 from tests.support.logs import decision, jsonl
 from tests.support.processes import BARDO, eventually
 
@@ -147,6 +148,36 @@ def test_systemd_finds_the_unit_well_confined():
     if "unrecognized option" in done.stderr:
         pytest.skip("this systemd-analyze cannot rate a unit offline")
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def system_calls(name):
+    if not name.startswith("@"):
+        return {name}
+    listed = subprocess.run(["systemd-analyze", "syscall-filter", name], capture_output=True)
+    members = re.findall(r"(?m)^ +([@\w-]+)$", listed.stdout.decode())
+    return {call for member in members for call in system_calls(member)}
+
+
+@needs("systemd-analyze")
+@needs("strace")
+def test_the_units_filter_allows_every_call_that_the_daemon_makes(bardo, start, tmp_path):
+    strace = ["strace", "-f", "-qq", "-o", trace := tmp_path / "trace"]
+    if start([*strace, "true"]).wait():
+        pytest.skip("tracing is not permitted here")
+    rules = rule(when="death", command=appending_to(inbox := tmp_path / "inbox"))
+    configure(bardo, f"[daemon]\nmetrics = 0\n{rules}")
+    daemon = start([*strace, *shlex.split(*directives("ExecStart"))])
+    bardo.run("emit", "--timeout", "60s", stdin=jsonl({"type": "necrocracy.golem_died"}))
+    eventually(inbox.exists)
+    os.kill(int(bardo.home.lock.read_text()), signal.SIGTERM)
+    assert daemon.wait(30) == 0
+    allowed = set()
+    for line in directives("SystemCallFilter"):
+        named = set().union(*map(system_calls, line.lstrip("~").split()))
+        allowed = allowed - named if line.startswith("~") else allowed | named
+    made = set(re.findall(r"(?m)^\d+ +(\w+)\(", trace.read_text()))
+    # SQLite calls fchown only as root, and does not mind if it fails.
+    assert "bind" in made and made - allowed <= {"fchown"}
 
 
 def test_the_example_is_harmless_as_it_stands_and_sound_with_everything_turned_on(bardo, tmp_path):

@@ -60,7 +60,7 @@ class Crossings:
                 and uptime_s >= min(after_s, _GRACE_S)
                 and head.life != "dead"
                 and rule.covers(head.golem)
-                and self.marks.get(key) != head.heard_at
+                and self.marks.get(key, -1.0) < head.heard_at
             ):
                 self.marks[key] = head.heard_at
                 if rule.max_age_s is None or now - head.heard_at - after_s <= rule.max_age_s:
