@@ -23,7 +23,9 @@ logs = click.argument("logs", metavar="[LOG]...", type=_PATH, nargs=-1)
 output = click.option("--output", "-o", type=_PATH, help="Write here, not to standard output.")
 golem = click.option("--golem", type=golem_name, metavar="NAME", help="Which Golem.")
 connect = click.option(
-    "--connect", metavar="ADDR", help="Another daemon: its home, or ipc://SOCKET_DIRECTORY."
+    "--connect",
+    metavar="ADDR",
+    help="Another daemon: tcp://HOST:PORT (see `bardo keys`), its home, or ipc://SOCKET_DIRECTORY.",
 )
 at = click.option(
     "--at",

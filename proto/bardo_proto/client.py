@@ -8,11 +8,14 @@ from typing import Self, TypeVar
 import zmq
 
 from bardo_proto import sockets, wire
-from bardo_proto.errors import BardoError, DaemonAbsent
+from bardo_proto.errors import BardoError, DaemonAbsent, KeyRefused
 from bardo_proto.home import Address
+from bardo_proto.remote_wire import dismissal
 
 Ask = Callable[[wire.AnyQuery], wire.AnyReply]
 _R = TypeVar("_R", bound=wire.Reply)
+# A page of rows is megabytes, and a network may be slow.
+_REMOTE_PAGE_S = 60.0
 
 
 def expect(kind: type[_R], reply: wire.AnyReply) -> _R:
@@ -33,13 +36,21 @@ class Client:
 
     def ask(self, query: wire.AnyQuery) -> wire.AnyReply:
         query.id = next(self._ids)
-        self._socket.send(wire.pack(query))
-        deadline = time.monotonic() + self._timeout_s
+        is_bulky = self._address.tcp and isinstance(query, wire.GetRows)
+        timeout_s = max(self._timeout_s, _REMOTE_PAGE_S) if is_bulky else self._timeout_s
+        deadline = time.monotonic() + timeout_s
+        # A socket whose key was refused on reconnecting never takes another message.
+        if self._socket.poll(int(self._timeout_s * 1000), zmq.POLLOUT):
+            self._socket.send(wire.pack(query))
         while self._socket.poll(max(0, int((deadline - time.monotonic()) * 1000))):
             reply = wire.read_reply(self._socket.recv())
             if reply.id == query.id:
                 return reply
-        raise DaemonAbsent(f"the daemon at {self._address} gave no answer in {self._timeout_s:g} s")
+            if self._address.tcp and (why := dismissal(reply)):
+                raise KeyRefused(why)
+        if self._address.tcp:  # dialling again raises the reason, if there is one
+            sockets.connect(self._socket.context, zmq.DEALER, self._address, "query").close()
+        raise DaemonAbsent(f"the daemon at {self._address} gave no answer in {timeout_s:g} s")
 
     def __enter__(self) -> Self:
         return self

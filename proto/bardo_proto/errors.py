@@ -11,3 +11,11 @@ class Refused(BardoError):
 
 class DaemonAbsent(BardoError):
     """No daemon answered in time."""
+
+
+class KeyRefused(BardoError):
+    """A remote daemon is there, but the keys do not let us talk."""
+
+
+class NotADaemon(BardoError):
+    """Some other program answers on a remote daemon's port."""

@@ -1,36 +1,49 @@
-"""Where a daemon keeps its log, and where its sockets are found."""
+"""Where a daemon keeps its log and keys, and where its sockets are found."""
 
 import hashlib
 import os
-import stat
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from bardo_proto import private
 from bardo_proto.errors import BardoError
+from bardo_proto.hostport import HostPort
 
 SocketName = Literal["ingest", "feed", "query"]
 
 # A Unix socket's path holds 103 bytes on BSD; the rest is room for the socket's name.
 _MAX_SOCKET_DIRECTORY_BYTES = 90
+_BARE_TCP = re.compile(r"[^/]*:\d+")
+_OWN_NAMES = ("log.bardo", "daemon.lock", "config.toml", "sockets", "keys", "lost+found")
 
 
 @dataclass(frozen=True)
 class Address:
-    """The private directory that holds one daemon's three sockets."""
+    """The private directory that holds one daemon's three sockets.
+
+    With `tcp` the daemon is on another machine, and the directory holds our keys to it.
+    """
 
     directory: Path
+    tcp: HostPort | None = None
 
     @classmethod
     def parse(cls, text: str | os.PathLike[str] | None) -> "Address":
-        """From `ipc://DIRECTORY` or the path of a home; None means the default home."""
+        """From `tcp://HOST:PORT`, `ipc://DIRECTORY` or a home's path; None is the default home."""
         if text is None:
             return Home.default().address
         text = os.fspath(text)
         if text.startswith("ipc://"):
             return cls(Path(text.removeprefix("ipc://")).absolute())
+        # A bare HOST:PORT would otherwise pass for a home, and make a directory of that name.
+        if text.startswith("tcp://") or (_BARE_TCP.fullmatch(text) and not Path(text).exists()):
+            return cls(Home.default().keys, HostPort.to_dial(text))
         if "://" in text:
-            raise BardoError(f"cannot connect to {text}: give ipc://DIRECTORY or a Bardo home")
+            raise BardoError(
+                f"cannot connect to {text}: give tcp://HOST:PORT, ipc://DIRECTORY or a Bardo home"
+            )
         return Home.at(text).address
 
     def path(self, socket: SocketName) -> Path:
@@ -44,16 +57,11 @@ class Address:
 
         Clients call this too: under /tmp, whoever made the directory first could pose as a daemon.
         """
-        self.directory.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.directory.mkdir(mode=0o700, exist_ok=True)
-        found = self.directory.lstat()
-        if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.getuid():
-            raise BardoError(f"{self.directory} is not a directory that you own")
-        if found.st_mode & 0o077:
-            raise BardoError(f"{self.directory} is open to other users: chmod 700 it")
+        private.create_directory(self.directory)
+        private.check_directory(self.directory)
 
     def __str__(self) -> str:
-        return f"ipc://{self.directory}"
+        return str(self.tcp or f"ipc://{self.directory}")
 
 
 @dataclass(frozen=True)
@@ -76,6 +84,22 @@ class Home:
     @property
     def lock(self) -> Path:
         return self.path / "daemon.lock"
+
+    @property
+    def keys(self) -> Path:
+        return self.path / "keys"
+
+    def make_private(self) -> bool:
+        """Create the home, or close it and its log to others. False if the directory stays open.
+
+        A directory that holds other things too, such as /tmp, is not ours to close.
+        """
+        private.create_directory(self.path)
+        if all(entry.name.startswith(_OWN_NAMES) for entry in self.path.iterdir()):
+            private.close_to_others(self.path)
+        for file in (self.lock, *self.path.glob(f"{self.log.name}*")):
+            private.close_to_others(file)
+        return not self.path.stat().st_mode & 0o077
 
     @property
     def address(self) -> Address:

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 import zmq
 
+from bardo_proto.handshake import shake_hands
 from bardo_proto.home import Address, SocketName
+from bardo_proto.keys import Keyring
 
 Context = zmq.Context[zmq.Socket[bytes]]
 Socket = zmq.Socket[bytes]
@@ -19,6 +21,10 @@ def open_socket(context: Context, kind: int) -> Socket:
 
 
 def dial(socket: Socket, address: Address, name: SocketName) -> None:
+    """Over TCP one DEALER serves for any `name`, and this waits for the daemon's consent."""
+    if address.tcp:
+        shake_hands(socket, address.tcp, Keyring(address.directory))
+        return
     address.make_private()
     socket.reconnect_ivl = 50
     socket.connect(address.endpoint(name))
@@ -44,7 +50,12 @@ def drain(source: Socket, limit: int) -> Iterator[list[bytes]]:
 
 
 def is_listening(address: Address, name: SocketName) -> bool:
-    """A socket's file outlives its daemon, so only a connection tells."""
+    """A socket's file outlives its daemon, so only a connection tells.
+
+    This never waits, so a remote daemon has the benefit of the doubt: `dial` finds out.
+    """
+    if address.tcp:
+        return True
     with socket.socket(socket.AF_UNIX) as probe:
         probe.setblocking(False)
         return probe.connect_ex(str(address.path(name))) == 0
