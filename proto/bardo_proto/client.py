@@ -1,5 +1,6 @@
 """Asking a daemon questions, and waiting for the answers."""
 
+import contextlib
 import itertools
 import time
 from collections.abc import Callable
@@ -10,7 +11,7 @@ import zmq
 from bardo_proto import sockets, wire
 from bardo_proto.errors import BardoError, DaemonAbsent, KeyRefused
 from bardo_proto.home import Address
-from bardo_proto.remote_wire import dismissal
+from bardo_proto.remote_wire import GetRights, Rights, dismissal, only_views, read_rights
 
 Ask = Callable[[wire.AnyQuery], wire.AnyReply]
 _R = TypeVar("_R", bound=wire.Reply)
@@ -18,7 +19,7 @@ _R = TypeVar("_R", bound=wire.Reply)
 _REMOTE_PAGE_S = 60.0
 
 
-def expect(kind: type[_R], reply: wire.AnyReply) -> _R:
+def expect(kind: type[_R], reply: wire.Reply) -> _R:
     if isinstance(reply, wire.Failure):
         raise BardoError(reply.message)
     if not isinstance(reply, kind):
@@ -35,6 +36,13 @@ class Client:
         self._socket = sockets.connect(zmq.Context.instance(), zmq.DEALER, address, "query")
 
     def ask(self, query: wire.AnyQuery) -> wire.AnyReply:
+        return self._exchange(query, wire.read_reply)
+
+    def rights(self) -> Rights:
+        """What our key may do. Only over TCP."""
+        return expect(Rights, self._exchange(GetRights(), read_rights))
+
+    def _exchange(self, query: wire.Query, read: Callable[[bytes], _R]) -> _R:
         query.id = next(self._ids)
         is_bulky = self._address.tcp and isinstance(query, wire.GetRows)
         timeout_s = max(self._timeout_s, _REMOTE_PAGE_S) if is_bulky else self._timeout_s
@@ -43,17 +51,23 @@ class Client:
         if self._socket.poll(int(self._timeout_s * 1000), zmq.POLLOUT):
             self._socket.send(wire.pack(query))
         while self._socket.poll(max(0, int((deadline - time.monotonic()) * 1000))):
-            reply = wire.read_reply(self._socket.recv())
+            reply = read(self._socket.recv())
             if reply.id == query.id:
                 return reply
             if self._address.tcp and (why := dismissal(reply)):
                 raise KeyRefused(why)
-        if self._address.tcp:  # dialling again raises the reason, if there is one
-            sockets.connect(self._socket.context, zmq.DEALER, self._address, "query").close()
-        raise DaemonAbsent(f"the daemon at {self._address} gave no answer in {timeout_s:g} s")
+        raise sockets.unanswered(self._address, timeout_s)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._socket.close()
+
+
+def require_right_to_emit(address: Address) -> None:
+    """Raises at once where waiting would not help. A daemon that is away may yet come."""
+    if address.tcp:
+        with contextlib.suppress(DaemonAbsent), Client(address) as client:
+            if not (rights := client.rights()).may_emit:
+                raise KeyRefused(only_views("emit", rights.name, rights.key))

@@ -20,9 +20,27 @@ class Subscribe(wire.Message, tag="subscribe"):
     frames: Annotated[int, Meta(ge=0)] = 0
 
 
+class GetRights(wire.Query, tag="get_rights"):
+    pass
+
+
+class Rights(wire.Reply, tag="rights"):
+    name: str
+    key: str
+    may_emit: bool
+
+
 read_subscribe = wire.Reader[Subscribe](Subscribe)
+read_rights = wire.Reader[Rights | wire.Failure](Rights | wire.Failure)
 
 
-def dismissal(reply: wire.AnyReply) -> str | None:
+def only_views(deed: str, name: str, key: str) -> str:
+    return (
+        f"this key may view but not {deed}: on the daemon's machine, "
+        f"run `bardo keys allow --emit {name} {key}`"
+    )
+
+
+def dismissal(reply: wire.Reply) -> str | None:
     """A failure that answers no question says why the connection is not served."""
     return reply.message if isinstance(reply, wire.Failure) and reply.id == 0 else None

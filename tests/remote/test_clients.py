@@ -8,8 +8,8 @@ import time
 
 import pytest
 
-from bardo_proto import Emitter, handshake, wire
-from bardo_proto.client import Client
+from bardo_proto import Emitter, handshake, sockets, wire
+from bardo_proto.client import Client, require_right_to_emit
 from bardo_proto.errors import DaemonAbsent, KeyRefused, NotADaemon
 from bardo_viewer.channel import Channel
 from bardo_viewer.remote_line import SILENT_AFTER_S, RemoteLine
@@ -71,11 +71,36 @@ def test_an_emitter_with_a_viewing_key_is_told_and_loses_nothing(site, monkeypat
     site.daemon()
     laptop = site.client()
     monkeypatch.setenv("BARDO_HOME", str(laptop.home.path))
+    with pytest.raises(KeyRefused, match="may view but not emit"):
+        require_right_to_emit(laptop.address)
     with Emitter(connect=str(laptop.address)) as emitter:
         emitter.emit(decision("Patience."))
         assert "may view but not emit" in eventually(lambda: emitter.stats.last_error)
         site.keys.allow(laptop.grant._replace(may_emit=True))
         assert emitter.flush(30) and emitter.stats.stored == 1
+    require_right_to_emit(laptop.address)
+
+
+def test_an_emitter_outlives_a_silent_link_and_a_revocation(site, proxy, monkeypatch):
+    site.daemon()
+    agent = site.client("agent", "emit", proxy.port)
+    monkeypatch.setenv("BARDO_HOME", str(agent.home.path))
+    monkeypatch.setattr(sockets, "_SILENT_AFTER_MS", 500)
+    with Emitter(connect=str(agent.address)) as emitter, Client(agent.address, 0.5) as asker:
+        emitter.emit(decision("One."))
+        assert emitter.flush(30)
+        proxy.go_silent()
+        emitter.emit(decision("Two."))
+        assert emitter.flush(30)
+
+        site.keys.revoke("agent")
+        with pytest.raises(KeyRefused, match="revoked"):
+            asker.ask(wire.GetStatus())
+        emitter.emit(decision("Three."))
+        eventually(lambda: "revoked" in emitter.stats.last_error)
+        site.keys.allow(agent.grant)
+        assert emitter.flush(30)
+    assert site.bardo.json("status", "--json")["events"] == 3
 
 
 def test_a_viewer_follows_its_key_and_its_daemon(site, terminal):

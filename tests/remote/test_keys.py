@@ -65,7 +65,7 @@ def test_pairing_is_two_printed_commands_and_then_every_command_works(site, tmp_
     assert laptop.json("state", *there)["pad"]["pleasure"] == 0.5
     assert b"Hold on." in laptop.run("frame", *there).stdout
     assert laptop.run("export", *there).stdout == events
-    assert b"answers at tcp://" in laptop.run("doctor", *there).stdout
+    assert b"may view and emit" in laptop.run("doctor", *there).stdout
 
     printed += site.bardo.run("keys", "show").stdout + laptop.run("keys", "list").stdout
     listed = site.bardo.run("keys", "list", "--json").stdout

@@ -74,7 +74,11 @@ def _daemon(address: Address) -> str:
             return f"none answers at {address}; start one with `bardo daemon`"
         with Client(address, timeout_s=2) as client:
             status = expect(wire.Status, client.ask(wire.GetStatus()))
+            rights = client.rights() if address.tcp else None
     except (BardoError, OSError) as error:
         return str(error)
     recording = "recording" if status.recording else "NOT RECORDING"
-    return f"answers at {address}: process {status.pid}, {recording}, {status.events:,} events"
+    found = f"answers at {address}: process {status.pid}, {recording}, {status.events:,} events"
+    if rights:
+        found += f"; our key, {rights.name}, may {'view and emit' if rights.may_emit else 'view'}"
+    return found

@@ -17,7 +17,7 @@ from bardo_proto.handshake import NOT_ALLOWED
 from bardo_proto.home import Home
 from bardo_proto.hostport import HostPort
 from bardo_proto.keys import Keyring, pair_command
-from bardo_proto.remote_wire import Subscribe
+from bardo_proto.remote_wire import Rights, Subscribe
 from bardo_proto.text import safe_text
 
 MAX_PEERS = 64
@@ -131,6 +131,8 @@ class Gateway:
             id, target = route(message, grant)
             if isinstance(target, Subscribe):
                 peer.subscribe(target)
+            elif isinstance(target, Rights):
+                send_to(self._port.router, peer.route, wire.pack(target))
             elif not peer.pass_in(target, message):
                 raise wire.BadMessage("too many requests at once: read the replies first", id)
         except wire.BadMessage as error:

@@ -10,9 +10,10 @@ from bardo_proto import sockets, wire
 from bardo_proto.errors import BardoError
 from bardo_proto.home import SocketName
 from bardo_proto.keys import Grant, Keyring
-from bardo_proto.remote_wire import Subscribe, read_subscribe
+from bardo_proto.remote_wire import Rights, Subscribe, only_views, read_subscribe
 
 ZAP_ENDPOINT = "inproc://zeromq.zap.01"
+_FOR_INGEST = ("batch", "preview")
 _MAX_STRANGERS_LOGGED = 100
 _STRANGERS_FORGOTTEN_S = 3600.0
 
@@ -70,15 +71,17 @@ class _Heading(msgspec.Struct):
 _read_heading: Callable[[bytes], _Heading] = wire.Reader[Any](_Heading)
 
 
-def route(message: bytes, grant: Grant) -> tuple[int, Subscribe | SocketName]:
-    """The message's id, with its subscription or the local socket that is to have it.
+def route(message: bytes, grant: Grant) -> tuple[int, Subscribe | Rights | SocketName]:
+    """The message's id, and a subscription, its answer, or the local socket that is to have it.
 
     A new kind of query that does more than read is closed to other machines until it is named here.
     """
     heading = _read_heading(message)
     if heading.m == "subscribe":
         return heading.id, read_subscribe(message)
-    if heading.m == "batch":
+    if heading.m == "get_rights":
+        return heading.id, Rights(grant.name, grant.key, grant.may_emit, id=heading.id)
+    if heading.m in _FOR_INGEST:
         _require_emit(grant, "emit", heading.id)
         # An origin moves the cursor of one of the daemon's own sources, and claims its events.
         if heading.origin:
@@ -95,8 +98,4 @@ def route(message: bytes, grant: Grant) -> tuple[int, Subscribe | SocketName]:
 
 def _require_emit(grant: Grant, deed: str, id: int) -> None:
     if not grant.may_emit:
-        raise Forbidden(
-            f"this key may view but not {deed}: on the daemon's machine, "
-            f"run `bardo keys allow --emit {grant.name} {grant.key}`",
-            id,
-        )
+        raise Forbidden(only_views(deed, grant.name, grant.key), id)
