@@ -50,6 +50,14 @@ def test_connect_takes_a_machine_and_not_every_interface():
         Address.parse("tcp://0.0.0.0:7400")
 
 
+@pytest.fixture
+def open_umask():
+    before = os.umask(0)
+    yield
+    os.umask(before)
+
+
+@pytest.mark.usefixtures("open_umask")
 def test_pairing_is_two_printed_commands_and_then_every_command_works(site, tmp_path):
     with (journal := tmp_path / "journal").open("wb") as file:
         site.daemon(stderr=file)
