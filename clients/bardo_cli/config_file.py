@@ -48,5 +48,5 @@ def advice(wrong: str, known: Iterable[str]) -> str:
 def checked(read: Callable[[Any], _T], value: object, where: str) -> _T:
     try:
         return read(value)
-    except ValueError as error:
+    except (ValueError, BardoError) as error:
         raise BardoError(f"{where}: {error}") from None

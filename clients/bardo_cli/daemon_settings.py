@@ -11,9 +11,15 @@ from bardo_cli.settings import Setting, Settings
 from bardo_daemon.config import Config
 from bardo_daemon.loopback import loopback_address
 from bardo_proto.events.decode import golem_name
+from bardo_proto.hostport import HostPort
 from bardo_proto.when import duration
 
 _FIELDS = {"silence": "silence_s", "keep_size": "keep_bytes", "keep_age": "keep_s"}
+
+
+def _listen(value: object) -> str:
+    HostPort.to_listen_on(values.text(value))
+    return values.text(value)
 
 
 def _metrics(value: object) -> str:
@@ -30,7 +36,7 @@ def _readers(folder: Path) -> dict[str, Callable[[object], object]]:
         "ws": values.several(values.url("ws", "wss", "http", "https")),
         "token_file": values.or_off(path),
         "golem": lambda value: golem_name(values.text(value)),
-        "listen": values.or_off(values.text),
+        "listen": values.or_off(_listen),
         "metrics": values.or_off(_metrics),
         "keep_size": values.or_off(values.size_bytes),
         "keep_age": values.or_off(values.age),

@@ -92,6 +92,7 @@ class Link:
     def _open(self) -> None:
         self._channel = Channel(self._address)
         self._questions = Questions(self._channel)
+        self._channel.subscribe(wire.ALERT_TOPIC)
         self._channel.subscribe(wire.PULSE_TOPIC)
         self._run = None
         self._stream: str | None = None
@@ -131,6 +132,8 @@ class Link:
                     self._stage.start_over()
                     self._stage.snapshot = None
                 self._start_again(message.position)
+        elif isinstance(message, wire.Alert):
+            self._stage.alert(message)
         elif message.run != self._run or message.stream != self._stream:
             return
         elif isinstance(message, wire.Frame):

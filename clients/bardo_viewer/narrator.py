@@ -38,6 +38,9 @@ class Narrator:
                 self._last_said[topic] = mark
                 yield line
         yield from self._entries(scene)
+        if alert := self._stage.unrung:
+            self._stage.unrung = None
+            yield alert
 
     def _facts(self, scene: Scene) -> Iterator[tuple[str, object, str]]:
         seen = scene.snapshot

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from bardo_proto import wire
 from bardo_proto.cues import Cue, Decision, Marker
 from bardo_proto.snapshot import Snapshot
 from bardo_viewer import actions, effects
@@ -37,6 +38,8 @@ class Stage:
         self.size = 120, 40
         # Text for the terminal's clipboard, which whatever runs the viewer takes away.
         self.clipboard: str | None = None
+        # The latest alert, likewise, and for the bell.
+        self.unrung: str | None = None
         self._note, self._noted_at = "", -math.inf
         self._last_frame: Canvas | None = None
         self._place = self.view.screen, False, False
@@ -62,6 +65,10 @@ class Stage:
 
     def say(self, note: str) -> None:
         self._note, self._noted_at = note, math.inf
+
+    def alert(self, alert: wire.Alert) -> None:
+        self.unrung = f"alert: {alert.rule}, for {alert.golem}"
+        self.say(self.unrung)
 
     def copy(self, text: str, what: str) -> None:
         self.clipboard = text

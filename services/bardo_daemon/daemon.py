@@ -30,6 +30,8 @@ def open_daemon(
     """A server that is bound and has recovered its state, ready to `run`."""
     config = config or Config()
     with contextlib.ExitStack() as stack:
+        if not home.make_private():
+            logger.warning("the home is open to other users", home=str(home.path))
         stack.enter_context(only_daemon_of(home))
         connection = database.open_for_writing(home.log)
         stack.callback(database.close_for_writing, connection)
@@ -64,7 +66,6 @@ def _features(config: Config) -> list[str]:
 @contextlib.contextmanager
 def only_daemon_of(home: Home) -> Iterator[None]:
     """ZeroMQ lets a second bind take a socket over, so the lock must come first."""
-    home.path.mkdir(mode=0o700, parents=True, exist_ok=True)
     with os.fdopen(os.open(home.lock, os.O_CREAT | os.O_RDWR, 0o600), "r+") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -40,8 +40,10 @@ def status(as_json: bool, line: bool, golem: str | None, connect: str | None) ->
     except (BardoError, OSError) as error:
         if line:  # a bar shows only standard output
             say("bardo: no daemon" if isinstance(error, DaemonAbsent) else "bardo: error")
-        elif as_json and isinstance(error, DaemonAbsent):
-            print_json({"running": False, "error": str(error)})
+        elif as_json:  # a daemon that refuses our key may or may not be well
+            print_json(
+                {"running": False if isinstance(error, DaemonAbsent) else None, "error": str(error)}
+            )
         raise
     if as_json:
         fields = {k: v for k, v in msgspec.to_builtins(found).items() if k not in ("m", "v", "id")}

@@ -93,6 +93,7 @@ def _serve(request: "Request", pace: "Replay") -> None:
         home = Home.default()
         if is_listening(home.address, "query"):
             home = stack.enter_context(scratch_home())
+        home.make_private()
         stack.enter_context(only_daemon_of(home))
         projection = stack.enter_context(projecting(request, home.address))
         pace.at = projection.opened.at

@@ -23,7 +23,7 @@ _COPY = b"\x1b]52;c;%s\x07"
 class Painter:
     def __init__(self, stage: Stage, writer: Writer, preferences: Preferences) -> None:
         self.pacer = Pacer()
-        self._stage, self._writer = stage, writer
+        self._stage, self._writer, self._rings = stage, writer, preferences.bell
         self._depth, self._glyphs = detect().under(preferences)
         self._flash_limit = FlashLimit() if preferences.flash_limit else None
         self._encoder: Encoder | None = None
@@ -52,6 +52,8 @@ class Painter:
         frame = cells and _BEGIN + cells + _END
         if (copied := self._stage.clipboard) is not None and self._stage.lead.watermark == math.inf:
             self._stage.clipboard, frame = None, frame + _COPY % base64.b64encode(copied.encode())
+        if self._stage.unrung:
+            self._stage.unrung, frame = None, frame + b"\a" * self._rings
         self._writer.send(frame + self.pacer.sent(now, len(frame), onset_begins, size[0]))
         if self._writer.backlog:
             self._unwritten_frame = now

@@ -91,7 +91,7 @@ def route(message: bytes, grant: Grant) -> tuple[int, Subscribe | Rights | Socke
     kind = str(wire.read_query(message).__struct_config__.tag)
     if kind == "set_bookmark":
         _require_emit(grant, "change bookmarks", heading.id)
-    elif kind != "play" and not kind.startswith("get_"):
+    elif kind not in ("play", "search", "find_tick") and not kind.startswith("get_"):
         raise Forbidden(f"`{kind}` is served only on the daemon's own machine", heading.id)
     return heading.id, "query"
 
