@@ -3,11 +3,18 @@
 import re
 from collections.abc import Iterator
 
-from bardo_daemon.sources.lines import Piece, Report
-from bardo_proto.events.parse import MAX_EVENT_BYTES, TOO_LONG
+from bardo_daemon.sources.lines import MAX_RECORD_BYTES, Found, Piece, Skip
+from bardo_proto.events.parse import TOO_LONG
 
 _OPENING = re.compile(rb'\s*(\{\s*\Z|\[\s*([{"]|\Z))')
-_TOKEN = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"|[][{}"]|[^][{}"]+', re.DOTALL)
+_STRING = rb'"[^"\\]*+(?:\\.[^"\\]*+)*+'
+# A string that the piece does not close takes all the rest of it, but for half an escape.
+_ELSE = rb"|[][{}]|(?P<open>" + _STRING + rb")(?P<escape>\\?)"
+_BETWEEN_ITEMS = re.compile(_STRING + rb'"|[^][{}"]++' + _ELSE, re.DOTALL)
+_IN_ITEM = re.compile(rb"(?:" + _STRING + rb'"|[^][{}"]++)++' + _ELSE, re.DOTALL)
+_STEPS = {b"{": 1, b"[": 1, b"}": -1, b"]": -1}
+# Far past what an event may have, so that one which is merely too deep spoils no other.
+_MAX_DEPTH = 10_000
 
 
 def opens_document(piece: Piece) -> bool:
@@ -17,45 +24,52 @@ def opens_document(piece: Piece) -> bool:
 class Document:
     """Fed a piece at a time, it holds no more than one event."""
 
-    def __init__(self, first: Piece, report: Report) -> None:
-        self._report, self._line = report, first.line
+    def __init__(self, first: Piece) -> None:
+        self._line = first.line
         self._items_at = int(first.data.lstrip().startswith(b"["))
-        self._depth, self._started = 0, False
-        self._item, self._cut_string = bytearray(), b""
+        self._depth, self._item, self._reopened = 0, bytearray(), b""
+        # Printed with no indent, so that the margin tells nothing.
+        self._is_flat = False
 
     @property
     def finished(self) -> bool:
-        return self._started and self._depth <= 0
+        return self._depth <= 0 and not self._reopened
 
-    def is_torn_by(self, piece: Piece) -> bool:
+    @property
+    def is_hopeless(self) -> bool:
+        return self._depth > _MAX_DEPTH
+
+    def is_torn_by(self, line: bytes) -> bool:
         """An object at the very margin, in the middle of another, can only be the next event."""
-        return self._depth > self._items_at and not self._cut_string and piece.data[:1] == b"{"
+        may_be_inner = self._is_flat and self._depth > self._items_at + 1
+        return self._depth > self._items_at and line[:1] == b"{" and not may_be_inner
 
-    def abandon(self) -> None:
-        self._report(self._line, "broken JSON: what starts here is never closed")
+    def abandon(self) -> Found:
+        return self._line, Skip("broken JSON: what starts here is never closed")
 
-    def feed(self, piece: Piece) -> Iterator[tuple[int, bytes]]:
-        data, self._cut_string, self._started = self._cut_string + piece.data, b"", True
-        for found in _TOKEN.finditer(data.strip() if piece.ends_line else data):
-            token, between_items = found[0], self._depth <= self._items_at
-            if (
-                token == b'"'
-                and not piece.ends_line
-                and len(data) - found.start() < MAX_EVENT_BYTES
-            ):
-                self._cut_string = data[found.start() :]
-                return
-            self._depth += (token in (b"{", b"[")) - (token in (b"}", b"]"))
-            is_punctuation = not token.strip(b", \t") or token in (b"[", b"]")
-            if between_items and is_punctuation and self._depth <= self._items_at:
+    def feed(self, piece: Piece) -> Iterator[Found]:
+        self._is_flat |= self._item == b"{" and piece.data[:1] == b'"'
+        data, repeated, self._reopened = self._reopened + piece.data, bool(self._reopened), b""
+        data, at = data.strip() if piece.ends_line else data, 0
+        while at < len(data) and not self.is_hopeless:
+            between_items = self._depth <= self._items_at
+            found = (_BETWEEN_ITEMS if between_items else _IN_ITEM).match(data, at)
+            assert found
+            token, at = found[0], found.end()
+            self._depth += _STEPS.get(token, 0)
+            is_outside = between_items and self._depth <= self._items_at
+            if is_outside and (token in (b"[", b"]") or not token.strip(b", \t\r")):
                 continue
-            if between_items:
+            if not self._item:
                 self._line = piece.line
-            if len(self._item) <= MAX_EVENT_BYTES:
-                self._item += token
-            if self._depth <= self._items_at:
+            if found["open"] and not piece.ends_line:
+                token, self._reopened = found["open"], b'"' + found["escape"]
+            elif found["open"] or (at == len(data) and piece.ends_line and token[-1:].isalnum()):
+                # Without a break, two halves that were never one would pass for a whole.
+                token += b"\n" if found["open"] else b" "
+            if len(self._item) <= MAX_RECORD_BYTES:
+                self._item += token[repeated:]
+            repeated = False
+            if self._depth <= self._items_at and not self._reopened:
                 item, self._item = bytes(self._item), bytearray()
-                if len(item) > MAX_EVENT_BYTES:
-                    self._report(self._line, TOO_LONG)
-                else:
-                    yield self._line, item
+                yield self._line, Skip(TOO_LONG) if len(item) > MAX_RECORD_BYTES else item.strip()

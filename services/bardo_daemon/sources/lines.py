@@ -1,24 +1,20 @@
-"""A stream's lines, in pieces of bounded size, whatever its compression or encoding."""
+"""A stream's lines, in pieces of bounded size."""
 
 import codecs
-import gzip
 import io
-import zlib
+import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from bardo_proto.events.parse import MAX_EVENT_BYTES
 
 Report = Callable[[int, str], None]
 
-# An envelope holds its event as a JSON string, in which a byte can take up to six.
-_MAX_PIECE_BYTES = 7 * MAX_EVENT_BYTES
-_ENCODINGS = {
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    b"{\0": "utf-16-le",
-    b"\0{": "utf-16-be",
-}
+# An envelope or a wrapper holds its event as a JSON string, in which a byte can take up to six.
+MAX_RECORD_BYTES = 7 * MAX_EVENT_BYTES
+PIECE_BYTES = 1 << 16
+_BLANK_LINES = re.compile(rb"\s*\n")
+_TO_CR = re.compile(rb"[^\r]*\r[\r\n]*|[^\r]+")
 
 
 class Piece(NamedTuple):
@@ -27,24 +23,45 @@ class Piece(NamedTuple):
     ends_line: bool
 
 
-def read_pieces(stream: io.BufferedReader, report: Report) -> Iterator[Piece]:
-    line = 1
-    try:
-        read = _line_reader(stream)
-        while data := read():
-            ends_line = data.endswith(b"\n") or len(data) < _MAX_PIECE_BYTES
-            yield Piece(line, data.removeprefix(codecs.BOM_UTF8), ends_line)
-            line += ends_line
-    except (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError) as error:
-        report(line, f"the file is damaged from here on: {error}")
+class Skip(NamedTuple):
+    """What stood at a line was passed over. A harmless one cannot have been an event."""
+
+    cause: str
+    harmless: bool = False
 
 
-def _line_reader(stream: io.BufferedReader) -> Callable[[], bytes]:
-    if stream.peek(2)[:2] == b"\x1f\x8b":
-        stream = cast(io.BufferedReader, gzip.GzipFile(fileobj=stream))
-    encoding = _ENCODINGS.get(stream.peek(2)[:2])
-    if encoding is None:
-        return lambda: stream.readline(_MAX_PIECE_BYTES)
-    # Only LF ends a line: U+2028 and its kin are legal inside a JSON string.
-    text = io.TextIOWrapper(stream, encoding, newline="\n")
-    return lambda: text.readline(_MAX_PIECE_BYTES).encode()
+# None says only that work was done, so that the caller can keep to its time.
+Found = tuple[int, bytes | Skip | None]
+
+
+def read_pieces(stream: io.BufferedReader) -> Iterator[Piece]:
+    """LF ends a line, and U+2028 and its kin never do: they are legal inside a JSON string."""
+    line, at_margin, cr_only = 1, True, None
+    while data := stream.readline(PIECE_BYTES):
+        ends_line = data.endswith(b"\n") or len(data) < PIECE_BYTES
+        if at_margin:
+            data = data.removeprefix(codecs.BOM_UTF8)
+        if cr_only is None and (b"\r" in data or ends_line):
+            cr_only = _has_cr_line_ends(data)
+        if cr_only:
+            for part in _TO_CR.findall(data):
+                breaks = part.count(b"\r") + part.count(b"\n") - part.count(b"\r\n")
+                at_margin = breaks > 0 or ends_line
+                yield Piece(line, part, at_margin)
+                line += breaks
+            continue
+        yield Piece(line, data, ends_line)
+        line += ends_line
+        if at_margin and ends_line and data.isspace():
+            blank = _BLANK_LINES.match(stream.peek(1))
+            line += stream.read(blank.end()).count(b"\n") if blank else 0
+        at_margin = ends_line
+    if not at_margin:
+        yield Piece(line, b"", True)
+
+
+def _has_cr_line_ends(first: bytes) -> bool:
+    """Where LF ends the first line, a CR in it may be spacing, or part of a progress bar."""
+    if first.endswith(b"\n"):
+        return re.search(rb"\}\r+\{", first) is not None
+    return b"\r" in first[:-1]

@@ -1,88 +1,138 @@
 """The events in a file or a pipe, each with its line number, however they were saved."""
 
+import codecs
 import io
-import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
+from bardo_daemon.sources import wrappers
 from bardo_daemon.sources.documents import Document, opens_document
-from bardo_daemon.sources.lines import Piece, Report, read_pieces
+from bardo_daemon.sources.lines import MAX_RECORD_BYTES, Found, Piece, Report, Skip, read_pieces
+from bardo_daemon.sources.mending import is_json, mend
+from bardo_daemon.sources.unpacking import Unpacked, Unreadable
+from bardo_daemon.sources.wrappers import Cut, Part
 from bardo_daemon.store.envelope import is_envelope
-from bardo_proto.errors import Refused
-from bardo_proto.events.parse import MAX_EVENT_BYTES, TOO_LONG, parse
+from bardo_proto.events.parse import MAX_EVENT_BYTES, TOO_LONG
 
 Records = Iterator[tuple[int, bytes]]
 
-# Only these: any other line that quotes an event, such as an error message, is not that event.
-_STAMP = rb"(?:\d{4}-\d\d-\d\d[T ][\d:.,]+(?:Z|[+-][\d:]+)?|\w{3} [ \d]?\d [\d:.]+|\[ *[\d.]+\])"
-_COLOUR = rb"(?:\x1b\[[\d;]*m)*"
-_PREFIXES = (
-    _STAMP + rb" [\w.-]+ [\w.@/-]+(?:\[\d+\])?: ",  # journald and syslog
-    rb"[\w.@/-]+\[\d+\]: ",
-    _STAMP + rb" (?:std(?:out|err) F )?",  # docker logs -t, and CRI
-    _COLOUR + rb"[\w.-]+ *\| ?" + _COLOUR + rb" ?(?:" + _STAMP + rb" )?",  # Compose
-)
-_PREFIXED = re.compile(rb"(?:" + b"|".join(_PREFIXES) + rb') *([{"].*)', re.DOTALL)
+_MAX_WRITERS = 32
+# What a crash leaves, and a writer that goes on at its old offset in a file that was truncated.
+ZEROS = Skip("zero bytes stand here in place of text")
 
 
 def read_records(stream: io.BufferedReader, report: Report) -> Records:
     """What is yielded may still be refused; what cannot even be cut out goes to `report`."""
-    return _unwrapped(_cut_out(read_pieces(stream, report), report), report)
-
-
-def _cut_out(pieces: Iterator[Piece], report: Report) -> Records:
-    document: Document | None = None
-    for piece in pieces:
-        if document and (document.is_torn_by(piece) or _PREFIXED.match(piece.data)):
-            document.abandon()
-            document = None
-        if document is None and opens_document(piece):
-            document = Document(piece, report)
-        content = piece.data.strip()
-        if document:
-            yield from document.feed(piece)
-            document = None if document.finished else document
-        elif not piece.ends_line or (len(content) > MAX_EVENT_BYTES and not is_envelope(content)):
-            report(piece.line, TOO_LONG)
-            while not piece.ends_line:
-                piece = next(pieces, piece._replace(ends_line=True))
-        elif content:
-            prefixed = None if content[:1] == b"{" else _PREFIXED.fullmatch(content)
-            yield piece.line, prefixed[1] if prefixed else content
-    if document:
-        document.abandon()
-
-
-def _unwrapped(records: Records, report: Report) -> Records:
-    """Out of journald's and Docker's JSON records. Docker cuts a long line into several."""
-    first_line, parts = 0, b""
-    for line, raw in records:
-        wrapped = _wrapped_text(raw)
-        if wrapped is None:
-            yield line, raw
-            continue
-        text, is_whole = wrapped
-        first_line, parts = first_line or line, (parts + text.encode())[: MAX_EVENT_BYTES + 3]
-        if is_whole:
-            if len(parts.strip()) > MAX_EVENT_BYTES:
-                report(first_line, TOO_LONG)
-            elif parts.strip():
-                yield first_line, parts.strip()
-            first_line, parts = 0, b""
-    if parts.strip():
-        yield first_line, parts.strip()[:MAX_EVENT_BYTES]
-
-
-def _wrapped_text(raw: bytes) -> tuple[str, bool] | None:
-    if b'"log"' not in raw and b'"MESSAGE"' not in raw:
-        return None
+    line = 1
     try:
-        record = parse(raw)
-    except Refused:
-        return None
-    if not isinstance(record, dict) or "type" in record or "payload" in record:
-        return None
-    if isinstance(text := record.get("log"), str):
-        return text, text.endswith("\n")
-    if isinstance(text := record.get("MESSAGE"), str):
-        return text, record.get("CONTAINER_PARTIAL_MESSAGE") != "true"
-    return None
+        for line, found in find_records(Unpacked(stream)):
+            if isinstance(found, Skip):
+                report(line, found.cause)
+            elif found:
+                yield line, found
+    except Unreadable as error:
+        report(line, f"the file {error}")
+
+
+def find_records(source: Unpacked) -> Iterator[Found]:
+    """Each step is a bounded amount of work, and none waits for more than its own line."""
+    is_export = source.head.startswith(wrappers.JOURNAL_EXPORT)
+    cut = wrappers.read_journal_export(source.stream) if is_export else _cut_out(source.stream)
+    line = 0
+    for line, found in _rejoined(cut):
+        if isinstance(found, bytes) and len(found) > MAX_EVENT_BYTES and not is_envelope(found):
+            found = Skip(TOO_LONG)
+        yield line, found
+    if source.damage:
+        yield line + 1, Skip(f"the file is damaged from here on: {source.damage}")
+
+
+def _cut_out(stream: io.BufferedReader) -> Cut:
+    document: Document | None = None
+    pieces, at_margin = read_pieces(stream), True
+    for piece in pieces:
+        if document and at_margin and _interrupts(document, piece.data):
+            yield document.abandon()
+            document = None
+        if document is None and piece.data[:1] == b"\0":
+            yield piece.line, ZEROS
+            while not piece.data.lstrip(b"\0") and not piece.ends_line:
+                piece = next(pieces)
+                yield piece.line, None
+            piece = piece._replace(data=piece.data.lstrip(b"\0"))
+        if document is None and opens_document(piece):
+            document = Document(piece)
+        if document is None:
+            yield from _line_from(piece, pieces)
+            at_margin = True
+            continue
+        yield from document.feed(piece)
+        yield piece.line, None
+        at_margin = piece.ends_line or document.is_hopeless
+        if document.is_hopeless:
+            yield document.abandon()
+            yield from _past_line(piece, pieces)
+        if document.is_hopeless or (document.finished and at_margin):
+            document = None
+    if document:
+        yield document.abandon()
+
+
+def _interrupts(document: Document, line: bytes) -> bool:
+    return document.is_torn_by(line) or (line[:1] not in b" \t{" and wrappers.is_prefixed(line))
+
+
+def _line_from(piece: Piece, pieces: Iterator[Piece]) -> Cut:
+    line, data = piece.line, piece.data
+    if not piece.ends_line:
+        joined = bytearray(data)
+        while not piece.ends_line and len(joined) <= MAX_RECORD_BYTES:
+            yield line, None
+            piece = next(pieces)
+            joined += piece.data
+        if len(joined) > MAX_RECORD_BYTES:
+            yield line, Skip(TOO_LONG)
+            yield from _past_line(piece, pieces)
+            return
+        data = bytes(joined)
+    content = data.strip() if data[:1] == b"{" else wrappers.without_prefix(data)
+    if isinstance(content, Part) or not content:
+        yield line, content or None
+    else:
+        for found in mend(content, data.endswith((b"\n", b"\r"))):
+            yield line, found
+
+
+def _past_line(piece: Piece, pieces: Iterator[Piece]) -> Cut:
+    while not piece.ends_line:
+        piece = next(pieces)
+        yield piece.line, None
+
+
+def _rejoined(cut: Cut) -> Iterator[Found]:
+    """Out of their wrappers, and with the parts of a long line put together again."""
+    begun: dict[Hashable, tuple[int, bytearray]] = {}
+    for line, found in cut:
+        if isinstance(found, bytes):
+            found = wrappers.unwrap(found) or found
+        if not isinstance(found, Part):
+            yield line, found
+            continue
+        _, text = begun.setdefault(found.writer, (line, bytearray()))
+        if len(text) <= MAX_RECORD_BYTES:
+            text += found.text
+        # Some shippers strip the LF by which Docker marks a last part.
+        if found.is_last or (found.text.endswith(b"}") and is_json(memoryview(text))):
+            yield from _lines_in(*begun.pop(found.writer))
+        elif len(begun) > _MAX_WRITERS:
+            yield from _lines_in(*begun.pop(next(iter(begun))))
+        yield line, None
+    for unfinished in begun.values():
+        yield from _lines_in(*unfinished, has_line_end=False)
+
+
+def _lines_in(line: int, text: bytearray, has_line_end: bool = True) -> Iterator[Found]:
+    if len(text) > MAX_RECORD_BYTES:
+        yield line, Skip(TOO_LONG)
+    elif content := bytes(text).removeprefix(codecs.BOM_UTF8).strip():
+        for found in mend(content, has_line_end):
+            yield line, found

@@ -1,11 +1,12 @@
 """Whole rows as JSON Lines: what `export --envelope` writes, and what opens again exactly."""
 
+import re
 from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
 
-from bardo_proto.errors import Refused
+from bardo_proto.errors import BardoError, Refused
 from bardo_proto.events.decode import golem_name
 from bardo_proto.wire import BaseState, Bookmark, Item, Row, SourceKind
 
@@ -38,11 +39,15 @@ class _BookmarkLine(_Line, tag="bookmark/1"):
 
 
 _read = msgspec.json.Decoder(_RowLine | _BaseLine | _BookmarkLine).decode
-_OPENINGS = tuple(
-    b'{"bardo":%s"%s/' % (space, kind)
-    for space in (b"", b" ")
-    for kind in (b"row", b"base", b"bookmark")
+_VERSION = 1
+# The tag comes first, unless a tool has sorted the keys.
+_TAG = re.compile(
+    rb'\{\s*(?:"arrival"\s*:[^,]*,\s*)?"bardo"\s*:\s*"((?:row|base|bookmark)/(\d{1,9}))"'
 )
+
+
+class TooNew(BardoError):
+    """Of a later version, so that nothing which follows it can be trusted either."""
 
 
 def write(item: Item) -> bytes:
@@ -57,10 +62,15 @@ def write(item: Item) -> bytes:
 
 
 def is_envelope(raw: bytes) -> bool:
-    return raw.startswith(_OPENINGS)
+    return _TAG.match(raw) is not None
 
 
 def read(raw: bytes) -> Item:
+    if (tag := _TAG.match(raw)) and int(tag[2]) > _VERSION:
+        raise TooNew(
+            f"envelope format {tag[1].decode()}, and this Bardo reads up to {_VERSION}: "
+            "upgrade Bardo"
+        )
     try:
         line = _read(raw)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:

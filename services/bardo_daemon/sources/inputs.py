@@ -1,0 +1,144 @@
+"""The files and pipes that a command was given: each of them once, and the oldest first."""
+
+import contextlib
+import os
+import re
+import stat
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from bardo_daemon.sources.entries import Entries, Entry, Idle, log_entries, read_entries
+from bardo_daemon.sources.mending import event_in
+from bardo_daemon.sources.pipes import size_of, without_blocking
+from bardo_daemon.store import database
+from bardo_daemon.store.log import Log
+from bardo_proto.text import safe_text
+from bardo_proto.wire import BaseState, Row
+
+# How far to look for the first timestamp, which the untimed events before it share.
+_LOOK_AHEAD_EVENTS, _LOOK_AHEAD_BYTES, _BYTES_PER_ENTRY = 1000, 16 << 20, 200
+# How long a pipe may keep its own events waiting for that timestamp, and other files' events.
+_OWN_PATIENCE_S, _OTHERS_PATIENCE_S = 0.3, 3.0
+_ROTATION_NUMBER = re.compile(r"\.(\d{1,3})(\.[a-z]\w*)*\Z")
+
+
+class Input:
+    def __init__(self, path: Path) -> None:
+        self._path, self._is_stdin = path, str(path) in ("-", "/dev/stdin")
+        self.name = "standard input" if self._is_stdin else safe_text(str(path))
+        status = os.fstat(0) if self._is_stdin else path.stat()
+        self.identity, self.saved_at = (status.st_dev, status.st_ino), round(status.st_mtime, 3)
+        self.is_pipe = not stat.S_ISREG(status.st_mode)
+        self.size, self.share = status.st_size, 0.0
+        # Only a file with a name can be read twice.
+        self.path = None if self.is_pipe or self._is_stdin else path
+        self.has_events = False
+        self.first_time: float | None = None
+        self._held: deque[Entry] = deque()
+        self._rest: Entries | None = None
+
+    def check(self) -> None:
+        """Raise whatever the first bytes of a file give reason to."""
+        if self.path:
+            with contextlib.closing(self._read()) as entries:
+                next(entries, None)
+
+    def survey(self, is_alone: bool) -> Entries:
+        """Look for the first time. What this yields is only a breath, or an Idle."""
+        self._rest, events, size = self._open(), 0, 0
+        give_up_at = None if is_alone else time.monotonic() + _OTHERS_PATIENCE_S
+        for entry in self._rest:
+            if isinstance(found := entry[1], Idle):
+                if give_up_at is not None and time.monotonic() > give_up_at:
+                    break
+                yield entry
+                continue
+            if found is not None:
+                self._held.append(entry)
+                size += size_of(entry) + _BYTES_PER_ENTRY
+                give_up_at = give_up_at or time.monotonic() + _OWN_PATIENCE_S
+            event = event_in(found) if isinstance(found, bytes) else found
+            if event is not None and (isinstance(found, bytes | Row | BaseState)):
+                events, self.first_time = events + 1, getattr(event, "time", None)
+            if self.first_time is not None or events >= _LOOK_AHEAD_EVENTS:
+                break
+            if size > _LOOK_AHEAD_BYTES:
+                break
+            yield 0, None
+        self.has_events = events > 0
+        if self.path and not is_alone:  # a year of rotated files must not all stay open
+            self.close()
+            self.share = 0.0
+
+    def entries(self) -> Entries:
+        self._rest = self._rest or self._open()
+        while self._held:
+            yield self._held.popleft()
+        yield from self._rest
+        self.share = 1.0
+
+    def close(self) -> None:
+        if self._rest:
+            self._rest.close()
+        self._rest = None
+        self._held.clear()
+
+    def _open(self) -> Entries:
+        return without_blocking(self._read()) if self.is_pipe else self._read()
+
+    def _read(self) -> Entries:
+        if self.path and database.is_database(self.path):
+            log = Log(database.open_for_reading(self.path), self.name)
+            yield from log_entries(log, lambda share: setattr(self, "share", min(share, 1.0)))
+            return
+        # Opening a named pipe waits for its writer, so that too is left until here.
+        with os.fdopen(os.dup(0), "rb") if self._is_stdin else self._path.open("rb") as file:
+            for count, entry in enumerate(read_entries(file, self.name)):
+                if count % 64 == 0 and not self.is_pipe:
+                    self.share = min(file.tell() / max(self.size, 1), 1.0)
+                yield entry
+
+
+def open_inputs(paths: Sequence[Path]) -> list[Input]:
+    inputs: dict[tuple[int, int], Input] = {}
+    for given in map(Input, paths):
+        inputs.setdefault(given.identity, given).check()
+    return list(inputs.values())
+
+
+def put_in_order(inputs: list[Input], warn: Callable[[str], None]) -> Entries:
+    """Sorts in place, by the first event's time; failing that, as logrotate numbers its files."""
+    for given in inputs:
+        yield from given.survey(is_alone=len(inputs) == 1)
+    inputs.sort(key=lambda given: (given.is_pipe, -_rotation_number(given)))
+    timed = iter(sorted((i for i in inputs if i.first_time is not None), key=_first_time))
+    inputs[:] = [given if given.first_time is None else next(timed) for given in inputs]
+    filled = [given for given in inputs if given.has_events or given.is_pipe]
+    if len(filled) > 1 and (untimed := [given for given in filled if given.first_time is None]):
+        warn(
+            f"cannot order by time, since no timestamp opens {names_of(untimed)}; "
+            f"reading {names_of(filled)} in that order"
+        )
+
+
+def names_of(inputs: Sequence[Input]) -> str:
+    more = f" and {len(inputs) - 10} more" if len(inputs) > 10 else ""
+    return ", ".join(given.name for given in inputs[:10]) + more
+
+
+def nothing_usable_in(inputs: Sequence[Input]) -> str:
+    return (
+        f"{names_of(inputs)} {'holds' if len(inputs) == 1 else 'hold'} no events: expected a Bardo "
+        'log, or one JSON object a line, such as {"type":"decision.made","text":"Hold."}'
+    )
+
+
+def _first_time(given: Input) -> float:
+    return given.first_time or 0.0
+
+
+def _rotation_number(given: Input) -> int:
+    found = _ROTATION_NUMBER.search(given.name)
+    return int(found[1]) if found else 0

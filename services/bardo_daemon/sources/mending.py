@@ -1,0 +1,80 @@
+"""Records that share a line: where a writer died in the middle of one, or a file had no last LF."""
+
+import codecs
+import itertools
+import re
+from collections.abc import Iterator
+
+import msgspec
+
+from bardo_daemon.sources.lines import Skip
+from bardo_daemon.sources.wrappers import unwrap
+from bardo_daemon.store.envelope import is_envelope
+from bardo_proto.errors import Refused
+from bardo_proto.events import Decoded, decode
+from bardo_proto.events.parse import depths
+
+_MAX_TRIES = 1000
+_BRACES = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?|[{}]', re.DOTALL)
+_GAP = re.compile(rb"[\s,]*(?:" + codecs.BOM_UTF8 + rb")?(?=\{|\Z)")
+_START = re.compile(rb'\{ ?"')
+_skim = msgspec.json.Decoder(msgspec.Raw).decode
+
+
+def is_json(raw: bytes | memoryview) -> bool:
+    return _fault_in(raw) is None
+
+
+def mend(raw: bytes, has_line_end: bool = True) -> Iterator[bytes | Skip]:
+    """What cannot be mended is given back as it is, to be refused with its cause."""
+    if raw[:1] != b"{" or is_json(raw):
+        yield raw
+        return
+    at = 0
+    while (end := _end_of_object(raw, at)) and (gap := _GAP.match(raw, end)):
+        if not is_json(raw[at:end]):
+            break
+        yield raw[at:end]
+        at = gap.end()
+    rest = raw[at:]
+    starts = (found.start() for found in itertools.islice(_START.finditer(rest, 1), _MAX_TRIES))
+    tail = next((rest[start:] for start in starts if is_json(memoryview(rest)[start:])), None)
+    if tail and not _may_be_nested(rest, tail, has_line_end):
+        yield Skip("broken JSON: a record is cut short; the next one, on the same line, was read")
+        yield tail
+    elif rest:
+        yield rest
+
+
+def _end_of_object(raw: bytes, start: int) -> int | None:
+    depth = 0
+    for found in _BRACES.finditer(raw, start):
+        depth += (found[0] == b"{") - (found[0] == b"}")
+        if depth == 0:
+            return found.end()
+    return None
+
+
+def _may_be_nested(torn: bytes, tail: bytes, has_line_end: bool) -> bool:
+    """A record that is cut just after an object of its own looks like one cut just before it."""
+    if "truncated" not in (_fault_in(torn) or "") or is_envelope(tail) or unwrap(tail):
+        return False
+    if not has_line_end or (event := event_in(tail)) is None:
+        return True
+    closed = torn + b"}" * depths(torn)[-1]
+    return event.time is None and (not is_json(closed) or event_in(closed) is not None)
+
+
+def event_in(raw: bytes) -> Decoded | None:
+    try:
+        return decode(raw)
+    except Refused:
+        return None
+
+
+def _fault_in(raw: bytes | memoryview) -> str | None:
+    try:
+        _skim(raw)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        return str(error)
+    return None

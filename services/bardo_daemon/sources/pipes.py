@@ -1,0 +1,56 @@
+"""Reading what may be slow or silent, without ever waiting for it."""
+
+import contextlib
+import queue
+import threading
+from collections import deque
+
+from bardo_daemon.sources.entries import Entries, Entry, Idle
+from bardo_proto.wire import Row
+
+# A large entry takes several places, which bounds the bytes as well.
+_PLACES, _BYTES_PER_PLACE = 1000, 16 << 10
+
+
+def size_of(entry: Entry) -> int:
+    found = entry[1]
+    return len(found) if isinstance(found, bytes) else len(found.raw) if type(found) is Row else 0
+
+
+def without_blocking(entries: Entries) -> Entries:
+    """The same entries, with an Idle wherever the next one has not come yet."""
+    waiting: queue.Queue[Entry | Exception | None] = queue.Queue(_PLACES)
+    taken: deque[Entry | Exception | None] = deque()
+    is_closed = threading.Event()
+
+    def read() -> None:
+        try:
+            with contextlib.closing(entries):
+                for entry in entries:
+                    for place in [entry, *[(0, None)] * (size_of(entry) // _BYTES_PER_PLACE)]:
+                        if is_closed.is_set():
+                            return
+                        waiting.put(place)
+            waiting.put(None)
+        except Exception as error:
+            waiting.put(error)
+
+    def wait(for_s: float) -> None:
+        with contextlib.suppress(queue.Empty):
+            taken.append(waiting.get(timeout=max(for_s, 0)))
+
+    threading.Thread(target=read, name="bardo-pipe", daemon=True).start()
+    try:
+        while True:
+            if not taken and waiting.empty():
+                yield 0, Idle(wait)
+            elif (entry := taken.popleft() if taken else waiting.get()) is None:
+                return
+            elif isinstance(entry, Exception):
+                raise entry
+            else:
+                yield entry
+    finally:
+        is_closed.set()
+        while not waiting.empty():
+            waiting.get()

@@ -1,0 +1,140 @@
+"""Files and pipes to a running daemon."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import partial
+
+import msgspec
+
+from bardo_daemon.sources.entries import Entries, Idle
+from bardo_daemon.sources.inputs import Input, put_in_order
+from bardo_daemon.sources.lines import Skip
+from bardo_daemon.sources.mending import event_in
+from bardo_daemon.sources.reports import Reports
+from bardo_proto.errors import BardoError, DaemonAbsent
+from bardo_proto.events import Decoded
+from bardo_proto.home import Address
+from bardo_proto.outbox import Outbox
+from bardo_proto.wire import DEFAULT_GOLEM, BaseState, Bookmark, Row
+
+_BUFFERED_EVENTS, _BUFFERED_BYTES = 10_000, 16 << 20
+_LOOK_AGAIN_S = 0.5
+# The outbox labels an event with one number, which here holds its file and its line.
+_LINES_PER_FILE = 1 << 48
+_CANNOT_BE_SENT: dict[type, Skip] = {
+    BaseState: Skip("an opening state cannot be sent to a daemon, only the events after it"),
+    Bookmark: Skip("a bookmark is not sent", harmless=True),
+}
+
+
+class Relay:
+    def __init__(
+        self,
+        inputs: list[Input],
+        address: Address,
+        golem: str | None,
+        timeout_s: float,
+        warn: Callable[[str], None],
+    ) -> None:
+        self._inputs, self._timeout_s, self._warn = inputs, timeout_s, warn
+        self._golem, self._reports = golem or DEFAULT_GOLEM, Reports(inputs, warn)
+        self._outbox = Outbox(
+            address, golem, _BUFFERED_EVENTS, _BUFFERED_BYTES, self._report, relayed=True
+        )
+        self._harmless = self._unsent = self._completed = self._redated = 0
+
+    @property
+    def stored(self) -> int:
+        return self._outbox.stored
+
+    @property
+    def refused(self) -> int:
+        return self._unsent + self._outbox.refused
+
+    @property
+    def skipped(self) -> int:
+        """Titles and banners too, which cost no event."""
+        return self.refused + self._harmless
+
+    def send_all(self) -> None:
+        try:
+            if len(self._inputs) > 1:
+                self._send(put_in_order(self._inputs, self._warn), 0)
+            for index, given in enumerate(self._inputs):
+                self._send(given.entries(), index)
+        except (BardoError, OSError) as error:
+            if not isinstance(error, DaemonAbsent):  # what came before the fault is good
+                self._wait(partial(self._outbox.flush, self._timeout_s))
+            raise
+        self._wait(partial(self._outbox.flush, self._timeout_s))
+        if self._completed:
+            self._warn(f"the log's Golem or time was added to {self._completed:,} of its events")
+        if self._redated:
+            self._warn(
+                f"the agent's time differs from the log's in {self._redated:,} of its events"
+            )
+
+    def close(self) -> None:
+        self._outbox.close()
+        self._reports.finish()
+        for given in self._inputs:
+            given.close()
+
+    def _send(self, entries: Entries, index: int) -> None:
+        given, has_several = self._inputs[index], len(self._inputs) > 1
+        for line, found in entries:
+            if isinstance(found, Row):
+                found = None if found.source_kind == "derived" else self._event_of(found)
+            if isinstance(found, bytes):
+                if has_several and (event := event_in(found)) and event.time is not None:
+                    self._reports.note_time(given, line, event.golem or self._golem, event.time)
+                self._wait(partial(self._outbox.wait_for_room, len(found), self._timeout_s))
+                self._outbox.put(found, index * _LINES_PER_FILE + line)
+            elif isinstance(found, Idle):
+                found.wait(_LOOK_AGAIN_S)
+            elif skip := found if isinstance(found, Skip) else _CANNOT_BE_SENT.get(type(found)):
+                self._harmless += skip.harmless
+                self._unsent += not skip.harmless
+                self._reports.skip(given, line, skip.cause)
+
+    def _event_of(self, row: Row) -> bytes:
+        if (event := event_in(row.raw)) is None:
+            return row.raw
+        raw = _completed(row, event, self._golem)
+        self._completed += raw is not row.raw
+        self._redated += event.time is not None and abs(event.time - row.time) > 1
+        return raw
+
+    def _place_of(self, label: int) -> tuple[Input, int]:
+        index, line = divmod(label, _LINES_PER_FILE)
+        return self._inputs[index], line
+
+    def _report(self, label: int, cause: str) -> None:
+        self._reports.skip(*self._place_of(label), cause)
+
+    def _wait(self, until: Callable[[], bool]) -> None:
+        """For as long as the daemon keeps answering."""
+        outbox = self._outbox
+        answered = outbox.stored + outbox.refused
+        while not until():
+            before, answered = answered, outbox.stored + outbox.refused
+            if answered == before:
+                cause = outbox.trouble or f"no daemon answers at {outbox.address}"
+                given, line = self._place_of(outbox.oldest_label or 0)
+                place = self._reports.place(given, line)
+                place = place if line else f"event {answered + 1:,}"
+                raise DaemonAbsent(f"{cause}; from {place} on, nothing is confirmed")
+
+
+def _completed(row: Row, decoded: Decoded, default_golem: str) -> bytes:
+    """Only what the event leaves unsaid is added: nothing that the agent wrote is changed."""
+    added = {}
+    if decoded.golem is None and row.golem != default_golem:
+        added["golem_id"] = row.golem
+    if decoded.time is None:
+        added["timestamp"] = datetime.fromtimestamp(row.time, UTC).isoformat()
+    if not added:
+        return row.raw
+    raw = row.raw.strip()
+    opening = raw[:-1] if raw.endswith(b"}") else b'{"payload":' + raw
+    return opening + b"," + msgspec.json.encode(added)[1:]

@@ -1,0 +1,79 @@
+"""Telling the user what was not read as it stood, without flooding the terminal."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+
+from bardo_daemon.sources.inputs import Input
+from bardo_proto.events.timestamps import to_iso
+
+_IN_FULL, _MAX_RANGES = 100, 500
+# A pipe may be open for months, and must not go quiet about its faults for good.
+_THEN_ONE_EVERY_S = 10.0
+# Time never goes back, so one mistyped date would otherwise flatten a file in silence.
+_FAR_BACK_S = 3600.0
+
+
+class Reports:
+    """The first skipped lines are named with their causes, and the rest by number at the end."""
+
+    def __init__(
+        self,
+        inputs: Sequence[Input],
+        warn: Callable[[str], None],
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._has_several, self._warn, self._clock = len(inputs) > 1, warn, clock
+        self._total, self._unnamed, self._last_at = 0, 0, 0.0
+        self._ranges: list[tuple[Input, int, int]] = []
+        self._lock = threading.Lock()
+        self._latest: dict[str, tuple[float, Input]] = {}
+        self._told: set[tuple[str, Input]] = set()
+
+    def place(self, given: Input, line: int) -> str:
+        if not line:
+            return given.name
+        return f"{given.name}, line {line}" if self._has_several else f"line {line}"
+
+    def skip(self, given: Input, line: int, cause: str) -> None:
+        with self._lock:
+            self._total += 1
+            if self._total <= _IN_FULL or self._clock() - self._last_at >= _THEN_ONE_EVERY_S:
+                self._last_at = self._clock()
+                self._warn(f"{self.place(given, line)}: {cause}")
+                return
+            before, first, last = self._ranges[-1] if self._ranges else (None, 0, 0)
+            if before is given and 0 <= line - last <= 1:
+                self._ranges[-1] = given, first, line
+            elif len(self._ranges) < _MAX_RANGES:
+                self._ranges.append((given, line, line))
+            else:
+                self._unnamed += 1
+
+    def note_time(self, given: Input, line: int, golem: str, time: float) -> None:
+        """Says so, once for a Golem and a file, where events cannot keep their own times."""
+        latest, set_by = self._latest.get(golem, (time, given))
+        if time >= latest:
+            self._latest[golem] = time, given
+            return
+        if (golem, given) in self._told or (set_by is given and time >= latest - _FAR_BACK_S):
+            return
+        self._told.add((golem, given))
+        cause = f"dated long before {to_iso(latest)}, and moved up to it"
+        if set_by is not given:
+            cause = (
+                f"overlaps {set_by.name}, which ends at {to_iso(latest)}: earlier events lose "
+                "their own times, and any that are in both count twice"
+            )
+        self._warn(f"{self.place(given, line)}: {cause}")
+
+    def finish(self) -> None:
+        with self._lock:
+            ranges, self._ranges = self._ranges, []
+        for given in dict.fromkeys(given for given, _, _ in ranges):
+            lines = (f"{a}" if a == b else f"{a}-{b}" for of, a, b in ranges if of is given)
+            where = f"{given.name}, " if self._has_several else ""
+            self._warn(f"also skipped: {where}lines {', '.join(lines)}")
+        if ranges:
+            more = f", of which {self._unnamed:,} are not named here" if self._unnamed else ""
+            self._warn(f"{self._total:,} skipped in all{more}")

@@ -1,0 +1,146 @@
+"""A stream's bytes as plain UTF-8, whatever their compression or encoding."""
+
+import bz2
+import codecs
+import gzip
+import io
+import lzma
+import re
+import zlib
+from collections.abc import Callable
+from typing import Any
+
+from bardo_daemon.sources.wrappers import JOURNAL_EXPORT
+from bardo_proto.errors import BardoError
+
+# Identical lines pack as well as a bomb does, so a ratio counts only once this much has come out.
+_HARMLESS_BYTES = 128 << 20
+# Packed bytes are counted as they are read, so they are read a few at a time.
+_CHUNK_BYTES, _PACKED_CHUNK_BYTES = 1 << 16, 1 << 11
+
+DATABASE = b"SQLite format 3\0"
+# Each with a ratio that it does not reach on events which differ in their times alone.
+_PACKINGS: dict[bytes, tuple[Callable[[Any], io.BufferedIOBase], int]] = {
+    b"\x1f\x8b": (lambda packed: gzip.GzipFile(fileobj=packed), 200),
+    **{b"BZh%d" % level: (bz2.BZ2File, 2000) for level in range(1, 10)},
+    b"\xfd7zXZ\0": (lzma.LZMAFile, 2000),
+}
+_ENCODINGS = {
+    rb"\xff\xfe\0\0|\0\0\xfe\xff": "utf-32",
+    rb"\xff\xfe|\xfe\xff": "utf-16",
+    rb"[^\0]\0[^\0]\0": "utf-16-le",
+    rb"\0[^\0]\0[^\0]": "utf-16-be",
+}
+_UNREADABLE = {
+    rb"PK\x03\x04": "a zip archive: unpack it first",
+    rb"\x28\xb5\x2f\xfd": "packed with zstd: pipe it through `zstdcat`",
+    rb".{257}ustar[ \0]": "a tar archive: unpack it first",
+    rb"LPKSHHRH": "a binary journal: pipe it through `journalctl --file FILE -o json --all`",
+    rb"\x1f\x8b|BZh[1-9]1AY&SY|\xfd7zXZ\0": "packed more than once: unpack it first",
+}
+
+
+class Unreadable(BardoError):
+    """Nothing more can be had from this stream. The message goes on from its name."""
+
+
+class Unpacked:
+    """Plain input is left as it is, so that no more of it is consumed than has been asked for."""
+
+    def __init__(self, stream: io.BufferedReader) -> None:
+        self.damage: str | None = None
+        self._packed_bytes = self._unpacked_bytes = self._max_ratio = 0
+        self.stream = stream
+        self.head = self._peek()
+        for magic, (unpacker, max_ratio) in _PACKINGS.items():
+            if self.head.startswith(magic):
+                self._max_ratio = max_ratio
+                self._unpack(unpacker)
+                break
+        for pattern, advice in _UNREADABLE.items():
+            if re.match(pattern, self.head, re.DOTALL):
+                raise Unreadable(f"is {advice}")
+        for pattern, encoding in _ENCODINGS.items():
+            if re.match(pattern, self.head):
+                self._transcode(encoding)
+                break
+
+    def refuse_a_bomb(self) -> None:
+        """Call once so much has come out that the ratio matters."""
+        if self._unpacked_bytes > self._max_ratio * self._packed_bytes:
+            raise Unreadable(
+                f"unpacks to over {self._max_ratio} times its size, and is refused as a "
+                "decompression bomb: if it is a real log, unpack it first"
+            )
+
+    def _peek(self) -> bytes:
+        """A pipe may hand over its first bytes one by one."""
+        stream, taken = self.stream, b""
+        while (more := stream.peek(1)) and _is_too_short(taken + more):
+            taken += stream.read(len(more))
+        if taken:
+            waiting = [taken]
+            self.stream = _reader(lambda size: waiting.pop() if waiting else stream.read1(size))
+        return taken + more
+
+    def _unpack(self, unpacker: Callable[[Any], io.BufferedIOBase]) -> None:
+        packed = self.stream
+
+        def read_packed(size: int) -> bytes:
+            data = packed.read1(min(size, _PACKED_CHUNK_BYTES))
+            self._packed_bytes += len(data)
+            return data
+
+        def read(size: int) -> bytes:
+            try:
+                data = b"" if self.damage else unpacking.read1(size)
+            except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
+                self.damage, data = str(error), b""
+            self._unpacked_bytes += len(data)
+            if self._unpacked_bytes > _HARMLESS_BYTES:
+                self.refuse_a_bomb()
+            return data
+
+        unpacking = unpacker(_Raw(read_packed))
+        self.stream = _reader(read)
+        self.head = self._peek()
+
+    def _transcode(self, encoding: str) -> None:
+        # Half a character then spoils its own line, and no other.
+        encoded, decoder = self.stream, codecs.getincrementaldecoder(encoding)("surrogatepass")
+
+        def read(size: int) -> bytes:
+            text = ""
+            try:
+                while not (text or self.damage) and (data := encoded.read1(size // 4)):
+                    text = decoder.decode(data)
+                text = text or decoder.decode(b"", final=True)
+            except UnicodeError as error:
+                self.damage = self.damage or str(error)
+            return text.encode(errors="surrogatepass")
+
+        self.stream = _reader(read)
+        self.head = self._peek()
+
+
+def _is_too_short(head: bytes) -> bool:
+    longer = (m for m in (*_PACKINGS, DATABASE, JOURNAL_EXPORT) if len(m) > len(head))
+    return (len(head) < 4 and b"\n" not in head) or any(m.startswith(head) for m in longer)
+
+
+class _Raw(io.RawIOBase):
+    def __init__(self, read: Callable[[int], bytes]) -> None:
+        self._read, self._rest = read, b""
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._rest or self._read(_CHUNK_BYTES)
+        size = min(len(data), len(buffer))
+        buffer[:size], self._rest = data[:size], data[size:]
+        return size
+
+
+def _reader(read: Callable[[int], bytes]) -> io.BufferedReader:
+    return io.BufferedReader(_Raw(read), _CHUNK_BYTES)
