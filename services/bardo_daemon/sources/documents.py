@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from bardo_daemon.sources.lines import MAX_RECORD_BYTES, Found, Piece, Skip
-from bardo_proto.events.parse import TOO_LONG
+from bardo_proto.events.parse import MAX_EVENT_BYTES, TOO_LONG
 
 _OPENING = re.compile(rb'\s*(\{\s*\Z|\[\s*([{"]|\Z))')
 _STRING = rb'"[^"\\]*+(?:\\.[^"\\]*+)*+'
@@ -13,8 +13,8 @@ _ELSE = rb"|[][{}]|(?P<open>" + _STRING + rb")(?P<escape>\\?)"
 _BETWEEN_ITEMS = re.compile(_STRING + rb'"|[^][{}"]++' + _ELSE, re.DOTALL)
 _IN_ITEM = re.compile(rb"(?:" + _STRING + rb'"|[^][{}"]++)++' + _ELSE, re.DOTALL)
 _STEPS = {b"{": 1, b"[": 1, b"}": -1, b"]": -1}
-# Far past what an event may have, so that one which is merely too deep spoils no other.
-_MAX_DEPTH = 10_000
+# Far past what an event may have, so that one which is merely too deep or long spoils no other.
+_MAX_DEPTH, _MAX_TOKENS = 10_000, MAX_EVENT_BYTES
 
 
 def opens_document(piece: Piece) -> bool:
@@ -27,7 +27,7 @@ class Document:
     def __init__(self, first: Piece) -> None:
         self._line = first.line
         self._items_at = int(first.data.lstrip().startswith(b"["))
-        self._depth, self._item, self._reopened = 0, bytearray(), b""
+        self._depth, self._tokens, self._item, self._reopened = 0, 0, bytearray(), b""
         # Printed with no indent, so that the margin tells nothing.
         self._is_flat = False
 
@@ -37,7 +37,7 @@ class Document:
 
     @property
     def is_hopeless(self) -> bool:
-        return self._depth > _MAX_DEPTH
+        return self._depth > _MAX_DEPTH or self._tokens > _MAX_TOKENS
 
     def is_torn_by(self, line: bytes) -> bool:
         """An object at the very margin, in the middle of another, can only be the next event."""
@@ -69,7 +69,7 @@ class Document:
                 token += b"\n" if found["open"] else b" "
             if len(self._item) <= MAX_RECORD_BYTES:
                 self._item += token[repeated:]
-            repeated = False
+            repeated, self._tokens = False, self._tokens + 1
             if self._depth <= self._items_at and not self._reopened:
-                item, self._item = bytes(self._item), bytearray()
+                item, self._item, self._tokens = bytes(self._item), bytearray(), 0
                 yield self._line, Skip(TOO_LONG) if len(item) > MAX_RECORD_BYTES else item.strip()

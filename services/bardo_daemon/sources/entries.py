@@ -20,7 +20,7 @@ from bardo_proto.text import safe_text
 from bardo_proto.wire import Item, SourceKind
 
 # A line costs far more than its bytes, so a bomb of short ones is told by their number.
-_HARMLESS_STEPS, _HARMLESS_STRAYS = 2_000_000, 100_000
+_HARMLESS_STEPS, _HARMLESS_STRAYS = 2_000_000, 50_000
 _SHORTEST_EVENT = len(b'{"type":"x"}')
 _ROWS_PER_PAGE = 100
 _BANNER = re.compile(rb"-- .* --|==> .* <==|.*: logfile (turned over|first created).*")
@@ -109,7 +109,7 @@ def _lines(source: Unpacked) -> Entries:
             strays += found is not None
             yield line, ZEROS._replace(harmless=not has_begun) if found is ZEROS else found
         elif found[:1] == b"{" and len(found) >= _SHORTEST_EVENT:
-            has_begun = True
+            has_begun, strays = True, strays + (b"type" not in found and b"payload" not in found)
             yield line, _row_in(found, line) if envelope.is_envelope(found) else found
         else:
             strays += 1

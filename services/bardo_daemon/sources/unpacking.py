@@ -16,7 +16,7 @@ from bardo_proto.errors import BardoError
 # Identical lines pack as well as a bomb does, so a ratio counts only once this much has come out.
 _HARMLESS_BYTES = 128 << 20
 # Packed bytes are counted as they are read, so they are read a few at a time.
-_CHUNK_BYTES, _PACKED_CHUNK_BYTES = 1 << 16, 1 << 11
+_CHUNK_BYTES, _PACKED_CHUNK_BYTES = 1 << 16, 1 << 9
 
 DATABASE = b"SQLite format 3\0"
 # Each with a ratio that it does not reach on events which differ in their times alone.

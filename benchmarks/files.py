@@ -1,0 +1,70 @@
+"""Whether files stream: memory against their size, and the first event against the whole."""
+
+import argparse
+import gzip
+import multiprocessing
+import resource
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from bardo_daemon.sources.recording import Recording
+from tests.support.logs import decision, jsonl, marker, mood, stamped
+
+MAX_MEMORY_RATIO, MAX_FIRST_SHARE = 1.25, 0.02
+# As the replay server does between two frames.
+SLICE_S = 0.005
+
+
+def write(path, form, count):
+    is_array = form == "one-line array"
+    with (gzip.open if form == "gzip" else open)(path, "wb") as file:
+        for index in range(count):
+            event = (mood(index % 19 / 19, 0, 0), marker(), decision(f"Hold {index}."))[index % 3]
+            line = jsonl(*stamped((index / 10, event)))
+            file.write((b"," if index else b"[") + line.strip() if is_array else line)
+        file.write(b"]" * is_array)
+
+
+def measure(path, count):
+    """In a process of its own, whose peak memory is then this file's alone."""
+    began, first_s, slices_s = time.perf_counter(), None, []
+    recording = Recording([path], None, sys.exit)
+    while not recording.done:
+        before = time.perf_counter()
+        recording.index(SLICE_S)
+        slices_s.append(time.perf_counter() - before)
+        if first_s is None and recording.archive.heads:
+            first_s = time.perf_counter() - began
+    whole_s = time.perf_counter() - began
+    assert recording.archive.head("golem").events == count
+    slice_s = sorted(slices_s)[len(slices_s) * 99 // 100]
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, first_s, whole_s, slice_s
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--events", type=int, default=100_000, help="N")
+    count, failed = parser.parse_args().events, False
+    print(f"{'form':15} memory, 10N/N  first event  whole import  first/whole  slice p99")
+    fresh = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1)
+    with fresh, tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "events"
+        for form in ("plain", "gzip", "one-line array"):
+            runs = []
+            for size in (count, 10 * count):
+                write(path, form, size)
+                runs.append(fresh.submit(measure, path, size).result())
+            (small, *_), (large, first_s, whole_s, slice_s) = runs
+            failed |= large / small > MAX_MEMORY_RATIO or first_s / whole_s > MAX_FIRST_SHARE
+            print(
+                f"{form:15} {large / small:13.2f} {first_s * 1000:9.0f} ms {whole_s:11.1f} s "
+                f"{first_s / whole_s:12.4f} {slice_s * 1000:7.1f} ms"
+            )
+    sys.exit(failed)
+
+
+if __name__ == "__main__":
+    main()
