@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from bardo_daemon.sources import entries, unpacking
+from bardo_daemon.sources import unpacking
 from bardo_daemon.sources.inputs import Input
 from bardo_daemon.sources.recording import Recording
 from bardo_daemon.sources.reports import Reports
@@ -225,7 +225,6 @@ BOMBS = {
 
 @pytest.mark.parametrize("kind", BOMBS)
 def test_a_bomb_is_refused(save, opened, warnings, monkeypatch, kind):
-    monkeypatch.setattr(entries, "_HARMLESS_STRAYS", 5000)
     monkeypatch.setattr(unpacking, "_HARMLESS_BYTES", 16 << 20)
     opening, filling = BOMBS[kind]
     path = save("bomb", gzip.compress(opening) + gzip.compress(filling * 2**20) * 4096)

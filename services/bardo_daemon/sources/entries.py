@@ -104,7 +104,7 @@ def _lines(source: Unpacked) -> Entries:
     has_begun, strays = False, 0
     for steps, (line, found) in enumerate(find_records(source)):
         if steps > _HARMLESS_STEPS or strays > _HARMLESS_STRAYS:
-            source.refuse_a_bomb()
+            source.refuse_a_bomb(strays)
         if not isinstance(found, bytes):
             strays += found is not None
             yield line, ZEROS._replace(harmless=not has_begun) if found is ZEROS else found

@@ -15,8 +15,10 @@ from bardo_proto.errors import BardoError
 
 # Identical lines pack as well as a bomb does, so a ratio counts only once this much has come out.
 _HARMLESS_BYTES = 128 << 20
+# However short, a line is as much work as this.
+_LEAST_LINE_BYTES = 50
 # Packed bytes are counted as they are read, so they are read a few at a time.
-_CHUNK_BYTES, _PACKED_CHUNK_BYTES = 1 << 16, 1 << 9
+_CHUNK_BYTES, _PACKED_CHUNK_BYTES = 1 << 16, 1 << 11
 
 DATABASE = b"SQLite format 3\0"
 # Each with a ratio that it does not reach on events which differ in their times alone.
@@ -65,11 +67,12 @@ class Unpacked:
                 self._transcode(encoding)
                 break
 
-    def refuse_a_bomb(self) -> None:
+    def refuse_a_bomb(self, lines: int = 0) -> None:
         """Call once so much has come out that the ratio matters."""
-        if self._unpacked_bytes > self._max_ratio * self._packed_bytes:
+        cost = max(self._unpacked_bytes, lines * _LEAST_LINE_BYTES)
+        if self._max_ratio and cost > self._max_ratio * self._packed_bytes:
             raise Unreadable(
-                f"unpacks to over {self._max_ratio} times its size, and is refused as a "
+                "unpacks to far more than a log of its size would, and is refused as a "
                 "decompression bomb: if it is a real log, unpack it first"
             )
 
