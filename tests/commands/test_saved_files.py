@@ -27,7 +27,7 @@ def rotated(tmp_path):
     """In a glob's order, which is newest first."""
     banner = b"Sep 21 00:00:00 host newsyslog[1]: logfile turned over\n"
     saved = {
-        "app.log": banner + jsonl(*LIFE[4:]) + b"-- Reboot --\n",
+        "app.log": banner + jsonl(*LIFE[4:]) + b"=== rotated ===\n",
         "app.log.1": ("Events\r\n" + json.dumps(LIFE[2:4], indent=2)).encode("utf-16"),
         "app.log.2.gz": gzip.compress(jsonl(*({"log": f"{json.dumps(e)}\n"} for e in LIFE[:2]))),
     }

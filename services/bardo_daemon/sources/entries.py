@@ -23,7 +23,7 @@ from bardo_proto.wire import Item, SourceKind
 _HARMLESS_STEPS, _HARMLESS_STRAYS = 2_000_000, 50_000
 _SHORTEST_EVENT = len(b'{"type":"x"}')
 _ROWS_PER_PAGE = 100
-_BANNER = re.compile(rb"-- .* --|==> .* <==|.*: logfile (turned over|first created).*")
+_BANNER = re.compile(rb"(--|==|\*\*|#|```|.*: logfile (turned over|first created))")
 _SIGN_OF_AN_EVENT = re.compile(rb'[{}]|" ?:|[\0-\x08]')
 
 
@@ -115,7 +115,7 @@ def _lines(source: Unpacked) -> Entries:
             strays += 1
             is_text = not (_SIGN_OF_AN_EVENT.search(found) or is_json(found))
             has_begun |= not is_text
-            if is_text and (not has_begun or _BANNER.fullmatch(found)):
+            if is_text and (not has_begun or _BANNER.match(found)):
                 text = safe_text(found[:240].decode(errors="replace"), 60)
                 yield line, Skip(f"skipped, as a title or a banner: {text}", harmless=True)
             else:
