@@ -1,4 +1,4 @@
-"""The log's file format, and the three ways to open one. docs/log.md describes the tables."""
+"""The log's file format, and the ways to open one. docs/log.md describes the tables."""
 
 import contextlib
 import os
@@ -10,7 +10,10 @@ from bardo_proto.errors import BardoError
 
 FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"Brdo")
+ADVICE = "`bardo verify` says what is damaged, and can salvage the rest"
 _MAGIC = b"SQLite format 3\0"
+# It can be chosen only while a file is empty, and without it a pruned log could never shrink.
+_ABLE_TO_SHRINK = "PRAGMA auto_vacuum = INCREMENTAL"
 
 # Step n makes format n + 1 out of format n. A new log takes them all, so none goes untested.
 _STEPS = (
@@ -95,6 +98,8 @@ def open_for_writing(path: Path) -> sqlite3.Connection:
     with _explained(path, database):
         if database.execute("SELECT 1 FROM sqlite_master").fetchone():
             _check_format(database, path)
+        else:
+            database.execute(_ABLE_TO_SHRINK)
         _migrate(database)
         database.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
@@ -113,7 +118,7 @@ def close_for_writing(database: sqlite3.Connection) -> None:
 def open_for_reading(path: Path) -> sqlite3.Connection:
     path = path.resolve()
     # WAL mode needs sidecar files; where they can be neither found nor made, nobody is writing.
-    frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+    frozen = not os.access(path.parent, os.W_OK) and not sidecar(path, "wal").exists()
     database = _connect(f"{path.as_uri()}?mode=ro{'&immutable=1' if frozen else ''}")
     with _explained(path, database):
         _check_format(database, path)
@@ -129,9 +134,44 @@ def open_scratch(copy_of: sqlite3.Connection | None = None) -> sqlite3.Connectio
     return database
 
 
+def open_new(path: Path) -> sqlite3.Connection:
+    """For an empty file that is thrown away unless it is finished, and so needs no journal file."""
+    database = _connect(path.resolve().as_uri())
+    database.executescript(
+        f"{_ABLE_TO_SHRINK}; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF;"
+    )
+    _migrate(database)
+    return database
+
+
+@contextlib.contextmanager
+def transaction(database: sqlite3.Connection) -> Iterator[None]:
+    with database:
+        database.execute("BEGIN")
+        yield
+
+
+def pragma(database: sqlite3.Connection, name: str) -> int:
+    [(value,)] = database.execute(f"PRAGMA {name}")
+    return int(value)
+
+
+def sidecar(path: Path, suffix: str) -> Path:
+    """SQLite keeps them beside the file itself, and not beside a link to it."""
+    return Path(f"{path.resolve()}-{suffix}")
+
+
+def is_damage(error: BaseException) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def cause_of(error: sqlite3.Error) -> str:
+    return f"{error} ({ADVICE})" if is_damage(error) else str(error)
+
+
 def format_of(database: sqlite3.Connection) -> int:
-    [(version,)] = database.execute("PRAGMA user_version")
-    return int(version)
+    return pragma(database, "user_version")
 
 
 def _migrate(database: sqlite3.Connection) -> None:
@@ -145,8 +185,7 @@ def _connect(name: str) -> sqlite3.Connection:
 
 
 def _check_format(database: sqlite3.Connection, path: Path) -> None:
-    [(application,)] = database.execute("PRAGMA application_id")
-    version = format_of(database)
+    application, version = pragma(database, "application_id"), format_of(database)
     if application != APPLICATION_ID:
         raise BardoError(f"{path} is a SQLite database, but not a Bardo log")
     if version > FORMAT_VERSION:
@@ -164,4 +203,4 @@ def _explained(path: Path, database: sqlite3.Connection) -> Iterator[None]:
         database.close()
         if isinstance(error, BardoError):
             raise
-        raise BardoError(f"cannot open {path}: {error}") from None
+        raise BardoError(f"cannot open {path}: {cause_of(error)}") from error
