@@ -1,0 +1,149 @@
+"""Checking a log. The checks run on a scratch copy, so no read is held and nothing is changed."""
+
+import contextlib
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from bardo_daemon.store import database, new_file
+from bardo_daemon.store.backup import dangling_rows
+from bardo_daemon.store.log import Log
+from bardo_daemon.store.new_file import Advance, within
+from bardo_daemon.store.soundness import TABLES, sound
+from bardo_proto.errors import BardoError
+
+_EXAMPLES = 5
+_OPENS_AT = "coalesce((SELECT position FROM base_states WHERE golem = kept.golem), 0)"
+
+
+class Verdict(NamedTuple):
+    faults: list[str]
+    # Of a sound log.
+    rows: int = 0
+
+
+def check(path: Path, advance: Advance) -> Verdict:
+    if not database.is_database(path):
+        return Verdict(["the file does not begin with SQLite's header"])
+    try:
+        with contextlib.closing(database.open_for_reading(path)) as source:
+            has_cache = Log(source, str(path)).has_current_cache()
+            copy = database.open_scratch(copy_of=source)
+        with contextlib.closing(copy):
+            # Text that is not UTF-8 then fails as a value of the wrong type.
+            copy.text_factory = _text_or_bytes
+            # Each check relies on those before it.
+            faults = (
+                list(_structure(copy))
+                or list(_records(copy, within(advance, 0.1, 0.4)))
+                or list(_relations(copy))
+                or list(_caches(copy, has_cache, within(advance, 0.4, 1)))
+            )
+            return Verdict(faults) if faults else Verdict([], new_file.count_rows(copy))
+    except (sqlite3.Error, BardoError, UnicodeDecodeError) as error:
+        cause = error.__cause__ or error
+        # A mangled schema shows as a missing column, or as a message that is not even text.
+        is_misshapen = getattr(cause, "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR
+        if database.is_damage(cause) or is_misshapen or isinstance(cause, UnicodeDecodeError):
+            return Verdict([f"SQLite cannot read it: {cause}"])
+        raise
+
+
+def _text_or_bytes(stored: bytes) -> str | bytes:
+    try:
+        return stored.decode()
+    except UnicodeDecodeError:
+        return stored
+
+
+def _structure(copy: sqlite3.Connection) -> Iterator[str]:
+    for (found,) in copy.execute(f"PRAGMA integrity_check({_EXAMPLES})").fetchall():
+        yield from (
+            f"SQLite finds: {line}"
+            for line in str(found).splitlines()
+            if line != "ok" and not line.startswith("***")
+        )
+
+
+def _some(what: str, keys: list[object]) -> Iterator[str]:
+    if keys:
+        more = f" and {len(keys) - _EXAMPLES:,} more" if len(keys) > _EXAMPLES else ""
+        yield f"{what}: {', '.join(map(str, keys[:_EXAMPLES]))}{more}"
+
+
+def _records(copy: sqlite3.Connection, advance: Advance) -> Iterator[str]:
+    total, done = new_file.count_rows(copy), 0
+    for table in TABLES:
+        cursor, unreadable = copy.execute(f"SELECT * FROM {table}"), []
+        while page := cursor.fetchmany(100):
+            unreadable += [record[0] for record in page if sound(table, record) is None]
+            done += len(page) * (table == "rows")
+            advance(done / max(total, 1))
+        yield from _some(f"unreadable in {table}, by {cursor.description[0][0]}", unreadable)
+
+
+def _relations(copy: sqlite3.Connection) -> Iterator[str]:
+    if rows := dangling_rows(copy):
+        yield f"{rows:,} rows are of no known Golem or source"
+    queries = {
+        "base states or bookmarks of no known Golem, by its id": """
+            SELECT golem FROM base_states UNION SELECT golem FROM bookmarks
+            EXCEPT SELECT id FROM golems""",
+        "Golems with neither rows nor a base state": """
+            SELECT name FROM golems WHERE id NOT IN (SELECT golem FROM base_states)
+            AND NOT EXISTS (SELECT 1 FROM rows WHERE golem = id)""",
+        "rows from before their Golem's base state, by position": f"""
+            SELECT position FROM rows AS kept WHERE position <= {_OPENS_AT}""",
+    }
+    for what, query in queries.items():
+        yield from _some(what, [key for (key,) in copy.execute(query)])
+    early: list[object] = [position for _, position in times_going_back(copy)]
+    yield from _some("rows dated before their Golem's previous one, by position", early)
+
+
+def times_going_back(connection: sqlite3.Connection) -> Iterator[tuple[float, int]]:
+    """For each such row, the time that it cannot be before, and its position."""
+    latest = dict(connection.execute("SELECT golem, time FROM base_states"))
+    for position, golem, time in connection.execute(
+        "SELECT position, golem, time FROM rows ORDER BY position"
+    ):
+        latest[golem] = max(latest.get(golem, time), time)
+        if time < latest[golem]:
+            yield latest[golem], position
+
+
+def _caches(copy: sqlite3.Connection, has_cache: bool, advance: Advance) -> Iterator[str]:
+    """Those of another version are rebuilt at the next opening, and so cannot be wrong."""
+    if not has_cache:
+        new_file.refold(copy, advance)
+        return
+    copy.executescript(
+        """CREATE TABLE kept_cues AS SELECT golem, entry, position, kind, cue FROM cues;
+           CREATE TABLE kept_checkpoints AS SELECT golem, time, position, state FROM checkpoints;"""
+    )
+    new_file.refold(copy, advance)
+    copy.create_function("same", 2, _same, deterministic=True)
+    # A checkpoint may be absent. Cues from before a base state may linger.
+    wrong = copy.execute(
+        f"""SELECT position FROM kept_checkpoints AS kept
+                LEFT JOIN checkpoints AS made USING (golem, time, position)
+                WHERE position != {_OPENS_AT} AND NOT same(kept.state, made.state)
+            UNION SELECT entry FROM kept_cues AS kept
+                LEFT JOIN cues AS made USING (golem, entry, position, kind)
+                WHERE entry > {_OPENS_AT} AND NOT same(kept.cue, made.cue)
+            UNION SELECT entry FROM (SELECT golem, entry FROM cues
+                EXCEPT SELECT golem, entry FROM kept_cues) AS kept WHERE entry > {_OPENS_AT}"""
+    )
+    yield from _some("the caches disagree with the rows, by position", [at for (at,) in wrong])
+
+
+def _same(kept: bytes, made: bytes | None) -> bool:
+    """A state that has been through JSON may hold 1.0 where it held 1."""
+    try:
+        decode = msgspec.msgpack.decode
+        return made is not None and (kept == made or decode(kept) == decode(made))
+    except (msgspec.DecodeError, TypeError, ValueError, RecursionError):
+        return False
