@@ -1,7 +1,6 @@
 import contextlib
 import gzip
 import itertools
-import os
 import shutil
 import sqlite3
 import threading
@@ -150,7 +149,7 @@ def test_backups_and_closed_logs_need_no_file_beside_them(tmp_path):
     for path in (tmp_path / "copy", disk.close()):
         assert path.read_bytes()[18:20] == b"\1\1"  # 2 would mean WAL
         assert len(rows_of(path)) == 10
-    assert sorted(os.listdir(tmp_path)) == ["copy", "log.bardo"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["copy", "log.bardo"]
 
 
 def test_only_the_daemons_one_connection_can_write(bardo, monkeypatch):

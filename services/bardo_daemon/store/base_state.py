@@ -1,10 +1,11 @@
 """The stored form of a base state. Unlike a checkpoint it cannot be rebuilt, so it must last."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
+from bardo_daemon.core.possible import require_possible
 from bardo_daemon.core.state import GolemState
 from bardo_proto.cues import Cue
 from bardo_proto.errors import BardoError
@@ -13,6 +14,9 @@ from bardo_proto.wire import BaseState
 STATE_VERSION = 1
 # MIGRATIONS[n] turns the JSON of version n into that of version n + 1.
 MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {}
+
+_UNREADABLE = (msgspec.DecodeError, ValueError, OverflowError, RecursionError)
+_T = TypeVar("_T")
 
 
 def freeze(state: GolemState, history: Sequence[Cue] = (), time: float = 0.0) -> BaseState:
@@ -23,8 +27,8 @@ def freeze(state: GolemState, history: Sequence[Cue] = (), time: float = 0.0) ->
 
 def history_of(base: BaseState) -> list[Cue]:
     try:
-        return msgspec.json.decode(base.history, type=list[Cue])
-    except msgspec.DecodeError as error:
+        return _packable(msgspec.json.decode(base.history, type=list[Cue]))
+    except _UNREADABLE as error:
         raise BardoError(f"the base state of {base.golem} is damaged: {error}") from None
 
 
@@ -35,6 +39,14 @@ def thaw(base: BaseState) -> GolemState:
         fields = msgspec.json.decode(base.state)
         for version in range(base.version, STATE_VERSION):
             fields = MIGRATIONS[version](fields)
-        return msgspec.convert(fields, GolemState)
-    except (msgspec.DecodeError, KeyError) as error:
+        state = _packable(msgspec.convert(fields, GolemState))
+        require_possible(state)
+        return state
+    except (*_UNREADABLE, KeyError) as error:
         raise BardoError(f"the base state of {base.golem} is damaged: {error}") from None
+
+
+def _packable(value: _T) -> _T:
+    """JSON holds integers that neither the wire nor the caches can."""
+    msgspec.msgpack.encode(value)
+    return value
