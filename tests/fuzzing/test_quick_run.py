@@ -1,0 +1,18 @@
+import importlib.util
+
+import pytest
+
+from benchmarks.fuzz import fuzz
+from benchmarks.fuzz_targets import TARGETS
+
+RUNS = 600
+
+
+@pytest.mark.skipif(
+    importlib.util.find_spec("atheris") is None, reason="atheris has no build for this platform"
+)
+@pytest.mark.parametrize("name", TARGETS)
+def test_the_decoders_survive_a_little_fuzzing(tmp_path, name):
+    done = fuzz(name, f"-runs={RUNS}", 1, tmp_path)
+    assert done.returncode == 0, done.stdout + done.stderr[-2000:]
+    assert f"Done {RUNS} runs" in done.stderr
