@@ -70,11 +70,12 @@ def test_what_remains_replays_from_its_first_moment(tmp_path, monkeypatch, seed)
         assert [seen(desk, *moment) for moment in moments] == expected
 
 
-@pytest.mark.parametrize(("batch", "size"), [(40, 200), (2000, 100), (3, 30_000)])
+@pytest.mark.parametrize(("batch", "size"), [(40, 400), (2000, 150), (3, 10_000)])
 def test_the_files_stay_within_the_limit_however_fast_events_come(tmp_path, batch, size):
-    disk, limit, sizes = Disk(tmp_path, keep_bytes=3_000_000), 3_000_000, []
+    disk, limit, sizes = Disk(tmp_path, keep_bytes=2_000_000), 2_000_000, []
     while disk.recorder.position * size < limit:
-        disk.send(filler(batch, size), golem=f"golem {len(sizes) % 3}")
+        events = [decision("Hold.", padding="x" * size)] * batch
+        disk.send(events, golem=f"golem {len(sizes) % 3}")
         disk.now += 0.5
         disk.turn()
         sizes.append(bytes_on_disk(disk.home))
@@ -100,11 +101,20 @@ def test_a_log_that_cannot_shrink_says_so_and_stops_growing(tmp_path):
     disk.fill(3000)
     disk.database.executescript("PRAGMA auto_vacuum = NONE; VACUUM")
     disk.limit(keep_bytes=500_000)
+    disk.settle()
     before = disk.retention.space.file_bytes
     for _ in range(10):
         disk.settle()
         disk.fill(300)
-    assert disk.said("cannot shrink") and disk.retention.space.file_bytes <= before * 1.05
+    assert disk.said("cannot shrink") and disk.retention.space.file_bytes == before
+
+
+def test_a_limit_that_base_states_alone_exceed_is_warned_of(tmp_path):
+    disk = Disk(tmp_path, keep_bytes=300_000)
+    for _ in range(2):
+        disk.fill(50, size=8000)
+        disk.settle()
+    assert len(disk.said("no room for events")) == 1
 
 
 def test_a_size_without_its_unit_is_refused(tmp_path):
@@ -248,7 +258,7 @@ def recover_from_a_full_disk(folder):
     disk = Disk(folder, keep_s=DAY)
     disk.settle()
     while disk.ingest.recording:
-        disk.fill(100)
+        disk.fill(100, size=2000)
         disk.settle()
     full_at = disk.recorder.position
     with pytest.raises(OSError, match="space"):

@@ -11,6 +11,7 @@ from bardo_daemon.store.pages import Pages
 from bardo_daemon.store.prune import cut_oldest
 from bardo_daemon.store.salvage import salvage
 from bardo_proto import wire
+from bardo_proto.errors import BardoError
 from bardo_proto.events.timestamps import to_iso
 from tests.disk.support import Disk, faults_of, filler, rows_of
 from tests.support.logs import START, decision, jsonl
@@ -36,7 +37,7 @@ def original(tmp_path_factory):
         disk.recorder.restore(wire.Bookmark("ann", 900, START, "Here."))
     prune(disk, PRUNED)
     path = disk.close()
-    assert b'"id":"300"' in path.read_bytes()
+    assert sum(b'"id":"%d"}' % n in path.read_bytes() for n in range(0, PRUNED, 10)) > 5
     return path
 
 
@@ -108,6 +109,8 @@ def test_lost_leaves_are_named_exactly(bardo, original, log, tmp_path):
 
 WITHOUT_LOSS = {
     "the header": lambda log: overwrite(log, 0, bytes(100)),
+    "the application id": lambda log: overwrite(log, 68, b"\xff"),
+    "the format's number": lambda log: overwrite(log, 61, b"\xff"),
     "the first page": lambda log: zero(log, 1),
     "the rows' interior page": lambda log: zero(log, pages_of(log, "rows")[0]),
     "the first page and that one": lambda log: zero(log, pages_of(log, "rows")[0], 1),
@@ -205,6 +208,12 @@ def test_a_daemon_that_meets_damage_points_to_verify(bardo, log):
     zero(log, 1)
     log.rename(bardo.home.log)
     assert b"bardo verify" in bardo.run("daemon", exit=2).stderr
+
+
+def test_a_newer_format_is_not_called_damaged(log):
+    overwrite(log, 63, bytes([database.FORMAT_VERSION + 1]))
+    with pytest.raises(BardoError, match="upgrade"):
+        faults_of(log)
 
 
 @pytest.mark.parametrize("content", [None, jsonl(decision("x"))])

@@ -9,6 +9,7 @@ from pathlib import Path
 from bardo_proto.errors import BardoError
 
 FORMAT_VERSION = 2
+_IMPLAUSIBLE_FORMAT = FORMAT_VERSION + 50
 APPLICATION_ID = int.from_bytes(b"Brdo")
 ADVICE = "`bardo verify` says what is damaged, and can salvage the rest"
 _MAGIC = b"SQLite format 3\0"
@@ -82,6 +83,12 @@ CACHE_TABLES = {
         holds INTEGER NOT NULL, least_tick INTEGER, most_tick INTEGER, strip BLOB NOT NULL,
         PRIMARY KEY (golem, width, start)) WITHOUT ROWID""",
 }
+
+
+class BadHeader(BardoError):
+    def __init__(self, fault: str) -> None:
+        super().__init__(f"{fault} ({ADVICE})")
+        self.fault = fault
 
 
 def is_database(path: Path) -> bool:
@@ -187,7 +194,11 @@ def _connect(name: str) -> sqlite3.Connection:
 def _check_format(database: sqlite3.Connection, path: Path) -> None:
     application, version = pragma(database, "application_id"), format_of(database)
     if application != APPLICATION_ID:
+        if database.execute("SELECT 1 FROM sqlite_master WHERE name = 'rows_by_golem'").fetchall():
+            raise BadHeader(f"{path} is not a Bardo log by its header, yet has our tables")
         raise BardoError(f"{path} is a SQLite database, but not a Bardo log")
+    if not 0 < version < _IMPLAUSIBLE_FORMAT:
+        raise BadHeader(f"{path} claims log format {version}")
     if version > FORMAT_VERSION:
         raise BardoError(
             f"{path} has log format {version}, and this Bardo reads up to {FORMAT_VERSION}: "

@@ -43,6 +43,8 @@ def check(path: Path, advance: Advance) -> Verdict:
                 or list(_caches(copy, has_cache, within(advance, 0.4, 1)))
             )
             return Verdict(faults) if faults else Verdict([], new_file.count_rows(copy))
+    except database.BadHeader as error:
+        return Verdict([error.fault])
     except (sqlite3.Error, BardoError, UnicodeDecodeError) as error:
         cause = error.__cause__ or error
         # A mangled schema shows as a missing column, or as a message that is not even text.
