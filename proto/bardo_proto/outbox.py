@@ -1,19 +1,23 @@
 """A bounded queue of events, and the thread that resends them until they are durable."""
 
+import itertools
 import threading
 import time
 import uuid
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import zmq
 
 from bardo_proto import sockets, wire
 from bardo_proto.errors import BardoError
+from bardo_proto.events.parse import MAX_EVENT_BYTES
 from bardo_proto.home import Address
+from bardo_proto.previews import Preview, Unstored, read_answer
 
 _RESEND_AFTER_S = 1.0
+_ASK_AFTER_LOG_S = 0.5
 _POLL_MS = 50
 
 
@@ -25,8 +29,25 @@ class _Item(NamedTuple):
     tag: wire.Tag | None
 
 
+def _one_batch(items: Iterable[_Item]) -> list[_Item]:
+    """As many as fit, up to the first gap in their numbers."""
+    taken: list[_Item] = []
+    size = 0
+    for item in itertools.islice(items, wire.MAX_BATCH_EVENTS):
+        if size >= wire.MAX_BATCH_BYTES or (taken and item.number != taken[-1].number + 1):
+            break
+        taken.append(item)
+        size += len(item.raw)
+        if item.tag:
+            size += len(item.tag.key or "") + len(item.tag.cursor or "")
+    return taken
+
+
 class Outbox:
-    """Only one batch is ever in flight, so the daemon's watermark cannot pass a lost one."""
+    """Only one batch is ever in flight, so the daemon's watermark cannot pass a lost one.
+
+    While the daemon cannot write, events stay here, and go to it as previews for its viewers.
+    """
 
     def __init__(
         self,
@@ -51,9 +72,12 @@ class Outbox:
         self._in_flight: list[_Item] = []
         self._changed = threading.Condition()
         self._closed = self._retired = False
-        # None until a first, empty batch is answered. That one gives the daemon a reading of our
+        # False until a first, empty batch is answered. That one gives the daemon a reading of our
         # clock, so that a batch which waits in its queue is not taken for a clock that is off.
-        self._drops_reported: int | None = None
+        self._greeted = False
+        self._drops_reported = 0
+        # The last event that a daemon which cannot write has shown; None while it can.
+        self._shown: int | None = None
         threading.Thread(target=self._work, name="bardo-outbox", daemon=True).start()
 
     @property
@@ -68,6 +92,8 @@ class Outbox:
 
     def put(self, raw: bytes, label: int = 0, tag: wire.Tag | None = None) -> None:
         """Never waits: when full, the oldest events that are not in flight make room."""
+        # Still long enough to be refused, and too short to cost us the connection.
+        raw = raw[: MAX_EVENT_BYTES + 1]
         with self._changed:
             self._numbered += 1
             self._waiting.append(_Item(self._numbered, label, time.time(), raw, tag))
@@ -106,7 +132,10 @@ class Outbox:
             self._changed.notify_all()
 
     def _has_news(self) -> bool:
-        return bool(self.pending) or self.dropped > (self._drops_reported or 0)
+        return bool(self.pending) or self.dropped > self._drops_reported
+
+    def _has_unshown(self) -> bool:
+        return bool(self._waiting) and self._waiting[-1].number > (self._shown or 0)
 
     def _fits(self, events: int, size: int) -> bool:
         return self.pending + events <= self._max_events and self._bytes + size <= self._max_bytes
@@ -131,6 +160,8 @@ class Outbox:
                     self._changed.wait_for(
                         lambda: self._has_news() or self._closed or self._retired
                     )
+                    if self._shown is not None:
+                        self._changed.wait_for(self._has_unshown, _ASK_AFTER_LOG_S)
                     self._closed |= self._retired and not self.pending
                 if self._closed:
                     return
@@ -138,49 +169,71 @@ class Outbox:
                     self._exchange(link)
 
     def _exchange(self, link: sockets.Socket) -> None:
-        with self._changed:
-            if self._drops_reported is not None:
-                self._in_flight = self._in_flight or self._next_batch()
-            items, dropped = self._in_flight, self.dropped
-        events = [(item.handed_at, item.raw) for item in items]
-        first = items[0].number if items else 1
-        batch = wire.Batch(
-            self._run, first, time.time(), events, self._golem, dropped, self._relayed
-        )
-        if self._origin:
-            batch.origin = wire.Origin(*self._origin, [item.tag or wire.Tag() for item in items])
+        for _ in sockets.drain(link, 100):
+            pass  # late answers, which would be taken for this message's
+        batch = self._next_message()
         link.send(wire.pack(batch), zmq.NOBLOCK)
         deadline = time.monotonic() + _RESEND_AFTER_S
         while time.monotonic() < deadline and not self._closed:
             if not link.poll(_POLL_MS):
                 continue
-            reply = wire.read_ack(link.recv())
-            if isinstance(reply, wire.Failure):
-                self.last_error = self.trouble = reply.message
-            elif reply.through == first + len(items) - 1:
-                self._drops_reported = dropped
-                self._settle(items, reply.refused)
+            answer = read_answer(link.recv())
+            if isinstance(answer, Unstored):
+                if self._take_failure(answer):
+                    return
+            elif self._shown is None and answer.through == batch.first + len(batch.events) - 1:
+                self._greeted, self._drops_reported, self.trouble = True, batch.dropped, None
+                self._settle(answer.through, answer.refused)
                 return
 
-    def _next_batch(self) -> list[_Item]:
-        items: list[_Item] = []
-        size = 0
-        while self._waiting and len(items) < wire.MAX_BATCH_EVENTS and size < wire.MAX_BATCH_BYTES:
-            items.append(self._waiting.popleft())
-            size += len(items[-1].raw)
-        return items
+    def _next_message(self) -> wire.Batch:
+        with self._changed:
+            if (shown := self._shown) is not None:
+                newest_first = reversed(self._waiting)
+                unshown = [*itertools.takewhile(lambda item: item.number > shown, newest_first)]
+                items = _one_batch(reversed(unshown))
+            else:
+                if self._greeted and not self._in_flight:
+                    self._in_flight = [self._waiting.popleft() for _ in _one_batch(self._waiting)]
+                items = self._in_flight
+            dropped = self.dropped
+        events = [(item.handed_at, item.raw) for item in items]
+        first = items[0].number if items else 1
+        fields = self._run, first, time.time(), events, self._golem, dropped, self._relayed
+        batch = wire.Batch(*fields) if shown is None else Preview(*fields, after=shown)
+        if self._origin:
+            batch.origin = wire.Origin(*self._origin, [item.tag or wire.Tag() for item in items])
+        return batch
 
-    def _settle(self, items: list[_Item], refused: list[tuple[int, str]]) -> None:
-        for number, cause in refused:
-            self.last_error = cause
+    def _take_failure(self, failure: Unstored) -> bool:
+        """True if there is something else to send now, and False to wait and send the same."""
+        was_previewing, self._shown = self._shown is not None, failure.shown
+        if was_previewing and failure.shown is None:
+            return True
+        self.last_error = self.trouble = failure.message
+        if failure.shown is None:
+            return False
+        self._greeted = True
+        self._settle(failure.through, failure.refused)
+        with self._changed:
+            # They are known not to be stored, so the oldest may make room for what viewers need.
+            self._waiting.extendleft(reversed(self._in_flight))
+            self._in_flight = []
+        return True
+
+    def _settle(self, through: int, refused: list[tuple[int, str]]) -> None:
+        items = [item for item in self._in_flight if item.number <= through]
+        causes = dict(refused)
+        rejects = [item for item in items if item.number in causes]
+        for item in rejects:
+            self.last_error = causes[item.number]
             if self._on_refused:
-                self._on_refused(items[number - items[0].number].label, cause)
+                self._on_refused(item.label, causes[item.number])
         with self._changed:
             if self._closed:
                 return
-            self.trouble = None
-            self.refused += len(refused)
-            self.stored += len(items) - len(refused)
+            self.refused += len(rejects)
+            self.stored += len(items) - len(rejects)
             self._bytes -= sum(len(item.raw) for item in items)
-            self._in_flight = []
+            self._in_flight = self._in_flight[len(items) :]
             self._changed.notify_all()

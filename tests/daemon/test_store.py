@@ -128,6 +128,7 @@ def test_a_full_disk_acknowledges_nothing_and_leaves_no_trace(ingest):
     assert isinstance(send(ingest, START + 1, *large, first=2), wire.Failure)
     assert (ingest.recording, msgspec.to_builtins(archive.heads)) == (False, before)
     archive.log.database.execute("PRAGMA max_page_count = 100000")
+    ingest.tend(START + 2)
     assert send(ingest, START + 2, *large, first=2).through == 3
     assert ingest.recording
     assert [row.position for row in archive.log.page(None, 0, 10)] == [1, 2, 3]

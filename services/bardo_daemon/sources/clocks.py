@@ -43,6 +43,11 @@ class LiveClocks:
         self.delays = delays
         self._set_by: dict[str, str] = {}
 
+    def copy(self) -> "LiveClocks":
+        twin = LiveClocks(dict(self.delays))
+        twin._set_by = dict(self._set_by)
+        return twin
+
     def now(self, golem: str, our_clock: float) -> float:
         return our_clock - self.delays.get(golem, 0.0)
 

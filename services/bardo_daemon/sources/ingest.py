@@ -1,23 +1,35 @@
-"""Batches from producers into the log. An acknowledgement exists only after a synced commit."""
+"""Batches from producers into the log. An acknowledgement exists only after a synced commit.
 
-import math
+When a write fails, events go on to viewers through an overlay, and stay with their producers. Once
+writing works they are sent again, and stored in silence; then viewers return to the log.
+"""
+
 import sqlite3
+from collections import OrderedDict
 from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
 
 from structlog.typing import FilteringBoundLogger
 
-from bardo_daemon.core.vitals import Vitals, vitals_of
+from bardo_daemon.core.vitals import Vitals
+from bardo_daemon.sources.clerk import Clerk, News, fault_in
 from bardo_daemon.sources.clocks import LiveClocks, ProducerOffsets
+from bardo_daemon.sources.outage import MAX_RUNS, Outage
+from bardo_daemon.store.archive import Archive
 from bardo_daemon.store.recorder import Announcement, Recorder
 from bardo_proto import wire
-from bardo_proto.errors import Refused
-from bardo_proto.events import decode
-from bardo_proto.events.decode import MAX_NAME_CHARS, golem_name
-from bardo_proto.text import safe_text
+from bardo_proto.previews import Answer, Preview, Unstored
 
-# Timeline time never decreases, so one absurd timestamp would drag all later events after it.
-_MAX_AHEAD_S = 3600.0
-_MAX_COUNT = 2**62
+PROBE_EVERY_S = 1.0
+_SEND_BATCHES = "the daemon can write its log: send these events in a batch"
+
+
+class _Absentee(NamedTuple):
+    """A run that had gone quiet when an outage ended, with events shown and never stored."""
+
+    told_through: int = 0
+    counted_missing: int = 0
 
 
 class Ingest:
@@ -27,94 +39,134 @@ class Ingest:
         self.recorder, self.recording = recorder, True
         # Each is told once of each event, when viewers are.
         self.watchers: list[Callable[[Vitals], None]] = []
-        self._vitals: list[Vitals] = []
-        self._logger, self._offsets = logger, ProducerOffsets()
-        self._restore_clocks()
+        self._logger = logger
+        clocks = LiveClocks(recorder.archive.log.delays())
+        self._storing = self._showing = Clerk(recorder, clocks, ProducerOffsets(), max_golems)
+        self._outage: Outage | None = None
+        # Why batches are not even tried just now.
+        self._trouble: str | None = None
+        self._probed_at: float | None = None
+        self._absentees: OrderedDict[str, _Absentee] = OrderedDict()
+
+    @property
+    def archive(self) -> Archive:
+        """What viewers are to see, which during an outage is not the recorder's."""
+        return self._showing.book.archive
+
+    @property
+    def clocks(self) -> LiveClocks:
+        return self._showing.clocks
 
     def accept(
         self, batches: list[wire.Batch], now: float
-    ) -> tuple[list[wire.Ack | wire.Failure], list[Announcement]]:
+    ) -> tuple[list[Answer], list[Announcement]]:
         """One commit for all of them, and one reply for each."""
-        cues: list[Announcement] = []
-        self._vitals = []
+        faults = [fault_in(batch) for batch in batches]
+        sound = [batch for batch, fault in zip(batches, faults, strict=True) if not fault]
+        news = self._blank_news()
+        answers = None if self._outage else self._store(sound, now, news)
+        if answers is None:
+            news = self._blank_news()
+            answers = [self._show(batch, now, news) for batch in sound]
+            if self._trouble is None:
+                answers = self._store(sound, now, News()) or answers
+        for vitals in news.vitals or ():
+            for watcher in self.watchers:
+                watcher(vitals)
+        in_turn = iter(answers)
+        return [Unstored(fault) if fault else next(in_turn) for fault in faults], news.cues
+
+    def tend(self, now: float) -> None:
+        """Call often. It finds out whether the log can be written, and ends an outage."""
+        try:
+            if self._probed_at is None or (
+                self._trouble and abs(now - self._probed_at) >= PROBE_EVERY_S
+            ):
+                self._probed_at = now
+                self.recorder.probe()
+                self._trouble = None
+            if self._outage and not self._trouble and not self._outage.awaits_events(now):
+                self._end(self._outage)
+        except sqlite3.Error as error:
+            self._fail(error, now)
+
+    def _blank_news(self) -> News:
+        return News([] if self.watchers else None)
+
+    def _store(self, batches: list[wire.Batch], now: float, news: News) -> list[Answer] | None:
+        """None if the write failed, which leaves no trace but in `news`."""
+        clocks, position = self._storing.clocks.copy(), self.recorder.position
+        returned: set[str] = set()
         try:
             with self.recorder.transaction():
-                replies = [self._store(batch, now, cues) for batch in batches]
+                answers = [self._store_one(batch, now, news, returned) for batch in batches]
         except sqlite3.Error as error:
-            if self.recording:
-                self._logger.error("not recording", cause=str(error))
-            self.recording = False
-            self._restore_clocks()
-            return [wire.Failure(f"the daemon cannot write its log: {error}")] * len(batches), []
+            self._storing.clocks = clocks
+            self._fail(error, now)
+            return None
+        for run in returned:
+            self._absentees[run] = self._absentees[run]._replace(counted_missing=0)
+        acks = [answer for answer in answers if isinstance(answer, wire.Ack)]
+        if causes := [cause for ack in acks for _, cause in ack.refused]:
+            self._logger.warning("refused", events=len(causes), first_cause=causes[0])
+        for ack in acks:
+            if self._outage and (progress := self._outage.runs.get(ack.run)):
+                progress.stored = max(progress.stored, ack.through)
+        if self.recorder.position > position:
+            self._resume()
+        return answers
+
+    def _store_one(self, batch: wire.Batch, now: float, news: News, returned: set[str]) -> Answer:
+        if isinstance(batch, Preview):
+            return Unstored(_SEND_BATCHES)
+        absentee = self._absentees.get(batch.run, _Absentee())
+        if absentee.counted_missing and batch.run not in returned:
+            returned.add(batch.run)
+            run = self.recorder.source("emitter", batch.run)
+            run.missing = max(run.missing - absentee.counted_missing, 0)
+        return self._storing.enter(batch, now, news, absentee.told_through)
+
+    def _show(self, batch: wire.Batch, now: float, news: News) -> Answer:
+        assert self._outage
+        told_through = self._absentees.get(batch.run, _Absentee()).told_through
+        try:
+            progress = self._outage.hear(batch.run, now, told_through)
+            answer = Unstored(self._trouble or "the daemon cannot write its log")
+            if not isinstance(batch, Preview) or batch.after <= progress.shown.watermark:
+                answer.refused = self._showing.enter(batch, now, news).refused
+        except sqlite3.Error as error:
+            self._fail(error, now)
+            return Unstored(f"the daemon cannot read its log: {error}")
+        answer.shown, answer.through = progress.shown.watermark, progress.stored
+        return answer
+
+    def _fail(self, error: sqlite3.Error, now: float) -> None:
+        if self.recording:
+            self._logger.error("not recording", cause=str(error))
+        self.recording, self._probed_at = False, now
+        self._trouble = f"the daemon cannot write its log: {error}"
+        if self._outage is None:
+            self._outage = Outage(self.recorder)
+            self._showing = replace(self._storing, book=self._outage, clocks=self.clocks.copy())
+
+    def _resume(self) -> None:
         if not self.recording:
             self._logger.info("recording again")
         self.recording = True
-        for vitals in self._vitals:
-            for watcher in self.watchers:
-                watcher(vitals)
-        return replies, cues
 
-    def _restore_clocks(self) -> None:
-        self.clocks = LiveClocks(self.recorder.archive.log.delays())
-
-    def _store(
-        self, batch: wire.Batch, now: float, cues: list[Announcement]
-    ) -> wire.Ack | wire.Failure:
-        if fault := _fault_in(batch):
-            return wire.Failure(fault)
-        run = source = self.recorder.source("emitter", batch.run)
-        if origin := batch.origin:
-            source = self.recorder.source(origin.kind, origin.name)
-        offset = self._offsets.observe(batch.run, batch.clock, now)
-        default_golem = golem_name(batch.golem or wire.DEFAULT_GOLEM)
-        heads, refused, heard = self.recorder.archive.heads, [], set()
-        for number, (handed_at, raw) in enumerate(batch.events, batch.first):
-            tag = origin.tags[number - batch.first] if origin else None
-            is_new = number > run.watermark
-            if tag and is_new:
-                source.cursor = source.cursor if tag.cursor is None else tag.cursor
-                is_new = tag.key is None or self.recorder.claim(source, tag.key)
-                source.missing += tag.missing * is_new
-            # A resent event is decoded too: the lost acknowledgement may have held its refusal.
-            try:
-                decoded = decode(raw)
-            except Refused as refusal:
-                refused.append((number, safe_text(str(refusal), 300)))
-                source.refused += is_new
-                continue
-            if not is_new:
-                continue
-            handed_at = min(max(handed_at + offset, 0.0), now)
-            own = None if decoded.time is None else max(decoded.time + offset, 0.0)
-            # Only an event that was passed on can be ahead of the clock that sent it.
-            if own is not None and own > handed_at + (_MAX_AHEAD_S if batch.relayed else 1.0):
-                own = None
-            golem = decoded.golem or default_golem
-            latest = heads[golem].time if golem in heads else 0.0
-            time = self.clocks.place(golem, batch.run, own, handed_at, latest)
-            heard.add(golem)
-            if cue := self.recorder.append(source, golem, time, now, raw, decoded):
-                cues.append(cue)
-            if self.watchers:
-                self._vitals.append(vitals_of(heads[golem], raw))
-        for golem in heard & self.clocks.delays.keys():
-            self.recorder.note_delay(golem, self.clocks.delays[golem])
-        last = batch.first + len(batch.events) - 1
-        if refused:
-            self._logger.warning("refused", events=len(refused), first_cause=refused[0][1])
-        run.watermark, run.dropped = max(run.watermark, last), max(run.dropped, batch.dropped)
-        return wire.Ack(batch.run, last, refused)
-
-
-def _fault_in(batch: wire.Batch) -> str | None:
-    if not 0 < len(batch.run) <= MAX_NAME_CHARS:
-        return f"`run` must have 1 to {MAX_NAME_CHARS} characters"
-    if not (0 < batch.first < _MAX_COUNT and 0 <= batch.dropped < _MAX_COUNT):
-        return "`first` counts from 1, and `dropped` from 0"
-    if len(batch.events) > wire.MAX_BATCH_EVENTS:
-        return f"a batch holds at most {wire.MAX_BATCH_EVENTS} events"
-    if batch.origin and len(batch.origin.tags) != len(batch.events):
-        return "`origin` must have one tag for each event"
-    if not all(map(math.isfinite, [batch.clock, *(time for time, _ in batch.events)])):
-        return "a batch's times must be finite"
-    return None
+    def _end(self, outage: Outage) -> None:
+        owing = {run: progress for run, progress in outage.runs.items() if progress.owed}
+        with self.recorder.transaction():
+            for run, progress in owing.items():
+                counted = self._absentees.get(run, _Absentee()).counted_missing
+                self.recorder.source("emitter", run).count_missing(progress.owed - counted)
+            if outage.written_off:
+                self.recorder.source("emitter", "").count_missing(outage.written_off)
+        for run, progress in owing.items():
+            self._absentees[run] = _Absentee(progress.shown.watermark, progress.owed)
+        while len(self._absentees) > MAX_RUNS:
+            self._absentees.popitem(last=False)
+        if lost := outage.written_off + sum(progress.owed for progress in owing.values()):
+            self._logger.warning("shown and never stored", events=lost)
+        self._outage, self._showing = None, self._storing
+        self._resume()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from bardo_daemon.core.state import newborn
+from bardo_daemon.core.state import GolemState, newborn
 from bardo_daemon.store import cache
 from bardo_daemon.store.archive import Archive, meaning_of
 from bardo_daemon.store.base_state import thaw
@@ -17,19 +17,31 @@ from bardo_proto.errors import Refused
 from bardo_proto.events import Decoded
 from bardo_proto.wire import BaseState, Bookmark, Item, Row, SourceKind
 
+MAX_COUNT = 2**62
 _ROWS_PER_INSERT = 1000
+# Enough that a disk which takes it has room for more than one small commit.
+_PROBE_BYTES = 64 << 10
+_pack_state = msgspec.msgpack.Encoder().encode
+_read_state = msgspec.msgpack.Decoder(GolemState).decode
+
+
+def copy_of(state: GolemState) -> GolemState:
+    return _read_state(_pack_state(state))
 
 
 @dataclass
 class Source:
     id: int
     kind: SourceKind
-    watermark: int
-    refused: int
-    dropped: int
-    late: int
-    missing: int
-    cursor: str | None
+    watermark: int = 0
+    refused: int = 0
+    dropped: int = 0
+    late: int = 0
+    missing: int = 0
+    cursor: str | None = None
+
+    def count_missing(self, events: int) -> None:
+        self.missing = min(self.missing + max(events, 0), MAX_COUNT)
 
 
 class Announcement(NamedTuple):
@@ -47,6 +59,8 @@ class Recorder:
         self._log, self._database = log, log.database
         self._rows: list[tuple[int, int, float, float, int, bytes]] = []
         self._sources: dict[tuple[SourceKind, str], Source] = {}
+        # The heads that this transaction has changed, packed as they were; None for a new one.
+        self._undo: dict[str, bytes | None] = {}
         self._indexer = cache.Indexer(log)
         self._load()
 
@@ -65,13 +79,34 @@ class Recorder:
                     map(astuple, self._sources.values()),
                 )
         except Exception:
-            self.archive.reload()
-            self._load()
+            self._roll_back()
             raise
         finally:
+            self._undo.clear()
             self._rows.clear()
             self._sources.clear()
             self._indexer = cache.Indexer(self._log)
+
+    def probe(self) -> None:
+        """Raises sqlite3.Error unless the log can be written. It leaves nothing behind."""
+        # A log that was opened on a full disk could not be given its write-ahead log then.
+        self._database.execute("PRAGMA journal_mode = WAL").fetchall()
+        with self.transaction():
+            self._database.execute(
+                "INSERT INTO rows VALUES (-1, 0, 0, 0, 0, zeroblob(?))", [_PROBE_BYTES]
+            )
+            self._database.execute("DELETE FROM rows WHERE position = -1")
+
+    def watermark(self, kind: SourceKind, name: str) -> int:
+        """As committed. This and `has_key` only read, so they work on a full disk."""
+        found = self._database.execute(
+            "SELECT watermark FROM sources WHERE kind = ? AND name = ?", (kind, name)
+        ).fetchall()
+        return int(found[0][0]) if found else 0
+
+    def has_key(self, kind: SourceKind, key: str) -> bool:
+        query = "SELECT 1 FROM seen_keys WHERE kind = ? AND key = ?"
+        return bool(self._database.execute(query, (kind, key)).fetchall())
 
     def source(self, kind: SourceKind, name: str) -> Source:
         """Changes to it commit with this transaction."""
@@ -108,6 +143,8 @@ class Recorder:
     ) -> Announcement | None:
         """Store and fold one row. Only an import names its position."""
         state = self.archive.heads.get(golem)
+        if golem not in self._undo:
+            self._undo[golem] = None if state is None else _pack_state(state)
         if state is None:
             state = self.archive.heads[golem] = newborn(golem, time)
         golem_id, previous = self._golem_id(golem), state.last_cue
@@ -142,6 +179,7 @@ class Recorder:
             self._open_with(item)
 
     def _open_with(self, base: BaseState) -> None:
+        self._undo[base.golem] = None
         state = self.archive.heads[base.golem] = thaw(base)
         golem_id = self._golem_id(base.golem)
         self._database.execute(
@@ -149,6 +187,17 @@ class Recorder:
             (golem_id, *msgspec.structs.astuple(base)[1:]),
         )
         self._indexer.open_with(golem_id, state, base)
+
+    def _roll_back(self) -> None:
+        """Not by refolding, which takes seconds for many Golems, and needs a disk that works."""
+        heads = self.archive.heads
+        for golem, packed in self._undo.items():
+            if packed is None:
+                heads.pop(golem, None)
+                self._golem_ids.pop(golem, None)
+            else:
+                heads[golem] = _read_state(packed)
+        self.position = max((head.position for head in heads.values()), default=0)
 
     def _load(self) -> None:
         self.position = max((h.position for h in self.archive.heads.values()), default=0)

@@ -1,0 +1,132 @@
+"""Deciding, for each event of a batch, whether it is new, whose it is, and when it happened."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from bardo_daemon.core.vitals import Vitals, vitals_of
+from bardo_daemon.sources.clocks import LiveClocks, ProducerOffsets
+from bardo_daemon.store.archive import Archive
+from bardo_daemon.store.recorder import MAX_COUNT, Announcement, Source
+from bardo_proto import wire
+from bardo_proto.errors import Refused
+from bardo_proto.events import Decoded, decode
+from bardo_proto.events.decode import MAX_NAME_CHARS, golem_name
+from bardo_proto.text import safe_text
+
+MAX_TAG_CHARS = 4096
+# Timeline time never decreases, so one absurd timestamp would drag all later events after it.
+_MAX_AHEAD_S = 3600.0
+# Timestamps are cut to the millisecond, while an event without one is dated more finely.
+_SAME_TIME_S = 0.00099
+
+
+class Book(Protocol):
+    """Where events are entered: the log's recorder, or an outage's stand-in for it."""
+
+    archive: Archive
+
+    def source(self, kind: wire.SourceKind, name: str) -> Source: ...
+
+    def claim(self, source: Source, key: str) -> bool: ...
+
+    def append(
+        self, source: Source, golem: str, time: float, arrival: float, raw: bytes, decoded: Decoded
+    ) -> Announcement | None: ...
+
+    def note_delay(self, golem: str, delay_s: float) -> None: ...
+
+
+@dataclass
+class News:
+    """What viewers and watchers are to be told. `vitals` is None where nobody watches."""
+
+    vitals: list[Vitals] | None = None
+    cues: list[Announcement] = field(default_factory=list)
+
+
+@dataclass
+class Clerk:
+    book: Book
+    clocks: LiveClocks
+    offsets: ProducerOffsets
+    max_golems: int
+
+    def enter(self, batch: wire.Batch, now: float, news: News, told_through: int = 0) -> wire.Ack:
+        """Events numbered up to `told_through` are entered, but are no longer news."""
+        offset = self.offsets.observe(batch.run, batch.clock, now)
+        last = batch.first + len(batch.events) - 1
+        if not batch.events and not batch.dropped:
+            return wire.Ack(batch.run, last, [])
+        book, heads, refused, heard = self.book, self.book.archive.heads, [], set()
+        run = source = book.source("emitter", batch.run)
+        if origin := batch.origin:
+            source = book.source(origin.kind, origin.name)
+        if run.watermark and not batch.dropped:  # numbers were skipped, and nobody has owned up
+            run.count_missing(batch.first - run.watermark - 1)
+        default_golem = golem_name(batch.golem or wire.DEFAULT_GOLEM)
+        for number, (handed_at, raw) in enumerate(batch.events, batch.first):
+            is_new = number > run.watermark
+            if origin and is_new:
+                is_new = self._note_tag(source, origin.tags[number - batch.first])
+            # A resent event is decoded too: the lost acknowledgement may have held its refusal.
+            try:
+                decoded = decode(raw)
+                golem = decoded.golem or default_golem
+                if golem not in heads and len(heads) >= self.max_golems:
+                    raise Refused(
+                        f"no room for the Golem {golem}: the daemon's limit is "
+                        f"{self.max_golems:,}, which `bardo daemon --max-golems N` raises"
+                    )
+            except Refused as refusal:
+                refused.append((number, safe_text(str(refusal), 300)))
+                source.refused += is_new
+                continue
+            if not is_new:
+                continue
+            handed_at = min(max(handed_at + offset, 0.0), now)
+            own = None if decoded.time is None else max(decoded.time + offset, 0.0)
+            # Only an event that was passed on can be ahead of the clock that sent it.
+            if own is not None and own > handed_at + (_MAX_AHEAD_S if batch.relayed else 1.0):
+                own = None
+            latest = heads[golem].time if golem in heads else 0.0
+            source.late += own is not None and own < latest - _SAME_TIME_S
+            time = self.clocks.place(golem, batch.run, own, handed_at, latest)
+            heard.add(golem)
+            cue = book.append(source, golem, time, now, raw, decoded)
+            if cue and number > told_through:
+                news.cues.append(cue)
+            if news.vitals is not None and number > told_through:
+                news.vitals.append(vitals_of(heads[golem], raw))
+        for golem in heard & self.clocks.delays.keys():
+            book.note_delay(golem, self.clocks.delays[golem])
+        run.watermark, run.dropped = max(run.watermark, last), max(run.dropped, batch.dropped)
+        return wire.Ack(batch.run, last, refused)
+
+    def _note_tag(self, source: Source, tag: wire.Tag) -> bool:
+        """False if an event with its key has been entered before."""
+        source.cursor = source.cursor if tag.cursor is None else tag.cursor
+        is_new = tag.key is None or self.book.claim(source, tag.key)
+        source.count_missing(tag.missing * is_new)
+        return is_new
+
+
+def fault_in(batch: wire.Batch) -> str | None:
+    if not 0 < len(batch.run) <= MAX_NAME_CHARS:
+        return f"`run` must have 1 to {MAX_NAME_CHARS} characters"
+    if not (0 < batch.first < MAX_COUNT and 0 <= batch.dropped < MAX_COUNT):
+        return "`first` counts from 1, and `dropped` from 0"
+    if len(batch.events) > wire.MAX_BATCH_EVENTS:
+        return f"a batch holds at most {wire.MAX_BATCH_EVENTS} events"
+    if not all(map(math.isfinite, [batch.clock, *(time for time, _ in batch.events)])):
+        return "a batch's times must be finite"
+    if (origin := batch.origin) is None:
+        return None
+    if len(origin.tags) != len(batch.events):
+        return "`origin` must have one tag for each event"
+    if origin.kind == "derived":  # folded as an event now, such a row would be skipped in a replay
+        return "only the daemon writes derived rows"
+    texts = (text for tag in origin.tags for text in (tag.key, tag.cursor) if text)
+    if max(map(len, [origin.name, *texts])) > MAX_TAG_CHARS:
+        return f"an origin's name, a key and a cursor have at most {MAX_TAG_CHARS:,} characters"
+    return None

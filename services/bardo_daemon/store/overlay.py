@@ -1,0 +1,96 @@
+"""What viewers see while the log cannot be written: its states, folded further in memory.
+
+No row is kept. Producers hold the events until they are stored, and the past is the log's.
+"""
+
+from collections import defaultdict
+
+from msgspec.structs import replace
+
+from bardo_daemon.core.fold import fold
+from bardo_daemon.core.state import GolemState, newborn
+from bardo_daemon.store.archive import Archive
+from bardo_daemon.store.base_state import freeze
+from bardo_daemon.store.log import Log
+from bardo_daemon.store.recorder import Announcement, copy_of
+from bardo_proto import wire
+from bardo_proto.cues import Cue
+from bardo_proto.events import Decoded
+
+MAX_CUES = 4000
+
+
+class _LogWithNewcomers(Log):
+    """A Golem first heard of during the outage reads as one whose rows are gone."""
+
+    def __init__(self, log: Log, newcomers: dict[str, wire.BaseState]) -> None:
+        super().__init__(log.database, log.name)
+        self._newcomers = newcomers
+
+    def bases(self, golem: str | None) -> list[wire.BaseState]:
+        return [self._newcomers[golem]] if golem in self._newcomers else super().bases(golem)
+
+
+class Overlay(Archive):
+    def __init__(self, stored: Archive, position: int) -> None:
+        self._stored = stored
+        # Past the fork, the log will give its positions to the same events in another order.
+        self._fork = self._position = position
+        self._newcomers: dict[str, wire.BaseState] = {}
+        self._cues: dict[str, dict[int, Cue]] = defaultdict(dict)
+        self._cue_count = 0
+        self._forgotten_through: dict[str, int] = {}
+        super().__init__(_LogWithNewcomers(stored.log, self._newcomers))
+
+    def reload(self) -> None:
+        self.heads = {golem: copy_of(head) for golem, head in self._stored.heads.items()}
+
+    def show(self, golem: str, time: float, decoded: Decoded | None) -> Announcement | None:
+        if golem not in self.heads:
+            self.heads[golem] = newborn(golem, time)
+            self._newcomers[golem] = freeze(self.heads[golem])
+        state = self.heads[golem]
+        previous, self._position = state.last_cue, self._position + 1
+        cue = fold(state, self._position, max(time, state.time), decoded)
+        if cue is None:
+            return None
+        self._keep(golem, cue)
+        return Announcement(golem, previous, cue)
+
+    def start(self, golem: str) -> float:
+        born = self._newcomers.get(golem)
+        return born.time if born else self._stored.start(golem)
+
+    def end(self, golem: str) -> float:
+        return self.head(golem).time
+
+    def state_at(self, golem: str, time: float) -> GolemState:
+        head = self.head(golem)
+        return copy_of(head) if time >= head.time else super().state_at(golem, time)
+
+    def history(self, query: wire.GetHistory) -> wire.History:
+        head, own = self.head(query.golem), self._cues.get(query.golem, {})
+        if query.at is not None and query.at < head.time:
+            return super().history(query)
+        before = query.before or head.position + 1
+        stored = super().history(replace(query, at=None, before=min(before, self._fork + 1)))
+        found = {cue.entry: cue for cue in stored.cues} | {
+            entry: cue
+            for entry, cue in own.items()
+            if entry < before
+            and cue.position > query.after
+            and (query.kinds is None or cue.__struct_config__.tag in query.kinds)
+        }
+        limit = min(max(query.limit, 1), wire.MAX_PAGE)
+        has_hole = 0 < query.after < self._forgotten_through.get(query.golem, 0)
+        cues = [found[entry] for entry in sorted(found)[-limit:]]
+        return wire.History(cues, stored.more or has_hole or len(found) > limit, head.last_cue)
+
+    def _keep(self, golem: str, cue: Cue) -> None:
+        self._cue_count += cue.entry not in self._cues[golem]
+        self._cues[golem][cue.entry] = cue
+        if self._cue_count > MAX_CUES:
+            # The most talkative gives way, so that a flood does not erase a quiet Golem's words.
+            loudest, cues = max(self._cues.items(), key=lambda item: len(item[1]))
+            self._forgotten_through[loudest] = cues.pop(next(iter(cues))).position
+            self._cue_count -= 1
