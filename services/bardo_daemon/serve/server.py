@@ -11,8 +11,9 @@ import zmq
 from bardo_daemon.serve.desk import Desk
 from bardo_daemon.serve.feed import Feed
 from bardo_daemon.serve.inquiries import Inquiries
+from bardo_daemon.serve.intake import Intake
 from bardo_daemon.sources.ingest import Ingest
-from bardo_proto import sockets, wire
+from bardo_proto import sockets
 from bardo_proto.errors import BardoError
 from bardo_proto.home import Address, SocketName
 
@@ -28,7 +29,7 @@ class Server:
     """Serves a live log if it is given an `ingest`, and otherwise a recording."""
 
     def __init__(self, address: Address, desk: Desk, ingest: Ingest | None) -> None:
-        self._address, self._desk, self._ingest = address, desk, ingest
+        self._address, self._desk = address, desk
         self._stopping = False
         self._chores: dict[Chore, float] = {}
         self._context: sockets.Context = zmq.Context()
@@ -44,6 +45,9 @@ class Server:
             raise
         self.feed = Feed(self._publisher, desk)
         self._inquiries = Inquiries(self._askers, desk)
+        if ingest and self._producers:
+            self._take_batches = Intake(self._producers, ingest, desk, self.feed).turn
+            self.add_chore(self._take_batches)
 
     def run(self) -> None:
         while not self._stopping:
@@ -52,8 +56,8 @@ class Server:
             ready = dict(self._poller.poll(math.ceil(wait_s * 1000)))
             if self._publisher in ready:
                 self.feed.read_subscriptions()
-            if self._ingest and self._producers and self._producers in ready:
-                self._take_batches(self._ingest, self._producers)
+            if self._producers in ready:
+                self._chores[self._take_batches] = 0.0
             if self._askers in ready or self._inquiries.busy:
                 self._inquiries.take_turn()
             self.feed.publish_due(time.monotonic())
@@ -94,23 +98,3 @@ class Server:
         self._bound.append(name)
         self._poller.register(socket, zmq.POLLIN)
         return socket
-
-    def _take_batches(self, ingest: Ingest, socket: sockets.Socket) -> None:
-        senders, batches, events = [], [], 0
-        for sender, *frames in sockets.drain(socket, 64):
-            try:
-                batches.append(wire.read_batch(frames[-1]))
-            except wire.BadMessage as error:
-                socket.send_multipart([sender, wire.pack(wire.Failure(str(error)))])
-                continue
-            senders.append(sender)
-            events += len(batches[-1].events)
-            if events >= wire.MAX_BATCH_EVENTS:
-                break
-        golems = len(self._desk.archive.heads)
-        replies, cues = ingest.accept(batches, time.time())
-        self.feed.announce_live(cues)
-        if len(self._desk.archive.heads) > golems:
-            self.feed.pulse()
-        for sender, reply in zip(senders, replies, strict=True):
-            socket.send_multipart([sender, wire.pack(reply)])
