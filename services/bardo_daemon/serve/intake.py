@@ -16,6 +16,8 @@ from bardo_proto.previews import Answer, Preview, Unstored, read_offer
 
 # A turn comes between two frames. Its work is counted in events, and a long one counts as several.
 TURN_WORK, _SLICE_WORK, _BYTES_PER_WORK = 500, 100, 1024
+# Less is done where that much takes longer than this, not counting the wait for the disk.
+_TURN_CPU_S = 0.008
 # What even an empty slice costs.
 _LEAST_WORK = 5
 # Past either of these the socket is not read, and ZeroMQ's own queues push back on the senders.
@@ -55,6 +57,7 @@ class Intake:
         self._socket, self._ingest, self._desk, self._feed = socket, ingest, desk, feed
         self._queues: OrderedDict[bytes, deque[_Job]] = OrderedDict()
         self._held_batches = self._held_bytes = 0
+        self._turn_work: float = TURN_WORK
 
     def turn(self) -> float:
         """A chore, which should also have its turn as soon as the socket can be read."""
@@ -100,7 +103,7 @@ class Intake:
 
     def _work(self) -> None:
         parts, jobs, work = [], [], 0
-        while self._queues and work < TURN_WORK:
+        while self._queues and work < self._turn_work:
             sender, queue = self._queues.popitem(last=False)
             part, cost = (job := queue[0]).next_slice()
             is_last = job.cut == len(job.batch.events)
@@ -113,9 +116,13 @@ class Intake:
                 self._held_bytes -= job.size
             if queue:
                 self._queues[sender] = queue
+        began = time.thread_time()
         answers, cues = self._ingest.accept(parts, time.time())
         self._follow_ingest()
         self._feed.announce_live(cues)
+        if work >= self._turn_work:
+            affordable = work * _TURN_CPU_S / max(time.thread_time() - began, 1e-6)
+            self._turn_work = min(max(affordable, _SLICE_WORK), TURN_WORK)
         for (job, is_last), answer in zip(jobs, answers, strict=True):
             job.note(answer)
             if is_last:

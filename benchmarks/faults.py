@@ -1,0 +1,170 @@
+"""Faults of every kind at once, after which viewer, daemon and refolded log must agree.
+
+The seed fixes the events and the schedule of faults. Processes and sockets are real, so their
+timing is not fixed, and a failure may take a few runs of its seed to show again.
+"""
+
+import argparse
+import contextlib
+import random
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from bardo_daemon.core.sample import DEFAULT_SILENCE_S, sample
+from bardo_proto import wire
+from bardo_proto.client import Client, expect
+from bardo_proto.cues import Decision, Notice
+from bardo_viewer.link import Link
+from bardo_viewer.stage import Stage
+from tests.support.faults import Relay, set_disk_full
+from tests.support.ledger import Producer, check_each_is_stored_once, refolded
+from tests.support.processes import Bardo, eventually
+
+# Two producers share a Golem, so that the order in which they are stored matters.
+GOLEMS = ("ann", "ann", "bob")
+FAULT_RATE = 0.12
+STEP_S, STEPS_BETWEEN_BLOWS = 0.03, 20
+
+
+class World:
+    def __init__(self, folder, seed, stack):
+        self.chance, self.blows = random.Random(seed), Counter()
+        self.bardo = Bardo(folder / "home")
+        stack.callback(self.bardo.close)
+        self.daemon, self.disk_is_full = self.bardo.daemon(), False
+        self.relay = Relay(folder / "relay", self.address, random.Random(seed), FAULT_RATE)
+        stack.callback(self.relay.close)
+        self.runs, self.viewers = [], {}
+        self.producers = [self._new_producer(golem) for golem in GOLEMS]
+        for golem in sorted(set(GOLEMS)):
+            self._new_viewer(golem)
+        stack.callback(self._close_clients)
+
+    @property
+    def address(self):
+        return self.bardo.home.address
+
+    def kill_daemon(self):
+        self.daemon.kill()
+        self.daemon.wait()
+        self.daemon, self.disk_is_full = self.bardo.daemon(), False
+
+    def kill_producer(self):
+        index = self.chance.randrange(len(GOLEMS))
+        self.producers[index].outbox.close()
+        self.producers[index] = self._new_producer(GOLEMS[index])
+
+    def kill_viewer(self):
+        golem = self.chance.choice(GOLEMS)
+        self.viewers[golem][1].close()
+        self._new_viewer(golem)
+
+    def fill_or_free_disk(self):
+        self.disk_is_full = not self.disk_is_full
+        set_disk_full(self.daemon, self.disk_is_full)
+
+    def suffer(self, blows):
+        kinds = [self.kill_daemon, self.kill_producer, self.kill_viewer]
+        kinds += [self.fill_or_free_disk] * 2
+        deck = []
+        for _ in range(blows):
+            self._live()
+            deck = deck or self.chance.sample(kinds, len(kinds))
+            blow = deck.pop()
+            self.blows[blow.__name__] += 1
+            blow()
+        self._live()
+
+    def settle(self):
+        set_disk_full(self.daemon, False)
+        self.relay.fault_rate = 0
+        eventually(
+            lambda: self.poll() and not any(p.outbox.pending for p in self.producers),
+            "every event to be acknowledged",
+        )
+        # A killed producer's last batch may still be on its way, and an outage still ending.
+        deadline = time.monotonic() + 30
+        while True:
+            try:
+                return self.check()
+            except AssertionError:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.1)
+
+    def poll(self):
+        for stage, link in self.viewers.values():
+            link.poll(time.monotonic())
+            stage.lead.step(time.monotonic())
+        return True
+
+    def check(self):
+        self.poll()
+        events = check_each_is_stored_once(self.bardo.home, self.runs)
+        with Client(self.address) as daemon:
+            status = expect(wire.Status, daemon.ask(wire.GetStatus()))
+            assert status.recording, "the daemon is still not recording"
+            assert status.events == events, f"the daemon has {status.events} of {events} events"
+            for golem, (stage, _) in self.viewers.items():
+                self._check_viewer(golem, stage, daemon)
+        return events
+
+    def _check_viewer(self, golem, stage, daemon):
+        state, cues = refolded(self.bardo.home, golem)
+        seen = stage.snapshot
+        assert seen and state and seen.time >= state.time, f"{golem}: the viewer is behind"
+        held = expect(wire.State, daemon.ask(wire.GetState(golem, seen.time))).snapshot
+        assert seen == held, f"{golem}: viewer and daemon differ"
+        assert held == sample(state, seen.time, DEFAULT_SILENCE_S), f"{golem}: not as refolded"
+        listed = [entry.cue for entry in stage.history.below(float("inf"))]
+        whole = [cue for cue in cues if isinstance(cue, Decision | Notice)]
+        assert len(listed) >= min(len(whole), 50), f"{golem}: the viewer's history is short"
+        assert listed == whole[len(whole) - len(listed) :], f"{golem}: the histories differ"
+
+    def _live(self):
+        for _ in range(STEPS_BETWEEN_BLOWS):
+            for producer in self.producers:
+                producer.send(self.chance.choice([0, 1, 1, 3, 8, 8, 150]))
+            self.poll()
+            time.sleep(STEP_S)
+
+    def _new_producer(self, golem):
+        self.runs.append(Producer(self.relay.address, f"run {len(self.runs)}", golem))
+        return self.runs[-1]
+
+    def _new_viewer(self, golem):
+        stage = Stage()
+        self.viewers[golem] = stage, Link(stage, self.relay.address, golem)
+
+    def _close_clients(self):
+        for producer in self.producers:
+            producer.outbox.close()
+        for _, link in self.viewers.values():
+            link.close()
+
+
+def simulate(seed, blows):
+    """Raises AssertionError on a miss. Gives a count of each kind of fault."""
+    print(f"seed {seed}: ", end="", flush=True)
+    with contextlib.ExitStack() as stack:
+        world = World(Path(stack.enter_context(tempfile.TemporaryDirectory())), seed, stack)
+        world.suffer(blows)
+        events, faults = world.settle(), {**world.blows, **world.relay.faults}
+    print(f"all agree on {events:,} events, after", *(f"{k}={n}" for k, n in faults.items()))
+    return faults
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=10)
+    parser.add_argument("--blows", type=int, default=15, help="kills and disk faults in each run")
+    parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="of the first")
+    asked = parser.parse_args()
+    for seed in range(asked.seed, asked.seed + asked.runs):
+        simulate(seed, asked.blows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,75 @@
+"""A daemon's and a real viewer's memory, after a tenth of a long stream and after all of it."""
+
+import argparse
+import contextlib
+import os
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import msgspec
+
+from bardo_proto.outbox import Outbox
+from tests.support.ledger import varied_event
+from tests.support.processes import BARDO, Bardo, eventually
+from tests.support.screen import Watched
+from tests.support.terminal import Pty
+
+ALLOWED_CHANGE = 0.10
+# Producers come and go, as they would over months.
+EVENTS_PER_RUN = 50_000
+
+
+def pour(address, start, end, meanwhile, events_per_run=EVENTS_PER_RUN):
+    for first in range(start, end, events_per_run):
+        count = min(events_per_run, end - first)
+        with contextlib.closing(Outbox(address, None, count, 1 << 30)) as outbox:
+            for n in range(first, first + count):
+                outbox.put(msgspec.json.encode(varied_event(n)))
+            eventually(lambda: meanwhile() or not outbox.pending, "the daemon", timeout_s=120)
+            assert outbox.stored == count, outbox.last_error
+
+
+def resident_mb(process):
+    assert process.poll() is None, f"{process.args} has ended"
+    pages = int(Path(f"/proc/{process.pid}/statm").read_text().split()[1])
+    return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--events", type=int, default=10_000_000, help="the log takes 200 B each")
+    total, began, readings = parser.parse_args().events, time.monotonic(), []
+    with contextlib.ExitStack() as stack:
+        bardo = Bardo(Path(stack.enter_context(tempfile.TemporaryDirectory()), "home"))
+        stack.callback(bardo.close)
+        daemon, viewer = bardo.daemon(), Pty([*BARDO, "watch"], bardo.env)
+        stack.callback(viewer.close)
+        pour(bardo.home.address, 0, 1, lambda: None)
+        Watched(viewer).shows("LIVE")
+        print(f"{'events':>12} {'seconds':>8} {'daemon MB':>10} {'viewer MB':>10}")
+        for tenth in range(10):
+            samples, drawn = [], []
+
+            def watch(samples=samples, drawn=drawn):
+                samples.append((resident_mb(daemon), resident_mb(viewer.process)))
+                drawn.append(len(viewer.chunks))
+                viewer.chunks.clear()
+
+            done = total * (tenth + 1) // 10
+            pour(bardo.home.address, max(total * tenth // 10, 1), done, watch)
+            assert any(drawn), "the viewer has stopped drawing"
+            # One reading would catch the queues at a random depth.
+            last = samples[-len(samples) // 5 :]
+            readings.append([statistics.median(each) for each in zip(*last, strict=True)])
+            megabytes = "{:10.1f} {:10.1f}".format(*readings[-1])
+            print(f"{done:12,} {time.monotonic() - began:8.0f} {megabytes}", flush=True)
+    changes = [last / first - 1 for first, last in zip(readings[0], readings[-1], strict=True)]
+    print("daemon {:+.1%}, viewer {:+.1%}".format(*changes), f"(allowed: {ALLOWED_CHANGE:+.0%})")
+    sys.exit(max(changes) > ALLOWED_CHANGE)
+
+
+if __name__ == "__main__":
+    main()
