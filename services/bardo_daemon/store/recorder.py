@@ -89,13 +89,13 @@ class Recorder:
 
     def probe(self) -> None:
         """Raises sqlite3.Error unless the log can be written. It leaves nothing behind."""
-        # A log that was opened on a full disk could not be given its write-ahead log then.
-        self._database.execute("PRAGMA journal_mode = WAL").fetchall()
         with self.transaction():
             self._database.execute(
                 "INSERT INTO rows VALUES (-1, 0, 0, 0, 0, zeroblob(?))", [_PROBE_BYTES]
             )
             self._database.execute("DELETE FROM rows WHERE position = -1")
+        # A log that was opened on a full disk could not be given its write-ahead log then.
+        self._database.execute("PRAGMA journal_mode = WAL").fetchall()
 
     def watermark(self, kind: SourceKind, name: str) -> int:
         """As committed. This and `has_key` only read, so they work on a full disk."""
