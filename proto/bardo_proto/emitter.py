@@ -8,7 +8,6 @@ import sys
 import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Self
 
 import msgspec
@@ -71,8 +70,7 @@ class Emitter:
         return EmitterStats(box.stored, box.pending, box.refused, box.dropped, box.last_error)
 
     def close(self) -> None:
-        atexit.unregister(self._finish)
-        self._finish()
+        _finish(self._outbox, self._pid, self._exit_grace_s)
 
     def __enter__(self) -> Self:
         return self
@@ -88,12 +86,33 @@ class Emitter:
 
     def _open(self) -> None:
         self._pid, self._outbox = os.getpid(), Outbox(*self._settings)
-        # None of these holds the Emitter, so one that is thrown away gives its thread back.
-        self._finish = partial(_finish, self._outbox, self._pid, self._exit_grace_s)
+        # Neither of these holds the Emitter, so one that is thrown away gives its thread back.
         weakref.finalize(self, _retire, self._outbox, self._pid)
-        atexit.register(self._finish)
-        if multiprocessing := sys.modules.get("multiprocessing.util"):  # its children skip atexit
-            multiprocessing.Finalize(None, self._finish, exitpriority=0)
+        _LAST_WORDS.add(self._outbox, self._exit_grace_s)
+
+
+class _LastWords:
+    """One exit hook for all outboxes: a hook for each would keep every one for good."""
+
+    def __init__(self) -> None:
+        self._outboxes: weakref.WeakKeyDictionary[Outbox, tuple[int, float]]
+        self._outboxes = weakref.WeakKeyDictionary()
+        self._in_children: Any = None
+        atexit.register(self._send)
+
+    def add(self, outbox: Outbox, grace_s: float) -> None:
+        self._outboxes[outbox] = os.getpid(), grace_s
+        multiprocessing = sys.modules.get("multiprocessing.util")  # its children skip atexit
+        if multiprocessing and not (self._in_children and self._in_children.still_active()):
+            self._in_children = multiprocessing.Finalize(None, self._send, exitpriority=0)
+
+    def _send(self) -> None:
+        for reference in self._outboxes.keyrefs():
+            if outbox := reference():
+                _finish(outbox, *self._outboxes[outbox])
+
+
+_LAST_WORDS = _LastWords()
 
 
 def _retire(outbox: Outbox, pid: int) -> None:

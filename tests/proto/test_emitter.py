@@ -1,7 +1,9 @@
+import gc
 import json
 import subprocess
 import sys
 import threading
+import weakref
 
 import numpy as np
 
@@ -111,6 +113,11 @@ def test_one_that_is_thrown_away_sends_its_events_and_gives_its_thread_back(bard
     Emitter(connect=bardo.home.path).emit(decision("x"))
     eventually(lambda: set(threading.enumerate()) <= before)
     assert texts(bardo) == ["x"]
+
+
+def test_one_that_is_thrown_away_leaves_nothing_in_memory(bardo):
+    outbox = weakref.ref(Emitter(connect=bardo.home.path)._outbox)
+    eventually(lambda: gc.collect() >= 0 and outbox() is None)
 
 
 def test_a_drop_is_reported_with_no_event_to_carry_it(bardo):
