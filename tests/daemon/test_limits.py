@@ -192,6 +192,23 @@ def test_a_producer_that_only_says_hello_leaves_no_row(bench):
     assert bench.log.database.execute("SELECT count(*) FROM sources").fetchall() == [(0,)]
 
 
+def test_frames_go_out_in_the_middle_of_a_batch(bardo):
+    bardo.daemon()
+    bardo.run("emit", stdin=jsonl(mood(0, 0, 0)))
+    with (
+        zmq.Context() as context,
+        sockets.connect(context, zmq.SUB, bardo.home.address, "feed") as feed,
+        sockets.connect(context, zmq.DEALER, bardo.home.address, "ingest") as producer,
+    ):
+        feed.subscribe(wire.topic("frame", "live/golem"))
+        frames = (wire.read_feed(feed.recv_multipart()[1]) for _ in itertools.count())
+        next(frames)
+        for first in range(1, 10_000, 2000):
+            producer.send(batch([mood(0, 0, 0)] * 2000, first))
+        counts = (frame.snapshot.events - 1 for frame in frames)
+        assert any(count % 2000 for count in itertools.takewhile(lambda n: n < 10_000, counts))
+
+
 def test_a_golem_too_many_is_refused_with_the_remedy(bardo):
     bardo.daemon("--max-golems", 2)
     events = jsonl(*(decision("x", golem_id=name) for name in ("ann", "bob", "cy", "ann")))

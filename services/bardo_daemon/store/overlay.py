@@ -43,6 +43,7 @@ class Overlay(Archive):
         super().__init__(_LogWithNewcomers(stored.log, self._newcomers))
 
     def reload(self) -> None:
+        """From the heads in memory: refolding them all would stop the frames."""
         self.heads = {golem: copy_of(head) for golem, head in self._stored.heads.items()}
 
     def show(self, golem: str, time: float, decoded: Decoded | None) -> Announcement | None:
