@@ -73,5 +73,6 @@ def only_daemon_of(home: Home) -> Iterator[None]:
             owner = lock.read().strip() or "unknown"
             raise BardoError(f"a daemon (pid {owner}) is already running on {home.path}") from None
         lock.truncate()
-        print(os.getpid(), file=lock, flush=True)
+        with contextlib.suppress(OSError):  # a full disk: the lock holds without the number
+            os.pwrite(lock.fileno(), b"%d\n" % os.getpid(), 0)
         yield

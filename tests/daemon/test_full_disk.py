@@ -1,6 +1,7 @@
 """A log that cannot be written: viewers go on, nothing is acknowledged, and all comes right."""
 
 import json
+import resource
 import subprocess
 import time
 
@@ -117,6 +118,26 @@ def test_emit_waits_through_an_outage_and_still_names_what_was_refused(bardo):
     assert (emit.wait(), emit.stderr.read().count(b"line 1:")) == (1, 1)
     assert stored_texts(bardo) == texts
     assert bardo.json("status", "--json")["refused"] == 1
+
+
+def test_a_daemon_starts_on_a_full_disk(bardo, viewer):
+    def fill():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, resource.getrlimit(resource.RLIMIT_FSIZE)[1]))
+
+    daemon = bardo.daemon()
+    bardo.run("emit", stdin=jsonl(decision("before")))
+    daemon.terminate()
+    daemon.wait()
+    daemon = bardo.start("daemon", preexec_fn=fill, stderr=subprocess.DEVNULL)
+    viewer.lists(["before"])
+    viewer.until(lambda: not viewer.connection.recording)
+    with Emitter(connect=bardo.home.path) as agent:
+        agent.emit(decision("during"))
+        viewer.lists(["before", "during"])
+        set_disk_full(daemon, False)
+        assert agent.flush(30)
+    assert stored_texts(bardo) == ["before", "during"]
+    assert bardo.home.log.with_name("log.bardo-wal").exists()
 
 
 class Rig:

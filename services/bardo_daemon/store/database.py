@@ -108,8 +108,11 @@ def open_for_writing(path: Path) -> sqlite3.Connection:
         else:
             database.execute(_ABLE_TO_SHRINK)
         _migrate(database)
+        # On a full disk the log can still be read, and `Recorder.probe` tries this again.
+        with contextlib.suppress(sqlite3.OperationalError):
+            database.executescript("PRAGMA journal_mode = WAL")
         database.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
+            "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
             f"PRAGMA journal_size_limit = {64 << 20};"
         )
     return database
