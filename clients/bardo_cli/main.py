@@ -61,7 +61,9 @@ def _run() -> int:
         warn(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         return EXIT_ERROR
     except sqlite3.Error as error:
-        warn(f"cannot use the log: {error}")
+        from bardo_daemon.store.database import cause_of
+
+        warn(f"cannot use the log: {cause_of(error)}")
         return EXIT_ERROR
     except BardoError as error:
         warn(str(error))

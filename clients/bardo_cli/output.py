@@ -30,10 +30,6 @@ def warn(message: str) -> None:
     print(f"{over_progress}bardo: {safe_text(message)}", file=sys.stderr, flush=True)
 
 
-def report_line(number: int, cause: str) -> None:
-    warn(f"line {number}: {cause}")
-
-
 def print_json(value: object) -> None:
     sys.stdout.buffer.write(safe_json(msgspec.json.format(msgspec.json.encode(value))) + b"\n")
 

@@ -254,6 +254,6 @@ class Pilot:
         start, end = self._stage.view.window or around
         start, end = max(min(start, golem.now - _CLIP_AROUND_S), golem.start), min(end, golem.now)
         is_live = seen.playback is None or seen.playback.now is not None
-        words = ["bardo", "clip", *[log] * (not is_live), "--golem", seen.golem]
+        words = ["bardo", "clip", *([] if is_live else log.split(", ")), "--golem", seen.golem]
         words += ["--from", to_iso(start), "--to", to_iso(end + 0.001), "-o", "clip.bardo"]
         self._stage.copy(shlex.join(words), "a `bardo clip` command for this stretch")

@@ -271,6 +271,8 @@ class GetRows(Query, tag="get_rows"):
     golem: str | None = None
     after: int = 0
     limit: int = MAX_PAGE
+    # Fail, if rows just after `after` have been pruned.
+    unbroken: bool = False
 
 
 class Rows(Reply, tag="rows"):

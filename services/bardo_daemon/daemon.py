@@ -4,6 +4,7 @@ import contextlib
 import fcntl
 import importlib
 import os
+import sqlite3
 import time
 from collections.abc import Iterator
 
@@ -17,6 +18,7 @@ from bardo_daemon.sources.ingest import Ingest
 from bardo_daemon.store import database
 from bardo_daemon.store.bookmarks import InLog
 from bardo_daemon.store.log import Log
+from bardo_daemon.store.mounts import mount_warning
 from bardo_daemon.store.recorder import Recorder
 from bardo_proto.errors import BardoError
 from bardo_proto.home import Home
@@ -32,11 +34,16 @@ def open_daemon(
     with contextlib.ExitStack() as stack:
         if not home.make_private():
             logger.warning("the home is open to other users", home=str(home.path))
+        if warning := mount_warning(home.path):
+            logger.warning(warning)
         stack.enter_context(only_daemon_of(home))
         connection = database.open_for_writing(home.log)
         stack.callback(database.close_for_writing, connection)
         recorder = Recorder(Log(connection, safe_text(str(home.log))))
-        InLog(recorder).take_in(home.log)
+        try:
+            InLog(recorder).take_in(home.log)
+        except (BardoError, OSError, sqlite3.Error) as error:  # they keep until the next start
+            logger.warning("cannot take in the bookmarks beside the log", cause=str(error))
         ingest = Ingest(recorder, logger, config.max_golems)
         desk = Desk(recorder.archive, config.silence_s, live=(ingest, time.time))
         server = stack.enter_context(contextlib.closing(Server(home.address, desk, ingest)))

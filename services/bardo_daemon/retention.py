@@ -25,7 +25,7 @@ from bardo_proto.wire import MAX_PAGE
 
 # Less is likelier a forgotten unit than a wish to keep nothing.
 LEAST_BYTES = 256_000
-SLICE_ROWS = 60
+SLICE_ROWS = 120
 RUNS_EVERY_S = 3600.0
 _IDLE_S, _RETRY_S, _AGE_EVERY_S, _REPORT_EVERY_S = 0.1, 1.0, 60.0, 3600.0
 

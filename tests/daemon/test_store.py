@@ -157,7 +157,9 @@ def test_caches_can_be_thrown_away(long_life, tmp_path, damage):
     assert copy.execute("SELECT count(*) FROM checkpoints").fetchone() > (0,)
     copy.executescript(damage)
     copy.close()
-    desk = Desk(Recording([tmp_path / "copy"], None, pytest.fail).archive)
+    recording = Recording([tmp_path / "copy"], None, pytest.fail)
+    recording.index(60)
+    desk = Desk(recording.archive)
     assert desk.ask(wire.GetState("golem", START + 230)).snapshot == long_life.at(230)
     assert desk.ask(wire.GetHistory("golem")).cues == long_life.cues()
 
@@ -167,7 +169,9 @@ def test_a_log_that_opens_with_a_base_state_is_the_same_from_there_on(long_life,
     base = base_state.freeze(archive.state_at("golem", START + 34.1))
     items = [base, *archive.log.rows("golem", base.position)]
     (tmp_path / "cut").write_bytes(b"\n".join(map(envelope.write, items)))
-    desk = Desk(Recording([tmp_path / "cut"], None, pytest.fail).archive)
+    recording = Recording([tmp_path / "cut"], None, pytest.fail)
+    recording.index(60)
+    desk = Desk(recording.archive)
     for seconds in (34.1, 35, 200):
         assert desk.ask(wire.GetState("golem", START + seconds)).snapshot == long_life.at(seconds)
     assert "starts later" in desk.ask(wire.GetState("golem", START + 20)).message

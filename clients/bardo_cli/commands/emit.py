@@ -7,6 +7,7 @@ import click
 
 from bardo_cli import options
 from bardo_cli.output import warn
+from bardo_proto.client import require_right_to_emit
 from bardo_proto.errors import BardoError
 from bardo_proto.home import Address
 from bardo_proto.when import duration
@@ -38,6 +39,7 @@ def emit(files: tuple[Path, ...], golem: str | None, connect: str | None, timeou
     from bardo_daemon.sources.relaying import Relay
 
     address, inputs = Address.parse(connect), open_inputs(files or [Path("-")])
+    require_right_to_emit(address)
     with contextlib.closing(Relay(inputs, address, golem, timeout, warn)) as relay:
         relay.send_all()
     if not relay.stored:

@@ -21,6 +21,7 @@ from bardo_daemon.sources.ingest import Ingest
 from bardo_daemon.store import cache
 from bardo_daemon.store.archive import Archive
 from bardo_daemon.store.bookmarks import MAX_BOOKMARKS, MAX_NOTE_CHARS, Beside, Change, InLog
+from bardo_daemon.store.database import cause_of
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
 from bardo_proto.snapshot import Snapshot
@@ -94,7 +95,7 @@ class Desk:
         except (BardoError, OverflowError) as error:
             reply = wire.Failure(str(error))
         except sqlite3.Error as error:
-            reply = wire.Failure(f"cannot use {self.archive.log.name}: {error}")
+            reply = wire.Failure(f"cannot use {self.archive.log.name}: {cause_of(error)}")
         reply.id = query.id
         return reply
 
@@ -116,6 +117,10 @@ class Desk:
                 return wire.Chart([*state.chart.points], state.relics)
             case wire.GetRows():
                 limit = min(max(query.limit, 1), wire.MAX_PAGE)
+                if query.unbroken and any(
+                    b.position > query.after for b in archive.log.bases(query.golem)
+                ):
+                    raise BardoError("rows were pruned before they were read: try a later --from")
                 bases = [] if query.after else archive.log.bases(query.golem)
                 return wire.Rows(archive.log.page(query.golem, query.after, limit), bases)
             case wire.GetOpening():

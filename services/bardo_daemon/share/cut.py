@@ -38,7 +38,9 @@ class Cut:
     def rows(self, golem: wire.GolemSummary, after: int) -> Iterator[wire.Row]:
         limit = max(wire.MAX_PAGE // 2 // len(self.golems), _SMALLEST_PAGE)
         while after < golem.position:
-            page = expect(wire.Rows, self.ask(wire.GetRows(golem.name, after, limit))).rows
+            page = expect(
+                wire.Rows, self.ask(wire.GetRows(golem.name, after, limit, unbroken=True))
+            ).rows
             for row in page:
                 if row.time > self.end or row.position > golem.position:
                     return

@@ -17,6 +17,7 @@ from bardo_daemon.sources.clerk import Clerk, News, fault_in
 from bardo_daemon.sources.clocks import LiveClocks, ProducerOffsets
 from bardo_daemon.sources.outage import MAX_RUNS, Outage
 from bardo_daemon.store.archive import Archive
+from bardo_daemon.store.database import cause_of
 from bardo_daemon.store.recorder import Announcement, Recorder
 from bardo_proto import wire
 from bardo_proto.previews import Answer, Preview, Unstored
@@ -142,9 +143,9 @@ class Ingest:
 
     def _fail(self, error: sqlite3.Error, now: float) -> None:
         if self.recording:
-            self._logger.error("not recording", cause=str(error))
+            self._logger.error("not recording", cause=cause_of(error))
         self.recording, self._probed_at = False, now
-        self._trouble = f"the daemon cannot write its log: {error}"
+        self._trouble = f"the daemon cannot write its log: {cause_of(error)}"
         if self._outage is None:
             self._outage = Outage(self.recorder)
             self._showing = replace(self._storing, book=self._outage, clocks=self.clocks.copy())

@@ -13,6 +13,7 @@ from bardo_daemon.sources.entries import Entries, Entry, Idle, log_entries, read
 from bardo_daemon.sources.mending import event_in
 from bardo_daemon.sources.pipes import size_of, without_blocking
 from bardo_daemon.store import database
+from bardo_daemon.store.database import ADVICE
 from bardo_daemon.store.log import Log
 from bardo_proto.text import safe_text
 from bardo_proto.wire import BaseState, Row
@@ -132,6 +133,8 @@ def nothing_usable_in(inputs: Sequence[Input]) -> str:
     return (
         f"{names_of(inputs)} {'holds' if len(inputs) == 1 else 'hold'} no events: expected a Bardo "
         'log, or one JSON object a line, such as {"type":"decision.made","text":"Hold."}'
+        + f" (if it was a log: {ADVICE})"
+        * any(given.name.endswith(".bardo") for given in inputs)
     )
 
 

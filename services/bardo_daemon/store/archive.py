@@ -44,14 +44,10 @@ def opening_state(log: Log, golem: str) -> GolemState:
 class Archive:
     def __init__(self, log: Log) -> None:
         self.log = log
-        self.heads: dict[str, GolemState] = {}
-        self.reload()
-
-    def reload(self) -> None:
         self._bounds: dict[str, tuple[float, float]] = {}
         # The state last asked for: the next question is nearly always about it, or just after.
         self._recent: GolemState | None = None
-        self.heads = {golem: self._refold(golem, math.inf) for golem in self.log.golems()}
+        self.heads = self._opening_heads()
 
     def forget_bounds(self, golem: str) -> None:
         self._bounds.pop(golem, None)
@@ -79,7 +75,7 @@ class Archive:
         )
         recent = [cue for cue in markers if time - cue.time <= _OPENING_MARKERS_S]
         history = sorted([*listed, *recent], key=lambda cue: cue.entry)
-        return freeze(self._refold(golem, before), history, time)
+        return freeze(self.state_as_of(golem, before), history, time)
 
     def state_at(self, golem: str, time: float, through: int | None = None) -> GolemState:
         """A state of the caller's own, with every row up to `time`, and none after `through`."""
@@ -108,6 +104,9 @@ class Archive:
         then = [cue if cue.position <= state.position else state.speech.latest for cue in found]
         cues = [cue for cue in reversed(then[:limit]) if cue and cue.position > query.after]
         return wire.History(cues, len(found) > limit, state.last_cue)
+
+    def _opening_heads(self) -> dict[str, GolemState]:
+        return {golem: self._refold(golem, math.inf) for golem in self.log.golems()}
 
     def _bounds_of(self, golem: str) -> tuple[float, float]:
         if golem not in self._bounds:

@@ -16,6 +16,9 @@ _MAGIC = b"SQLite format 3\0"
 # It can be chosen only while a file is empty, and without it a pruned log could never shrink.
 _ABLE_TO_SHRINK = "PRAGMA auto_vacuum = INCREMENTAL"
 
+# Each run of a producer is a source, and few of them lose anything.
+HAS_LOSSES = "refused + dropped + late + missing > 0"
+
 # Step n makes format n + 1 out of format n. A new log takes them all, so none goes untested.
 _STEPS = (
     f"""
@@ -53,12 +56,13 @@ CREATE TABLE base_states (
     state BLOB NOT NULL
 );
 """,
-    """
+    f"""
 ALTER TABLE base_states ADD COLUMN history BLOB NOT NULL DEFAULT x'5b5d';
 ALTER TABLE base_states ADD COLUMN until REAL;
 ALTER TABLE sources ADD COLUMN late INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE sources ADD COLUMN missing INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE sources ADD COLUMN cursor TEXT;
+CREATE INDEX sources_with_losses ON sources (id) WHERE {HAS_LOSSES};
 CREATE TABLE bookmarks (
     golem INTEGER NOT NULL,
     position INTEGER NOT NULL,

@@ -8,7 +8,7 @@ import msgspec
 
 from bardo_daemon.core.fold import FOLD_VERSION
 from bardo_daemon.core.state import GolemState
-from bardo_daemon.store.database import FORMAT_VERSION, format_of
+from bardo_daemon.store.database import FORMAT_VERSION, HAS_LOSSES, format_of
 from bardo_daemon.store.strips import Strips
 from bardo_proto.cues import Cue, CueKind, Decision
 from bardo_proto.wire import MAX_BATCH_BYTES, BaseState, Bookmark, Row
@@ -36,8 +36,9 @@ class Log:
         return [name for (name,) in self.database.execute("SELECT name FROM golems")]
 
     def id_of(self, golem: str) -> int:
-        [(found,)] = self.database.execute("SELECT id FROM golems WHERE name = ?", [golem])
-        return int(found)
+        """0 for one that was never stored, as can happen while the disk is full."""
+        [(found,)] = self.database.execute("SELECT max(id) FROM golems WHERE name = ?", [golem])
+        return int(found or 0)
 
     def strips(self, golem: str) -> Strips:
         return Strips(self.database, self.id_of(golem))
@@ -47,7 +48,7 @@ class Log:
 
     def losses(self) -> Losses:
         totals = ", ".join(f"total({name})" for name in Losses._fields)
-        [found] = self.database.execute(f"SELECT {totals} FROM sources")
+        [found] = self.database.execute(f"SELECT {totals} FROM sources WHERE {HAS_LOSSES}")
         return Losses(*(int(min(total, 2**62)) for total in found))
 
     def cursor(self, kind: str, name: str) -> str | None:

@@ -42,9 +42,9 @@ class Overlay(Archive):
         self._forgotten_through: dict[str, int] = {}
         super().__init__(_LogWithNewcomers(stored.log, self._newcomers))
 
-    def reload(self) -> None:
+    def _opening_heads(self) -> dict[str, GolemState]:
         """From the heads in memory: refolding them all would stop the frames."""
-        self.heads = {golem: copy_of(head) for golem, head in self._stored.heads.items()}
+        return {golem: copy_of(head) for golem, head in self._stored.heads.items()}
 
     def show(self, golem: str, time: float, decoded: Decoded | None) -> Announcement | None:
         if golem not in self.heads:
@@ -65,16 +65,20 @@ class Overlay(Archive):
     def end(self, golem: str) -> float:
         return self.head(golem).time
 
-    def state_at(self, golem: str, time: float) -> GolemState:
-        head = self.head(golem)
-        return copy_of(head) if time >= head.time else super().state_at(golem, time)
+    def state_as_of(self, golem: str, time: float | None, through: int | None = None) -> GolemState:
+        """Of the outage there is only the latest state, which stands for a place within it."""
+        if through is not None and through > self._fork:
+            return self.head(golem)
+        return super().state_as_of(golem, time, through)
 
     def history(self, query: wire.GetHistory) -> wire.History:
         head, own = self.head(query.golem), self._cues.get(query.golem, {})
-        if query.at is not None and query.at < head.time:
+        if self.state_as_of(query.golem, query.at, query.through) is not head:
             return super().history(query)
         before = query.before or head.position + 1
-        stored = super().history(replace(query, at=None, before=min(before, self._fork + 1)))
+        stored = super().history(
+            replace(query, at=None, through=None, before=min(before, self._fork + 1))
+        )
         found = {cue.entry: cue for cue in stored.cues} | {
             entry: cue
             for entry, cue in own.items()
