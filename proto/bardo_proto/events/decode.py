@@ -1,11 +1,13 @@
 """Recognise an event's spelling by its shape, and give what it means."""
 
+import contextlib
 from typing import Any, NamedTuple
 
 from msgspec import Struct
 
 from bardo_proto.errors import Refused
 from bardo_proto.events.base import Count, Id, Spelled, Unknown
+from bardo_proto.events.opening import GolemSnapshot, snapshot_in
 from bardo_proto.events.parse import parse
 from bardo_proto.events.registry import FLAT, HOMONYMS, RUST, SERDE, squash
 from bardo_proto.events.shapes import build, clamp
@@ -14,7 +16,9 @@ from bardo_proto.text import safe_text
 
 MAX_NAME_CHARS = 128
 
-_TAGS = {squash(tag): tag for tag in FLAT}
+# A snapshot is known by its shape, whatever its type.
+_BY_TYPE = {tag for tag, kind in FLAT.items() if kind is not GolemSnapshot}
+_TAGS = {squash(tag): tag for tag in _BY_TYPE}
 _VARIANTS: dict[str, type[Spelled]] = {squash(name): kind for name, kind in (RUST | SERDE).items()}
 
 
@@ -50,14 +54,21 @@ def decode(raw: bytes) -> Decoded:
     if not isinstance(value, dict):
         raise Refused("an event is a JSON object with a `type`")
     tag = value.get("type")
-    if type(tag) is str and tag in FLAT:
+    if type(tag) is str and tag in _BY_TYPE:
         return _flat(tag, value)
     loose = {squash(key): item for key, item in value.items()}
     if "type" in loose:
         if not isinstance(tag := loose["type"], str) or not tag:
             raise Refused("`type` must be the event's name, as text")
-        known = _TAGS.get(squash(tag))
-        return _flat(known, value) if known else _enveloped(Unknown(tag), value)
+        if known := _TAGS.get(squash(tag)):
+            return _flat(known, value)
+        # Under a type of its own, what only resembles a snapshot is kept like any unknown event.
+        with contextlib.suppress(Refused):
+            if fields := snapshot_in(loose, squash(tag)):
+                return _snapshot(fields)
+        return _enveloped(Unknown(tag), value)
+    if fields := snapshot_in(loose, None):
+        return _snapshot(fields)
     if "payload" in loose:
         return _enveloped(_variant(loose["payload"]), value)
     variants = [name for name in loose if name in _VARIANTS]
@@ -78,6 +89,19 @@ def _flat(tag: str, fields: dict[str, Any]) -> Decoded:
     except Refused as refusal:
         raise Refused(f"{tag}: {refusal}") from None
     return _finish(event, event.timestamp, event.golem_id, event.tick)
+
+
+def _snapshot(fields: dict[str, Any]) -> Decoded:
+    try:
+        event = build(fields, GolemSnapshot)
+    except Refused as refusal:
+        raise Refused(f"snapshot: {refusal}") from None
+    golem, tick = event.golem_id, event.tick
+    if golem is None and event.identity:
+        golem = event.identity.golem_id
+    if tick is None and event.heartbeat:
+        tick = event.heartbeat.tick_number
+    return _finish(event, event.timestamp, golem, tick)
 
 
 def _variant(payload: Any) -> Spelled:

@@ -10,7 +10,7 @@ from bardo_proto.cues import Cue
 from bardo_proto.events import Decoded
 
 # Raise this whenever the same rows would give another state or other cues: it discards caches.
-FOLD_VERSION = 4
+FOLD_VERSION = 5
 
 
 def fold(state: GolemState, position: int, time: float, decoded: Decoded | None) -> Cue | None:

@@ -1,0 +1,54 @@
+"""The runtime's snapshot, folded as the events that would have said the same."""
+
+from collections.abc import Iterator
+
+from bardo_daemon.core import labels
+from bardo_daemon.core.rules.common import HANDLERS, handles
+from bardo_daemon.core.state import GolemState
+from bardo_proto.cues import Cue
+from bardo_proto.events import Event, catalogue, opening
+from bardo_proto.snapshot import CLOCKS
+
+
+@handles
+def _snapshot(state: GolemState, event: opening.GolemSnapshot) -> Cue | None:
+    if event.heartbeat:
+        state.tier = labels.tier(event.heartbeat.tier) or state.tier
+    if event.economic and event.economic.balance_usdc is not None:
+        state.credit = event.economic.balance_usdc
+    death = event.death or opening.SnapshotDeath()
+    if death.protocol_active is False and death.cause is None:
+        state.revive()
+    parts = [*_mood(event.mood), *_vitality(event.vitality)]
+    if death.protocol_active and state.life == "alive":
+        parts.append(catalogue.VitalityDeathInitiated(death.cause))
+    cues = [HANDLERS[type(part)](state, part) for part in parts]
+    # A row has one cue, and the last is the gravest.
+    return next(filter(None, reversed(cues)), None)
+
+
+def _mood(mood: opening.SnapshotMood | None) -> Iterator[Event]:
+    if mood is None:
+        return
+    pad = mood.pad or opening.SnapshotPad()
+    if pad.pleasure is not None and pad.arousal is not None and pad.dominance is not None:
+        yield catalogue.DaimonAppraisal(pad.pleasure, pad.arousal, pad.dominance, mood.label)
+    elif mood.label:
+        yield catalogue.DaimonEmotionalShift(to=mood.label)
+
+
+def _vitality(vitality: opening.SnapshotVitality | None) -> Iterator[Event]:
+    if vitality is None:
+        return
+    clocks = {name: getattr(vitality, name) for name in CLOCKS}
+    if vitality.stochastic is None:
+        clocks["stochastic"] = vitality.age_factor
+    if any(value is not None for value in (*clocks.values(), vitality.composite)):
+        yield catalogue.VitalityUpdate(
+            **{name: value for name, value in clocks.items() if value is not None},
+            composite=vitality.composite,
+            phase=vitality.phase,
+            projected_life_hours=vitality.projected_life_hours,
+        )
+    elif vitality.phase:
+        yield catalogue.VitalityPhaseTransition(vitality.phase)
