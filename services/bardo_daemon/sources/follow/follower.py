@@ -1,0 +1,218 @@
+"""One followed name through all its files, in the order in which they were written."""
+
+import contextlib
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from bardo_daemon.sources.follow.rotation import Shelf
+from bardo_daemon.sources.follow.tail import Place, Rewritten, Tail
+from bardo_daemon.sources.relay import News
+from bardo_proto.wire import Tag
+
+# The new file waits this long, so that a writer's last lines in the old one come first.
+_HANDOVER_S = 0.5
+# After that, an old file is watched until it has been quiet for this long.
+_LINGER_S = 300.0
+_MAX_LINGERING = 4
+
+Events = Iterator[tuple[bytes, Tag]]
+
+
+@dataclass
+class _Old:
+    tail: Tail
+    until: float
+
+
+class Follower:
+    """The cursor lists a place in each file that is still read, the newest last."""
+
+    def __init__(
+        self,
+        path: Path,
+        cursor: str | None,
+        news: News,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._path, self._news, self._clock = path, news, clock
+        self._lingering: list[_Old] = []
+        self._rotated: deque[_Old] = deque()
+        self._live: Tail | None = None
+        # Places whose files must be found again before anything more is read.
+        self._sought: list[Place] = []
+        self._missing, self._breaks, self._may_have_missed = 0, 0, True
+        # Half a line, on its way from one file to the next.
+        self._torn = b""
+        self._seen_empty: tuple[int, int, int] | None = None
+        self.is_behind = False
+        try:
+            self._sought = msgspec.json.decode(cursor or "[]", type=list[Place])
+        except msgspec.DecodeError:
+            news.tell("loss", "warning", "the saved place is unreadable: starting from the top")
+
+    def poll(self) -> Events:
+        """What is new. Nothing is skipped as long as each event is taken before the next poll."""
+        self.is_behind = False
+        if self._sought and not self._search():
+            return
+        self._notice_rotation()
+        for old in list(self._lingering):
+            yield from self._linger(old)
+        if tail := self._reading():
+            tail.torn, self._torn = tail.torn or self._torn, b""
+            try:
+                yield from self._read(tail)
+            except Rewritten:
+                self._lose(tail)
+                return
+        if self._rotated and self._rotated[0].tail.at_end:
+            yield from self._hand_over()
+        state = "following" if self._live else "waiting for the file"
+        self._news.tell("state", "info", state)
+
+    def close(self) -> None:
+        for old in (*self._lingering, *self._rotated):
+            old.tail.close()
+        if self._live:
+            self._live.close()
+
+    def _reading(self) -> Tail | None:
+        return self._rotated[0].tail if self._rotated else self._live
+
+    def _read(self, tail: Tail) -> Events:
+        events = tail.read()
+        self.is_behind |= not tail.at_end
+        for raw, place in events:
+            yield raw, self._tag(tail, place)
+
+    def _tag(self, moved: Tail, place: Place | None) -> Tag:
+        """With no `place`, the cursor stays where it was."""
+        tails = [*(old.tail for old in self._lingering), self._reading()]
+        places = [place if tail is moved else tail.place for tail in tails if tail]
+        cursor = msgspec.json.encode([found for found in places if found and found.end]).decode()
+        missing, self._missing = self._missing, 0
+        return Tag(cursor=cursor if place else None, missing=missing)
+
+    def _linger(self, old: _Old) -> Events:
+        before = old.tail.place
+        try:
+            yield from self._read(old.tail)
+        except Rewritten:
+            old.until = 0.0
+        if old.tail.place != before:
+            old.until = self._clock() + _LINGER_S
+        if self._clock() >= old.until or old not in self._lingering[-_MAX_LINGERING:]:
+            self._lingering.remove(old)
+            old.tail.close()
+
+    def _hand_over(self) -> Events:
+        old = self._rotated[0]
+        if not (self._live or len(self._rotated) > 1) or self._clock() < old.until:
+            return
+        rest, self._torn = old.tail.finish()
+        for count, raw in enumerate(rest, 1):
+            yield raw, self._tag(old.tail, old.tail.place if count == len(rest) else None)
+        if old.tail.is_damaged:
+            self._count_loss(f"{old.tail.path.name} is damaged, and its end cannot be read")
+        old.until = self._clock() + _LINGER_S
+        self._lingering.append(self._rotated.popleft())
+        self.is_behind = True
+
+    def _notice_rotation(self) -> None:
+        """Until the new file has something in it, the writer is taken to be at the old one."""
+        try:
+            found = self._path.stat()
+        except FileNotFoundError:
+            return
+        live = self._live
+        if live is None and not self._rotated:
+            self._live = Tail(self._path)
+            return
+        last = live or self._rotated[-1].tail
+        last.note_first_lines()
+        version = found.st_ino, found.st_ctime_ns, found.st_size
+        if version == self._seen_empty or (live and found.st_ino == live.place.inode):
+            return
+        with contextlib.closing(Shelf(self._path)) as shelf:
+            ours = shelf.find(last.place)
+            between = shelf.open_all(shelf.after(ours, last.place, self._known()))
+            if not (between or found.st_size):
+                self._seen_empty = version
+                return
+            # An empty file has nothing to be known by, should it be copied and truncated unseen.
+            newest = shelf.open(self._path) if found.st_size else None
+            if not shelf.hand_over():
+                return
+        if ours == self._path and newest and live and not live.stat().st_nlink:
+            newest.go_to(live.place)  # replaced by a longer copy of itself, as rsync does
+            live.close()
+        elif live:
+            self._rotated.append(_Old(live, self._clock() + _HANDOVER_S))
+        if shelf.unreadable:
+            self._count_loss(f"{shelf.unreadable[0].name} may not be read")
+        elif between and ours is None:
+            self._count_loss("rotation has overtaken us, and whole files may be gone")
+        self._rotated.extend(_Old(tail, 0.0) for tail in between)
+        self._live = newest
+
+    def _known(self) -> list[Place]:
+        return [old.tail.place for old in (*self._lingering, *self._rotated)]
+
+    def _lose(self, tail: Tail) -> None:
+        """It was truncated. What we had not read may be in a copy."""
+        self._sought, self._may_have_missed = [tail.place], tail.has_unread
+        self._torn = tail.torn
+        for old in self._rotated:
+            old.tail.close()
+        if self._live:
+            self._live.close()
+        self._live, self.is_behind = None, True
+        self._rotated.clear()
+
+    def _search(self) -> bool:
+        *earlier, place = self._sought
+        with contextlib.closing(Shelf(self._path)) as shelf:
+
+            def reopen(path: Path, at: Place) -> Tail:
+                tail = shelf.open(path)
+                tail.go_to(at)
+                return tail
+
+            ours = shelf.find(place)
+            found = [(shelf.find(at), at) for at in earlier]
+            lingering = [
+                reopen(path, at) for path, at in found if path and path not in (ours, self._path)
+            ]
+            newer = shelf.after(ours, place, [*earlier, *self._known()])
+            is_lost = ours is None
+            if is_lost and newer and shelf.is_early_copy(newer[0], place):
+                newer, is_lost = newer[1:], False
+            tails = [*([reopen(ours, place)] if ours else []), *shelf.open_all(newer)]
+            # An empty folder may be a disk that is not mounted yet.
+            if not (tails or self._path.exists()) or not shelf.hand_over():
+                self._news.tell("state", "info", "waiting for the file")
+                return False
+        self._lingering += [_Old(tail, self._clock() + _LINGER_S) for tail in lingering]
+        self._live = tails.pop() if ours == self._path else None
+        self._rotated.extend(_Old(tail, 0.0) for tail in tails)
+        if shelf.unreadable:
+            self._count_loss(f"{shelf.unreadable[0].name} may not be read")
+        elif is_lost and self._may_have_missed:
+            self._count_loss("the file was truncated or removed, and no copy of it is beside it")
+        elif is_lost:
+            self._news.tell("loss", "info", "the file was truncated", after_bytes=place.offset)
+        self._sought = []
+        return True
+
+    def _count_loss(self, cause: str) -> None:
+        """How many events went is unknown, so each break counts as one."""
+        self._missing += 1
+        self._breaks += 1
+        self._news.tell(
+            "loss", "warning", "events may be missing", cause=cause, breaks=self._breaks
+        )

@@ -1,0 +1,40 @@
+"""`--ws URL`: events from the runtime's WebSocket, or from its Server-Sent Events."""
+
+import asyncio
+import contextlib
+from collections.abc import Iterator
+from functools import partial
+
+from bardo_daemon.parts import Parts
+from bardo_daemon.sources.relay import News, Relay, in_thread
+from bardo_daemon.sources.runtime.access import Access
+from bardo_daemon.sources.runtime.dialler import Sleep, keep_dialling
+from bardo_daemon.sources.runtime.endpoint import Endpoint
+from bardo_daemon.sources.runtime.session import Session
+
+
+@contextlib.contextmanager
+def attach(parts: Parts, sleep: Sleep = asyncio.sleep) -> Iterator[None]:
+    endpoints = [Endpoint.parse(url) for url in dict.fromkeys(parts.config.ws)]
+    accesses = [Access(endpoint, parts.config.token_file) for endpoint in endpoints]
+    names = [endpoint.name for endpoint in endpoints]
+    with contextlib.ExitStack() as stack:
+        for index, (endpoint, access) in enumerate(zip(endpoints, accesses, strict=True)):
+            # URLs that differ only in what is secret still need a cursor each.
+            twins = names[:index].count(endpoint.name)
+            name = f"{endpoint.name}#{twins + 1}" if twins else endpoint.name
+            cursor = parts.ingest.recorder.archive.log.cursor("runtime", name)
+            relay = Relay(parts.home.address, "runtime", name)
+            news = News(parts.logger.bind(url=name))
+            session = Session(endpoint, access, cursor, parts.config.golem, relay, news)
+            stack.callback(relay.close)
+            loop = asyncio.new_event_loop()
+            task = loop.create_task(keep_dialling(session, sleep))
+            stop = partial(loop.call_soon_threadsafe, task.cancel)
+            stack.enter_context(in_thread(partial(_run, loop, task), stop))
+        yield
+
+
+def _run(loop: asyncio.AbstractEventLoop, task: asyncio.Task[None]) -> None:
+    with asyncio.Runner(loop_factory=lambda: loop), contextlib.suppress(asyncio.CancelledError):
+        loop.run_until_complete(task)
