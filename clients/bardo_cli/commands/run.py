@@ -1,0 +1,30 @@
+"""Recording an agent that prints its events."""
+
+import os
+
+import click
+
+from bardo_cli import options
+
+# Taken before `main` changes it for our own sake.
+_ENVIRONMENT = dict(os.environ)
+
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
+@options.golem
+@options.connect
+@click.option(
+    "--pipe",
+    is_flag=True,
+    help="Give the agent a pipe to print to, not a terminal. It must then flush each event.",
+)
+def run(command: tuple[str, ...], golem: str | None, connect: str | None, pipe: bool) -> None:
+    """Run COMMAND, and record the events that it prints.
+
+    Its other output, its input, its signals and its exit status pass through. If no daemon is
+    running, this command is one for as long as the agent lives.
+    """
+    from bardo_cli.running.agent import exit_as, record
+
+    raise click.exceptions.Exit(exit_as(record(command, _ENVIRONMENT, golem, connect, pipe)))

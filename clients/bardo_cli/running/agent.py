@@ -1,0 +1,97 @@
+"""The agent's process, from its start until its events are safe."""
+
+import contextlib
+import resource
+import signal
+import subprocess
+import time
+from collections.abc import Mapping, Sequence
+
+from bardo_cli.output import warn
+from bardo_cli.running.host import Host
+from bardo_cli.running.outlet import Outlet
+from bardo_cli.running.signals import Signals
+from bardo_proto.home import Address
+from bardo_proto.outbox import Outbox
+
+EXIT_CANNOT_EXECUTE, EXIT_NOT_FOUND = 126, 127
+
+# What waits while the daemon is slow or away. Past that the oldest go, for the agent never waits.
+_BUFFERED_EVENTS, _BUFFERED_BYTES = 500_000, 128 << 20
+_PATIENCE_S, _HURRIED_S = 5.0, 1.0
+_POLL_S = 0.05
+
+
+def record(
+    command: Sequence[str],
+    env: Mapping[str, str],
+    golem: str | None,
+    connect: str | None,
+    pipe: bool,
+) -> int:
+    """The agent's return code: below zero, the signal that killed it."""
+    address = Address.parse(connect)
+    with contextlib.ExitStack() as stack:
+        signals = stack.enter_context(contextlib.closing(Signals()))
+        outlet = Outlet(pipe)
+        if not outlet.is_terminal:
+            env = {"PYTHONUNBUFFERED": "1", **env}
+        try:
+            agent = subprocess.Popen(command, env=env, stdout=outlet.agents_end, close_fds=False)
+        except OSError as error:
+            is_absent = isinstance(error, FileNotFoundError)
+            warn(f"{command[0]}: {'command not found' if is_absent else error.strerror}")
+            return EXIT_NOT_FOUND if is_absent else EXIT_CANNOT_EXECUTE
+        signals.pass_to(agent)
+        outbox = Outbox(address, golem, _BUFFERED_EVENTS, _BUFFERED_BYTES, relayed=True)
+        stack.callback(outbox.close)
+        host = stack.enter_context(contextlib.closing(Host(None if connect else address)))
+        outlet.start(agent, outbox)
+        while agent.poll() is None:
+            if signal.SIGWINCH in signals.wait(1.0):
+                outlet.copy_size()
+        signals.wait(0)  # the one that ended the agent does not cut our own work short
+        outlet.finish()
+        while not (outlet.wait_until_empty(_HURRIED_S) or signals.is_interrupted()):
+            pass
+        _settle(outbox, host, signals)
+        _report(outbox, host)
+    return agent.returncode
+
+
+def exit_as(returncode: int) -> int:
+    """A shell tells a death by signal from an exit status, and stops its script at Ctrl-C."""
+    if returncode >= 0:
+        return returncode
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # ours would overwrite the agent's
+    with contextlib.suppress(OSError):
+        signal.signal(-returncode, signal.SIG_DFL)
+    signal.raise_signal(-returncode)
+    return 128 - returncode
+
+
+def _settle(outbox: Outbox, host: Host, signals: Signals) -> None:
+    """For as long as a daemon keeps answering, or until we are told to stop."""
+    host.step_in()
+    pending, deadline = outbox.pending, time.monotonic() + _PATIENCE_S
+    while not outbox.flush(_POLL_S) and time.monotonic() < deadline:
+        if signals.is_interrupted():
+            outbox.flush(_HURRIED_S)
+            return
+        if outbox.pending < pending or host.is_opening:
+            pending, deadline = outbox.pending, time.monotonic() + _PATIENCE_S
+
+
+def _report(outbox: Outbox, host: Host) -> None:
+    with contextlib.suppress(OSError):  # the agent's status matters more than our last words
+        if outbox.refused:
+            warn(f"{_events(outbox.refused)} refused; the last: {outbox.last_error}")
+        if outbox.dropped:
+            warn(f"{_events(outbox.dropped)} dropped, as the daemon did not keep up")
+        if pending := outbox.pending:
+            cause = outbox.trouble or host.trouble or f"no daemon answers at {outbox.address}"
+            warn(f"{_events(pending)} not confirmed as recorded: {cause}")
+
+
+def _events(count: int) -> str:
+    return f"{count:,} event{'s' * (count != 1)}"
