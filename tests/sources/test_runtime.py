@@ -275,7 +275,7 @@ def test_sse_does_without_categories_that_the_runtime_refuses(runtimes, daemon):
     runtime.emit({"type": "trading.vault_deposit"}, *said(2))
     running.comes_to([1, 2])
     assert len(running.rows) == 3
-    assert not any(running.losses)
+    assert (running.losses.refused, running.losses.missing) == (0, 0)
 
 
 def test_any_number_of_categories_goes_five_to_a_request():
