@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BENCHMARKS ?= paint lead remote replay files faults kills fuzz soak
 READY := .venv/.ready
 
 .PHONY: demo test lint bench docs pins
@@ -8,7 +9,7 @@ demo: $(READY)
 	@$(BIN)/bardo demo
 
 test: $(READY)
-	$(BIN)/python -m pytest -q
+	$(BIN)/python -m pytest -q --numprocesses 2
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -17,8 +18,7 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 bench: $(READY)
-	$(BIN)/python -m benchmarks.paint
-	$(BIN)/python -m benchmarks.lead
+	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit; done
 
 # The generated parts of docs/: the JSON Schema and the pictures.
 docs: $(READY)

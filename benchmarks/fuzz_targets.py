@@ -5,6 +5,7 @@ import io
 import itertools
 import math
 from functools import cache
+from typing import get_args
 
 import msgspec
 import structlog
@@ -105,7 +106,7 @@ def queries(data):
         return
     desk = _life().desk
     _answers(desk, query)
-    for player in desk.players.values():
+    for player in desk.theatre.players.values():
         player.advance(0.1)
         wire.pack(player.snapshot(desk.silence_s))
 
@@ -170,6 +171,16 @@ def seeds():
         wire.GetOpening("golem", START + 3),
         wire.SetBookmark("golem", 2, START + 1, "note"),
         wire.Play("golem", None, START + 1, 2.0, False),
+        *(
+            wire.Play(
+                "golem", None, START + 2, 1.0, True, 3, True, [START, START + 5], move, -1.0, 7
+            )
+            for move in get_args(wire.Move)
+        ),
+        wire.GetTimeline("golem", START, START + 9, 40),
+        wire.GetLines("golem", 9, 3, "decision", False, 5),
+        wire.Search("golem", "re:h.ld", 2, True, 1),
+        wire.FindTick("golem", 1, START),
     ]
     fed = [wire.Frame("run", "stream", life.at(5)), life.desk.pulse(), wire.Ack("run", 1, [])]
     fed += [wire.Cued("run", "stream", 0, START, cue) for cue in life.cues()]

@@ -16,7 +16,16 @@ SocketName = Literal["ingest", "feed", "query"]
 # A Unix socket's path holds 103 bytes on BSD; the rest is room for the socket's name.
 _MAX_SOCKET_DIRECTORY_BYTES = 90
 _BARE_TCP = re.compile(r"[^/]*:\d+")
-_OWN_NAMES = ("log.bardo", "daemon.lock", "config.toml", "alerts.", "sockets", "keys", "lost+found")
+_OWN_NAMES = (
+    "log.bardo",
+    "daemon.lock",
+    "run.lock",
+    "config.toml",
+    "alerts.",
+    "sockets",
+    "keys",
+    "lost+found",
+)
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ class Tag(Struct, array_like=True, gc=False):
     key: str | None = None
     # Where to go on from, in the source's own terms, once this event is in the log.
     cursor: str | None = None
-    # How many events are known to be lost just before this one.
+    # How many events are known to be lost just before this one; -1 if this was counted so.
     missing: int = 0
 
 

@@ -140,8 +140,8 @@ class Retention:
             [min(max(rows, MAX_PAGE), 10_000)],
         ).fetchall()
         for position, size in chosen:
-            # With its index entry and its cue, a row takes up to about twice its size.
-            self._through, excess = position, excess - 2 * size
+            # With its cue, its strip and its index entry, a row takes up to about this much.
+            self._through, excess = position, excess - 3 * size - 200
             if excess <= 0:
                 break
         if not chosen and not self._stuck and used > self.space.ceiling:

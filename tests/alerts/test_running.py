@@ -48,6 +48,20 @@ def credit(*levels):
     return [clocks(level, 1, 1) for level in levels]
 
 
+def test_a_viewer_names_an_alert_and_rings_only_if_asked(bardo, operator, terminal):
+    configure(bardo, rule(name="gone", when="death"))
+    operator.start()
+    operator.emit(decision("x"))
+    quiet, ringing = terminal("watch"), terminal("watch", "--bell")
+    for viewer in (quiet, ringing):
+        viewer.shows("LIVE")
+    operator.emit(DIED)
+    for viewer in (quiet, ringing):
+        viewer.shows("alert: gone, for ann")
+    eventually(lambda: b"\a" in ringing.pty.output)
+    assert [viewer.pty.output.count(b"\a") for viewer in (quiet, ringing)] == [0, 1]
+
+
 def test_a_crossing_reaches_a_command_a_webhook_and_viewers(bardo, operator, tmp_path):
     name, event = "$(touch x); 'ann'", DIED | {"cause": "`touch x`"}
     with webhook(200, 403) as (url, requests), contextlib.chdir(tmp_path), zmq.Context() as context:

@@ -10,6 +10,7 @@ import msgpack
 import pytest
 import structlog
 import zmq
+import zmq.asyncio
 
 from bardo_cli.hosting import in_background
 from bardo_daemon.daemon import open_daemon
@@ -71,8 +72,11 @@ def test_no_socket_has_a_heartbeat_conflates_or_lingers_and_none_is_asyncios(bar
         assert emitter.flush(30)
         opened = [socket for socket in sockets_now() - before if not socket.closed]
         assert {socket.type for socket in opened} == {zmq.XPUB, zmq.ROUTER, zmq.SUB, zmq.DEALER}
-        found = {(type(s), s.heartbeat_ivl, s.conflate, s.linger) for s in opened}
-    assert found == {(zmq.Socket, 0, 0, 0)}
+        found = {
+            (isinstance(s, zmq.asyncio.Socket), s.heartbeat_ivl, s.conflate, s.linger)
+            for s in opened
+        }
+    assert found == {(False, 0, 0, 0)}
 
 
 def test_one_unreadable_message_costs_only_itself(bardo):

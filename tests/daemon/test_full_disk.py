@@ -186,6 +186,19 @@ def rig(tmp_path):
     rig.log.database.close()
 
 
+def test_browsing_during_an_outage_works_even_for_a_golem_that_was_never_stored(rig):
+    rig.send(2, "b")
+    rig.send(1, "n", run="other", golem="new")
+    desk = Desk(rig.ingest.archive)
+    for golem, text in (("golem", "b"), ("new", "n")):
+        position = rig.ingest.archive.head(golem).position
+        paused = desk.ask(wire.Play(golem, at=START, position=position, paused=True)).snapshot
+        assert rig.history(golem, through=paused.position).cues[-1].text == text
+        assert desk.ask(wire.GetTimeline(golem, START, START + 9, 9)).columns
+        assert desk.ask(wire.Search(golem, "absent")).place is None
+    assert [line.text for line in desk.ask(wire.GetLines("golem", 9)).lines] == ["“a”"]
+
+
 def test_watchers_and_viewers_hear_of_each_event_once_and_at_once(rig):
     assert (rig.send(2, "bc").shown, rig.send(4, "d", after=3).shown) == (3, 4)
     assert rig.told == rig.announced == [*"abcd"]

@@ -51,6 +51,7 @@ class Disk:
             self.now += 1
 
     def turn(self):
+        self.ingest.tend(self.now)
         return self.retention.turn(self.now, self.uptime)
 
     def settle(self, after_s=0.0):

@@ -176,7 +176,7 @@ def test_a_paused_playback_holds_no_read(tmp_path):
     disk = Disk(tmp_path)
     disk.fill(1000)
     stream = disk.desk.ask(wire.Play("golem", paused=True)).stream
-    disk.desk.players[stream].advance(1)
+    disk.desk.player(stream).advance(1)
     with contextlib.closing(database.open_for_reading(disk.home.log)) as reader:
         rows = Log(reader, "log").rows("golem", 0)
         next(rows)

@@ -9,6 +9,7 @@ import pytest
 
 from bardo_daemon import retention
 from bardo_daemon.serve.desk import Desk
+from bardo_daemon.share.cut import Cut
 from bardo_daemon.sources.recording import Recording
 from bardo_daemon.store import cache, database, envelope, sweep
 from bardo_daemon.store.prune import cut_oldest
@@ -66,7 +67,9 @@ def test_what_remains_replays_from_its_first_moment(tmp_path, monkeypatch, seed)
     for table in database.CACHE_TABLES:
         pruned.database.execute(f"DROP TABLE {table}")
     for path in (pruned.close(), tmp_path / "export"):
-        desk = Desk(Recording([path], None, pytest.fail).archive)
+        recording = Recording([path], None, pytest.fail)
+        recording.index(60)
+        desk = Desk(recording.archive)
         assert [seen(desk, *moment) for moment in moments] == expected
 
 
@@ -94,6 +97,29 @@ def test_a_lower_limit_shrinks_the_file_a_slice_at_a_time(tmp_path):
     disk.settle()
     assert 600_000 < bytes_on_disk(disk.home) <= 1_000_000
     assert disk.said("pruned")[0]["rows"] == disk.positions()[0] - 1
+
+
+def test_a_reader_that_pruning_overtakes_is_told(tmp_path):
+    disk = Disk(tmp_path)
+    disk.fill(3000)
+    items = Cut(disk.desk.ask, disk.desk.ask(wire.GetStatus()).golems).items()
+    next(items)
+    while cut(disk, 2500, 2000):
+        pass
+    with pytest.raises(BardoError, match="pruned before they were read"):
+        list(items)
+
+
+def test_a_playback_that_pruning_overtakes_goes_on_from_the_new_start(tmp_path):
+    disk = Disk(tmp_path)
+    for second in range(9):
+        disk.now += 1
+        disk.send([decision(str(second))])
+    player = disk.desk.player(disk.desk.ask(wire.Play("golem")).stream)
+    player.advance(1.5)
+    cut(disk, 6, 100)
+    assert [announced.cue.text for announced in player.advance(1)] == ["6", "7"]
+    assert player.snapshot(300).events == 8
 
 
 def test_a_log_that_cannot_shrink_says_so_and_stops_growing(tmp_path):

@@ -72,6 +72,7 @@ def test_pairing_is_two_printed_commands_and_then_every_command_works(site, tmp_
     assert laptop.json("status", "--json", *there)["address"] == f"tcp://127.0.0.1:{site.port}"
     assert laptop.json("state", *there)["pad"]["pleasure"] == 0.5
     assert b"Hold on." in laptop.run("frame", *there).stdout
+    assert b"found" in laptop.run("frame", *there, "--keys", "l,/hold,enter").stdout
     assert laptop.run("export", *there).stdout == events
     assert b"may view and emit" in laptop.run("doctor", *there).stdout
 

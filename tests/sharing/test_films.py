@@ -145,7 +145,7 @@ def test_a_burst_is_played_without_falling_behind():
     assert "The" in dict(screens(filmed("cast", life, fps=10)))[0.1]
 
 
-@pytest.mark.parametrize(("screen", "words"), [("log", "daimon.appraisal"), ("hearth", "━●")])
+@pytest.mark.parametrize(("screen", "words"), [("log", "daimon.appraisal"), ("hearth", "─◉")])
 def test_a_film_has_the_panels_that_a_viewer_would_fetch(screen, words):
     frames = list(screens(filmed("cast", LIFE, screen=screen, size=(100, 30), fps=10)))
     assert words in frames[-1][1]

@@ -1,15 +1,14 @@
 """The flash limit, against a count made from the frames by WCAG's own terms."""
 
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from bardo_sim.run import Simulation
-from bardo_viewer.lead import Lead
 from bardo_viewer.paint.canvas import Canvas
 from bardo_viewer.paint.flashes import FlashLimit
 from bardo_viewer.preferences import Preferences
+from bardo_viewer.stage import Stage
 from bardo_viewer.terminal.painter import Painter
 from bardo_viewer.terminal.writer import Writer
 from tests.support.frames import contrast, luminance, rgb
@@ -121,7 +120,8 @@ def test_it_leaves_the_hearth_alone():
 @pytest.mark.parametrize("on", [True, False])
 def test_the_painter_applies_it_when_asked(on, tmp_path):
     frames, path = strobe(10), tmp_path / "terminal"
-    stage = SimpleNamespace(lead=Lead(), frame=lambda now, *_: frames[round(now * FPS)])
+    stage = Stage()
+    stage.frame = lambda now, *_: frames[round(now * FPS)]
     with path.open("wb") as file:
         preferences = Preferences(colour="truecolor", flash_limit=on)
         painter = Painter(stage, Writer(file.fileno()), preferences)

@@ -205,5 +205,5 @@ def test_long_text_and_the_alcove_scroll_and_a_tiny_palette_shows():
     assert "w0 " in first_lines[0]
     assert "w0 " not in first_lines[1]
     helps = [still(troubled(), 9, (59, 20), ["?", *["pagedown"] * n]).text() for n in (0, 9)]
-    assert ["More" in helps[0], "a bookmark" in helps[1]] == [True, True]
+    assert ["More" in helps[0], "a bookm" in helps[1]] == [True, True]
     assert ":q▏ ▸ quit" in still(troubled(), 9, (80, 4), ":q").text()

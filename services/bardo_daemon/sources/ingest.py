@@ -4,6 +4,7 @@ When a write fails, events go on to viewers through an overlay, and stay with th
 writing works they are sent again, and stored in silence; then viewers return to the log.
 """
 
+import math
 import sqlite3
 from collections import OrderedDict
 from collections.abc import Callable
@@ -23,6 +24,7 @@ from bardo_proto import wire
 from bardo_proto.previews import Answer, Preview, Unstored
 
 PROBE_EVERY_S = 1.0
+_LOG_REFUSALS_EVERY_S = 60.0
 _SEND_BATCHES = "the daemon can write its log: send these events in a batch"
 
 
@@ -47,6 +49,7 @@ class Ingest:
         # Why batches are not even tried just now.
         self._trouble: str | None = None
         self._probed_at: float | None = None
+        self._unlogged, self._logged_at = 0, -math.inf
         self._absentees: OrderedDict[str, _Absentee] = OrderedDict()
 
     @property
@@ -108,14 +111,20 @@ class Ingest:
         for run in returned:
             self._absentees[run] = self._absentees[run]._replace(counted_missing=0)
         acks = [answer for answer in answers if isinstance(answer, wire.Ack)]
-        if causes := [cause for ack in acks for _, cause in ack.refused]:
-            self._logger.warning("refused", events=len(causes), first_cause=causes[0])
+        self._log_refusals([cause for ack in acks for _, cause in ack.refused], now)
         for ack in acks:
             if self._outage and (progress := self._outage.runs.get(ack.run)):
                 progress.stored = max(progress.stored, ack.through)
         if self.recorder.position > position:
             self._resume()
         return answers
+
+    def _log_refusals(self, causes: list[str], now: float) -> None:
+        """A followed file of ordinary log lines must not fill the journal."""
+        self._unlogged += len(causes)
+        if causes and abs(now - self._logged_at) >= _LOG_REFUSALS_EVERY_S:
+            self._logger.warning("refused", events=self._unlogged, first_cause=causes[0])
+            self._unlogged, self._logged_at = 0, now
 
     def _store_one(self, batch: wire.Batch, now: float, news: News, returned: set[str]) -> Answer:
         if isinstance(batch, Preview):
