@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import json
+import math
 import sys
 import time
 
@@ -16,6 +17,7 @@ from bardo_cli.hosting import in_background
 from bardo_daemon.daemon import open_daemon
 from bardo_daemon.store import database
 from bardo_proto import Emitter, sockets, wire
+from bardo_viewer.history import KEPT
 from bardo_viewer.link import Link
 from bardo_viewer.stage import Stage
 from benchmarks import faults, kills, soak
@@ -53,6 +55,9 @@ def test_a_long_stream_leaves_no_objects_behind_in_daemon_or_viewer(bardo):
     def objects_after(start, end):
         soak.pour(bardo.home.address, start, end, watch, events_per_run=5000)
         eventually(lambda: watch() or (stage.snapshot and stage.snapshot.events == end))
+        # How much of the history is in hand varies, by more than a leak would show.
+        assert len(stage.history.below(math.inf)) < 4 * KEPT
+        stage.history.cut_after(0)
         gc.collect()
         return sys.getallocatedblocks()
 

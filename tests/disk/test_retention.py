@@ -290,6 +290,7 @@ def recover_from_a_full_disk(folder):
     with pytest.raises(OSError, match="space"):
         Path(folder, "other").write_bytes(bytes(1 << 20))
     disk.settle(2 * DAY)
+    disk.settle(10)
     disk.fill(100)
     assert disk.said("cannot prune") and disk.ingest.recording
     assert disk.positions() == list(range(full_at + 1, full_at + 101))

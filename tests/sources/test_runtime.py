@@ -295,8 +295,8 @@ def test_token_files(tmp_path, written):
 @pytest.mark.parametrize(
     ("url", "token", "complaint"),
     [
-        ("ftp://ann:s3cr3t@127.0.0.1/", "t", b"--ws takes"),
-        ("ws://127.0.0.1:s3cr3t/", "t", b"--ws takes"),
+        ("ftp://ann:s3cr3t@127.0.0.1/", "t", b"--ws: must be a URL"),
+        ("ws://127.0.0.1:s3cr3t/", "t", b"--ws: must be a URL"),
         (None, None, b"cannot read the token file"),
         (None, "s3cr3t\nand more", b"holds no token"),
         (None, '{"token": "s3cr3t', b"broken JSON"),

@@ -10,6 +10,7 @@ from bardo_viewer.stage import Stage
 
 def still(life, seconds, size=(120, 40), keys=(), connection=None):
     stage = Stage()
+    stage.size = size
     stage.snapshot, stage.connection = life.at(seconds), connection or Connection("up")
     stage.list_backlog(life.cues(at=stage.snapshot.time), more=False)
     stage.panels.chart = life.desk.ask(wire.GetChart("golem", stage.snapshot.time))

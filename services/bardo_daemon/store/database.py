@@ -204,13 +204,13 @@ def _check_format(database: sqlite3.Connection, path: Path) -> None:
         if database.execute("SELECT 1 FROM sqlite_master WHERE name = 'rows_by_golem'").fetchall():
             raise BadHeader(f"{path} is not a Bardo log by its header, yet has our tables")
         raise BardoError(f"{path} is a SQLite database, but not a Bardo log")
-    if not 0 < version < _IMPLAUSIBLE_FORMAT:
+    newer = f"{path} has log format {version}, and this Bardo reads up to {FORMAT_VERSION}"
+    if version <= 0:
         raise BadHeader(f"{path} claims log format {version}")
+    if version >= _IMPLAUSIBLE_FORMAT:
+        raise BadHeader(f"{newer}: upgrade Bardo if a newer one wrote it")
     if version > FORMAT_VERSION:
-        raise BardoError(
-            f"{path} has log format {version}, and this Bardo reads up to {FORMAT_VERSION}: "
-            "upgrade Bardo"
-        )
+        raise BardoError(f"{newer}: it is newer, so upgrade Bardo")
 
 
 @contextlib.contextmanager
