@@ -1,7 +1,7 @@
 """Keeping a stage in step with a daemon that may come late, restart or go away. Nothing waits."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from bardo_proto import wire
@@ -11,7 +11,7 @@ from bardo_proto.home import Address
 from bardo_proto.snapshot import Snapshot
 from bardo_viewer.body.scene import Connection
 from bardo_viewer.channel import Channel
-from bardo_viewer.pilot import Pilot
+from bardo_viewer.pilot import Pilot, pruned
 from bardo_viewer.questions import Questions
 from bardo_viewer.stage import Stage
 
@@ -37,10 +37,12 @@ class Replay:
     loop: tuple[float, float] | None = None
     # Whether it was rewound from the present, and so goes live again on catching up.
     rewound: bool = False
+    # Where it was paused, among rows of one time.
+    position: int | None = None
 
     def opening(self, golem: str) -> wire.Play:
         pace, loop = (self.at, self.speed, self.paused), self.loop and [*self.loop]
-        return wire.Play(golem, None, *pace, skip_idle=self.skip_idle, loop=loop)
+        return wire.Play(golem, None, *pace, self.position, skip_idle=self.skip_idle, loop=loop)
 
 
 class Link:
@@ -82,7 +84,7 @@ class Link:
     def watch(self, golem: str) -> None:
         if golem != self._golem and self._pulse:
             known = (summary.position for summary in self._stage.panels.golems)
-            self._golem = golem
+            self._golem, self._replay = golem, self._replay and replace(self._replay, position=None)
             self._start_again(max([self._pulse.position, *known]))
             self._stage.start_over()
 
@@ -155,10 +157,13 @@ class Link:
                 self._stage.move_to(horizon)
             self._begin_at(horizon)
             self._seeks = playback.seeks
+            if shown and shown.golem == snapshot.golem and shown.time < playback.start:
+                self._stage.say(pruned(playback))
         self._latest = self._stage.snapshot = snapshot
         if playback and self._replay:
             pace = playback.speed, playback.paused, playback.skip_idle, playback.loop
-            self._replay = Replay(snapshot.time, *pace, self._replay.rewound)
+            held = snapshot.position if playback.paused else None
+            self._replay = Replay(snapshot.time, *pace, self._replay.rewound, held)
             goes_on = not (playback.paused or playback.loop) and playback.speed >= 1
             if self._replay.rewound and goes_on and self._is_caught_up():
                 self._go_live()

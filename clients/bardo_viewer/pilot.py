@@ -38,6 +38,10 @@ _MOVES: dict[str, tuple[wire.Move, int, bool | None]] = {
 }
 
 
+def pruned(playback: Playback) -> str:
+    return f"that moment is gone: the log starts at {moment(playback.start)}"
+
+
 class Pilot:
     def __init__(
         self,
@@ -73,7 +77,7 @@ class Pilot:
                     raise BardoError(reply.message)
                 return self._errand.send(reply)
             except (BardoError, ValueError) as error:
-                self._stage.say(str(error))
+                self._stage.say(str(error) + self._so_far)
             except StopIteration:
                 pass
             self._errand = None
@@ -89,6 +93,12 @@ class Pilot:
     def _pace(self) -> Playback:
         """Live is a playback at 1× that has no stream of its own yet."""
         return self._seen.playback or Playback(1.0, False, 0.0, self._seen.time, 0, 0)
+
+    @property
+    def _so_far(self) -> str:
+        seen = self._stage.snapshot
+        is_reading = seen and seen.playback and seen.playback.reading is not None
+        return " (so far: the file is still being read)" if is_reading else ""
 
     def _carry_out(self, command: str) -> Errand:
         name, _, argument = command.partition(" ")
@@ -116,6 +126,8 @@ class Pilot:
                     speed=min((s for s in SPEEDS if s > pace.speed), default=None)
                 )
             case "speed":
+                if not SPEEDS[0] <= speed(argument) <= SPEEDS[-1]:
+                    raise BardoError(f"the speed is from {SPEEDS[0]:g} to {SPEEDS[-1]:g}")
                 yield from self._play(speed=speed(argument))
             case "skip-idle":
                 yield from self._play(skip_idle=not pace.skip_idle)
@@ -145,7 +157,8 @@ class Pilot:
             case "mark" | "unmark":
                 time, position, note = f"{argument} ".split(" ", 2)
                 kept = note.strip() if name == "mark" else None
-                change = wire.SetBookmark(self._seen.golem, int(position), float(time), kept)
+                at = min(float(time), pace.now or pace.end)  # a playback runs on past its end
+                change = wire.SetBookmark(self._seen.golem, int(position), at, kept)
                 self._stage.panels.take("bookmarks", (yield change))
                 self._stage.say("bookmark removed" if kept is None else "bookmarked: B lists them")
             case "copy":
@@ -168,6 +181,8 @@ class Pilot:
 
     def _go(self, place: Place) -> Errand:
         yield from self._play(at=place.time, position=place.position, paused=True)
+        if place.time < self._pace.start:
+            raise BardoError(pruned(self._pace))
 
     def _skip(self, seconds: float) -> Errand:
         seen, pace = self._seen, self._pace
@@ -200,7 +215,9 @@ class Pilot:
         if time >= golem.now and self._go_live and (seen.playback is None or seen.playback.now):
             self._go_live()
             return
-        if not golem.start <= time <= golem.now:
+        if time >= golem.now and self._so_far:
+            self._stage.say(f"the log ends here{self._so_far}")
+        elif not golem.start <= time <= golem.now:
             self._stage.say(f"the log runs from {moment(golem.start)} to {moment(golem.now)}")
         yield from self._play(at=min(max(time, golem.start), golem.now))
 
@@ -214,14 +231,15 @@ class Pilot:
             timeline.columns[index],
         )
         begins, feeling = timeline.start + index * step_s, getattr(drawn, track, None)
+        covers_from = begins if drawn.since is None else drawn.since
         marks = [m for m in self._stage.panels.bookmarks if begins <= m.time < begins + step_s]
         if track == "marks" and marks:
             yield from self._go(Place(marks[0].time, marks[0].position))
         elif track == "marks" and drawn.notable:
             greatest = Notable(1 << drawn.notable.bit_length() - 1)
             move = "notable" if greatest & MARKERS else "turn"
-            yield from self._play(at=max(begins - 1, 0), move=move, only=int(greatest))
-        elif track in ("best", "worst") and feeling and feeling.since >= begins:
+            yield from self._play(at=covers_from, move=move, only=int(greatest))
+        elif track in ("best", "worst") and feeling and feeling.since >= covers_from:
             yield from self._play(at=feeling.since)
         else:
             yield from self._play(at=begins + step_s / 2)
@@ -232,19 +250,19 @@ class Pilot:
             raise BardoError("/ starts a search")
         # Between two events, the one just passed has not been a hit yet.
         here = seen.position + (backward and (seen.quiet_s > 0 or not view.on_a_hit))
-        query = wire.Search(seen.golem, view.search, here, backward)
+        kind = view.kind if view.screen == "log" else None
+        query = wire.Search(seen.golem, view.search, here, backward, kind=kind)
         while view.search == query.text:
             found: wire.Found = yield query
             if found.place:
                 yield from self._go(found.place)
                 view.on_a_hit = True
-                again = " · wrapped around" * found.wrapped
-                self._stage.say(f"found “{query.text}”{again} · n next, N previous")
+                again = ", wrapped around" * found.wrapped
+                self._stage.say(f"found{again} · n next, N previous")
                 return
             if found.searched >= found.total:
-                so_far = " so far: the file is still being read" * (self._pace.reading is not None)
                 view.search = None
-                raise BardoError(f"no event holds “{query.text}”{so_far}")
+                raise BardoError(f"no event holds “{query.text}”")
             query = replace(query, searched=found.searched)
             self._stage.say(f"searching: {found.searched / found.total:.0%} · esc gives up")
 
@@ -253,6 +271,8 @@ class Pilot:
         around = seen.time - _CLIP_AROUND_S, seen.time + _CLIP_AROUND_S
         start, end = self._stage.view.window or around
         start, end = max(min(start, golem.now - _CLIP_AROUND_S), golem.start), min(end, golem.now)
+        if "standard input" in log:
+            raise BardoError("a pipe cannot be read again: save it to a file, and clip that")
         is_live = seen.playback is None or seen.playback.now is not None
         words = ["bardo", "clip", *([] if is_live else log.split(", ")), "--golem", seen.golem]
         words += ["--from", to_iso(start), "--to", to_iso(end + 0.001), "-o", "clip.bardo"]

@@ -47,6 +47,8 @@ class Column(Struct, array_like=True):
     vitality: float | None = None
     phase: str | None = None
     notable: int = 0
+    # Where it has events: the time from which it covers them, which can be a little before its own.
+    since: float | None = None
 
 
 class Line(Struct):
@@ -54,5 +56,5 @@ class Line(Struct):
     time: float
     kind: EventKind
     text: str
-    # Whether the text was put together from several rows, of which this is the last.
-    joined: bool = False
+    # A decision's bare text, where it was put together from several rows and this is the last.
+    joined: str | None = None

@@ -322,6 +322,7 @@ class Search(Query, tag="search"):
     position: int = 0
     backward: bool = False
     searched: int = 0
+    kind: EventKind | None = None
 
 
 class FindTick(Query, tag="find_tick"):

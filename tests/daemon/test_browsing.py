@@ -55,6 +55,24 @@ def test_ten_seconds_of_terror_show_in_a_week():
     assert {column.best.pleasure for column in drawn} == {0.3}
 
 
+@pytest.mark.parametrize("count", [69, 89, 109, 189])
+def test_a_column_leads_to_the_mark_and_the_mood_that_it_draws(count):
+    chance, week = random.Random(count), 7 * 86_400
+    frights = [0, *sorted(chance.uniform(1, week) for _ in range(40))]
+    life = Life(
+        *(
+            (at + lag, event)
+            for at in frights
+            for lag, event in [(0, marker()), (0, mood(-1, 0, 0)), (1, mood(0, 0, 0))]
+        )
+    )
+    drawn = [c for c in columns(life, 0, week, count) if c.notable & Notable.NEGATIVE]
+    assert len(drawn) > 20
+    for column in drawn:
+        query = wire.Play("golem", at=column.since, move="notable", only=Notable.NEGATIVE.value)
+        assert life.desk.ask(query).snapshot.time == column.worst.since >= column.since
+
+
 def test_values_hold_through_a_pause_but_not_through_silence_or_death():
     life = Life(
         (0, mood(0.5, 0, 0)),
@@ -128,6 +146,9 @@ def test_a_streamed_decision_is_one_line_and_shows_no_word_too_soon():
         (r"re:^1\d5", [5]),
         ("re:(a+)+$b", []),
         ("absent", []),
+        ("hold", [10]),
+        ("thresh", [11]),
+        ("it's all, now", [10]),
     ],
 )
 def test_search_finds_what_was_said_however_it_was_written(text, expected):
@@ -135,7 +156,12 @@ def test_search_finds_what_was_said_however_it_was_written(text, expected):
     others = [{"type": "x", "s": "Café"}, decision('He said "no".'), decision("1.5 (about)")]
     others += [decision("125 (" + "a" * 50), token("Withdraw"), mood(0, 0, 0), token(" half", True)]
     with life.recorder.transaction():
-        for event in [*others, {"type": "x", "s": "🙂"}]:
+        for event in [
+            *others,
+            {"type": "x", "s": "🙂"},
+            decision("Hold: it’s\nall,  now"),
+            {"type": "x", "threshold": 1},
+        ]:
             raw = json.dumps(event).encode()
             life.recorder.append(
                 life.recorder.source("file", "x"), "golem", START, 0, raw, decode(raw)

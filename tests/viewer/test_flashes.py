@@ -1,6 +1,5 @@
 """The flash limit, against a count made from the frames by WCAG's own terms."""
 
-
 import numpy as np
 import pytest
 

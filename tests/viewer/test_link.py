@@ -109,6 +109,21 @@ def test_a_playback_is_one_viewers_own(bardo, attach):
     assert (live.stage.snapshot.events, live.stage.snapshot.playback) == (4, None)
 
 
+def test_a_pause_between_rows_of_one_time_survives_a_restart(bardo, attach):
+    daemon = bardo.daemon()
+    bardo.run("emit", stdin=jsonl(*stamped((0, marker()), (0, decision("Not yet.")))))
+    viewer = attach()
+    viewer.until(lambda: viewer.texts == ["Not yet."])
+    viewer.link.pilot.order("search chill")
+    viewer.until(lambda: viewer.stage.snapshot.position == 1)
+    stream = viewer.stage.snapshot.playback.stream
+    daemon.kill()
+    daemon.wait()
+    bardo.daemon()
+    viewer.until(lambda: viewer.stage.snapshot.playback.stream != stream)
+    assert (viewer.stage.snapshot.position, viewer.texts) == (1, [])
+
+
 def test_the_lead_survives_a_restart_on_another_log(bardo, attach):
     daemon = bardo.daemon()
     viewer = attach()

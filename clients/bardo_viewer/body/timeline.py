@@ -142,8 +142,10 @@ def _draw_times(
     assert scene.snapshot
     start, end = moment(timeline.start), moment(timeline.end)
     tick = "" if scene.snapshot.tick is None else f" · tick {scene.snapshot.tick}"
-    paused = scene.snapshot.playback and scene.snapshot.playback.paused
-    here = moment(scene.snapshot.time, exactly=bool(paused))[11:] + tick
+    playback, time = scene.snapshot.playback, scene.snapshot.time
+    if playback and playback.now is None:
+        time = min(time, playback.end)
+    here = moment(time, exactly=bool(playback and playback.paused))[11:] + tick
     x = row.x + max(min(playhead - len(here) // 2, row.width - len(here)), 0)
     canvas.write(x, row.y, here, scene.tones.plain, SPARED, row.width)
     if row.x + len(start) + 2 <= x:

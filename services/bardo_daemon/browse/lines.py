@@ -55,13 +55,16 @@ def _line(archive: Archive, query: wire.GetLines, row: wire.Row, through: int) -
     kind = kind_of(decoded.event, cue) if decoded else "other"
     if query.kind not in (None, kind):
         return None
-    text, joined = describe(decoded.event) if decoded and not query.raw else None, False
+    text, joined = describe(decoded.event) if decoded and not query.raw else None, None
     if kind == "decision" and not query.raw:
         decision = _decision_as_of(archive, row, through)
         if decision and decision.position > row.position:
             return None
         if decision and decision.position == row.position:
-            text, joined = _with_reasons(decision), decision.first < row.position
+            text, joined = (
+                _with_reasons(decision),
+                decision.text if decision.first < row.position else None,
+            )
     elif isinstance(cue, Notice) and text:
         text = f"{cue.text} · {text}"
     text = text or safe_json(row.raw).decode()

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import sqlite3
 from collections.abc import Callable, Iterator
 
@@ -51,9 +52,10 @@ def search(archive: Archive, query: wire.Search) -> Job[wire.Found]:
             low, high = sorted((span[0], span[-1]))
             hits = set(_hits(log, log.id_of(query.golem), matches, low, high))
             for position in sorted(hits, reverse=query.backward):
-                place = _whole(log, query.golem, position)
-                if wrapped or not query.backward or place.position < here:
+                place = _whole(log, query, position)
+                if place and (wrapped or not query.backward or place.position < here):
                     return wire.Found(place, bool(wrapped), searched, total)
+                yield
             searched += len(span)
             yield
     return wire.Found(None, False, total, total)
@@ -65,7 +67,7 @@ def _compiled(text: str) -> _Matches:
     options.case_sensitive, options.log_errors = False, False
     if not 0 < len(text.removeprefix("re:")) <= MAX_PATTERN_CHARS:
         raise BardoError(f"a search has 1 to {MAX_PATTERN_CHARS} characters")
-    pattern = f"(?m){text[3:]}" if is_regex else "".join(map(_any_spelling, text))
+    pattern = f"(?m){text[3:]}" if is_regex else _as_written(text)
     try:
         found: _Matches = re2.compile(pattern.encode(errors="replace"), options).search
     except re2.error as error:
@@ -74,9 +76,19 @@ def _compiled(text: str) -> _Matches:
     return found
 
 
+def _as_written(text: str) -> str:
+    words = ("".join(map(_any_spelling, word)) for word in re.split(" +", text))
+    pattern = r"(?:\s|\\[nrt])+".join(words)
+    if re.fullmatch(r"\w+", text, re.ASCII):
+        # In a field's name it counts only at the start, or "hold" would find every "threshold".
+        return rf'"{pattern}|{pattern}\w*(?:[^\w"]|"[^:]|"?\z)'
+    return pattern
+
+
 def _any_spelling(char: str) -> str:
     """The character itself, or the escape by which JSON may stand for it."""
-    spellings = {char, *(json.dumps(case)[1:-1] for case in (char, char.lower(), char.upper()))}
+    alike = next((quotes for quotes in ("'’‘", '"“”') if char in quotes), char)
+    spellings = {*alike, *(json.dumps(one)[1:-1] for one in (*alike, char.lower(), char.upper()))}
     spellings |= {f"\\u{ord(char):04x}"} if char in "<>&'=+" else {"\\/"} if char == "/" else set()
     return (
         char if char.isascii() and char.isalnum() else f"(?:{'|'.join(map(re2.escape, spellings))})"
@@ -106,15 +118,15 @@ def _bounded(database: sqlite3.Connection) -> Iterator[None]:
         database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, before)
 
 
-def _whole(log: Log, golem: str, position: int) -> Place:
+def _whole(log: Log, query: wire.Search, position: int) -> Place | None:
     """A hit in a streamed decision is shown where the decision is complete."""
-    [row] = log.page(golem, position - 1, 1)
-    decoded, decision = meaning_of(row), log.decision_by(golem, position)
-    if (
-        decision
-        and decision.position > position
-        and decoded
-        and kind_of(decoded.event) == "decision"
-    ):
+    row = next(log.walk(query.golem, position, False, position), None)
+    if row is None or (decoded := meaning_of(row)) is None:  # just pruned, or not an event
+        return None
+    kind = kind_of(decoded.event, next(iter(log.cues_between(row.golem, position, position)), None))
+    if query.kind not in (None, kind):
+        return None
+    decision = log.decision_by(row.golem, position) if kind == "decision" else None
+    if decision and decision.position > position:
         return Place(decision.time, decision.position)
     return Place(row.time, position)

@@ -19,9 +19,11 @@ def timeline(archive: Archive, query: wire.GetTimeline, silence_s: float) -> wir
     width = max((width for width in WIDTHS_S if width <= step_s), default=WIDTHS_S[0])
     strips = archive.log.strips(query.golem)
     joined: dict[int, Strip] = {}
+    since: dict[int, float] = {}
     for strip in strips.between(width, start, end):
         if strip.time >= start:
             index = min(int((strip.time - query.start) / step_s), query.columns - 1)
+            since.setdefault(index, strip.time - strip.time % width)
             if joined.setdefault(index, strip) is not strip:
                 joined[index].join(strip)
 
@@ -35,7 +37,11 @@ def timeline(archive: Archive, query: wire.GetTimeline, silence_s: float) -> wir
         if found := joined.get(index):
             notable = found.holds & _NOTABLE_BITS
             standing, heard_at = found.standing, found.time
-            columns.append(Column(found.best, found.worst, found.weakest, standing.phase, notable))
+            columns.append(
+                Column(
+                    found.best, found.worst, found.weakest, standing.phase, notable, since[index]
+                )
+            )
         elif standing.dead or begins + step_s < start or begins - heard_at > silence_s:
             columns.append(Column())
         else:

@@ -10,7 +10,7 @@ from bardo_daemon.browse.places import notable_place
 from bardo_daemon.serve.playback import Player
 from bardo_daemon.store.archive import Archive
 from bardo_proto import wire
-from bardo_proto.browsing import TURNS, Notable
+from bardo_proto.browsing import TURNS, Notable, Place
 from bardo_proto.errors import BardoError
 
 MAX_PLAYBACKS = 256
@@ -39,7 +39,9 @@ class Theatre:
         player = self.players.get(stream) if query.stream else Player(archive, query.golem)
         if player is None:
             raise BardoError("that playback has been closed")
-        if query.at is not None:
+        # A move to a mark may start from a time, and then counts one at that very time.
+        origin = Place(query.at, 0) if query.at is not None and query.only else None
+        if query.at is not None and origin is None:
             player.seek(query.at, query.position)
         player.speed = query.speed or player.speed
         player.paused = player.paused if query.paused is None else query.paused
@@ -47,7 +49,7 @@ class Theatre:
         if query.loop is not None:
             player.loop = (query.loop[0], query.loop[1]) if query.loop else None
         if query.move:
-            self._move(player, query.move, query.by, query.only)
+            self._move(player, query.move, query.by, query.only, origin)
         self.players[stream] = player
         return stream, player
 
@@ -62,7 +64,9 @@ class Theatre:
             if now - last > _KEPT_S:
                 del self.players[stream]
 
-    def _move(self, player: Player, move: wire.Move, by: float, only: int | None) -> None:
+    def _move(
+        self, player: Player, move: wire.Move, by: float, only: int | None, origin: Place | None
+    ) -> None:
         backward, end = by < 0, player.archive.end(player.golem)
         side = "earlier" if backward else "later"
         if move == "seconds":
@@ -73,7 +77,7 @@ class Theatre:
             if not player.step_event(backward):
                 raise BardoError(f"there is no {side} event")
         else:
-            here, wanted = player.place, TURNS if move == "turn" else ~Notable(0)
+            here, wanted = origin or player.place, TURNS if move == "turn" else ~Notable(0)
             wanted &= wanted if only is None else only & wanted.value
             if backward and not player.paused:
                 here = replace(here, time=here.time - _JUST_PASSED_S * player.speed)
