@@ -8,7 +8,7 @@ from typing import Any
 from bardo_cli import config_file, values
 from bardo_cli.alert_settings import read_rules
 from bardo_cli.settings import Setting, Settings
-from bardo_daemon.config import Config
+from bardo_daemon.config import LEAST_KEEP_BYTES, Config
 from bardo_daemon.loopback import loopback_address
 from bardo_proto.events.decode import golem_name
 from bardo_proto.hostport import HostPort
@@ -38,7 +38,7 @@ def _readers(folder: Path) -> dict[str, Callable[[object], object]]:
         "golem": lambda value: golem_name(values.text(value)),
         "listen": values.or_off(_listen),
         "metrics": values.or_off(_metrics),
-        "keep_size": values.or_off(values.size_bytes),
+        "keep_size": values.or_off(partial(values.size_bytes, least=LEAST_KEEP_BYTES)),
         "keep_age": values.or_off(values.age),
         "max_golems": values.count,
     }

@@ -10,7 +10,7 @@ from bardo_cli.config_file import advice
 from bardo_proto.when import duration
 
 _T = TypeVar("_T")
-_SMALLEST_SIZE, _LARGEST = 1000, 2**62
+_LARGEST = 2**62
 
 
 def text(value: object) -> str:
@@ -57,14 +57,15 @@ def age(value: object) -> float:
     return seconds(value)
 
 
-def size_bytes(value: object) -> int:
+def size_bytes(value: object, least: int) -> int:
     found = re.fullmatch(r"(\d+(?:\.\d+)?) ?(?:([kmgt])(b|ib)?|b)?", text(value).lower())
     if not found:
         raise ValueError(f"{value!r} is not a size such as 2GB or 500MiB")
     power = " kmgt".index(found[2] or " ")
     size: float = float(found[1]) * (1000 if found[3] == "b" else 1024) ** power
-    if not _SMALLEST_SIZE <= size < _LARGEST:
-        raise ValueError(f"{value!r} is {size:,.0f} bytes: give a size such as 2GB or 500MiB")
+    if not least <= size < _LARGEST:
+        wanted = f"a size such as 2GB or 500MiB, of at least {least:,} bytes"
+        raise ValueError(f"{value!r} is {size:,.0f} bytes: give {wanted}")
     return round(size)
 
 

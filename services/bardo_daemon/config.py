@@ -6,6 +6,9 @@ from pathlib import Path
 from bardo_daemon.alerts.rules import Rule
 from bardo_daemon.core.sample import DEFAULT_SILENCE_S
 
+# Less is likelier a forgotten unit than a wish to keep nothing.
+LEAST_KEEP_BYTES = 256_000
+
 
 @dataclass(frozen=True)
 class Config:

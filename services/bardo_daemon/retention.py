@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import msgspec
 from structlog.typing import FilteringBoundLogger
 
-from bardo_daemon.config import Config
+from bardo_daemon.config import LEAST_KEEP_BYTES, Config
 from bardo_daemon.parts import Parts
 from bardo_daemon.store import cache, sweep
 from bardo_daemon.store.database import cause_of, transaction
@@ -23,8 +23,6 @@ from bardo_proto.home import Home
 from bardo_proto.text import safe_text
 from bardo_proto.wire import MAX_PAGE
 
-# Less is likelier a forgotten unit than a wish to keep nothing.
-LEAST_BYTES = 256_000
 SLICE_ROWS = 120
 RUNS_EVERY_S = 3600.0
 _IDLE_S, _RETRY_S, _AGE_EVERY_S, _REPORT_EVERY_S = 0.1, 1.0, 60.0, 3600.0
@@ -44,8 +42,8 @@ class Retention:
     def __init__(
         self, recorder: Recorder, home: Home, config: Config, logger: FilteringBoundLogger
     ) -> None:
-        if config.keep_bytes and config.keep_bytes < LEAST_BYTES:
-            raise BardoError(f"the size to keep must be at least {LEAST_BYTES:,} bytes")
+        if config.keep_bytes and config.keep_bytes < LEAST_KEEP_BYTES:
+            raise BardoError(f"the size to keep must be at least {LEAST_KEEP_BYTES:,} bytes")
         self._recorder, self._logger, self._keep_s = recorder, logger, config.keep_s
         self._database = recorder.archive.log.database
         self.space = Space(self._database, home.log, config.keep_bytes)

@@ -59,7 +59,7 @@ def test_flags_win_over_the_file_whose_paths_count_from_itself(read, tmp_path):
 
 @pytest.mark.parametrize(
     ("written", "size"),
-    [("500MiB", 500 << 20), ("1.5 gb", 15 * 10**8), ("2G", 2 << 30), ("4096", 4096)],
+    [("500MiB", 500 << 20), ("1.5 gb", 15 * 10**8), ("2G", 2 << 30), ("409600", 409_600)],
 )
 def test_sizes(read, written, size):
     assert read(keep_size=written).keep_bytes == size
@@ -82,6 +82,7 @@ def test_rules(read, tmp_path):
         ("[alert]", "headed [[alert]]"),
         ("[[daemon]]", "headed [daemon]"),
         ("[daemon]\nkeep_size = 2", "keep_size: 2 is 2 bytes"),
+        ('[daemon]\nkeep_size = "100kB"', "at least 256,000 bytes"),
         ('[daemon]\nkeep_size = "lots"', "such as 2GB"),
         (f'[daemon]\nkeep_size = "{"9" * 400}"', "such as 2GB"),
         ("[daemon]\nkeep_age = 30", "needs a unit"),
