@@ -63,6 +63,10 @@ class _Scrapes(Collector):
     def _read(self, desk: Desk) -> _Reading | None:
         if not isinstance(status := desk.ask(wire.GetStatus()), wire.Status):
             return None
+        # In an outage the status includes what is only shown, and a counter must not fall later.
+        stored = self._parts.ingest.recorder.archive.heads.values()
+        status.events = sum(head.events for head in stored)
+        status.clamped = sum(head.clamped for head in stored)
         log, log_bytes = self._parts.home.log, 0
         for file in (log, log.with_name(f"{log.name}-wal")):
             with contextlib.suppress(OSError):

@@ -14,7 +14,9 @@ from bardo_daemon.config import Config
 from bardo_daemon.daemon import open_daemon
 from bardo_daemon.loopback import loopback_address
 from bardo_daemon.store.log import Log
+from bardo_proto import Emitter
 from tests.support.alerts import json_lines
+from tests.support.faults import set_disk_full
 from tests.support.logs import clocks, decision, jsonl
 from tests.support.processes import eventually
 
@@ -55,6 +57,21 @@ def test_a_scrape_tells_what_is_known_and_leaves_out_what_is_absent(bardo, tmp_p
     of_bob = {key[0] for key in found if "bob" in key}
     assert of_bob == {"bardo_golem_quiet_seconds", "bardo_golem_dead"}
     assert json_lines(journal)[-1]["event"] == "stopped"
+
+
+def test_an_event_that_is_only_shown_is_not_counted_as_stored(bardo, tmp_path):
+    with (journal := tmp_path / "journal").open("wb") as stderr:
+        daemon = bardo.daemon("--metrics", "0", stderr=stderr)
+    port = eventually(lambda: port_in(json_lines(journal)))
+    set_disk_full(daemon, True)
+    with Emitter(connect=bardo.home.path) as agent:
+        agent.emit(clocks(0.8, 0.9, 1))
+        eventually(lambda: ("bardo_golem_dead", "golem") in scrape(port))
+        found = scrape(port)
+        assert (found["bardo_recording",], found["bardo_events_total",]) == (0, 0)
+        set_disk_full(daemon, False)
+        assert agent.flush(30)
+    assert scrape(port)["bardo_events_total",] == 1
 
 
 def test_only_the_loop_reads_the_log_and_a_stuck_loop_shows(bardo, monkeypatch):
