@@ -6,7 +6,7 @@ import importlib
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from structlog.typing import FilteringBoundLogger
 
@@ -27,9 +27,15 @@ from bardo_proto.text import safe_text
 
 @contextlib.contextmanager
 def open_daemon(
-    home: Home, logger: FilteringBoundLogger, config: Config | None = None
+    home: Home,
+    logger: FilteringBoundLogger,
+    config: Config | None = None,
+    on_bound: Callable[[Server], None] = lambda _: None,
 ) -> Iterator[Server]:
-    """A server that is bound and has recovered its state, ready to `run`."""
+    """A server that is bound and has recovered its state, ready to `run`.
+
+    `on_bound` is handed it before any feature starts a thread.
+    """
     config = config or Config()
     with contextlib.ExitStack() as stack:
         if not home.make_private():
@@ -47,6 +53,7 @@ def open_daemon(
         ingest = Ingest(recorder, logger, config.max_golems)
         desk = Desk(recorder.archive, config.silence_s, live=(ingest, time.time))
         server = stack.enter_context(contextlib.closing(Server(home.address, desk, ingest)))
+        on_bound(server)
         parts = Parts(home, config, logger, ingest, desk, server)
         for feature in _features(config):
             stack.enter_context(importlib.import_module(f"bardo_daemon.{feature}").attach(parts))

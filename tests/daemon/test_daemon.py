@@ -5,6 +5,7 @@ import os
 import signal
 import stat
 import subprocess
+import sys
 import time
 
 import msgpack
@@ -166,3 +167,19 @@ def test_a_stalled_reader_of_its_messages_does_not_stall_it(bardo):
     assert bardo.json("status", "--json")["events"] == 1
     os.close(reading)
     os.close(writing)
+
+
+@pytest.mark.parametrize("step", ["recorder.Recorder.__init__", "space.Space.__init__"])
+def test_sigterm_during_the_start_is_a_clean_stop(bardo, step):
+    """One step comes before the sockets are bound, and one after."""
+    code = f"""
+import signal
+from bardo_cli.main import main
+from bardo_daemon.store import recorder, space
+step = {step}
+{step} = lambda *given: signal.raise_signal(signal.SIGTERM) or step(*given)
+main()
+"""
+    command = [sys.executable, "-c", code, "daemon", "--keep-size", "1GB"]
+    subprocess.run(command, env=bardo.env, check=True, timeout=30)
+    assert sorted(path.name for path in bardo.home.path.iterdir()) == ["daemon.lock", "log.bardo"]

@@ -1,12 +1,12 @@
 """Running the daemon."""
 
-import signal
 import sys
 from typing import Any
 
 import click
 
 from bardo_cli import viewer_flags
+from bardo_cli.stopper import Stopper
 from bardo_proto.home import Home
 
 
@@ -44,20 +44,18 @@ def daemon(check: bool, **flags: Any) -> None:
     Each flag is also a key of [daemon] in config.toml, and wins over it. Without a limit of size
     or age, everything is kept.
     """
+    stopper = None if check else Stopper()
     from bardo_cli import daemon_settings
     from bardo_daemon.daemon import open_daemon
     from bardo_daemon.journal import open_journal
 
     file = viewer_flags.config_in_use()
     config, found = daemon_settings.gather(flags, file)
-    if check:
+    if stopper is None:
         from bardo_cli.daemon_check import report
 
         report(config, found, file)
         return
     journal = open_journal(sys.stderr.fileno())
-    with journal as logger, open_daemon(Home.default(), logger, config) as server:
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
-                signal.signal(number, lambda *_: server.stop())
+    with journal as logger, open_daemon(Home.default(), logger, config, stopper.serve) as server:
         server.run()

@@ -1,0 +1,30 @@
+"""The signals that end a daemon, from its first moment."""
+
+import signal
+import sys
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from bardo_daemon.serve.server import Server
+
+
+class Stopper:
+    """Recovering a log can take minutes, so that is cut short. A server is asked to stop."""
+
+    def __init__(self) -> None:
+        self._server: Server | None = None
+        self._is_asked = False
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+                signal.signal(number, self._hear)
+
+    def serve(self, server: "Server") -> None:
+        self._server = server
+        if self._is_asked:  # Python discards an exit that is raised within a finaliser
+            server.stop()
+
+    def _hear(self, *_: object) -> None:
+        self._is_asked = True
+        if self._server is None:
+            sys.exit(0)
+        self._server.stop()
