@@ -109,9 +109,12 @@ class Outbox:
             self.last_error = cause
             self._changed.notify_all()
 
-    def wait_for_room(self, size: int, timeout_s: float) -> bool:
+    def wait_for_room(self, size: int, timeout_s: float, share: float = 1.0) -> bool:
+        """Room beyond `share` of the bounds is kept for when the daemon cannot write."""
         with self._changed:
-            return self._changed.wait_for(lambda: self._fits(1, size), timeout_s)
+            return self._changed.wait_for(
+                lambda: self._fits(1, size, share if self._shown is None else 1.0), timeout_s
+            )
 
     def flush(self, timeout_s: float) -> bool:
         with self._changed:
@@ -137,8 +140,9 @@ class Outbox:
     def _has_unshown(self) -> bool:
         return bool(self._waiting) and self._waiting[-1].number > (self._shown or 0)
 
-    def _fits(self, events: int, size: int) -> bool:
-        return self.pending + events <= self._max_events and self._bytes + size <= self._max_bytes
+    def _fits(self, events: int, size: int, share: float = 1.0) -> bool:
+        has_count = self.pending + events <= self._max_events * share
+        return has_count and self._bytes + size <= self._max_bytes * share
 
     def _work(self) -> None:
         while not self._closed:

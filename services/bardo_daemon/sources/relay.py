@@ -17,7 +17,10 @@ from bardo_proto.outbox import Outbox
 # Sent in place of what cannot be, so that it is counted as refused and the cursor moves past it.
 TOO_LONG_STAND_IN = b" " * (MAX_EVENT_BYTES + 1)
 
-_BUFFERED_EVENTS, _BUFFERED_BYTES = 2 * wire.MAX_BATCH_EVENTS, 8 << 20
+# On a full disk, the live view goes on for as long as there is room here.
+_BUFFERED_EVENTS, _BUFFERED_BYTES = 64_000, 128 << 20
+# Otherwise two batches are enough to keep the daemon busy.
+_USUAL_SHARE = 2 * wire.MAX_BATCH_EVENTS / _BUFFERED_EVENTS
 _LINES_PER_MINUTE = 12
 _STOP_WITHIN_S = 1.0
 
@@ -41,7 +44,7 @@ class Relay:
             self._outbox = Outbox(self._address, golem, *limits, relayed=True, origin=self._origin)
             self._golem = golem
         raw = raw if len(raw) <= MAX_EVENT_BYTES else TOO_LONG_STAND_IN
-        if has_room := self._outbox.wait_for_room(len(raw), wait_s):
+        if has_room := self._outbox.wait_for_room(len(raw), wait_s, _USUAL_SHARE):
             self._outbox.put(raw, tag=tag)
         return has_room
 
