@@ -41,3 +41,14 @@ def test_a_file_is_shown_past_its_usual_read_ahead_and_then_stored_once(full, da
     full.clear()
     running.comes_to(range(6000))
     assert not any(running.losses)
+
+
+def test_events_that_name_no_golem_are_shown_after_a_snapshot_that_did(full, daemon, runtimes):
+    runtime = runtimes()
+    running = daemon(ws=(runtime.ws,))
+    eventually(lambda: shown(running.home) == 1)
+    runtime.send(*said(1, 2))
+    eventually(lambda: shown(running.home) == 3)
+    full.clear()
+    running.comes_to([1, 2])
+    assert {row.golem for row in running.rows} == {"g-7f3a"}
