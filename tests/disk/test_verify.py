@@ -7,6 +7,7 @@ import sqlite3
 import pytest
 
 from bardo_daemon.store import database, new_file
+from bardo_daemon.store.backup import back_up
 from bardo_daemon.store.pages import Pages
 from bardo_daemon.store.prune import cut_oldest
 from bardo_daemon.store.salvage import salvage
@@ -14,7 +15,8 @@ from bardo_proto import wire
 from bardo_proto.errors import BardoError
 from bardo_proto.events.timestamps import to_iso
 from tests.disk.support import Disk, faults_of, filler, rows_of
-from tests.support.logs import START, decision, jsonl
+from tests.support.lives import random_life
+from tests.support.logs import START, decision, jsonl, stamped
 
 PAGE, PRUNED = 4096, 600
 
@@ -182,6 +184,12 @@ def test_after_any_damage_a_row_is_either_saved_or_reported(original, log, seed)
         ("UPDATE base_states SET state = x'7b7d'", "unreadable in base_states", set()),
         ("UPDATE checkpoints SET state = x'c1'", "caches disagree", set()),
         ("DELETE FROM cues WHERE entry = 700", "disagree with the rows, by position: 700", set()),
+        ("UPDATE cues SET words = 'x' WHERE entry = 700", "rows, by position: 700", set()),
+        ("UPDATE strips SET strip = x'c1'", "timeline disagrees", set()),
+        ("UPDATE strips SET holds = 0", "timeline disagrees", set()),
+        ("UPDATE strips SET most_tick = 7", "timeline disagrees", set()),
+        ("UPDATE strips SET start = start + 1e15", "timeline disagrees", set()),
+        (f"DELETE FROM strips WHERE start = {START + 9}", f"time: {to_iso(START + 9)}", set()),
         ("DROP TABLE rows", "no such table", None),
     ],
 )
@@ -191,6 +199,22 @@ def test_faults_that_sqlite_cannot_see(log, change, fault, lost):
     assert fault in faults_of(log)[0]
     left, _ = salvaged(log)
     assert lost is None or lost_positions(left, 0) == lost
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_log_is_sound_however_it_was_batched_and_pruned_and_so_is_its_backup(tmp_path, seed):
+    disk, chance = Disk(tmp_path), random.Random(seed)
+    life = random_life(seed, 400)
+    while life:
+        size = chance.choice([1, 1, 2, 5, 40])
+        batch, life = life[:size], life[size:]
+        disk.now = START + batch[-1][0]
+        disk.send(stamped(*batch))
+        if seed % 3 and chance.random() < 0.1:
+            prune(disk, disk.recorder.position - chance.choice([0, 7, 100]))
+            assert faults_of(disk.home.log) == []
+    back_up(disk.close(), tmp_path / "copy", False, lambda _: None)
+    assert faults_of(disk.home.log) == faults_of(tmp_path / "copy") == []
 
 
 def test_salvage_reads_a_killed_daemons_wal(bardo, tmp_path):

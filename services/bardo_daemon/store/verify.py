@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
-
-from bardo_daemon.store import database, new_file
+from bardo_daemon.store import cache_check, database, new_file
 from bardo_daemon.store.backup import dangling_rows
 from bardo_daemon.store.log import Log
 from bardo_daemon.store.new_file import Advance, within
@@ -16,7 +14,6 @@ from bardo_daemon.store.soundness import TABLES, sound
 from bardo_proto.errors import BardoError
 
 _EXAMPLES = 5
-_OPENS_AT = "coalesce((SELECT position FROM base_states WHERE golem = kept.golem), 0)"
 
 
 class Verdict(NamedTuple):
@@ -98,7 +95,7 @@ def _relations(copy: sqlite3.Connection) -> Iterator[str]:
             SELECT name FROM golems WHERE id NOT IN (SELECT golem FROM base_states)
             AND NOT EXISTS (SELECT 1 FROM rows WHERE golem = id)""",
         "rows from before their Golem's base state, by position": f"""
-            SELECT position FROM rows AS kept WHERE position <= {_OPENS_AT}""",
+            SELECT position FROM rows AS kept WHERE position <= {cache_check.OPENS_AT}""",
     }
     for what, query in queries.items():
         yield from _some(what, [key for (key,) in copy.execute(query)])
@@ -122,30 +119,7 @@ def _caches(copy: sqlite3.Connection, has_cache: bool, advance: Advance) -> Iter
     if not has_cache:
         new_file.refold(copy, advance)
         return
-    copy.executescript(
-        """CREATE TABLE kept_cues AS SELECT golem, entry, position, kind, cue FROM cues;
-           CREATE TABLE kept_checkpoints AS SELECT golem, time, position, state FROM checkpoints;"""
-    )
+    cache_check.set_aside(copy)
     new_file.refold(copy, advance)
-    copy.create_function("same", 2, _same, deterministic=True)
-    # A checkpoint may be absent. Cues from before a base state may linger.
-    wrong = copy.execute(
-        f"""SELECT position FROM kept_checkpoints AS kept
-                LEFT JOIN checkpoints AS made USING (golem, time, position)
-                WHERE position != {_OPENS_AT} AND NOT same(kept.state, made.state)
-            UNION SELECT entry FROM kept_cues AS kept
-                LEFT JOIN cues AS made USING (golem, entry, position, kind)
-                WHERE entry > {_OPENS_AT} AND NOT same(kept.cue, made.cue)
-            UNION SELECT entry FROM (SELECT golem, entry FROM cues
-                EXCEPT SELECT golem, entry FROM kept_cues) AS kept WHERE entry > {_OPENS_AT}"""
-    )
-    yield from _some("the caches disagree with the rows, by position", [at for (at,) in wrong])
-
-
-def _same(kept: bytes, made: bytes | None) -> bool:
-    """A state that has been through JSON may hold 1.0 where it held 1."""
-    try:
-        decode = msgspec.msgpack.decode
-        return made is not None and (kept == made or decode(kept) == decode(made))
-    except (msgspec.DecodeError, TypeError, ValueError, RecursionError):
-        return False
+    yield from _some("the caches disagree with the rows, by position", cache_check.positions(copy))
+    yield from _some("the timeline disagrees with the rows, by time", cache_check.times(copy))
