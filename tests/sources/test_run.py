@@ -11,6 +11,7 @@ import pytest
 from bardo_cli.running.sorter import Sorter
 from bardo_proto.sockets import is_listening
 from tests.sources.support import Stored, said
+from tests.support.alerts import appending_to, configure, json_lines, rule
 from tests.support.logs import jsonl, mood
 from tests.support.processes import BARDO, eventually
 from tests.support.terminal import Pty
@@ -150,6 +151,37 @@ def test_a_daemon_that_has_gone_is_stood_in_for_at_the_end(bardo):
     daemon.wait()
     assert process.communicate() == (None, b"")
     assert Stored(bardo.home).numbers == [1, 2]
+
+
+def test_its_daemon_keeps_the_files_alerts_and_limits_but_not_its_sources(bardo, tmp_path):
+    (followed := tmp_path / "other.jsonl").write_bytes(jsonl(*said(-1)))
+    alerts = rule(when="death", command=appending_to(tmp_path / "alerts"))
+    alerts += rule(when="dying", command=["false"])
+    limits = f'[daemon]\nmax_golems = 1\nkeep_size = "256kB"\nfollow = "{followed}"\nmetrics = 0\n'
+    configure(bardo, limits + alerts)
+    code = """
+for number in range(5000): say(number)
+print('{"type": "decision.made", "text": "-2", "golem_id": "another"}')
+print('{"type": "necrocracy.golem_died", "cause": "age"}')
+"""
+    complaints = bardo.run("run", *agent(code)).stderr.decode().splitlines()
+    assert [alert["when"] for alert in json_lines(tmp_path / "alerts")] == ["death"]
+    numbers = Stored(bardo.home).numbers
+    assert 0 < numbers[0] < 4999
+    assert numbers == list(range(numbers[0], 5000))
+    expected = ("not using follow, metrics", "1 event refused", "alert failed; rule: dying")
+    assert len(complaints) == len(expected)
+    assert all(any(words in line for line in complaints) for words in expected)
+
+
+@pytest.mark.parametrize("text", ["[daemon", "[daemon]\nkeep_size = 5000", "[[alert]]", None])
+def test_a_bad_settings_file_does_not_stop_the_recording(bardo, tmp_path, text):
+    file = tmp_path / "absent.toml" if text is None else configure(bardo, text)
+    done = bardo.run("run", "--config", file, *agent("say(1); sys.exit(5)"), exit=5)
+    [complaint] = done.stderr.decode().splitlines()
+    assert complaint.startswith("bardo: recording with default settings, and no alerts")
+    assert str(file) in complaint
+    assert Stored(bardo.home).numbers == [1]
 
 
 def test_a_closed_reader_ends_the_agent_as_in_a_pipeline(bardo):

@@ -4,7 +4,7 @@ import os
 
 import click
 
-from bardo_cli import options
+from bardo_cli import options, viewer_flags
 
 # Taken before `main` changes it for our own sake.
 _ENVIRONMENT = dict(os.environ)
@@ -14,6 +14,7 @@ _ENVIRONMENT = dict(os.environ)
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 @options.golem
 @options.connect
+@viewer_flags.config
 @click.option(
     "--pipe",
     is_flag=True,
@@ -23,8 +24,14 @@ def run(command: tuple[str, ...], golem: str | None, connect: str | None, pipe: 
     """Run COMMAND, and record the events that it prints.
 
     Its other output, its input, its signals and its exit status pass through. If no daemon is
-    running, this command is one for as long as the agent lives.
+    running, this command is one for as long as the agent lives, with the alerts, silence and
+    limits of config.toml, but not its sources or listeners.
     """
     from bardo_cli.running.agent import exit_as, record
 
-    raise click.exceptions.Exit(exit_as(record(command, _ENVIRONMENT, golem, connect, pipe)))
+    try:
+        settings = viewer_flags.config_in_use()
+    except OSError:  # the agent runs even so, and whoever reads the file will give the cause
+        settings = viewer_flags.config_path()
+    returncode = record(command, _ENVIRONMENT, golem, connect, pipe, settings)
+    raise click.exceptions.Exit(exit_as(returncode))

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import time
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from bardo_cli.output import warn
 from bardo_cli.running.host import Host
@@ -28,6 +29,7 @@ def record(
     golem: str | None,
     connect: str | None,
     pipe: bool,
+    settings: Path | None,
 ) -> int:
     """The agent's return code: below zero, the signal that killed it."""
     address = Address.parse(connect)
@@ -45,7 +47,7 @@ def record(
         signals.pass_to(agent)
         outbox = Outbox(address, golem, _BUFFERED_EVENTS, _BUFFERED_BYTES, relayed=True)
         stack.callback(outbox.close)
-        host = stack.enter_context(contextlib.closing(Host(None if connect else address)))
+        host = stack.enter_context(contextlib.closing(Host(None if connect else address, settings)))
         outlet.start(agent, outbox)
         while agent.poll() is None:
             if signal.SIGWINCH in signals.wait(1.0):

@@ -4,11 +4,13 @@ import contextlib
 import fcntl
 import os
 import threading
+from pathlib import Path
 
 from bardo_proto.home import Address, Home
 from bardo_proto.sockets import is_listening
 
 _RETRY_S, _CLOSE_WITHIN_S = 0.5, 10.0
+_STDERR = 2
 
 
 class Host:
@@ -18,7 +20,8 @@ class Host:
     But when the first of several runs ends, the next takes over.
     """
 
-    def __init__(self, address: Address | None) -> None:
+    def __init__(self, address: Address | None, settings: Path | None) -> None:
+        self._settings = settings
         self.trouble: str | None = None
         self.is_opening = False
         self._wanted, self._stopping = threading.Event(), threading.Event()
@@ -64,12 +67,15 @@ class Host:
 
     def _serve(self) -> None:
         self.is_opening = self.trouble is None
-        import structlog
-
+        from bardo_cli.running.borrowed import borrow
         from bardo_daemon.daemon import open_daemon
+        from bardo_daemon.journal import open_journal
 
-        # Standard error is the agent's.
-        with open_daemon(self._home, structlog.wrap_logger(structlog.ReturnLogger())) as server:
+        config, notice = borrow(self._settings)
+        journal = open_journal(_STDERR, as_guest=True)
+        with journal as logger, open_daemon(self._home, logger, config) as server:
+            if notice:
+                logger.error(notice)
 
             def stop_when_asked() -> float:
                 if self._stopping.is_set():
