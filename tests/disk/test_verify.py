@@ -217,6 +217,14 @@ def test_a_log_is_sound_however_it_was_batched_and_pruned_and_so_is_its_backup(t
     assert faults_of(disk.home.log) == faults_of(tmp_path / "copy") == []
 
 
+def test_a_log_is_sound_where_a_decision_begins_a_new_life(tmp_path):
+    disk = Disk(tmp_path)
+    disk.send([decision("Old.", tick=9), {"type": "necrocracy.golem_died", "cause": "age"}])
+    disk.send([decision("New.", tick=0)])
+    assert disk.recorder.archive.head("golem").life != "dead"
+    assert faults_of(disk.close()) == []
+
+
 def test_salvage_reads_a_killed_daemons_wal(bardo, tmp_path):
     daemon = bardo.daemon()
     bardo.run("emit", stdin=jsonl(*filler(300)))

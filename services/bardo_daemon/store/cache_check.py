@@ -3,6 +3,7 @@
 import sqlite3
 
 import msgspec
+from msgspec.structs import replace
 
 from bardo_daemon.core.strip import Strip
 from bardo_proto.events.timestamps import to_iso
@@ -76,7 +77,12 @@ def _same_strip(kept: bytes, made: bytes | None) -> bool:
 
 
 def _gist(packed: bytes) -> object:
-    """Which of two equally pleasant feelings a strip keeps depends on how its rows were batched."""
+    """Without what depends on how the rows were batched.
+
+    That is which of two equally pleasant feelings is kept, and whether a decision that begins a new
+    life within a second of other events is seen to.
+    """
     strip = _read_strip(packed)
     extremes = [feeling and feeling.pleasure for feeling in (strip.best, strip.worst)]
-    return msgspec.structs.replace(strip, best=None, worst=None), extremes
+    standing = replace(strip.standing, dead=False)
+    return replace(strip, standing=standing, best=None, worst=None), extremes
