@@ -9,6 +9,9 @@ from bardo_cli.output import say
 from bardo_daemon.alerts.actions import missing_program
 from bardo_daemon.alerts.rules import LEVELS, Rule
 from bardo_daemon.config import Config
+from bardo_daemon.sources.follow import check_followable
+from bardo_daemon.sources.runtime.access import Access
+from bardo_daemon.sources.runtime.endpoint import Endpoint
 from bardo_proto.errors import BardoError
 
 _UNITS_S = (("d", 86_400), ("h", 3600), ("m", 60))
@@ -19,6 +22,10 @@ def report(config: Config, found: settings.Settings, file: Path | None) -> None:
     settings.gather({}, {}, file)
     if config.token_file:
         config.token_file.open("rb").close()
+    for url in config.ws:
+        Access(Endpoint.parse(url), config.token_file)
+    for path in config.follow:
+        check_followable(path)
     if config.metrics:
         importlib.import_module("bardo_daemon.metrics")
     for rule in config.alerts:

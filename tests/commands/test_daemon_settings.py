@@ -144,6 +144,8 @@ def test_check_prints_what_is_in_force_without_secrets_and_starts_nothing(bardo,
     [
         (rule(when="death", command=["./absent"]), b"not a program here"),
         ('[daemon]\ntoken_file = "absent"', b"absent: No such file"),
+        ('[daemon]\nws = "ws://localhost"\ntoken_file = "config.toml"', b"holds no token"),
+        ('[daemon]\nfollow = "."', b"not a regular file"),
         ("[viewer]\nbel = true", b"nearest is bell"),
     ],
 )

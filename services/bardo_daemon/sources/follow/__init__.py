@@ -24,7 +24,7 @@ def attach(parts: Parts) -> Iterator[None]:
         path.expanduser().parent.resolve() / path.name for path in parts.config.follow
     )
     for path in paths:
-        _check(path)
+        check_followable(path)
     with contextlib.ExitStack() as stack:
         for path in paths:
             name, stopping = safe_text(str(path)), Event()
@@ -37,7 +37,7 @@ def attach(parts: Parts) -> Iterator[None]:
         yield
 
 
-def _check(path: Path) -> None:
+def check_followable(path: Path) -> None:
     try:
         Tail(path).close()
     except FileNotFoundError:
