@@ -9,6 +9,7 @@ from subprocess import PIPE
 import pytest
 
 from bardo_cli.running.sorter import Sorter
+from bardo_daemon.daemon import only_daemon_of
 from bardo_proto.sockets import is_listening
 from tests.sources.support import Stored, said
 from tests.support.alerts import appending_to, configure, json_lines, rule
@@ -151,6 +152,24 @@ def test_a_daemon_that_has_gone_is_stood_in_for_at_the_end(bardo):
     daemon.wait()
     assert process.communicate() == (None, b"")
     assert Stored(bardo.home).numbers == [1, 2]
+
+
+def test_a_daemon_that_was_still_starting_keeps_its_home_through_restarts(bardo):
+    bardo.home.make_private()
+    stored, code = Stored(bardo.home), "print('ready'); [say(int(line)) for line in sys.stdin]"
+    with only_daemon_of(bardo.home):
+        process = bardo.start("run", *agent(code), stdin=PIPE, stdout=PIPE, bufsize=0)
+        assert process.stdout.readline() == b"ready\n"
+        bardo.run("status", exit=3)
+    for number in (1, 2):
+        process.stdin.write(b"%d\n" % number)
+        bardo.run("status", exit=3)
+        daemon = bardo.daemon()
+        stored.comes_to(range(1, number + 1))
+        assert bardo.json("status", "--json")["pid"] == daemon.pid
+        daemon.kill()
+        daemon.wait()
+    process.communicate()
 
 
 def test_its_daemon_keeps_the_files_alerts_and_limits_but_not_its_sources(bardo, tmp_path):

@@ -60,10 +60,21 @@ class Host:
         with contextlib.suppress(BlockingIOError):
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             fcntl.flock(lock, fcntl.LOCK_UN)
-            if is_listening(self._address, "ingest"):
+            if self._has_daemon():
                 self._wanted.wait()
                 return
         fcntl.flock(lock, fcntl.LOCK_SH)
+
+    def _has_daemon(self) -> bool:
+        """One that is still recovering its log has the lock, and no sockets yet."""
+        if is_listening(self._address, "ingest"):
+            return True
+        with contextlib.suppress(FileNotFoundError), self._home.lock.open("rb") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return True
+        return False
 
     def _serve(self) -> None:
         self.is_opening = self.trouble is None
