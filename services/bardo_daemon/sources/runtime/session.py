@@ -104,8 +104,8 @@ class Session:
     def _queue(self, released: Iterable[tuple[Frame, int]]) -> None:
         for frame, missing in released:
             position = self._sequencer.position
-            # The Rust spelling names no Golem, but the snapshot before it did. A later change of name
-            # must wait until all is stored, which on a full disk would stop the live view.
+            # The Rust spelling names no Golem, but the snapshot before it did. The name is taken
+            # early, since a change waits until all is stored, which a full disk would prevent.
             if frame.golem is None or self._default_golem is None:
                 self._default_golem = self._golem or position.golem
             golem = self._default_golem
