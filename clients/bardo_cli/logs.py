@@ -48,9 +48,12 @@ class OpenLog:
         return found.place.time
 
     def state(self, golem: wire.GolemSummary, at: When | None) -> wire.State:
-        return expect(
-            wire.State, self.ask(wire.GetState(golem.name, self.time_of(at or END, golem)))
-        )
+        query = wire.GetState(golem.name, self.time_of(at or END, golem), signals=True)
+        return expect(wire.State, self.ask(query))
+
+
+def has_log() -> bool:
+    return Home.default().log.exists() or is_listening(Home.default().address, "query")
 
 
 def recording_of(
@@ -75,12 +78,14 @@ def open_desk(paths: Sequence[Path], golem: str | None) -> Iterator[Desk]:
 
 
 @contextlib.contextmanager
-def open_log(paths: Sequence[Path], golem: str | None, connect: str | None) -> Iterator[OpenLog]:
+def open_log(
+    paths: Sequence[Path], golem: str | None, connect: str | None, timeout_s: float = 30.0
+) -> Iterator[OpenLog]:
     if paths and connect is not None:
         raise BardoError("give a LOG or --connect, not both")
     address = Address.parse(connect)
     if not paths and (connect is not None or is_listening(address, "query")):
-        with Client(address) as client:
+        with Client(address, timeout_s) as client:
             yield OpenLog(client.ask, is_live=True)
     else:
         with open_desk(paths, golem) as desk:

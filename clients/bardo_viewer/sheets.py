@@ -13,7 +13,7 @@ from bardo_viewer.body.modal import Sheet, modal_area
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.words import MARKER_SIGNS, moment
 from bardo_viewer.paint.typeset import wrap
-from bardo_viewer.readings import READINGS, value_and_origin
+from bardo_viewer.readings import reading_rows
 from bardo_viewer.view import Modal, Row
 
 _PROMPTS = {
@@ -59,16 +59,7 @@ def sheet_of(modal: Modal, scene: Scene) -> Sheet:
             here = " · shown now" if golem.name == scene.golem else ""
             rows.append(Row(golem.name, note + here, f"golem {golem.name}"))
     elif modal.kind == "readings" and seen:
-        title = "The numbers"
-        for name in READINGS:
-            value, origin = value_and_origin(seen, name)
-            rows.append(Row(name, f"{value:14} {origin}", f"explain {name}"))
-    elif modal.kind == "meaning" and seen:
-        reading, (value, origin) = READINGS[modal.subject], value_and_origin(seen, modal.subject)
-        source = (
-            f"To see it, send {reading.event}." if origin == "absent" else f"From {reading.event}."
-        )
-        rows = prose(f"{value}, {origin}. {source}", "", reading.meaning)
+        title, rows = "The numbers", reading_rows(seen)
     elif modal.kind == "entry":
         title, rows = "Exactly", prose(*_exactly(scene, int(modal.subject)))
     # Prose has no row to choose, so its cursor is the first line shown.

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -39,7 +40,7 @@ def draw_still(
     stage.connection, stage.size, stage.view.timeline = Connection("up"), size, False
     _show(ask, stage, snapshot, hold_back_text)
     controls = Controls(stage)
-    pilot = Pilot(stage, lambda playing: _show(ask, stage, playing.snapshot, hold_back_text=False))
+    pilot = Pilot(stage, partial(_arrive, ask, stage))
     for key in keys:
         _fetch(ask, stage)
         controls.press(key)
@@ -50,6 +51,13 @@ def draw_still(
             query = pilot.go_on(ask(query))
     _fetch(ask, stage)
     return stage.frame(0.0, *size)
+
+
+def _arrive(ask: Ask, stage: Stage, playing: wire.Playing) -> None:
+    seen = playing.snapshot
+    query = wire.GetState(seen.golem, seen.time, seen.position, signals=True)
+    whole = expect(wire.State, ask(query)).snapshot
+    _show(ask, stage, replace(whole, playback=seen.playback), hold_back_text=False)
 
 
 def _history(ask: Ask, seen: Snapshot, **page: object) -> wire.History:

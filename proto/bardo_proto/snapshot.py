@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from bardo_proto.cues import MarkerKind
+from bardo_proto.signals import Level
 
 Emotion = Literal["joy", "trust", "fear", "surprise", "sadness", "disgust", "anger", "anticipation"]
 Life = Literal["alive", "dying", "dead"]
@@ -38,6 +39,7 @@ class Tension(Struct, frozen=True):
     kind: MarkerKind
     strength: float
     since: float
+    derived: bool = False
 
 
 class Vote(Struct, frozen=True):
@@ -134,4 +136,6 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     ends_in_s: float | None
     ends_by: str | None
     magi: Council | None
+    # Those that are not absent.
+    signals: dict[str, Level] = {}
     playback: Playback | None = None

@@ -8,6 +8,8 @@ from msgspec import Struct
 from bardo_proto.browsing import Column, EventKind, Line, Place
 from bardo_proto.cues import Cue, CueKind
 from bardo_proto.errors import BardoError
+from bardo_proto.pages import Page
+from bardo_proto.signals import Provenance, Summary
 from bardo_proto.snapshot import ChartPoint, Snapshot
 
 VERSION = 1
@@ -165,6 +167,8 @@ class GetState(Query, tag="get_state"):
     golem: str
     at: float
     through: int | None = None
+    # Wait for the signals that were not recorded to be derived.
+    signals: bool = False
 
 
 class State(Reply, tag="state"):
@@ -338,6 +342,45 @@ class Found(Reply, tag="found"):
     total: int = 0
 
 
+class GetSignals(Query, tag="get_signals"):
+    """Without `wait`, the reply comes at once, and marks what is still being derived."""
+
+    golem: str
+    at: float
+    through: int | None = None
+    wait: bool = False
+
+
+class Signals(Reply, tag="signals"):
+    summaries: list[Summary]
+
+
+class Explain(Query, tag="get_explanation"):
+    """`link` is the name of a signal or a reading, or any link of a page but `event/…`."""
+
+    golem: str
+    link: str
+    at: float
+    through: int | None = None
+    detail: bool = False
+    page: bool = True
+
+
+class Explanation(Reply, tag="explanation"):
+    signal: str
+    value: float | str | None
+    provenance: Provenance
+    note: str = ""
+    rule: str | None = None
+    # The positions of the events behind it, and how many of the first are no longer in the log.
+    sources: list[int] = []
+    detail: dict[str, Any] = {}
+    expired: int = 0
+    # The position of the derived row that holds the value.
+    recorded_at: int | None = None
+    page: Page | None = None
+
+
 Move = Literal["seconds", "frame", "event", "notable", "turn"]
 
 
@@ -378,6 +421,8 @@ AnyQuery = (
     | GetLines
     | Search
     | FindTick
+    | GetSignals
+    | Explain
     | Play
 )
 AnyReply = (
@@ -392,6 +437,8 @@ AnyReply = (
     | Timeline
     | Lines
     | Found
+    | Signals
+    | Explanation
     | Playing
 )
 

@@ -14,6 +14,7 @@ from bardo_daemon.config import Config
 from bardo_daemon.parts import Parts
 from bardo_daemon.serve.desk import Desk
 from bardo_daemon.serve.server import Server
+from bardo_daemon.signals.upkeep import Upkeep
 from bardo_daemon.sources.ingest import Ingest
 from bardo_daemon.store import database
 from bardo_daemon.store.bookmarks import InLog
@@ -54,6 +55,8 @@ def open_daemon(
         desk = Desk(recorder.archive, config.silence_s, live=(ingest, time.time))
         server = stack.enter_context(contextlib.closing(Server(home.address, desk, ingest)))
         on_bound(server)
+        upkeep = Upkeep(ingest, desk.deriver, server.feed.watched_live, logger)
+        server.add_chore(lambda: upkeep.turn(time.monotonic()))
         parts = Parts(home, config, logger, ingest, desk, server)
         for feature in _features(config):
             stack.enter_context(importlib.import_module(f"bardo_daemon.{feature}").attach(parts))

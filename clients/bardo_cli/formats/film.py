@@ -109,6 +109,7 @@ def _perform(archive: Archive, direction: Direction, fps: int) -> Iterator[tuple
             position = stage.snapshot and stage.snapshot.position
             for announced in player.advance(max(time - player.time, 0) / player.speed):
                 stage.receive(announced.cue, now, perform=announced.cue.entry > opened_at)
+            player.keep_signals_up(desk.deriver, now)
             stage.snapshot = player.snapshot(desk.silence_s)
         stage.heard_through = stage.snapshot.position
         stage.lead.step(now)

@@ -27,7 +27,7 @@ def lines(archive: Archive, query: wire.GetLines) -> Job[wire.Lines]:
             if line := _line(archive, query, row, through):
                 side.append(line)
             if count % _ROWS_PER_SLICE == 0:
-                yield
+                yield None
         sides.append(side)
     newer, older = sides
     found = [*reversed(newer[:limit]), *older[:limit]]
@@ -50,7 +50,8 @@ def _rows(
 
 
 def _line(archive: Archive, query: wire.GetLines, row: wire.Row, through: int) -> Line | None:
-    decoded = meaning_of(row)
+    if (decoded := meaning_of(row)) is None and not query.raw:  # a derived row
+        return None
     cue = next(iter(archive.log.cues_between(row.golem, row.position, row.position)), None)
     kind = kind_of(decoded.event, cue) if decoded else "other"
     if query.kind not in (None, kind):

@@ -58,5 +58,5 @@ def _first_with(archive: Archive, golem: str, tick: int, strip: Strip) -> Job[Pl
         if (decoded := meaning_of(row)) and decoded.tick == tick:
             return Place(row.time, row.position)
         if count % _ROWS_PER_SLICE == 0:
-            yield
+            yield None
     return None

@@ -57,7 +57,7 @@ def search(archive: Archive, query: wire.Search) -> Job[wire.Found]:
                     return wire.Found(place, bool(wrapped), searched, total)
                 yield
             searched += len(span)
-            yield
+            yield None
     return wire.Found(None, False, total, total)
 
 
@@ -113,7 +113,7 @@ def _hits(log: Log, golem_id: int, matches: _Matches, low: int, high: int) -> It
 def _bounded(database: sqlite3.Connection) -> Iterator[None]:
     before = database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _BYTES_PER_SLICE)
     try:
-        yield
+        yield None
     finally:
         database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, before)
 

@@ -4,29 +4,36 @@ The result depends on the arguments alone. The state is updated in place, since 
 for each event makes a long log several times slower to fold.
 """
 
-from bardo_daemon.core.rules import HANDLERS
+from bardo_daemon.core.derived import take_row
+from bardo_daemon.core.rules import HANDLERS, SENSORS
 from bardo_daemon.core.state import GolemState
 from bardo_proto.cues import Cue
 from bardo_proto.events import Decoded
 
 # Raise this whenever the same rows would give another state or other cues: it discards caches.
-FOLD_VERSION = 5
+FOLD_VERSION = 6
 
 
-def fold(state: GolemState, position: int, time: float, decoded: Decoded | None) -> Cue | None:
-    """Apply a row, and give its cue if it has one. `decoded` is None for a derived row."""
+def fold(
+    state: GolemState, position: int, time: float, decoded: Decoded | None, raw: bytes = b""
+) -> Cue | None:
+    """Apply a row, and give any cue. `decoded` is None for a derived row, which is read raw."""
     state.position, state.time = position, time
     if decoded is None:
+        take_row(state.recorded, state.senses, position, time, raw)
         return None
-    state.heard_at = time
+    state.heard_at, state.last_event = time, position
     state.events += 1
     state.clamped += decoded.clamped
     if decoded.tick is not None:
         if state.tick is not None and decoded.tick <= 1 < state.tick:
             state.revive()  # the runtime counts from the start again in a new life
-        state.tick = decoded.tick
+        if decoded.tick != state.tick:
+            state.tick, state.set_by["tick"] = decoded.tick, position
     handler = HANDLERS.get(type(decoded.event))
     cue = handler(state, decoded.event) if handler else None
     if cue is not None:
         state.last_cue = position
+    for sensor in SENSORS.get(type(decoded.event), ()):
+        sensor(state, decoded.event)
     return cue

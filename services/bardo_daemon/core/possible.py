@@ -4,6 +4,7 @@ from itertools import pairwise
 from typing import get_args
 
 from bardo_daemon.core.blend import Blend
+from bardo_daemon.core.derived import FAMILIES
 from bardo_daemon.core.ease import Ease
 from bardo_daemon.core.state import GolemState
 from bardo_proto.snapshot import Emotion
@@ -32,6 +33,8 @@ def require_possible(state: GolemState) -> None:
         "the heart": all(max(abs(e.start), abs(e.target)) <= _UNIT for e in within_unit)
         and abs(heart.beats) < 1e12
         and all(ease.since <= heart.since for ease in within_unit[1:]),
+        "a signal": state.recorded.keys() <= FAMILIES.keys()
+        and state.reported.keys() <= state.set_by.keys(),
         "the face": set(faces) <= set(get_args(Emotion)),
     }
     for what, is_possible in holds.items():

@@ -4,6 +4,7 @@ from typing import cast
 
 from bardo_daemon.core.chart import projected_end
 from bardo_daemon.core.council import council_at
+from bardo_daemon.core.derived import Derived, levels_at
 from bardo_daemon.core.heart import period_s
 from bardo_daemon.core.speech import still_held
 from bardo_daemon.core.state import GolemState
@@ -30,7 +31,9 @@ def sample(
     time: float,
     silence_s: float = DEFAULT_SILENCE_S,
     playback: Playback | None = None,
+    asked: dict[str, Derived] | None = None,
 ) -> Snapshot:
+    """`asked` holds signals that were derived on request, for want of a recorded value."""
     time = max(time, state.time)
     values = {name: ease.at(time) for name, ease in state.eased.items()}
     arousal = state.eased.get("arousal")
@@ -83,7 +86,9 @@ def sample(
         phi=values.get("phi"),
         heartbeat=heartbeat,
         shimmer=state.heart.shimmer_at(arousal, moves_until),
-        tension=None if held is None else Tension(held.kind, held.strength, held.time),
+        tension=None
+        if held is None
+        else Tension(held.kind, held.strength, held.time, bool(held.derived_by)),
         derived=tuple(name for name, is_derived in derived.items() if is_derived),
         faces=state.face.at(time) if state.face else {},
         face_s=time - state.face.since if state.face else None,
@@ -97,5 +102,6 @@ def sample(
         ends_in_s=None if ends_at is None or state.life == "dead" else ends_at - time,
         ends_by=ends_by,
         magi=council_at(state.magi, time),
+        signals=levels_at(state.reported, state.recorded, asked or {}, time),
         playback=playback,
     )

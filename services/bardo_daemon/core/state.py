@@ -9,8 +9,10 @@ from msgspec import Struct, field
 from bardo_daemon.core.blend import Blend
 from bardo_daemon.core.chart import Chart
 from bardo_daemon.core.council import Magi
+from bardo_daemon.core.derived import Derived, Value
 from bardo_daemon.core.ease import Ease
 from bardo_daemon.core.heart import Heart
+from bardo_daemon.core.senses import Senses
 from bardo_proto.cues import Decision, Marker
 from bardo_proto.snapshot import Life, PastFace
 
@@ -63,10 +65,18 @@ class GolemState(Struct):
     cause_of_death: str | None = None
     credit: float | None = None
     reported_end: float | None = None
+    # The position of the last event, and of the one that last set each reading.
+    last_event: int = 0
+    set_by: dict[str, int] = field(default_factory=dict)
+    senses: Senses = field(default_factory=Senses)
+    # Signals: by name as reported, with their last values; and by family as derived rows have them.
+    reported: dict[str, Value] = field(default_factory=dict)
+    reported_trails: dict[str, list[float]] = field(default_factory=dict)
+    recorded: dict[str, Derived] = field(default_factory=dict)
 
     def revive(self) -> None:
         if self.life != "alive":
-            self.chart, self.reported_end = Chart(), None
+            self.chart, self.reported_end, self.set_by["life"] = Chart(), None, self.position
         self.life, self.died_at, self.cause_of_death = "alive", None, None
 
 

@@ -17,6 +17,9 @@ from bardo_daemon.browse.timeline import timeline
 from bardo_daemon.core.sample import DEFAULT_SILENCE_S, sample
 from bardo_daemon.serve.playback import Player
 from bardo_daemon.serve.theatre import Theatre
+from bardo_daemon.signals.deriver import Deriver, Round, missing
+from bardo_daemon.signals.explain import explain
+from bardo_daemon.signals.summaries import Summaries
 from bardo_daemon.sources.ingest import Ingest
 from bardo_daemon.store import cache
 from bardo_daemon.store.archive import Archive
@@ -40,6 +43,7 @@ class Desk:
         self.archive, self.silence_s, self._live = archive, silence_s, live
         self.run = uuid.uuid4().hex[:12]
         self.bookmarks = InLog(live[0].recorder) if live else Beside(archive.log)
+        self.deriver, self._summaries = Deriver(), Summaries()
         self.theatre = Theatre(lambda golem: self.bookmarks.of(golem))
         # Of a recording that is still being read: what share has been, and whether more is at hand.
         self.reading: float | None = None
@@ -60,10 +64,11 @@ class Desk:
         return max(end, ingest.clocks.now(golem, clock()))
 
     def pulse(self) -> wire.Pulse:
-        latest = max(self.archive.heads.values(), key=lambda head: head.position, default=None)
+        latest = max(self.archive.heads.values(), key=lambda head: head.last_event, default=None)
         if latest is None:
             return wire.Pulse(self.run, 0, None, self.recording)
-        return wire.Pulse(self.run, latest.position, (self.shared or latest).golem, self.recording)
+        position = max(head.position for head in self.archive.heads.values())
+        return wire.Pulse(self.run, position, (self.shared or latest).golem, self.recording)
 
     def player(self, stream: str) -> Player | None:
         golem, players = stream.removeprefix("live/"), self.theatre.players
@@ -107,9 +112,11 @@ class Desk:
             case wire.GetStatus():
                 return self._status()
             case wire.GetState():
-                state = archive.state_as_of(query.golem, query.at, query.through)
-                targets = {name: ease.target for name, ease in state.eased.items()}
-                return wire.State(sample(state, query.at, self.silence_s), targets)
+                return (yield from self._state(query))
+            case wire.GetSignals():
+                return (yield from self._signals(query))
+            case wire.Explain():
+                return (yield from explain(archive, self.deriver, query, self.silence_s))
             case wire.GetHistory():
                 return archive.history(query)
             case wire.GetChart():
@@ -144,6 +151,24 @@ class Desk:
                 stream, player = self.theatre.play(archive, query)
                 return wire.Playing(stream, self.snapshot_of(stream, player))
 
+    def _state(self, query: wire.GetState) -> Job[wire.State]:
+        state = self.archive.state_at(query.golem, query.at, query.through)
+        asked = Round(self.deriver, state, missing(state, query.at, {}) if query.signals else [])
+        while under_way := asked.under_way:
+            yield under_way
+        targets = {name: ease.target for name, ease in state.eased.items()}
+        return wire.State(sample(state, query.at, self.silence_s, None, asked.derived()), targets)
+
+    def _signals(self, query: wire.GetSignals) -> Job[wire.Signals]:
+        state = self.archive.state_at(query.golem, query.at, query.through)
+        # One who waits has studies of their own, which no viewer at another place can replace.
+        studies = Summaries() if query.wait else self._summaries
+        while True:
+            summaries, under_way = studies.of(self.deriver, self.archive, state, query.at)
+            if under_way is None or not query.wait:
+                return wire.Signals(summaries)
+            yield under_way
+
     def _set_bookmark(self, query: wire.SetBookmark) -> wire.Bookmarks:
         if not 0 <= query.position <= self.archive.head(query.golem).position:
             raise BardoError(f"{query.golem} has no event at position {query.position}")
@@ -159,13 +184,15 @@ class Desk:
         return wire.Bookmarks(self.bookmarks.of(query.golem))
 
     def _status(self) -> wire.Status:
-        heads = sorted(self.archive.heads.values(), key=lambda head: -head.position)
+        heads = sorted(
+            self.archive.heads.values(), key=lambda head: (-head.last_event, -head.position)
+        )
         return wire.Status(
             run=self.run,
             pid=os.getpid(),
             log=self.archive.log.name,
             recording=self.recording,
-            position=heads[0].position if heads else 0,
+            position=max((head.position for head in heads), default=0),
             events=sum(head.events for head in heads),
             clamped=sum(head.clamped for head in heads),
             **self.archive.log.losses()._asdict(),

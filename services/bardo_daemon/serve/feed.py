@@ -23,6 +23,9 @@ class Feed:
     def due(self) -> float:
         return min(self._frame_due, self._pulse_due) if self._watched else self._pulse_due
 
+    def watched_live(self) -> list[str]:
+        return [s.removeprefix("live/") for s in self._watched if s.startswith("live/")]
+
     def read_subscriptions(self) -> None:
         for message, *_ in sockets.drain(self._socket, 1000):
             if message[:1] == b"\x01":
@@ -66,6 +69,7 @@ class Feed:
         if player := desk.player(stream):
             for cue in player.advance(elapsed_s, desk.edge(player.golem)):
                 self._announce(stream, player.time, cue)
+            player.keep_signals_up(desk.deriver, self._framed_at)
             snapshot = desk.snapshot_of(stream, player)
         elif state := desk.archive.heads.get(stream.removeprefix("live/")):
             snapshot = sample(state, desk.now(state.golem), desk.silence_s)

@@ -3,6 +3,8 @@
 import math
 
 from bardo_daemon.core.sample import sample
+from bardo_daemon.signals.deriver import Deriver
+from bardo_daemon.signals.upkeep import Follower
 from bardo_daemon.store.archive import Archive, fold_row, opening_state
 from bardo_daemon.store.recorder import Announcement
 from bardo_proto.browsing import Place
@@ -50,16 +52,19 @@ class Player:
 
     def step_event(self, backward: bool) -> bool:
         """False if there is none to go to."""
-        if not backward:
-            if row := self._next_row():
-                self._time, self._held = max(row.time, self._state.time), True
-                self._fold_next()
-            return row is not None
+        log, state = self.archive.log, self._state
         # From between two events, the earlier one is the first stop.
-        position = self._state.position - (self._time == self._state.time)
-        if row := next(self.archive.log.walk(self.golem, position, backward=True), None):
+        before = state.last_event - 1 if self._time == state.time else state.position
+        rows = log.walk(self.golem, before if backward else state.position + 1, backward)
+        if (row := next((row for row in rows if row.source_kind != "derived"), None)) is None:
+            return False
+        if backward:
             self.seek(row.time, row.position)
-        return row is not None
+        else:
+            self._time, self._held = max(row.time, state.time), True
+            while state.position < row.position and self._next_row():
+                self._fold_next()
+        return True
 
     def advance(self, elapsed_s: float, edge: float = math.inf) -> list[Announcement]:
         """`edge` is the time beyond which the log may yet gain rows."""
@@ -87,7 +92,12 @@ class Player:
         )
 
     def snapshot(self, silence_s: float, playback: Playback | None = None) -> Snapshot:
-        return sample(self._state, self._time, silence_s, playback or self.playback())
+        return sample(
+            self._state, self._time, silence_s, playback or self.playback(), self._follower.derived
+        )
+
+    def keep_signals_up(self, deriver: Deriver, now: float) -> None:
+        self._follower.keep_up(deriver, self._state, self._time, now)
 
     def _start_over(self) -> None:
         self._time = self.archive.start(self.golem)
@@ -96,6 +106,7 @@ class Player:
 
     def _arrive(self, held: bool) -> None:
         self._upcoming: list[Row] = []
+        self._follower = Follower()
         self._cues = []
         self._seeks, self._backlog_through, self._held = self._seeks + 1, self._state.position, held
 

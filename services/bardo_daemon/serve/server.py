@@ -12,6 +12,7 @@ from bardo_daemon.serve.desk import Desk
 from bardo_daemon.serve.feed import Feed
 from bardo_daemon.serve.inquiries import Inquiries
 from bardo_daemon.serve.intake import Intake
+from bardo_daemon.signals.deriver import Deriver
 from bardo_daemon.sources.ingest import Ingest
 from bardo_proto import sockets
 from bardo_proto.errors import BardoError
@@ -30,7 +31,7 @@ class Server:
 
     def __init__(self, address: Address, desk: Desk, ingest: Ingest | None) -> None:
         self._address, self._desk = address, desk
-        self._stopping = False
+        self._stopping, desk.deriver = False, Deriver(apart=True)
         self._chores: dict[Chore, float] = {}
         self._context: sockets.Context = zmq.Context()
         self._poller = zmq.Poller()
@@ -51,14 +52,14 @@ class Server:
 
     def run(self) -> None:
         while not self._stopping:
-            due = 0 if self._inquiries.busy else min([self.feed.due, *self._chores.values()])
-            wait_s = min(max(due - time.monotonic(), 0.0), _LONGEST_WAIT_S)
+            due = min([self.feed.due, *self._chores.values()])
+            wait_s = min(max(due - time.monotonic(), 0.0), _LONGEST_WAIT_S, self._inquiries.wait_s)
             ready = dict(self._poller.poll(math.ceil(wait_s * 1000)))
             if self._publisher in ready:
                 self.feed.read_subscriptions()
             if self._producers in ready:
                 self._chores[self._take_batches] = 0.0
-            if self._askers in ready or self._inquiries.busy:
+            if self._askers in ready or self._inquiries.wait_s < math.inf:
                 self._inquiries.take_turn()
             self.feed.publish_due(time.monotonic())
             for chore, due in self._chores.items():
@@ -74,6 +75,7 @@ class Server:
         self._stopping = True
 
     def close(self) -> None:
+        self._desk.deriver.close()
         self._context.destroy(linger=0)
         for name in self._bound:
             self._address.path(name).unlink(missing_ok=True)

@@ -31,7 +31,7 @@ def meaning_of(row: wire.Row) -> Decoded | None:
 
 
 def fold_row(state: GolemState, row: wire.Row) -> Cue | None:
-    return fold(state, row.position, row.time, meaning_of(row))
+    return fold(state, row.position, row.time, meaning_of(row), row.raw)
 
 
 def opening_state(log: Log, golem: str) -> GolemState:

@@ -38,12 +38,18 @@ class Indexer:
             self._cues[golem_id, cue.entry] = cue
 
     def fold(
-        self, golem_id: int, state: GolemState, position: int, time: float, decoded: Decoded | None
+        self,
+        golem_id: int,
+        state: GolemState,
+        position: int,
+        time: float,
+        decoded: Decoded | None,
+        raw: bytes,
     ) -> Cue | None:
         strips, tick = self._strips[golem_id], state.tick
         if time - state.time > DEFAULT_SILENCE_S and state.events:
             _join(strips, strip_of(state, Notable.GAP.value))
-        if cue := fold(state, position, time, decoded):
+        if cue := fold(state, position, time, decoded, raw):
             self._cues[golem_id, cue.entry] = cue
         kind = kind_of(decoded.event, cue) if decoded else "other"
         holds, strip = KIND_BITS[kind] | notable_in(cue), strips.get(int(time))
@@ -104,5 +110,5 @@ def rebuild(log: Log) -> None:
             for base in log.bases(golem):
                 indexer.open_with(golem_id, state, base)
             for row in log.rows(golem, state.position):
-                indexer.fold(golem_id, state, row.position, row.time, meaning_of(row))
+                indexer.fold(golem_id, state, row.position, row.time, meaning_of(row), row.raw)
         indexer.flush()

@@ -153,7 +153,7 @@ class Recorder:
         self._rows.append((self.position, golem_id, time, arrival, source.id, raw))
         if len(self._rows) >= _ROWS_PER_INSERT:
             self._insert_rows()
-        cue = self._indexer.fold(golem_id, state, self.position, time, decoded)
+        cue = self._indexer.fold(golem_id, state, self.position, time, decoded, raw)
         return None if cue is None else Announcement(golem, previous, cue)
 
     def note_delay(self, golem: str, delay_s: float) -> None:

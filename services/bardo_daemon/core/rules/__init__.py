@@ -1,6 +1,28 @@
 """What each event does to the state. Importing a module here registers its handlers."""
 
-from bardo_daemon.core.rules import life, mind, mood, opening
-from bardo_daemon.core.rules.common import HANDLERS
+from bardo_daemon.core.rules import (
+    causes,
+    feelings,
+    life,
+    mind,
+    mood,
+    opening,
+    rounds,
+    signals,
+    subsystems,
+)
+from bardo_daemon.core.rules.common import HANDLERS, SENSORS
 
-__all__ = ["HANDLERS", "life", "mind", "mood", "opening"]
+__all__ = [
+    "HANDLERS",
+    "SENSORS",
+    "causes",
+    "feelings",
+    "life",
+    "mind",
+    "mood",
+    "opening",
+    "rounds",
+    "signals",
+    "subsystems",
+]

@@ -1,17 +1,21 @@
 """The table of handlers, and the steps that several of them take."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, TypeVar, get_args, get_type_hints
 
 from bardo_daemon.core import labels
+from bardo_daemon.core.derived import FAMILIES
 from bardo_daemon.core.ease import RATES_PER_S, Ease
 from bardo_daemon.core.heart import ARRHYTHMIA_ABOVE_AROUSAL
+from bardo_daemon.core.senses import Seen
 from bardo_daemon.core.state import GolemState
 from bardo_proto.cues import Cue, Notice
 
 _Handler = Callable[[GolemState, Any], Cue | None]
 _H = TypeVar("_H", bound=_Handler)
 HANDLERS: dict[type, _Handler] = {}
+# After its handler, an event goes to each of these, which keep the inputs of the signals.
+SENSORS: dict[type, list[_Handler]] = {}
 
 
 def handles(handler: _H) -> _H:
@@ -19,7 +23,25 @@ def handles(handler: _H) -> _H:
     return handler
 
 
+def senses(sensor: _H) -> _H:
+    """Its `event` may be a union."""
+    hint = get_type_hints(sensor)["event"]
+    for kind in get_args(hint) or [hint]:
+        SENSORS.setdefault(kind, []).append(sensor)
+    return sensor
+
+
+def note_sense(state: GolemState, sense: str) -> None:
+    """Call whenever what a signal reads of this sense has changed."""
+    count = state.senses.seen.get(sense, Seen()).count + 1
+    state.senses.seen[sense] = Seen(count, state.position, state.time)
+    for family, recorded in state.recorded.items():
+        if recorded.outdated_at is None and sense in FAMILIES[family].senses:
+            recorded.outdated_at = state.time
+
+
 def ease_to(state: GolemState, name: str, value: float) -> None:
+    state.set_by[name] = state.position
     ease = state.eased.get(name)
     # At a Golem's first instant nothing has been shown yet that a value could ease from.
     if ease is None or state.time == state.start:
@@ -47,5 +69,6 @@ def pace(state: GolemState) -> float:
 
 
 def note_change(state: GolemState, name: str, before: str | None, now: str | None) -> None:
+    state.set_by[name] = state.position
     if before is not None and before != now:
         state.earlier[name] = before, state.time

@@ -46,8 +46,9 @@ def _chart_the_course(state: GolemState, event: catalogue.VitalityUpdate) -> Non
     )
     if (hours := event.projected_life_hours) is not None:
         state.reported_end = state.time + min(max(hours, 0), 1e7) * 3600
+        state.set_by["projected-end"] = state.position
     if event.credit_balance is not None:
-        state.credit = event.credit_balance
+        state.credit, state.set_by["credit"] = event.credit_balance, state.position
 
 
 @handles
@@ -69,6 +70,7 @@ def _enter_phase(state: GolemState, phase: str, derived: bool) -> Notice | None:
 def _booted(state: GolemState, event: catalogue.LifecycleBooted) -> Notice:
     state.revive()
     state.simulated, state.born_at = bool(event.simulated), state.time
+    state.set_by["life"] = state.position
     return notice(state, "birth", "woke")
 
 
@@ -77,6 +79,7 @@ def _dying(state: GolemState, event: catalogue.VitalityDeathInitiated) -> Notice
     if state.life == "alive":
         state.life = "dying"
     state.cause_of_death = labels.label(event.cause)
+    state.set_by["life"] = state.position
     return notice(state, "death", "began to die", event.cause)
 
 
@@ -84,6 +87,7 @@ def _dying(state: GolemState, event: catalogue.VitalityDeathInitiated) -> Notice
 def _died(state: GolemState, event: catalogue.NecrocracyGolemDied) -> Notice:
     state.life, state.died_at = "dead", state.time
     state.cause_of_death = labels.label(event.cause) or state.cause_of_death
+    state.set_by["life"] = state.position
     return notice(state, "death", "died", event.cause)
 
 

@@ -41,7 +41,7 @@ def _startle(state: GolemState, situation: str, rule: str) -> Marker:
 
 @handles
 def _tick(state: GolemState, event: catalogue.HeartbeatTick) -> Marker | None:
-    state.tier = labels.tier(event.tier)
+    state.tier, state.set_by["tier"] = labels.tier(event.tier), state.position
     if state.life == "dead":
         state.revive()
     error, threshold = event.pe, event.threshold
@@ -87,7 +87,8 @@ def _vote(state: GolemState, event: native.MagiVote) -> None:
 
 @handles
 def _tier_selected(state: GolemState, event: catalogue.HeartbeatTierSelected) -> None:
-    state.tier = labels.tier(event.tier) or state.tier
+    if tier := labels.tier(event.tier):
+        state.tier, state.set_by["tier"] = tier, state.position
 
 
 @handles

@@ -42,6 +42,7 @@ def _emotional_shift(state: GolemState, event: catalogue.DaimonEmotionalShift) -
 def _feel(state: GolemState, label: str | None) -> None:
     before = state.face
     named_before, state.emotion = state.emotion or (before.current if before else None), label
+    state.set_by["emotion"] = state.position
     if "arousal" not in state.eased:
         return
     # By the targets: on its way there, the eased mood may pass emotions that were never felt.
@@ -59,8 +60,9 @@ def _feel(state: GolemState, label: str | None) -> None:
 
 @handles
 def _market(state: GolemState, event: catalogue.HeartbeatMarketObservation) -> None:
-    before, state.regime = state.regime, labels.label(event.regime) or state.regime
-    note_change(state, "regime", before, state.regime)
+    if regime := labels.label(event.regime):
+        note_change(state, "regime", state.regime, regime)
+        state.regime = regime
 
 
 @handles

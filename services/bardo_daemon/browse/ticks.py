@@ -1,0 +1,67 @@
+"""Events as rows of a page, and the page of one tick."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from bardo_daemon.core.kinds import describe
+from bardo_daemon.core.state import GolemState
+from bardo_daemon.store.archive import Archive, meaning_of, opening_state
+from bardo_proto.events.timestamps import to_iso
+from bardo_proto.pages import Entry, Page, Prose, Table
+from bardo_proto.text import safe_text
+from bardo_proto.wire import Row
+
+_COLUMNS = ["position", "time", "event"]
+_EACH_SIDE, _LONGEST = 40, 200
+# Where events bear no tick, those this close in time stand for one.
+_SAME_TICK_S = 0.5
+
+
+def event_table(archive: Archive, golem: str, title: str, positions: list[int]) -> Table:
+    entries = []
+    for position in positions:
+        row = next(archive.log.walk(golem, position, False, position), None)
+        entries.append(_entry(row) if row else Entry([str(position), "", "expired"]))
+    return Table(title, _COLUMNS, entries)
+
+
+def tick_page(archive: Archive, state: GolemState, position: int) -> Page:
+    """Nothing after the state's own position is listed."""
+    golem = state.golem
+    row = next(archive.log.walk(golem, position, False, min(position, state.position)), None)
+    if row is None:
+        is_gone = 0 < position <= opening_state(archive.log, golem).position
+        why = (
+            "Expired: it is from before the start of this log."
+            if is_gone
+            else "There is no such event."
+        )
+        return Page(f"Event {position}", [Prose(why)])
+    tick = archive.state_as_of(golem, None, position).tick
+
+    def same_tick(rows: Iterator[Row]) -> list[Row]:
+        found: list[Row] = []
+        unsure: list[Row] = []
+        for other in islice(rows, _EACH_SIDE):
+            own = decoded.tick if (decoded := meaning_of(other)) else None
+            if own not in (None, tick):
+                break
+            unsure += [other] * bool(decoded)
+            if own is not None or abs(other.time - row.time) <= _SAME_TICK_S:
+                found, unsure = found + unsure, []
+        return found
+
+    before = same_tick(archive.log.walk(golem, position - 1, True))
+    after = same_tick(archive.log.walk(golem, position + 1, False, state.position))
+    title = f"Tick {tick}" if tick is not None else f"Around event {position}"
+    events = Table(
+        "Its events", _COLUMNS, [_entry(one) for one in (*reversed(before), row, *after)]
+    )
+    return Page(title, [Prose(f"{to_iso(row.time)}. You came by event {position}."), events])
+
+
+def _entry(row: Row) -> Entry:
+    decoded = meaning_of(row)
+    words = (describe(decoded.event) if decoded else None) or row.raw.decode()
+    cells = [str(row.position), to_iso(row.time)[11:], safe_text(words, _LONGEST)]
+    return Entry(cells, f"event/{row.position}")

@@ -1,0 +1,7 @@
+"""Causes."""
+
+from msgspec import Struct
+
+
+class Causes(Struct):
+    pass

@@ -1,0 +1,7 @@
+"""Feelings."""
+
+from msgspec import Struct
+
+
+class Feelings(Struct):
+    pass

@@ -1,0 +1,17 @@
+"""The latest market observations."""
+
+from msgspec import Struct, field
+
+# A window of 200, its reference 50 earlier, and 120 more for the sparkline.
+KEPT = 370
+MAX_FEATURES, MAX_NAME_CHARS = 12, 24
+
+
+class Observation(Struct, frozen=True, array_like=True):
+    position: int
+    time: float
+    values: dict[str, float]
+
+
+class Market(Struct):
+    observations: list[Observation] = field(default_factory=list)

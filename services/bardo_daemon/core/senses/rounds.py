@@ -1,0 +1,7 @@
+"""Rounds."""
+
+from msgspec import Struct
+
+
+class Rounds(Struct):
+    pass

@@ -1,0 +1,7 @@
+"""Subsystems."""
+
+from msgspec import Struct
+
+
+class Subsystems(Struct):
+    pass

@@ -1,0 +1,92 @@
+"""Keeping the signals of what is being watched up to date. Live, they are recorded as rows."""
+
+import sqlite3
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import msgspec
+from structlog.typing import FilteringBoundLogger
+
+from bardo_daemon.core.derived import Derived, DerivedRow
+from bardo_daemon.core.state import GolemState
+from bardo_daemon.signals.deriver import Deriver, Round, behind, missing
+from bardo_daemon.sources.ingest import Ingest
+
+ROUNDS_EVERY_S = 1.0
+_LOOK_EVERY_S = 0.05
+_FAULTS_LOGGED = 100
+
+
+@dataclass
+class Follower:
+    """One round at a time, always from the newest state: so what falls behind skips ahead."""
+
+    derived: dict[str, Derived] = field(default_factory=dict)
+    round: Round | None = None
+    began_at: float = -ROUNDS_EVERY_S
+
+    def begin(self, deriver: Deriver, state: GolemState, families: list[str], now: float) -> None:
+        if families and self.round is None and now - self.began_at >= ROUNDS_EVERY_S:
+            self.round, self.began_at = Round(deriver, state, families), now
+
+    def finish(self) -> Round | None:
+        finished, self.round = (
+            self.round,
+            self.round if self.round and self.round.under_way else None,
+        )
+        if finished is None or self.round:
+            return None
+        self.derived |= finished.derived()
+        return finished
+
+    def keep_up(self, deriver: Deriver, state: GolemState, time: float, now: float) -> None:
+        """For a playback, whose signals are shown and not recorded."""
+        self.finish()
+        self.begin(deriver, state, missing(state, time, self.derived), now)
+        self.finish()
+
+
+class Upkeep:
+    """A chore."""
+
+    def __init__(
+        self,
+        ingest: Ingest,
+        deriver: Deriver,
+        watched: Callable[[], list[str]],
+        logger: FilteringBoundLogger,
+    ) -> None:
+        self._ingest, self._deriver, self._watched, self._logger = ingest, deriver, watched, logger
+        self._followers: dict[str, Follower] = {}
+        self._logged: set[str] = set()
+
+    def turn(self, now: float) -> float:
+        heads = self._ingest.recorder.archive.heads
+        watched = [golem for golem in self._watched() if golem in heads]
+        self._followers = {golem: self._followers.get(golem) or Follower() for golem in watched}
+        if self._ingest.archive is not self._ingest.recorder.archive:  # the disk is full
+            self._followers.clear()
+        for golem, follower in self._followers.items():
+            if finished := follower.finish():
+                self._record(heads[golem], finished)
+            families = behind(heads[golem], heads[golem].recorded | follower.derived)
+            follower.begin(self._deriver, heads[golem], families, now)
+        return _LOOK_EVERY_S
+
+    def _record(self, state: GolemState, finished: Round) -> None:
+        """At the time of the last event, so that no event which is on its way is made late."""
+        for fault in set(finished.faults) - self._logged:
+            if len(self._logged) < _FAULTS_LOGGED:
+                self._logged.add(fault)
+                self._logger.error("cannot derive a signal", cause=fault)
+        had = {family for family, one in state.recorded.items() if one.values}
+        news = {name: one for name, one in finished.derived().items() if one.values or name in had}
+        if not news:
+            return
+        recorder, raw = self._ingest.recorder, msgspec.json.encode(DerivedRow(news))
+        try:
+            with recorder.transaction():
+                source = recorder.source("derived", "signals")
+                recorder.append(source, state.golem, state.time, state.time, raw, None)
+        except sqlite3.Error:  # the next event finds out, and says so
+            self._followers[state.golem].derived.clear()
