@@ -13,6 +13,8 @@ def safe_text(text: str, limit: int | None = None) -> str:
     """One harmless line: breaks become spaces, and other controls a visible replacement mark."""
     if limit is not None and len(text) > limit:
         text = text[: limit - 1] + "…"
+    if text.isascii() and text.isprintable():
+        return text
     return _UNSAFE.sub(lambda found: " " if found[0] in _BREAKS else "\ufffd", text)
 
 

@@ -19,7 +19,6 @@ PROTOTYPES: dict[Emotion, tuple[float, float, float]] = {
 
 def face_of(label: str | None, pad: tuple[float, ...]) -> Emotion:
     """The reported emotion if it is one of the eight, and otherwise the nearest of them."""
-    for emotion in PROTOTYPES:
-        if emotion == label:
-            return emotion
+    if label in PROTOTYPES:
+        return label
     return min(PROTOTYPES, key=lambda emotion: math.dist(PROTOTYPES[emotion], pad))

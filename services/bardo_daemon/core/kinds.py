@@ -7,7 +7,7 @@ import msgspec
 
 from bardo_proto.browsing import EventKind, Notable
 from bardo_proto.cues import Cue, Marker, Notice
-from bardo_proto.events import Event, Unknown, catalogue, consciousness, native
+from bardo_proto.events import Event, Unknown, catalogue, consciousness, native, opening
 from bardo_proto.events.base import Spelled
 
 _KINDS: dict[type, EventKind] = {
@@ -21,6 +21,7 @@ _KINDS: dict[type, EventKind] = {
     catalogue.DaimonAppraisal: "mood",
     catalogue.DaimonEmotionalShift: "mood",
     catalogue.VitalityUpdate: "clock",
+    opening.GolemSnapshot: "clock",
     catalogue.VitalityPhaseTransition: "turn",
     consciousness.PhiChanged: "mood",
 }
@@ -34,7 +35,7 @@ _ENVELOPE = frozenset(Event.__struct_fields__) - {"tick"}
 
 def kind_of(event: Spelled, cue: Cue | None = None) -> EventKind:
     """An event that startles, or that tips the phase, counts as what it brought about."""
-    if isinstance(cue, Marker | Notice):
+    if cue and isinstance(cue, Marker | Notice):
         return "marker" if isinstance(cue, Marker) else "turn"
     return _KINDS.get(type(event), "other")
 

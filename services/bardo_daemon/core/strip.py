@@ -34,13 +34,20 @@ class Strip(Struct, array_like=True, gc=False):
         if other.last >= self.last:
             self.last, self.time, self.standing = other.last, other.time, other.standing
         self.first, self.holds = min(self.first, other.first), self.holds | other.holds
-        if other.best and (self.best is None or other.best.pleasure > self.best.pleasure):
-            self.best = other.best
-        if other.worst and (self.worst is None or other.worst.pleasure < self.worst.pleasure):
-            self.worst = other.worst
-        if other.weakest is not None and (self.weakest is None or other.weakest < self.weakest):
-            self.weakest = other.weakest
+        self._widen(other.best, other.worst, other.weakest)
         self.count_ticks(other.least_tick, other.most_tick)
+
+    def stand(self, now: Standing) -> None:
+        self.standing = now
+        self._widen(now.feeling, now.feeling, now.vitality)
+
+    def _widen(self, best: Feeling | None, worst: Feeling | None, weakest: float | None) -> None:
+        if best and (self.best is None or best.pleasure > self.best.pleasure):
+            self.best = best
+        if worst and (self.worst is None or worst.pleasure < self.worst.pleasure):
+            self.worst = worst
+        if weakest is not None and (self.weakest is None or weakest < self.weakest):
+            self.weakest = weakest
 
     def count_ticks(self, least: int | None, most: int | None) -> None:
         if least is not None and (self.least_tick is None or least < self.least_tick):

@@ -8,7 +8,7 @@ from bardo_daemon.core.fold import FOLD_VERSION, fold
 from bardo_daemon.core.kinds import KIND_BITS, kind_of, notable_in, words_of
 from bardo_daemon.core.sample import DEFAULT_SILENCE_S
 from bardo_daemon.core.state import GolemState
-from bardo_daemon.core.strip import Strip, strip_of
+from bardo_daemon.core.strip import Strip, standing_of, strip_of
 from bardo_daemon.store.archive import meaning_of, opening_state
 from bardo_daemon.store.base_state import history_of
 from bardo_daemon.store.database import CACHE_TABLES
@@ -20,8 +20,8 @@ from bardo_proto.events import Decoded
 from bardo_proto.wire import BaseState
 
 CHECKPOINT_EVERY_EVENTS = 1000
-# The kinds of event that leave mood, vitality and phase as they were.
-_INERT = frozenset(("decision", "marker", "vote", "outcome"))
+# The kinds of event that can change mood, vitality, phase or life.
+_MOVING = frozenset(("mood", "clock", "turn"))
 _pack = msgspec.msgpack.Encoder().encode
 
 
@@ -48,15 +48,17 @@ class Indexer:
     ) -> Cue | None:
         strips, tick = self._strips[golem_id], state.tick
         if time - state.time > DEFAULT_SILENCE_S and state.events:
-            _join(strips, strip_of(state, Notable.GAP.value))
+            strips.setdefault(int(state.time), strip_of(state, 0)).holds |= Notable.GAP.value
         if cue := fold(state, position, time, decoded, raw):
             self._cues[golem_id, cue.entry] = cue
         kind = kind_of(decoded.event, cue) if decoded else "other"
-        holds, strip = KIND_BITS[kind] | notable_in(cue), strips.get(int(time))
-        if strip and kind in _INERT:
+        holds = KIND_BITS[kind] | (notable_in(cue) if cue else 0)
+        if strip := strips.get(int(time)):
             strip.last, strip.time, strip.holds = position, time, strip.holds | holds
+            if kind in _MOVING or strip.standing.dead:
+                strip.stand(standing_of(state))
         else:
-            strip = _join(strips, strip_of(state, holds))
+            strip = strips[int(time)] = strip_of(state, holds)
         if state.tick != tick:
             strip.count_ticks(state.tick, state.tick)
         if decoded and state.events % CHECKPOINT_EVERY_EVENTS == 0:
@@ -79,12 +81,6 @@ class Indexer:
             Strips(self._database, golem_id).add(strips)
         self._cues.clear()
         self._strips.clear()
-
-
-def _join(strips: dict[int, Strip], strip: Strip) -> Strip:
-    if (begun := strips.setdefault(int(strip.time), strip)) is not strip:
-        begun.join(strip)
-    return begun
 
 
 def forget_before(log: Log, golem_id: int, base: BaseState) -> None:

@@ -3,9 +3,9 @@
 import math
 import sqlite3
 from collections.abc import Iterator
-from copy import copy
 
 import msgspec
+from msgspec.structs import replace
 
 from bardo_daemon.core.strip import Strip
 
@@ -30,7 +30,7 @@ class Strips:
                 if (start := start - start % width) in joined:
                     joined[start].join(strip)
                 else:
-                    joined[start] = copy(strip)
+                    joined[start] = replace(strip)
             strips = joined
             # Time never goes back, so only the first can have been begun before.
             first = next(iter(joined))

@@ -16,6 +16,7 @@ from bardo_proto.events import catalogue
 from bardo_proto.snapshot import CLOCKS, ChartPoint
 
 _RELICS_KEPT = 6
+_CHARTED = (*CLOCKS, "vitality")
 
 
 @handles
@@ -40,10 +41,8 @@ def _vitality(state: GolemState, event: catalogue.VitalityUpdate) -> Notice | No
 
 
 def _chart_the_course(state: GolemState, event: catalogue.VitalityUpdate) -> None:
-    eases = (state.eased.get(name) for name in (*CLOCKS, "vitality"))
-    chart.record(
-        state.chart, ChartPoint(state.time, *(ease.target if ease else None for ease in eases))
-    )
+    targets = [ease.target if ease else None for ease in map(state.eased.get, _CHARTED)]
+    chart.record(state.chart, ChartPoint(state.time, *targets))
     if (hours := event.projected_life_hours) is not None:
         state.reported_end = state.time + min(max(hours, 0), 1e7) * 3600
         state.set_by["projected-end"] = state.position

@@ -46,7 +46,7 @@ def _feel(state: GolemState, label: str | None) -> None:
     if "arousal" not in state.eased:
         return
     # By the targets: on its way there, the eased mood may pass emotions that were never felt.
-    pad = tuple(state.eased[axis].target for axis in AXES)
+    pad = tuple([state.eased[axis].target for axis in AXES])
     face = face_of(label, pad)
     if state.time == state.start:
         before = named_before = None

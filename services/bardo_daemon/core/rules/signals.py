@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-from itertools import islice
 
 from bardo_daemon.core.derived import Value
 from bardo_daemon.core.rules.common import note_sense, senses
@@ -26,8 +25,11 @@ _NAMES = {
 
 @senses
 def _observe(state: GolemState, event: native.MarketValues) -> None:
-    named = islice(sorted(event.values.items()), market.MAX_FEATURES)
-    values = {safe_text(n, market.MAX_NAME_CHARS): v for n, v in named if abs(v) < _LARGEST}
+    values = {
+        safe_text(name, market.MAX_NAME_CHARS): value
+        for name, value in sorted(event.values.items())[: market.MAX_FEATURES]
+        if abs(value) < _LARGEST
+    }
     if values:
         kept = state.senses.market.observations
         kept.append(market.Observation(state.position, state.time, values))
