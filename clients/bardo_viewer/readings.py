@@ -1,20 +1,52 @@
-"""The numbers behind the body, each marked as reported, derived or absent."""
+"""The numbers behind the body, or behind one part of it: each reported, derived or absent."""
 
 from bardo_proto.readings import READINGS, provenance_of, value_of, written
 from bardo_proto.signals import SIGNALS
 from bardo_proto.snapshot import Snapshot
+from bardo_viewer.body.scene import Scene
+from bardo_viewer.screens import SCREENS
+from bardo_viewer.traces import TRACES, Trace, Zone
 from bardo_viewer.view import Row
 
 
-def reading_rows(seen: Snapshot) -> list[Row]:
-    return [_row(seen, name) for name in (*READINGS, *seen.signals)]
+def zone_at(scene: Scene, x: int, y: int) -> Zone:
+    zones = scene.zones
+    on_hearth = scene.view.screen == "hearth" and not scene.view.first_person
+    parts: tuple[Zone, ...] = ("chest", "history", "spectre") if on_hearth else ("content",)
+    for zone in ("gut", "ground", "head", *parts):
+        area = getattr(zones, zone)
+        if area.x <= x < area.right and area.y <= y < area.bottom:
+            return zone
+    return "limbs"
 
 
-def _row(seen: Snapshot, name: str) -> Row:
+def reading_rows(scene: Scene, zone: str = "") -> list[Row]:
+    """What drives a zone comes first, and then what drives the air over it."""
+    if (seen := scene.snapshot) is None:
+        return []
+    effects: dict[str, list[str]] = {name: [] for name in READINGS if not zone}
+    for wanted in (zone, "air") if zone else ("",):
+        for key, trace in TRACES.items():
+            if not wanted or _is_in(scene, key, trace, wanted):
+                for name in trace.driven_by:
+                    effects.setdefault(name, []).append(trace.effect)
+    return [_row(seen, name, found) for name, found in effects.items()]
+
+
+def _is_in(scene: Scene, key: str, trace: Trace, zone: str) -> bool:
+    if key.startswith("screens."):
+        screen = SCREENS[scene.view.screen]
+        draw = screen.inside if screen.inside and scene.view.first_person else screen.outside
+        return zone == "content" and draw.__module__.endswith(key)
+    return trace.zone == zone or (trace.zone, zone) == ("content", "spectre")
+
+
+def _row(seen: Snapshot, name: str, effects: list[str]) -> Row:
     if name in READINGS:
         value, origin = value_of(seen, name), provenance_of(seen, name)
     else:
         level = seen.signals.get(name)
         value, origin = (level.value, level.provenance) if level else (None, "absent")
     label = SIGNALS[name].label if name in SIGNALS else name.replace("-", " ")
-    return Row(label, f"{written(value):14} {origin}", f"explain {name}")
+    note = f"{written(value):12} {origin:9} {', '.join(dict.fromkeys(effects))}"
+    return Row(label, note, f"explain {name}")

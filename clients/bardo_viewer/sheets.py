@@ -59,7 +59,7 @@ def sheet_of(modal: Modal, scene: Scene) -> Sheet:
             here = " · shown now" if golem.name == scene.golem else ""
             rows.append(Row(golem.name, note + here, f"golem {golem.name}"))
     elif modal.kind == "readings" and seen:
-        title, rows = "The numbers", reading_rows(seen)
+        title, rows = "The numbers", reading_rows(scene, modal.subject)
     elif modal.kind == "entry":
         title, rows = "Exactly", prose(*_exactly(scene, int(modal.subject)))
     # Prose has no row to choose, so its cursor is the first line shown.

@@ -93,7 +93,7 @@ READINGS = {
         "When the first clock runs out, at its pace over the last quarter of the life.",
     ),
     "silence": _derived(
-        "quiet_s silent time golem events position",
+        "quiet_s silent",
         "Seconds since its last event. After too many, the heart stops and the colour drains.",
         "any event",
         "The present, less the time of the last event.",

@@ -18,7 +18,7 @@ def draw_ground(canvas: Canvas, scene: Scene, area: Rect) -> None:
             place = Rect(area.x + index * share, area.y, share - 3, 1)
             value = getattr(scene.snapshot.clocks, name)
             _draw_clock(canvas, place, name, value, ink)
-            canvas.hotspots.append((place, "mortality"))
+            canvas.hotspots.append((place, f"explain {name}"))
             if name == "economic" and value is not None:
                 _blur(canvas, scene, place)
     word, detail, ink = status(scene)

@@ -1,0 +1,58 @@
+"""Everything that moves, and what drives it. A test holds this table to what the code reads."""
+
+from typing import Literal, NamedTuple
+
+Zone = Literal["head", "spectre", "chest", "history", "content", "gut", "limbs", "ground", "air"]
+
+
+class Trace(NamedTuple):
+    effect: str
+    # `content` is a screen's own; `air` is everywhere.
+    zone: Zone
+    # Readings and signals, the most telling first.
+    driven_by: tuple[str, ...]
+
+
+def _trace(effect: str, zone: Zone, driven_by: str) -> Trace:
+    return Trace(effect, zone, tuple(driven_by.split()))
+
+
+# Below a vitality of 0.3, each clock's symptoms follow the others too.
+_FRAILTY = "economic epistemic stochastic vitality life"
+# By the module, or the function, that draws it.
+TRACES = {
+    "body.spectre": _trace("cloud", "spectre", "emotion heartbeat phi phase dominance marker life"),
+    "body.eyes": _trace("eyes", "spectre", "emotion marker heartbeat vitality life"),
+    "body.aura": _trace("aura and rain", "spectre", "emotion arousal phase heartbeat"),
+    "body.spectral": _trace("past faces", "spectre", "emotion heartbeat"),
+    "body.voices": _trace("voices", "content", "votes heartbeat"),
+    "body.chest": _trace("pulse trace", "chest", "heartbeat life"),
+    "body.chronicle": _trace("history's drift", "history", "emotion dominance"),
+    "body.typography": _trace("lettering", "history", f"emotion dominance heartbeat {_FRAILTY}"),
+    "body.head": _trace("title", "head", "emotion phase regime life"),
+    "body.gut": _trace("water", "gut", "marker heartbeat"),
+    "body.limbs": _trace(
+        "bones", "limbs", f"dominance pleasure marker emotion phase heartbeat {_FRAILTY}"
+    ),
+    "body.margins": _trace("margins", "limbs", f"{_FRAILTY} credit heartbeat"),
+    "body.ground": _trace("clocks", "ground", f"{_FRAILTY} silence heartbeat"),
+    "body.timeline": _trace("playhead", "ground", "tick"),
+    "body.scene.tones": _trace("colours", "air", "emotion pleasure arousal dominance phase life"),
+    "body.scene.zones": _trace("layout", "air", f"dominance emotion heartbeat {_FRAILTY}"),
+    "body.scene.is_stale": _trace("stillness", "air", "silence life"),
+    "screens.mind": _trace("seats", "content", "votes"),
+    "screens.triptych": _trace("presences", "content", "votes"),
+    "screens.inside": _trace("pulse", "content", "heartbeat emotion tier"),
+    "screens.mortality": _trace("charts", "content", f"{_FRAILTY} projected-end"),
+    "screens.corridor": _trace("corridor", "content", f"{_FRAILTY} projected-end heartbeat"),
+    "effects.atmosphere.add_noise": _trace("noise", "air", "phase arousal heartbeat"),
+    "effects.atmosphere.add_scanlines": _trace("scanlines", "air", "arousal phase heartbeat"),
+    "effects.atmosphere.split_colours": _trace("fringes", "air", "arousal"),
+    "effects.light.flush_chest": _trace("flush", "air", "marker"),
+    "effects.light.light_the_gut": _trace("glow", "gut", "marker"),
+    "effects.light.spike": _trace("spike", "air", "emotion"),
+    "effects.light.pulse": _trace("pulse", "air", "heartbeat"),
+    "effects.decay.corrupt": _trace("decay", "air", f"{_FRAILTY} emotion"),
+    "effects.decay.glitch": _trace("tears", "air", _FRAILTY),
+    "effects.stillness": _trace("startle", "air", "marker emotion"),
+}

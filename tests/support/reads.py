@@ -1,0 +1,98 @@
+"""Which drawing code reads which field of a snapshot."""
+
+import dataclasses
+import sys
+from collections import defaultdict
+from functools import cached_property
+
+from msgspec import Struct
+
+from bardo_viewer.body.scene import Mood, Scene
+
+_PARTS = ("pad", "clocks", "heartbeat", "tension")
+
+
+class Reads:
+    """Each read counts for the innermost function or module on the stack that `owners` names."""
+
+    def __init__(self, owners):
+        self.by_owner, self._owners = defaultdict(set), owners
+
+    def note(self, field):
+        frame, innermost = sys._getframe(2), None
+        while frame:
+            module = frame.f_globals["__name__"].removeprefix("bardo_viewer.")
+            function = f"{module}.{frame.f_code.co_name}"
+            if owner := next((name for name in (function, module) if name in self._owners), None):
+                self.by_owner[owner].add(field)
+                return
+            if module.startswith(("body.", "effects.", "screens.")):
+                innermost = innermost or function
+            frame = frame.f_back
+        self.by_owner[f"unregistered: {innermost}"].add(field)
+
+    def scene(self, scene):
+        fields = {field.name: getattr(scene, field.name) for field in dataclasses.fields(scene)}
+        fields["snapshot"], fields["onsets"] = (
+            _Watched(scene.snapshot, "", self),
+            _Onsets(scene.onsets),
+        )
+        fields["onsets"].reads = self
+        return _Forgetful(**fields)
+
+
+class _Watched:
+    def __init__(self, real, prefix, reads):
+        self._real, self._prefix, self._reads = real, prefix, reads
+
+    def __getattr__(self, name):
+        value = getattr(self._real, name)
+        if name in _PARTS and isinstance(value, Struct):
+            return _Watched(value, f"{name}.", self._reads)
+        if name == "signals":
+            return _Signals(value, self._reads)
+        self._reads.note(f"{name}.kind" if name == "tension" else self._prefix + name)
+        return value
+
+
+class _Onsets(dict):
+    """They come from cues and not from the snapshot, but they are markers all the same."""
+
+    def get(self, kind):
+        self.reads.note("tension.kind")
+        return super().get(kind)
+
+
+class _Signals:
+    """It cannot be gone through as a whole: an effect must name what it reads."""
+
+    def __init__(self, real, reads):
+        self._real, self._reads = real, reads
+
+    def get(self, name):
+        self._reads.note(f"signals.{name}")
+        return self._real.get(name)
+
+
+class _LazyMood:
+    def __init__(self, snapshot):
+        self._snapshot = snapshot
+
+    def __getattr__(self, axis):
+        return getattr(self._snapshot.pad, axis) or 0.0
+
+    def __iter__(self):
+        return iter([getattr(self, axis) for axis in Mood._fields])
+
+
+# A value that one effect has cached would be read by the next unseen.
+_Forgetful = type(
+    "Forgetful",
+    (Scene,),
+    {
+        name: property(member.func)
+        for name, member in vars(Scene).items()
+        if isinstance(member, cached_property)
+    }
+    | {"mood": property(lambda scene: _LazyMood(scene.snapshot))},
+)

@@ -1,0 +1,76 @@
+"""No hidden state: whatever moves says what drives it, down to the events."""
+
+import pytest
+from msgspec.structs import replace
+
+from bardo_proto import wire
+from bardo_proto.client import expect
+from bardo_proto.pages import Table
+from bardo_proto.readings import READINGS
+from bardo_proto.signals import SIGNALS
+from bardo_proto.snapshot import Snapshot
+from bardo_sim.run import Simulation
+from bardo_viewer import effects
+from bardo_viewer.screens import SCREENS
+from bardo_viewer.screens.compose import compose
+from bardo_viewer.traces import TRACES
+from tests.support.logs import START, Life
+from tests.support.reads import Reads
+
+# They say which moment of whose log this is, and the title and the status line print them.
+STAMP = {"golem", "time", "position", "last_cue", "events", "clamped", "derived", "playback"}
+NAME_OF = {field: name for name, reading in READINGS.items() for field in reading.fields}
+NAME_OF |= {f"signals.{name}": name for name in SIGNALS}
+
+
+@pytest.fixture(scope="module")
+def life():
+    return Life.simulated(Simulation())
+
+
+def drivers(life, starts):
+    """What each owner really read, over every screen from both sides."""
+    reads = Reads(TRACES)
+    for start in starts:
+        for now, stage in life.play(0.6, start=start, fps=5):
+            playback = stage.snapshot.playback
+            stage.snapshot = life.desk.ask(
+                wire.GetState("golem", stage.snapshot.time, None, True)
+            ).snapshot
+            stage.snapshot = replace(stage.snapshot, playback=playback if now else None)
+            stage.view.timeline, stage.view.screen = True, "mortality"
+            for want in stage.wants():
+                stage.panels.take(want.panel, life.desk.ask(want.query))
+            for stage.view.screen in SCREENS:
+                for stage.view.portal in (False, True):
+                    scene = reads.scene(stage.scene(now))
+                    effects.apply(compose(scene), scene, None)
+    found = {owner: fields - STAMP for owner, fields in reads.by_owner.items()}
+    return {owner: {NAME_OF.get(f, f) for f in fields} for owner, fields in found.items() if fields}
+
+
+def test_the_table_says_exactly_what_each_effect_reads(life):
+    declared = {owner: set(trace.driven_by) for owner, trace in TRACES.items()}
+    assert drivers(life, (2, 34.9, 35.9, 63, 150, 200, 235, 246, 260)) == declared
+
+
+def test_an_effect_that_is_not_in_the_table_is_caught(life, monkeypatch):
+    def smuggled(canvas, scene):
+        return scene.snapshot.credit
+
+    monkeypatch.setattr(effects, "AMBIENT_PASSES", (smuggled,))
+    assert drivers(life, [50])["unregistered: None"] == {"credit"}
+
+
+def test_every_field_of_a_snapshot_is_accounted_for():
+    explained = {field.partition(".")[0] for field in NAME_OF}
+    assert set(Snapshot.__struct_fields__) - STAMP == explained
+
+
+@pytest.mark.parametrize("name", sorted({n for trace in TRACES.values() for n in trace.driven_by}))
+def test_each_driver_leads_to_its_events(life, name):
+    found = expect(wire.Explanation, life.desk.ask(wire.Explain("golem", name, START + 200.5)))
+    assert found.value is not None, found.note
+    assert found.provenance == "reported" or (found.provenance == "derived" and found.rule)
+    [sources] = [b for b in found.page.blocks if isinstance(b, Table) and "Source" in b.title]
+    assert sources.rows[0].link == f"event/{found.sources[-1]}"
