@@ -10,6 +10,7 @@ from bardo_proto.events import Event, catalogue, consciousness, native
 from bardo_proto.events.timestamps import to_iso
 from bardo_sim import council, voices, wording
 from bardo_sim.clocks import Lot, Mortality
+from bardo_sim.grimoire import Grimoire
 from bardo_sim.market import Quote
 from bardo_sim.memory import Memory, Moment
 from bardo_sim.mind import THRESHOLD, Daimon, Gut, Oracle, Temperament
@@ -47,6 +48,7 @@ class Golem:
     def __init__(self, temperament: Temperament, lot: Lot, seed: int) -> None:
         self.oracle, self.daimon, self.gut = Oracle(), Daimon(temperament), Gut()
         self.mortality, self.memory = Mortality(lot, seed), Memory()
+        self.grimoire = Grimoire(self.gut.valences)
         self._chance = random.Random(f"golem {seed}")
         self._stake, self._phi = voices.USUAL_STAKE, 0.0
         self._worth = deque([1.0], maxlen=_DRAWDOWN_TICKS)
@@ -74,6 +76,7 @@ class Golem:
 
     def _tick(self, quote: Quote, change: float) -> Iterator[tuple[float, Event]]:
         oracle, daimon, clocks = self.oracle, self.daimon, self.mortality
+        before = self._levels()
         error = oracle.observe(change)
         tier = _tier(error, clocks.health)
         self._worth.append(self._worth[-1] * (1 + self._stake * math.expm1(change)))
@@ -100,6 +103,22 @@ class Golem:
             self._phi = phi
         if decides:
             yield from self._decide(quote, change, tier)
+        yield from ((0.01, entry) for entry in self._study(change, error, before))
+
+    def _levels(self) -> dict[str, float]:
+        return {
+            "pleasure": self.daimon.pleasure,
+            "arousal": self.daimon.arousal,
+            "credit": self.mortality.economic,
+            "caution": 1 - self._stake,
+        }
+
+    def _study(self, change: float, error: float, before: dict[str, float]) -> Iterator[Event]:
+        """Of its own levels it studies the changes, since any two that drift would look related."""
+        seen = {name: level - before[name] for name, level in self._levels().items()}
+        seen |= {"price move": change, "next move": change, "price swing": abs(change)}
+        yield from self.grimoire.observe(self.mortality.ticks, seen | {"surprise": error})
+        yield from self.grimoire.reflect(self.mortality.ticks, self.gut.valences)
 
     def _vitality(self, quote: Quote) -> catalogue.VitalityUpdate:
         clocks, hours = self.mortality, None
@@ -167,6 +186,12 @@ class Golem:
             _FIRST_VOTE_S + thinking_s,
             native.DecisionMade(text, tier, f"d{tick}", marker_id, ruling.verdict),
         )
+        if self._stake != before:
+            action = "buy" if self._stake > before else "sell"
+            yield 0, catalogue.PermitCommitted(f"p{tick}", action, tier)
+            if round(ruling.stake, 1) != self._stake:
+                why = f"{tier} allows a step of {step * 100:.0f} points"
+                yield 0, catalogue.PermitBlocked(f"p{tick}-rest", action, tier, why)
 
 
 def _tier(error: float, health: float) -> str:
