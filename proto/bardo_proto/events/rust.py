@@ -179,6 +179,9 @@ class CausalLinkUpdated(Payload):
     to: Text = None
     strength: Number = None
 
+    def meaning(self) -> Spelled:
+        return catalogue.GrimoireCausalEdge(None, self.from_, self.to, confidence=self.strength)
+
 
 class CuratorCycleComplete(Payload):
     entries_validated: Count = None

@@ -1,7 +1,39 @@
-"""Subsystems."""
+"""What each of the seven subsystems did in the latest ticks."""
 
-from msgspec import Struct
+from msgspec import Struct, field
+
+# A window of 64, and 24 more for the sparkline.
+KEPT = 88
+# Of a subsystem's events in one tick, those after this many do not count.
+MOST_COUNTED = 8
+# Stored for good, so never renumber them. The first four are levels, and the rest activity.
+ERROR, RESIDUAL, MOOD, CLOCKS, DREAMS, GRIMOIRE, SAFETY, COORDINATION = range(8)
+
+
+class Trace(Struct, array_like=True):
+    """One channel in one tick, and exactly the events that it rests on."""
+
+    channel: int = ERROR
+    values: list[float] = field(default_factory=list)
+    positions: list[int] = field(default_factory=list)
+
+
+class Sample(Struct, array_like=True):
+    # Of the event that opened it.
+    position: int = 0
+    time: float = 0.0
+    traces: list[Trace] = field(default_factory=list)
+
+    def trace(self, channel: int) -> Trace | None:
+        for trace in self.traces:
+            if trace.channel == channel:
+                return trace
+        return None
 
 
 class Subsystems(Struct):
-    pass
+    samples: list[Sample] = field(default_factory=list)
+    # The tick under way, which no signal reads yet: its number, and whether it had a heartbeat.
+    open: Sample | None = None
+    tick: int | None = None
+    has_beaten: bool = False

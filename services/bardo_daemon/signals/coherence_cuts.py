@@ -1,0 +1,72 @@
+"""Gaussian mutual information across every way of cutting the subsystems in two."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from bardo_daemon.core.senses.subsystems import Sample
+from bardo_daemon.signals.coherence_series import Array, Course, courses
+from bardo_daemon.signals.task import TooFew
+
+WINDOW, LEAST_SAMPLES = 64, 12
+
+
+class Cut(NamedTuple):
+    nats: float
+    # The smaller side, and the other.
+    side: tuple[str, ...]
+    rest: tuple[str, ...]
+
+
+class Analysis(NamedTuple):
+    samples: list[Sample]
+    courses: dict[str, Course]
+    left_out: dict[str, str]
+    shrinkage: float
+    covariance: Array
+    # The weakest first.
+    cuts: list[Cut]
+
+
+def cohesion(nats: float) -> float:
+    """For one subsystem against the rest, this is the share of its variance that they explain."""
+    return -math.expm1(-2 * nats)
+
+
+def analyse(kept: list[Sample]) -> Analysis:
+    samples = kept[-WINDOW:]
+    if len(samples) < LEAST_SAMPLES:
+        raise TooFew(f"Send more ticks: it has {len(samples)} of the {LEAST_SAMPLES} it needs.")
+    found, left_out = courses(samples)
+    if len(found) < 2:
+        varies = f"Only {next(iter(found))} varies" if found else "No subsystem varies"
+        raise TooFew(f"{varies}. Send two, such as heartbeat.tick with pe and daimon.appraisal.")
+    changes = np.array([course.changes for course in found.values()])
+    count, length = changes.shape
+    # As if each subsystem had added one sample in which all were independent.
+    shrinkage = count / (count + length)
+    covariance = (1 - shrinkage) * (changes @ changes.T) / length + shrinkage * np.eye(count)
+    return Analysis(samples, found, left_out, shrinkage, covariance, cuts_of(covariance, [*found]))
+
+
+def cuts_of(covariance: Array, names: list[str]) -> list[Cut]:
+    count = len(names)
+    members = (np.arange(2**count)[:, None] >> np.arange(count) & 1).astype(bool)
+    # Padded with the identity, every subset's block keeps its determinant and has one shape.
+    blocks = np.where(members[:, :, None] & members[:, None, :], covariance, np.eye(count))
+    logs, whole, cuts = np.linalg.slogdet(blocks).logabsdet, 2**count - 1, []
+    for subset in range(1, 2 ** (count - 1)):
+        sides = (
+            tuple(name for bit, name in enumerate(names) if mask >> bit & 1)
+            for mask in (subset, whole ^ subset)
+        )
+        nats = float(logs[subset] + logs[whole ^ subset] - logs[whole]) / 2
+        cuts.append(Cut(max(nats, 0.0), *sorted(sides, key=len)))
+    return sorted(cuts)
+
+
+def own_ties(analysis: Analysis) -> dict[str, float]:
+    """Each subsystem's mutual information with all the others."""
+    alone = {side: cut.nats for cut in analysis.cuts for side in (cut.side, cut.rest)}
+    return {name: alone[name,] for name in analysis.courses}
