@@ -9,7 +9,7 @@ from shutil import which
 
 import pytest
 
-from bardo_daemon.sources.relay import News
+from bardo_daemon.sources.relay import Bulletin
 from bardo_daemon.sources.runtime import frames
 from bardo_daemon.sources.runtime.access import Access
 from bardo_daemon.sources.runtime.endpoint import Endpoint
@@ -313,7 +313,7 @@ def test_bad_settings_fail_at_the_start(bardo, tmp_path, url, token, complaint):
 
 def test_a_flapping_link_does_not_flood_the_journal():
     logger, journal = capturing()
-    news = News(logger, clock=itertools.count().__next__)
+    news = Bulletin(logger, clock=itertools.count().__next__)
     for second in range(600):
         news.tell("state", "info", "up" if second % 2 else "down")
     assert 100 <= len(journal) <= 120

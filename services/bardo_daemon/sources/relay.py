@@ -54,7 +54,7 @@ class Relay:
         self._outbox = None
 
 
-class News:
+class Bulletin:
     """Logs a topic when it changes, and no more than a few lines a minute of one that flaps."""
 
     def __init__(

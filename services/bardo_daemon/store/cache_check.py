@@ -3,16 +3,13 @@
 import sqlite3
 
 import msgspec
-from msgspec.structs import replace
 
-from bardo_daemon.core.strip import Strip
 from bardo_proto.events.timestamps import to_iso
 
 OPENS_AT = "coalesce((SELECT position FROM base_states WHERE golem = kept.golem), 0)"
 # A strip that began earlier also sums up rows that were pruned.
 _IS_WHOLE = "start > coalesce((SELECT time FROM base_states WHERE golem = kept.golem), -1)"
 _UNREADABLE = (msgspec.DecodeError, TypeError, ValueError, RecursionError)
-_read_strip = msgspec.msgpack.Decoder(Strip).decode
 
 
 def set_aside(copy: sqlite3.Connection) -> None:
@@ -40,12 +37,12 @@ def positions(copy: sqlite3.Connection) -> list[object]:
 
 def times(copy: sqlite3.Connection) -> list[object]:
     """When each strip begins that is wrong, absent or one too many."""
-    copy.create_function("same_strip", 2, _same_strip, deterministic=True)
+    copy.create_function("same", 2, _same, deterministic=True)
     wrong = copy.execute(
         f"""SELECT start FROM kept_strips AS kept
                 LEFT JOIN strips AS made USING (golem, width, start)
                 WHERE {_IS_WHOLE} AND NOT (
-                    same_strip(kept.strip, made.strip) AND kept.holds IS made.holds
+                    same(kept.strip, made.strip) AND kept.holds IS made.holds
                     AND kept.least_tick IS made.least_tick AND kept.most_tick IS made.most_tick)
             UNION SELECT start FROM (SELECT golem, width, start FROM strips
                 EXCEPT SELECT golem, width, start FROM kept_strips) AS kept WHERE {_IS_WHOLE}"""
@@ -67,22 +64,3 @@ def _same(kept: bytes, made: bytes | None) -> bool:
         return made is not None and (kept == made or decode(kept) == decode(made))
     except _UNREADABLE:
         return False
-
-
-def _same_strip(kept: bytes, made: bytes | None) -> bool:
-    try:
-        return made is not None and (kept == made or _gist(kept) == _gist(made))
-    except _UNREADABLE:
-        return False
-
-
-def _gist(packed: bytes) -> object:
-    """Without what depends on how the rows were batched.
-
-    That is which of two equally pleasant feelings is kept, and whether a decision that begins a new
-    life within a second of other events is seen to.
-    """
-    strip = _read_strip(packed)
-    extremes = [feeling and feeling.pleasure for feeling in (strip.best, strip.worst)]
-    standing = replace(strip.standing, dead=False)
-    return replace(strip, standing=standing, best=None, worst=None), extremes

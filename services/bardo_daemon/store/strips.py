@@ -33,12 +33,13 @@ class Strips:
                     joined[start] = replace(strip)
             strips = joined
             # Time never goes back, so only the first can have been begun before.
-            first = next(iter(joined))
+            first, merged = next(iter(joined)), {}
             for begun in self.between(width, first, first):
-                joined[first].join(begun)
+                begun.join(joined[first])
+                merged = {first: begun}
             rows += [
                 (self._golem_id, width, start, s.holds, s.least_tick, s.most_tick, _pack(s))
-                for start, s in joined.items()
+                for start, s in (joined | merged).items()
             ]
         self._database.executemany(
             "INSERT OR REPLACE INTO strips VALUES (?, ?, ?, ?, ?, ?, ?)", rows

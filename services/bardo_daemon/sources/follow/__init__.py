@@ -9,7 +9,7 @@ from threading import Event
 from bardo_daemon.parts import Parts
 from bardo_daemon.sources.follow.follower import Follower
 from bardo_daemon.sources.follow.tail import Tail
-from bardo_daemon.sources.relay import News, Relay, in_thread
+from bardo_daemon.sources.relay import Bulletin, Relay, in_thread
 from bardo_daemon.store.database import is_database
 from bardo_proto.errors import BardoError
 from bardo_proto.text import safe_text
@@ -28,7 +28,7 @@ def attach(parts: Parts) -> Iterator[None]:
     with contextlib.ExitStack() as stack:
         for path in paths:
             name, stopping = safe_text(str(path)), Event()
-            news = News(parts.logger.bind(file=name))
+            news = Bulletin(parts.logger.bind(file=name))
             cursor = parts.ingest.recorder.archive.log.cursor("file", name)
             relay = Relay(parts.home.address, "file", name)
             follower = Follower(path, cursor, news)
@@ -49,7 +49,7 @@ def check_followable(path: Path) -> None:
 
 
 def _follow(
-    follower: Follower, relay: Relay, golem: str | None, news: News, stopping: Event
+    follower: Follower, relay: Relay, golem: str | None, news: Bulletin, stopping: Event
 ) -> None:
     with contextlib.closing(follower), contextlib.closing(relay):
         while not stopping.wait(0 if follower.is_behind else _POLL_S):

@@ -11,7 +11,7 @@ import msgspec
 
 from bardo_daemon.sources.follow.rotation import Shelf
 from bardo_daemon.sources.follow.tail import Place, Rewritten, Tail
-from bardo_daemon.sources.relay import News
+from bardo_daemon.sources.relay import Bulletin
 from bardo_proto.wire import Tag
 
 # The new file waits this long, so that a writer's last lines in the old one come first.
@@ -36,7 +36,7 @@ class Follower:
         self,
         path: Path,
         cursor: str | None,
-        news: News,
+        news: Bulletin,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self._path, self._news, self._clock = path, news, clock

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from bardo_daemon.parts import Parts
-from bardo_daemon.sources.relay import News, Relay, in_thread
+from bardo_daemon.sources.relay import Bulletin, Relay, in_thread
 from bardo_daemon.sources.runtime.access import Access
 from bardo_daemon.sources.runtime.dialler import Sleep, keep_dialling
 from bardo_daemon.sources.runtime.endpoint import Endpoint
@@ -25,7 +25,7 @@ def attach(parts: Parts, sleep: Sleep = asyncio.sleep) -> Iterator[None]:
             name = f"{endpoint.name}#{twins + 1}" if twins else endpoint.name
             cursor = parts.ingest.recorder.archive.log.cursor("runtime", name)
             relay = Relay(parts.home.address, "runtime", name)
-            news = News(parts.logger.bind(url=name))
+            news = Bulletin(parts.logger.bind(url=name))
             session = Session(endpoint, access, cursor, parts.config.golem, relay, news)
             stack.callback(relay.close)
             loop = asyncio.new_event_loop()

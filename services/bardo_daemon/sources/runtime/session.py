@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from bardo_daemon.sources.relay import News, Relay
+from bardo_daemon.sources.relay import Bulletin, Relay
 from bardo_daemon.sources.runtime.access import Access
 from bardo_daemon.sources.runtime.endpoint import Endpoint
 from bardo_daemon.sources.runtime.frames import Control, Frame, read_frame
@@ -26,7 +26,7 @@ class Session:
         cursor: str | None,
         golem: str | None,
         relay: Relay,
-        news: News,
+        news: Bulletin,
     ) -> None:
         self.endpoint, self.access, self.news = endpoint, access, news
         self._golem, self._relay, self._streams = golem, relay, endpoint.streams
