@@ -100,7 +100,7 @@ def _regime(parts: int, loops: int, voids: int) -> str:
     if parts > 1:
         return "the shape of a volatile market" if loops else "the market has separate regimes"
     if loops or voids:
-        return "the market moves around states that it never enters"
+        return "the recent market has circled states that it did not enter"
     return "the recent market holds together as one regime"
 
 
