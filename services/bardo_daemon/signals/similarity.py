@@ -1,6 +1,7 @@
 """A flat map of the recent observations: by UMAP where that is installed, and otherwise by PCA."""
 
 import importlib
+import warnings
 from functools import cache, lru_cache
 from types import ModuleType
 from typing import NamedTuple
@@ -126,13 +127,16 @@ def _drawn(cloud: Cloud, umap: ModuleType | None) -> Map:
         )
     plane = principal(points, 2)
     if umap:
-        plane = umap.UMAP(
+        model = umap.UMAP(
             n_neighbors=min(_UMAP_NEIGHBORS, len(points) - 1),
             min_dist=_UMAP_MIN_DIST,
             n_epochs=_UMAP_EPOCHS,
             init="pca",
             random_state=_SEED,
             n_jobs=1,
-        ).fit_transform(points)
+        )
+        # It announces changes to its defaults at every fit.
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):
+            plane = model.fit_transform(points)
     method, plane = "UMAP" if umap else "PCA", plane.astype(float)
     return Map(method, points, plane, which.ravel().tolist(), trustworthiness(points, plane))
