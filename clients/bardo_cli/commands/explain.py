@@ -13,8 +13,8 @@ from bardo_proto.readings import READINGS
 from bardo_proto.signals import SIGNALS
 from bardo_proto.when import END, When
 
-# UMAP's first run compiles for about half a minute.
-_PATIENCE_S = 150.0
+# UMAP's first run compiles for a minute or two.
+_PATIENCE_S = 330.0
 
 
 @click.command()

@@ -55,7 +55,7 @@ def search(archive: Archive, query: wire.Search) -> Job[wire.Found]:
                 place = _whole(log, query, position)
                 if place and (wrapped or not query.backward or place.position < here):
                     return wire.Found(place, bool(wrapped), searched, total)
-                yield
+                yield None
             searched += len(span)
             yield None
     return wire.Found(None, False, total, total)

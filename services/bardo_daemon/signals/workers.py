@@ -12,8 +12,8 @@ from multiprocessing.connection import Connection, Pipe
 from bardo_daemon.signals.task import Result, carry_out, read_result
 from bardo_proto.errors import BardoError
 
-# UMAP's first run compiles for about half a minute.
-HUNG_AFTER_S = 120.0
+# UMAP's first run compiles for a minute or two.
+HUNG_AFTER_S = 300.0
 _IDLE_S = 600.0
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
 
