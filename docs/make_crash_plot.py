@@ -29,11 +29,15 @@ CRASH = datetime(2023, 8, 17, 21, 30, tzinfo=UTC)
 # Calm is everything before the crash's day. The picture and the table cover SHOWN.
 CALM_UNTIL = CRASH.replace(hour=0, minute=0)
 SHOWN = CRASH - timedelta(hours=3.5), CRASH + timedelta(hours=2.5)
-FALLS_IN_ALARM = {"agreement-score"}
+FALLS_IN_ALARM = {"agreement-score", "observation-neighborhood", "similarity-map"}
 LOGARITHMIC = {"belief-shift", "hidden-risk"}
 # These take a good part of a second, so outside SHOWN they are asked at every nth price.
 COSTLY = {"topology", "similarity"}
 THRESHOLDS = {"belief-shift": BURST_NATS, "agreement-score": 0.5}
+KEY = (
+    "UTC.  Band: calm median to 99th (or 1st) percentile.  Dashes: threshold.  "
+    "Dots: bursts and cracks."
+)
 MARKET_FAMILIES = [name for name, family in FAMILIES.items() if family.senses == ("market",)]
 
 
@@ -58,6 +62,7 @@ def derive(times, prices, families, every):
         name: Course(np.full(len(times), np.nan), *np.zeros((2, len(times)), bool))
         for name in names
     }
+    terms = {name: SIGNALS[name].term for name in names}
     state = newborn("golem", times[0].timestamp())
     for index, (time, price) in enumerate(zip(times, prices.tolist(), strict=True)):
         raw = msgspec.json.encode({"type": "market.observation", "values": {"price": price}})
@@ -74,7 +79,9 @@ def derive(times, prices, families, every):
                 if finding.value is not None:
                     courses[name].values[index] = finding.value
                     courses[name].strikes[index] = finding.struck == state.time
-    return courses
+                    if "PCA" in finding.shown:
+                        terms[name] = "trustworthiness of the PCA projection"
+    return courses, terms
 
 
 def calm_limit(name, values):
@@ -114,7 +121,7 @@ def ink(colour):
     return f"#{colour:06x}"
 
 
-def draw(times, prices, courses):
+def draw(times, prices, courses, terms):
     calm, shown = times < CALM_UNTIL, (times >= SHOWN[0]) & (times <= SHOWN[1])
     plt.rcParams.update(
         {"font.family": "monospace", "font.size": 8, "axes.edgecolor": ink(palette.GHOST)}
@@ -130,7 +137,7 @@ def draw(times, prices, courses):
     panels[0].plot(times[shown], prices[shown], color=ink(palette.BONE))
     panels[0].set_title("WETH in USDC, 17 August 2023", loc="left", color=ink(palette.BONE))
     for panel, (name, (values, strikes, _)) in zip(panels[1:], courses.items(), strict=True):
-        panel.set_title(f"{SIGNALS[name].label} · {SIGNALS[name].term}", loc="left", fontsize=9)
+        panel.set_title(f"{SIGNALS[name].label} · {terms[name]}", loc="left", fontsize=9)
         panel.set_yscale("log" if name in LOGARITHMIC else "linear")
         panel.plot(times[shown], values[shown], color=ink(palette.ROSE_BRIGHT), linewidth=0.9)
         struck = strikes & shown
@@ -143,10 +150,7 @@ def draw(times, prices, courses):
         panel.axvline(CRASH, color=ink(palette.LABEL), linewidth=0.6, linestyle=":")
     panels[-1].set_xlim(*SHOWN)
     panels[-1].xaxis.set_major_formatter(matplotlib.dates.DateFormatter("%H:%M", UTC))
-    key = (
-        "UTC.  Band: calm median to 99th percentile.  Dashes: threshold.  Dots: bursts and cracks."
-    )
-    panels[-1].set_xlabel(key, color=ink(palette.TEXT))
+    panels[-1].set_xlabel(KEY, color=ink(palette.TEXT))
     figure.savefig(PICTURE, dpi=120)
 
 
@@ -162,9 +166,9 @@ def main():
         parser.error(f"cannot read {arguments.prices}: {error}")
     if not len(times) or times[0] >= CALM_UNTIL or times[-1] < CRASH:
         parser.error(f"the prices must begin before {CALM_UNTIL:%F}, and pass {CRASH:%F %R}")
-    courses = derive(times, prices, arguments.families, arguments.every)
+    courses, terms = derive(times, prices, arguments.families, arguments.every)
     print(*table(times, courses), sep="\n")
-    draw(times, prices, courses)
+    draw(times, prices, courses, terms)
 
 
 if __name__ == "__main__":
