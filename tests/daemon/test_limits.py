@@ -166,12 +166,13 @@ def test_a_batch_that_is_too_long_is_turned_away_whole(bench):
 
 def test_each_kind_of_loss_is_counted_once(bench):
     events = stamped((10, decision("x")), (9, decision("late")), (10, decision("same time")))
+    # An event can take back only itself.
     tags = [wire.Tag(missing=3), wire.Tag(missing=-9), wire.Tag(), wire.Tag()]
     origin = wire.Origin("runtime", "ws", tags)
     for _ in range(2):
         bench.exchange(batch([*events, {}], dropped=2, relayed=True, origin=origin))
     status = bench.status
-    assert (status.late, status.refused, status.missing, status.dropped) == (1, 1, 3, 2)
+    assert (status.late, status.refused, status.missing, status.dropped) == (1, 1, 2, 2)
 
 
 def test_a_gap_is_missing_only_where_nothing_else_explains_it(bench):

@@ -194,6 +194,13 @@ def test_a_playback_of_a_plain_file_derives_what_a_seek_would():
         assert player.snapshot(300).signals == sought.signals != {}
 
 
+def test_of_too_many_features_the_price_is_kept():
+    values = {f"f{n:02}": 1.0 for n in range(30)} | {"price": 2.0}
+    life = Life((0, {"type": "market.observation", "values": values}))
+    [kept] = life.desk.archive.head("golem").senses.market.observations
+    assert (len(kept.values), kept.values["price"]) == (12, 2.0)
+
+
 def test_stepping_passes_over_derived_rows():
     life = Life((0, edge(0.2)))
     append(life, 0, b"{}")

@@ -6,13 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bardo_daemon.core.senses.market import MAX_FEATURES, Observation
+from bardo_daemon.core.senses.market import MAX_FEATURES, PRICE_NAMES, Observation
 from bardo_proto.pages import Entry, Plot, Series, Table, number
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
-PRICE_NAMES = ("price", "close", "mid")
 TRAIL = 48
 # A pause is a gap if it is longer than both: this many usual pauses, and this many seconds.
 _GAP_PAUSES, _GAP_S = 10, 300.0

@@ -107,7 +107,7 @@ class Clerk:
         """False if an event with its key has been entered before."""
         source.cursor = source.cursor if tag.cursor is None else tag.cursor
         is_new = tag.key is None or self.book.claim(source, tag.key)
-        source.missing = min(max(source.missing + tag.missing * is_new, 0), MAX_COUNT)
+        source.missing = min(max(source.missing + max(tag.missing, -1) * is_new, 0), MAX_COUNT)
         return is_new
 
 

@@ -25,9 +25,12 @@ _NAMES = {
 
 @senses
 def _observe(state: GolemState, event: native.MarketValues) -> None:
+    named = sorted(event.values.items())
+    if len(named) > market.MAX_FEATURES:
+        named.sort(key=lambda item: item[0].lower() not in market.PRICE_NAMES)
     values = {
         safe_text(name, market.MAX_NAME_CHARS): value
-        for name, value in sorted(event.values.items())[: market.MAX_FEATURES]
+        for name, value in named[: market.MAX_FEATURES]
         if abs(value) < _LARGEST
     }
     if values:
