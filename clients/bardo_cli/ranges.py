@@ -76,6 +76,8 @@ def items_of(cut: "Cut", patterns: Sequence[str], doing: str) -> Iterator[wire.I
             warn(f"warning: --redact {pattern} matched nothing")
     if redactor.undated:
         warn(f"warning: --redact took the timestamp out of {counted(redactor.undated, 'event')}")
+    if emptied := ", ".join(sorted(redactor.openings.emptied_senses)):
+        warn(f"warning: --redact emptied some of the signals' earlier inputs: {emptied}")
     warn(f"redacted {counted(redactor.patterns.replaced, 'match', 'matches')}")
 
 

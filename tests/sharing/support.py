@@ -4,9 +4,11 @@ import contextlib
 import math
 
 import msgspec
+from msgspec.structs import replace
 
 from bardo_cli.logs import OpenLog, open_desk
 from bardo_cli.ranges import cut_of, items_of
+from bardo_daemon.core.derived import Derived, DerivedRow, Value
 from bardo_daemon.share.clip import write_clip
 from bardo_daemon.store.database import open_scratch
 from bardo_daemon.store.envelope import write
@@ -25,6 +27,16 @@ def row(position, at, event, golem="golem", source="test"):
     raw = event if isinstance(event, bytes) else msgspec.json.encode(event)
     time = round(START + at, 6)
     return wire.Row(position, golem, time, time, "file", source, raw)
+
+
+def market(**values):
+    return {"type": "market.observation", "values": values}
+
+
+def derived(position, at, value):
+    family = Derived(position - 1, {"belief-shift": Value(value, START + at)})
+    raw = msgspec.json.encode(DerivedRow({"surprise": family}))
+    return replace(row(position, at, raw, source="signals"), source_kind="derived")
 
 
 def rows(*timed):

@@ -5,13 +5,18 @@ import random
 import re
 from itertools import pairwise
 
+import msgspec
 import pytest
 from msgspec.structs import replace
 
+from bardo_daemon.core.senses import Seen
 from bardo_daemon.serve.desk import Desk
+from bardo_daemon.share import opening
+from bardo_daemon.share.patterns import Patterns
+from bardo_daemon.store.base_state import thaw
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
-from tests.sharing.support import archive_of, clipped, row, rows, save, token
+from tests.sharing.support import archive_of, clipped, derived, market, row, rows, save, token
 from tests.support.logs import START, clocks, decision, marker, mood, vote
 
 SECRET, PATTERN = "sk-QZX7vw9KQJ4zzPqW83xY", r"sk-[A-Z]{3}\w{17}"
@@ -77,6 +82,86 @@ def test_the_opening_state_however_it_reshaped_the_secret(redacted):
     )
     _, texts = redacted([replace(item, golem=f"agent {SECRET}") for item in life], 5, 9)
     assert re.fullmatch(r"w{7990}\[redacted \d+\]…", texts[0])
+
+
+def opening_of(tmp_path, life, *patterns):
+    with clipped(tmp_path / "c", Desk(archive_of(life)).ask, 5, 9, patterns=patterns) as clip:
+        return thaw(clip.ask(wire.GetOpening("golem", START + 5)).base)
+
+
+def test_the_inputs_of_the_signals_in_the_opening_state(redacted):
+    life = rows(
+        (0, market(**{SECRET: 1, "x" * 12 + SECRET: 2})),
+        (1, {"payload": {"causalLinkUpdated": {"from": SECRET, "to": "y" * 28 + SECRET}}}),
+        (2, marker(situation=SECRET)),
+        (3, decision("Hold.", id=SECRET)),
+        (9, marker()),
+    )
+    redacted(life, 5, 9)
+
+
+@pytest.mark.parametrize("name", ["price", "kind", "golem", "value", "time"])
+@pytest.mark.parametrize("number", [73737979, 73737979 * 10**10])
+def test_an_earlier_market_number_is_left_out_whatever_its_name(tmp_path, name, number):
+    life = rows((0, market(**{name: number, "other": 2, "acme": 3})), (9, marker()))
+    [seen] = opening_of(tmp_path, life, str(number), "acme").senses.market.observations
+    assert (seen.position, seen.time) == (1, START)
+    assert sorted(seen.values.values()) == [2, 3]
+    assert seen.values["other"] == 2
+    assert "acme" not in seen.values
+
+
+def test_a_sense_that_cannot_spare_a_number_is_emptied(monkeypatch):
+    class Ledger(msgspec.Struct):
+        amounts: list[float] = []
+
+    class Senses(msgspec.Struct):
+        secret: Ledger = msgspec.field(default_factory=Ledger)
+        plain: Ledger = msgspec.field(default_factory=Ledger)
+        seen: dict[str, Seen] = {}
+
+    monkeypatch.setattr(opening, "Senses", Senses)
+    redactor = opening.OpeningRedactor(Patterns(["7373"]), {}, str)
+    both = Senses(Ledger([1.0, 7373.0]), Ledger([2.0]), {"secret": Seen(2), "plain": Seen(1)})
+    assert redactor._senses(both) == Senses(Ledger(), Ledger([2.0]), {"plain": Seen(1)})
+    assert redactor.emptied_senses == {"secret"}
+
+
+@pytest.mark.parametrize("values", [(0.7373, 0.5), (0.5, 0.7373)])
+def test_a_reported_signal_goes_if_it_ever_was_the_secret(tmp_path, values):
+    def report(name, value):
+        return {"type": "cortical.signal_updated", "signal_name": name, "new_value": value}
+
+    timed = [(0, report("belief-shift", value)) for value in values]
+    state = opening_of(tmp_path, rows(*timed, (1, report("betti-1", 4)), (9, marker())), "7373")
+    assert set(state.reported) == set(state.reported_trails) == {"betti-1", "feature-count"}
+
+
+def test_positions_in_the_opening_state_are_not_the_agents_numbers(tmp_path):
+    life = [row(7373, 0, clocks(1, 1, 1, credit_balance=5, tick=2)), row(7374, 9, marker())]
+    state = opening_of(tmp_path, life, "7373")
+    assert (state.set_by["credit"], state.set_by["tick"], state.credit) == (7373, 7373, 5)
+
+
+def test_derived_rows_stay_readable_and_carry_nothing_else(tmp_path, redacted):
+    life = [
+        row(1, 0, market(a=1)),
+        derived(2, 0, 0.7373),
+        row(3, 6, marker()),
+        derived(4, 6, 0.7373),
+    ]
+    patterns = ["7373", "derived|surprise|belief|value"]
+    assert opening_of(tmp_path, life, *patterns).recorded["surprise"].values.keys() == {
+        "belief-shift"
+    }
+    stowed = life[3].raw.replace(
+        b'"values":{', b'"values":{"%b":{"value":1,"since":1},' % SECRET.encode()
+    )
+    foreign = replace(derived(5, 7, 0), raw=b"not JSON: " + SECRET.encode())
+    kept, _ = redacted(
+        [*life[:3], replace(life[3], raw=stowed), foreign], 5, 9, patterns=[PATTERN, *patterns]
+    )
+    assert [row.raw for row in kept[1:]] == [life[3].raw, b"not JSON: [redacted]"]
 
 
 def test_a_secret_of_several_lines(redacted):

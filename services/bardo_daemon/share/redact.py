@@ -9,24 +9,22 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from bardo_daemon.core.derived import FAMILIES, DerivedRow
 from bardo_daemon.share.cut import Cut
+from bardo_daemon.share.opening import OpeningRedactor
 from bardo_daemon.share.patterns import Find, Patterns
 from bardo_daemon.share.streams import Found, find_in_streams
 from bardo_daemon.store.archive import meaning_of
-from bardo_daemon.store.base_state import history_of, thaw
 from bardo_proto import wire
 from bardo_proto.errors import BardoError, Refused
 from bardo_proto.events import Decoded, decode
 from bardo_proto.events.decode import golem_name
 from bardo_proto.events.registry import squash
 from bardo_proto.events.timestamps import to_iso
+from bardo_proto.signals import SIGNALS
 
 _MARGIN_S = 120.0
 _TOKEN_KEYS = {"text", "content", "token"}
-# In a base state these hold Bardo's own words, which it must be able to read again.
-_OWN_WORDS = {"cue", "kind", "topic", "derived_by", "life", "face", "past_faces", "layout", "voice"}
-# And these hold the agent's numbers. The rest are times, positions and gauges.
-_AGENT_NUMBERS = {"tick", "credit", "value", "valence", "confidence"}
 # A marker without these would not look unknown, but pleasant or as strong as its valence.
 _TELLING_NUMBERS = {"valence", "strength"}
 
@@ -50,6 +48,7 @@ class Redactor:
         self.undated = 0
         self._streamed: Found = {}
         self._names: dict[str, str] = {}
+        self.openings = OpeningRedactor(self.patterns, self._streamed, self._name)
 
     def survey(self, cut: Cut, read: Callable[[Cut], Iterable[wire.Item]]) -> None:
         """Call first. A streamed secret may begin before the range, or end after it."""
@@ -65,7 +64,7 @@ class Redactor:
         elif isinstance(item, wire.Bookmark):
             item = replace(item, note=self._text(item.note))
         else:
-            item = self._base(item)
+            item = self.openings.redact(item)
         return replace(item, golem=self._name(item.golem))
 
     def _text(self, text: str, streamed: Sequence[Find] = ()) -> str:
@@ -82,7 +81,12 @@ class Redactor:
         return self._names[name]
 
     def _raw(self, row: wire.Row) -> bytes:
-        written = _parse(row.raw.decode().strip())
+        if row.source_kind == "derived" and (own := _as_derived(row.raw)):
+            return own
+        try:
+            written = _parse(row.raw.decode().strip())
+        except (ValueError, RecursionError):  # an envelope may hold any text as a row
+            return self._text(row.raw.decode(errors="replace")).encode()
         blotted = self._value(written, self._streamed.get(row.position, ()))
         if blotted == written:
             return row.raw
@@ -126,39 +130,17 @@ class Redactor:
         except (ValueError, RecursionError):
             return text
 
-    def _base(self, base: wire.BaseState) -> wire.BaseState:
-        state, history = (
-            msgspec.json.encode(self._folded(msgspec.json.decode(part), base.golem))
-            for part in (base.state, base.history)
-        )
-        blotted = replace(base, state=state, history=history)
-        try:
-            thaw(blotted)
-            history_of(blotted)
-        except BardoError:
-            raise BardoError(
-                "--redact would destroy a number that the opening state needs: narrow the pattern"
-            ) from None
-        return blotted
 
-    def _folded(self, value: Any, golem: str, key: str = "") -> Any:
-        if key in _OWN_WORDS:
-            return value
-        if key == "golem":
-            return self._name(value)
-        if key == "awaited":
-            return {self._folded(id, golem): since for id, since in value.items()}
-        if isinstance(value, dict):
-            return {k: self._folded(v, golem, k) for k, v in value.items()}
-        if isinstance(value, list):
-            return [self._folded(inner, golem) for inner in value]
-        if isinstance(value, str):
-            found = [*self._streamed.get((golem, value), ()), *self.patterns.find_folded(value)]
-            return self.patterns.blot(value, found)
-        if key in _AGENT_NUMBERS and value is not None:
-            spellings = (repr(value), repr(value).removesuffix(".0"), f"{value:.2f}")
-            return None if any(self._text(text) != text for text in spellings) else value
-        return value
+def _as_derived(raw: bytes) -> bytes | None:
+    """With only Bardo's own words and figures in it. None if it cannot be read as a derived row."""
+    try:
+        row = msgspec.json.decode(raw, type=DerivedRow)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return None
+    row.families = {name: one for name, one in row.families.items() if name in FAMILIES}
+    for derived in row.families.values():
+        derived.values = {name: v for name, v in derived.values.items() if name in SIGNALS}
+    return msgspec.json.encode(row)
 
 
 def _fields(decoded: Decoded) -> set[str]:
