@@ -15,7 +15,7 @@ from bardo_proto.snapshot import VOICES, Playback
 from bardo_sim.run import Simulation
 from bardo_viewer.preferences import Preferences
 from bardo_viewer.still import draw_still
-from tests.sharing.support import archive_of, clipped, cut, rows, save, token
+from tests.sharing.support import archive_of, clipped, cut, market, rows, save, token
 from tests.support.logs import START, Life, clocks, decision, jsonl, marker, mood, stamped, vote
 
 # The screens of the body. One that lists the whole recording shows less of a clip.
@@ -116,7 +116,6 @@ def test_the_file_is_plain_private_and_opens_from_a_read_only_folder(bardo, tmp_
     clip.parent.mkdir()
     said = bardo.run("clip", log, "--from", "+4s", "--to", "+7s", "-o", clip).stderr.decode()
     assert "1 event of 1 Golem" in said
-    assert "up to 100 earlier history entries" in said
     assert stat.S_IMODE(clip.stat().st_mode) == 0o600
     assert clip.stat().st_size < 50_000
     database = sqlite3.connect(clip)
@@ -152,3 +151,12 @@ def test_a_running_daemon_is_cut_with_one_golem_or_all(bardo, tmp_path):
 def test_an_envelope_keeps_bookmarks(bardo, tmp_path):
     log = save(tmp_path / "log", [*rows((0, marker())), wire.Bookmark("golem", 1, START, "é")])
     assert bardo.run("export", log, "--envelope").stdout == log.read_bytes()
+
+
+def test_the_closing_line_counts_what_comes_from_before_the_range(bardo, tmp_path):
+    life = rows((0, market(a=1)), (1, market(a=2)), (1, decision("Early.")), (9, market(a=3)))
+    log = save(tmp_path / "log", life)
+    said = bardo.run("clip", log, "--from", "+5s", "-o", tmp_path / "late").stderr
+    assert b"before the range, it also holds 1 history entry, 2 market observations" in said
+    assert b"before" not in bardo.run("clip", log, "--to", "+5s", "-o", tmp_path / "early").stderr
+    assert b"2 market" in bardo.run("clip", tmp_path / "late", "-o", tmp_path / "again").stderr

@@ -32,18 +32,21 @@ def clip(
 ) -> None:
     """Cut a range into one small log that opens anywhere.
 
-    It holds every Golem unless you name one. The state with which each opens includes up to 100
-    history entries from before the range.
+    It holds every Golem unless you name one. The state with which each opens carries data from
+    before the range: history entries, market observations, markers, votes and causes.
     """
     from bardo_cli.logs import open_log
     from bardo_daemon.share.clip import write_clip
 
     events = 0
+    openings: list[wire.BaseState] = []
 
     def counting(items: Iterable[wire.Item]) -> Iterator[wire.Item]:
         nonlocal events
         for item in items:
             events += isinstance(item, wire.Row) and item.source_kind != "derived"
+            if isinstance(item, wire.BaseState):
+                openings.append(item)
             yield item
 
     if output is None:
@@ -56,5 +59,24 @@ def clip(
     since, until = map(to_iso, cut.span)
     warn(
         f"{output}: {ranges.counted(events, 'event')} of {ranges.counted(len(cut.golems), 'Golem')}"
-        f", {since} to {until}. The opening state holds up to 100 earlier history entries."
+        f", {since} to {until}"
+    )
+    if earlier := _earlier_data(openings):
+        warn(f"from before the range, it also holds {earlier}")
+
+
+def _earlier_data(openings: list[wire.BaseState]) -> str | None:
+    from bardo_daemon.store.base_state import history_of, thaw
+
+    events = entries = observations = 0
+    for base in openings:
+        state = thaw(base)
+        events, entries = events + state.events, entries + len(history_of(base))
+        observations += len(state.senses.market.observations)
+    if not events:
+        return None
+    return (
+        f"{ranges.counted(entries, 'history entry', 'history entries')}, "
+        f"{ranges.counted(observations, 'market observation')}, "
+        "and any recent readings, markers, votes and causes"
     )
