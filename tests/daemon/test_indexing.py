@@ -253,3 +253,17 @@ def test_an_array_on_one_line_is_never_held_whole(save, opened):
     finally:
         tracemalloc.stop()
     assert (found, peak < len(array) / 10) == (500, True)
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        [{"type": "heartbeat.tick"}] * 20_000,
+        stamped(*((at, {"type": "x", "plan": "Hold the position. " * 200}) for at in range(1000))),
+    ],
+    ids=["identical", "long and alike"],
+)
+def test_a_gzipped_log_passes_at_any_size_however_it_repeats(save, opened, monkeypatch, events):
+    monkeypatch.setattr(unpacking, "_HARMLESS_BYTES", 0)
+    path = save("log", gzip.compress(jsonl(*events)))
+    assert finished(opened(path)).archive.head("golem").events == len(events)

@@ -16,14 +16,15 @@ from bardo_proto.errors import BardoError
 # Identical lines pack as well as a bomb does, so a ratio counts only once this much has come out.
 _HARMLESS_BYTES = 128 << 20
 # However short, a line is as much work as this.
-_LEAST_LINE_BYTES = 50
+_LEAST_LINE_BYTES = 100
 # Packed bytes are counted as they are read, so they are read a few at a time.
 _CHUNK_BYTES, _PACKED_CHUNK_BYTES = 1 << 16, 1 << 11
 
 DATABASE = b"SQLite format 3\0"
-# Each with a ratio that it does not reach on events which differ in their times alone.
+# Each with a ratio that it does not reach on events which differ in their times alone. gzip packs
+# identical lines of 17 bytes or more at most 413 to 1, and a run of one byte 1,030 to 1.
 _PACKINGS: dict[bytes, tuple[Callable[[Any], io.BufferedIOBase], int]] = {
-    b"\x1f\x8b": (lambda packed: gzip.GzipFile(fileobj=packed), 200),
+    b"\x1f\x8b": (lambda packed: gzip.GzipFile(fileobj=packed), 450),
     **{b"BZh%d" % level: (bz2.BZ2File, 2000) for level in range(1, 10)},
     b"\xfd7zXZ\0": (lzma.LZMAFile, 2000),
 }
