@@ -20,6 +20,9 @@ from bardo_proto.when import When, duration, speed
 # In valid JSON these can only be spacing, and in JSON Lines they would end the line.
 _ONE_LINE = bytes.maketrans(b"\r\n", b"  ")
 _FORMATS = ("jsonl", "cast", "gif")
+# JSON Lines under such a name would only be found out by whoever it was sent to.
+_NOT_WRITTEN = {"mp4", "mov", "webm", "webp", "png", "apng", "svg", "html", "csv"}
+_NOT_WRITTEN |= {"gz", "bz2", "xz", "zst", "zip"}
 
 
 def idle_limit(text: str) -> float:
@@ -75,6 +78,8 @@ def export(
     from bardo_cli.logs import open_log
 
     suffix = output.suffix.lower()[1:] if output else ""
+    if form is None and suffix in _NOT_WRITTEN:
+        raise BardoError(f"export writes .jsonl, .cast and .gif, but not .{suffix}")
     form = form or (suffix if suffix in _FORMATS else "jsonl")
     _check_flags(form, envelope, filming)
     with (
