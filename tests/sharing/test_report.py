@@ -116,3 +116,8 @@ def test_long_lists_are_limited_but_counted_in_full(bardo, tmp_path):
     assert (report["decisions"][0]["text"], report["decisions_omitted"]) == ("Choice 40.", 40)
     assert bardo.run("report", log, "--decisions", "all").stdout.count(b"Choice") == 60
     assert bardo.json("report", log, "--json", "--decisions", "0")["decisions"] == []
+
+
+def test_a_file_named_json_gets_json(bardo, log, tmp_path):
+    bardo.run("report", log, "-o", tmp_path / "report.json")
+    assert json.loads((tmp_path / "report.json").read_bytes())["events"] == 20

@@ -63,5 +63,6 @@ def report(
         omitted = max(tally.count - listed, 0)
         figures = report_json.figures(chosen.name, summary, tally, omitted, bookmarks)
         decisions = map(report_json.decision, ledger.entries(omitted))
+        as_json |= output is not None and output.suffix.lower() == ".json"
         write = report_json.write if as_json else report_text.write
         file.writelines(write(figures, decisions))
