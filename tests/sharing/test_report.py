@@ -121,3 +121,10 @@ def test_long_lists_are_limited_but_counted_in_full(bardo, tmp_path):
 def test_a_file_named_json_gets_json(bardo, log, tmp_path):
     bardo.run("report", log, "-o", tmp_path / "report.json")
     assert json.loads((tmp_path / "report.json").read_bytes())["events"] == 20
+
+
+def test_a_simulated_life_says_so(bardo, log, tmp_path):
+    life = rows((0, {"type": "lifecycle.booted", "simulated": True}), (9, marker()))
+    said = bardo.run("report", save(tmp_path / "sim", life), "--from", "+5s").stdout
+    assert said.startswith(b"Report on golem (simulated)\n")
+    assert bardo.json("report", log, "--json")["simulated"] is False

@@ -24,6 +24,7 @@ def figures(
     longest = sorted(summary.longest_gaps, key=lambda gap: gap[1])
     return _public(
         golem=golem,
+        simulated=summary.simulated,
         start=summary.start,
         end=summary.lives[-1].end,
         duration_s=summary.lives[-1].end - summary.start,

@@ -19,7 +19,7 @@ def write(figures: Fields, decisions: Iterable[Fields]) -> Iterator[bytes]:
 
 
 def _summary(figures: Fields) -> Iterator[str]:
-    yield f"Report on {figures['golem']}"
+    yield f"Report on {figures['golem']}" + " (simulated)" * figures["simulated"]
     yield f"{_moment(figures['start'])} to {_moment(figures['end'])} ({_length(figures)})"
     lives, omitted = figures["lives"], figures["lives_omitted"]
     if omitted:

@@ -60,6 +60,10 @@ class Summary:
         self.start, self._state, self._ledger = start, state, ledger
         self._note_condition()
 
+    @property
+    def simulated(self) -> bool:
+        return self._state.simulated
+
     def read(self, rows: Iterable[Row], end: float) -> None:
         state = self._state
         for row in rows:
