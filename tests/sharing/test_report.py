@@ -128,3 +128,10 @@ def test_a_simulated_life_says_so(bardo, log, tmp_path):
     said = bardo.run("report", save(tmp_path / "sim", life), "--from", "+5s").stdout
     assert said.startswith(b"Report on golem (simulated)\n")
     assert bardo.json("report", log, "--json")["simulated"] is False
+
+
+def test_counts_stay_beside_their_types_and_no_time_is_not_listed(bardo, tmp_path):
+    life = rows((0, marker()), (0.01, mood(0, 0, 0)), (5, marker()))
+    text = bardo.run("report", save(tmp_path / "log", life)).stdout.decode()
+    assert f"Events     3 in all\n           2 {marker()['type']}\n" in text
+    assert "not counted" not in text

@@ -32,8 +32,8 @@ def _summary(figures: Fields) -> Iterator[str]:
     yield ""
     types = [f"{count:,} {name}" for name, count in figures["event_types"].items()]
     rest = [counted(len(types) - _TYPES_NAMED, "more type")] * (len(types) > _TYPES_NAMED)
-    named = ", ".join([*types[:_TYPES_NAMED], *rest])
-    yield from _field("Events", [f"{figures['events']:,} in all: {named}"] if types else [])
+    named = [f"{figures['events']:,} in all", *types[:_TYPES_NAMED], *rest]
+    yield from _field("Events", named if types else [])
     yield from _field("Gaps", _gaps(figures["gaps"]))
     markers = ", ".join(f"{count:,} {kind}" for kind, count in figures["markers"].items() if count)
     yield from _field("Markers", [markers] if markers else [])
@@ -64,7 +64,8 @@ def _life(life: Fields) -> Iterator[str]:
         for mood, s in life["mood_s"].items()
     ]
     apart = {"no_mood_s": "with no mood reported", "silent_s": "silent", "dead_s": "dead"}
-    rest = [f"{length(life[key])} {words}" for key, words in apart.items() if life[key]]
+    lengths = ((length(life[key]), words) for key, words in apart.items())
+    rest = [f"{long} {words}" for long, words in lengths if long != length(0)]
     moods = moods or ["no time in any"]
     yield from _field("Moods", [*moods, f"not counted: {', '.join(rest)}"] if rest else moods)
 
