@@ -5,7 +5,7 @@ import json
 import pytest
 
 from bardo_proto import wire
-from tests.sharing.support import rows, save, token
+from tests.sharing.support import derived, row, rows, save, token
 from tests.support.logs import START, clocks, decision, marker, mood, vote
 
 
@@ -135,3 +135,13 @@ def test_counts_stay_beside_their_types_and_no_time_is_not_listed(bardo, tmp_pat
     text = bardo.run("report", save(tmp_path / "log", life)).stdout.decode()
     assert f"Events     3 in all\n           2 {marker()['type']}\n" in text
     assert "not counted" not in text
+
+
+def test_derived_rows_are_neither_events_nor_signs_of_life(bardo, tmp_path):
+    events = [row(1, 0, mood(0, 0, 0)), row(4, 900, decision("Back."))]
+    plain = save(tmp_path / "plain", events)
+    mixed = save(tmp_path / "mixed", [events[0], derived(2, 0, 1), derived(3, 450, 2), events[1]])
+    assert bardo.json("report", mixed, "--json") == bardo.json("report", plain, "--json")
+    small = "--format", "cast", "--size", "40x12", "--fps", "10", "--idle-limit", "1s"
+    films = (bardo.run("export", log, *small).stdout.splitlines() for log in (plain, mixed))
+    assert len({json.loads(lines[-1])[0] for lines in films}) == 1

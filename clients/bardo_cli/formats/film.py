@@ -60,7 +60,7 @@ def write_film(
     [golem] = cut.golems
     base = cut.base(golem)
     rows = ranges.with_progress(cut.rows(golem, base.position), cut, "Measuring")
-    times = itertools.chain([base.time], (row.time for row in rows), [base.until or base.time])
+    times = itertools.chain([base.time], _event_times(rows), [base.until or base.time])
     lasts_s = _TAIL_S + sum(
         min((later - time) / direction.speed, direction.idle_limit_s)
         for time, later in itertools.pairwise(times)
@@ -97,7 +97,7 @@ def _perform(archive: Archive, direction: Direction, fps: int) -> Iterator[tuple
     earlier = wire.GetHistory(golem, start, before=opened_at + 1, kinds=LISTED)
     stage.list_backlog(expect(wire.History, desk.ask(earlier)).cues, more=False)
     stage.connection, stage.size, player.speed = Connection("up"), direction.size, direction.speed
-    times = itertools.chain([start], (row.time for row in archive.log.rows(golem, 0)), [end])
+    times = itertools.chain([start], _event_times(archive.log.rows(golem, 0)), [end])
     clock, fetched_at, busy_at = _LogClock(times, start, end, direction), -math.inf, 0.0
     asked: dict[str, wire.AnyQuery] = {}
     for index in itertools.count():
@@ -121,6 +121,10 @@ def _perform(archive: Archive, direction: Direction, fps: int) -> Iterator[tuple
             busy_at = now
         elif now - busy_at >= _TAIL_S:
             return
+
+
+def _event_times(rows: Iterable[wire.Row]) -> Iterator[float]:
+    return (row.time for row in rows if row.source_kind != "derived")
 
 
 def _fetch_panels(desk: Desk, stage: Stage, asked: dict[str, wire.AnyQuery]) -> None:
