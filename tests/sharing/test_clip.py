@@ -160,3 +160,12 @@ def test_the_closing_line_counts_what_comes_from_before_the_range(bardo, tmp_pat
     assert b"before the range, it also holds 1 history entry, 2 market observations" in said
     assert b"before" not in bardo.run("clip", log, "--to", "+5s", "-o", tmp_path / "early").stderr
     assert b"2 market" in bardo.run("clip", tmp_path / "late", "-o", tmp_path / "again").stderr
+
+
+def test_a_golem_that_is_quiet_in_the_range_is_named_and_costs_little(bardo, tmp_path):
+    long_ago = ((n, market(price=1800.25 + n), "old") for n in range(2000))
+    log = save(tmp_path / "log", rows(*long_ago, (3000, marker(), "new"), (3009, marker(), "new")))
+    done = bardo.run("clip", log, "--from", "+5s", "-o", "-")
+    assert b"standard output: 1 event of 2 Golems" in done.stderr
+    assert b"quiet in this range, but included: old;" in done.stderr
+    assert len(done.stdout) < 100_000

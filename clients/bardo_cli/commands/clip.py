@@ -1,5 +1,6 @@
 """Cutting out an incident."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -38,13 +39,12 @@ def clip(
     from bardo_cli.logs import open_log
     from bardo_daemon.share.clip import write_clip
 
-    events = 0
+    events: Counter[str] = Counter()
     openings: list[wire.BaseState] = []
 
     def counting(items: Iterable[wire.Item]) -> Iterator[wire.Item]:
-        nonlocal events
         for item in items:
-            events += isinstance(item, wire.Row) and item.source_kind != "derived"
+            events[item.golem] += isinstance(item, wire.Row) and item.source_kind != "derived"
             if isinstance(item, wire.BaseState):
                 openings.append(item)
             yield item
@@ -57,10 +57,11 @@ def clip(
         cut = ranges.cut_of(opened, ranges.golems_of(opened, golem), start, end)
         write_clip(counting(ranges.items_of(cut, patterns, "Cutting")), file)
     since, until = map(to_iso, cut.span)
-    warn(
-        f"{output}: {ranges.counted(events, 'event')} of {ranges.counted(len(cut.golems), 'Golem')}"
-        f", {since} to {until}"
-    )
+    held = f"{ranges.counted(events.total(), 'event')} of {ranges.counted(len(events), 'Golem')}"
+    warn(f"{'standard output' if str(output) == '-' else output}: {held}, {since} to {until}")
+    if len(events) > 1 and (quiet := [name for name, count in events.items() if not count]):
+        names = ", ".join(quiet[:10]) + " …" * (len(quiet) > 10)
+        warn(f"quiet in this range, but included: {names}; --golem keeps one alone")
     if earlier := _earlier_data(openings):
         warn(f"from before the range, it also holds {earlier}")
 
