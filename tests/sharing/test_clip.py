@@ -169,3 +169,13 @@ def test_a_golem_that_is_quiet_in_the_range_is_named_and_costs_little(bardo, tmp
     assert b"standard output: 1 event of 2 Golems" in done.stderr
     assert b"quiet in this range, but included: old;" in done.stderr
     assert len(done.stdout) < 100_000
+
+
+def test_outcomes_do_not_crowd_decisions_out_of_the_opening_state(tmp_path):
+    timed = []
+    for n in range(10):
+        outcome = {"type": "decision.outcome", "decision_id": f"d{n}", "value": 1}
+        timed += [(n, decision(f"Choice {n}.", id=f"d{n}")), *[(n, outcome)] * 60]
+    log = Desk(archive_of(rows(*timed, (30, mood(0, 0, 0)))))
+    with clipped(tmp_path / "clip", log.ask, 20, 30) as clip:
+        assert seen(clip, "golem", 25, ["hearth"]) == seen(log, "golem", 25, ["hearth"])

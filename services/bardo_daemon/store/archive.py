@@ -9,16 +9,15 @@ from bardo_daemon.core.state import GolemState, newborn
 from bardo_daemon.store.base_state import freeze, thaw
 from bardo_daemon.store.log import Log
 from bardo_proto import wire
-from bardo_proto.cues import LISTED, Cue, CueKind
+from bardo_proto.cues import Cue, CueKind
 from bardo_proto.errors import BardoError, Refused
 from bardo_proto.events import Decoded, Unknown, decode
 from bardo_proto.events.timestamps import to_iso
 
 # What a base state keeps of the history: more entries than a screen lists, and any marker that
 # could still be making its way through the body.
-_OPENING_ENTRIES, _OPENING_MARKERS_S = 100, 3.0
+_OPENING_ENTRIES, _OPENING_OUTCOMES, _OPENING_MARKERS_S = 100, 200, 3.0
 _pack, _read_state = msgspec.msgpack.encode, msgspec.msgpack.Decoder(GolemState).decode
-_MARKERS: list[CueKind] = ["marker"]
 
 
 def meaning_of(row: wire.Row) -> Decoded | None:
@@ -69,12 +68,17 @@ class Archive:
         if time <= self.start(golem):
             return next(iter(self.log.bases(golem)), None) or freeze(opening_state(self.log, golem))
         before = math.nextafter(time, 0)
-        listed, markers = (
-            self.history(wire.GetHistory(golem, before, kinds=kinds, limit=_OPENING_ENTRIES)).cues
-            for kinds in (LISTED, _MARKERS)
-        )
+
+        def last(kinds: list[CueKind], limit: int, after: int = 0) -> list[Cue]:
+            query = wire.GetHistory(golem, before, after=after, kinds=kinds, limit=limit)
+            return self.history(query).cues
+
+        listed = last(["decision", "notice"], _OPENING_ENTRIES)
+        # Outcomes take no line of their own, so they must not crowd out what does.
+        outcomes = last(["outcome"], _OPENING_OUTCOMES, listed[0].entry if listed else 0)
+        markers = last(["marker"], _OPENING_ENTRIES)
         recent = [cue for cue in markers if time - cue.time <= _OPENING_MARKERS_S]
-        history = sorted([*listed, *recent], key=lambda cue: cue.entry)
+        history = sorted([*listed, *outcomes, *recent], key=lambda cue: cue.entry)
         return freeze(self.state_as_of(golem, before), history, time)
 
     def state_at(self, golem: str, time: float, through: int | None = None) -> GolemState:
