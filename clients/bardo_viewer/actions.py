@@ -3,6 +3,7 @@
 from typing import NamedTuple, get_args
 
 from bardo_proto.browsing import EventKind
+from bardo_proto.signals import SIGNALS
 from bardo_proto.snapshot import Playback
 from bardo_viewer.screens import SCREENS
 from bardo_viewer.view import Row, View
@@ -28,6 +29,7 @@ _OF_THE_BODY = {
     "portal": Action(("p", "f4"), "Portal: first person"),
     "flip": Action(("tab",), "The screen's other view"),
     "numbers": Action(("enter",), "The body's numbers"),
+    "notes": Action(("O", "f2"), "Notes on the overview"),
     "read": Action(("r",), "A decision's exact text"),
     "back": Action(("escape",), "One level out"),
     "undistorted": Action(("x",), "No decay or distortion"),
@@ -86,7 +88,7 @@ _SHOWN_AS = {
 }
 
 
-_TAKES_AN_ARGUMENT = ("seek", "speed", "search")
+_TAKES_AN_ARGUMENT = ("seek", "speed", "search", "explain")
 
 
 def _labels(name: str) -> list[str]:
@@ -129,6 +131,9 @@ def key_bar(view: View, playback: Playback | None) -> list[Row]:
     if view.screen == "log":
         names = ["hearth", "bookmark", "copy", "pause", "flip", "filter", "numbers", "search"]
         words |= {"flip": "words" if view.other_side else "raw", "numbers": "open"}
+    elif view.lists_signals:
+        names = ["palette", "pause", "mind", "log", "hearth", "portal", "numbers"]
+        words["numbers"] = "explain"
     elif playback:
         names = [
             *(n for n in names if n not in ("pause", "log")),
@@ -148,7 +153,10 @@ def matching_commands(typed: str, golems: list[str]) -> list[Row]:
     """Names that begin with what was typed come first, and then any that mention it."""
     name, _, argument = typed.strip().partition(" ")
     if name in _TAKES_AN_ARGUMENT and argument:
-        return [Row(typed.strip(), "", typed.strip())]
+        known = [
+            f"explain {one}" for one in SIGNALS if name == "explain" and one.startswith(argument)
+        ]
+        return [Row(command, "", command) for command in known or [typed.strip()]]
     rows = [
         Row(name, f"{_labels(name)[0]:7} {action.summary}", name)
         for name, action in ACTIONS.items()
@@ -157,6 +165,7 @@ def matching_commands(typed: str, golems: list[str]) -> list[Row]:
     extras = [
         *((f"golem {name}", "Watch this Golem") for name in sorted(golems)),
         *((f"filter {kind}", "The log, by this kind") for kind in ("all", *get_args(EventKind))),
+        *((f"explain {name}", signal.term) for name, signal in SIGNALS.items()),
     ]
     rows += [Row(command, f"{'':7} {summary}", command) for command, summary in extras]
     wanted = typed.strip().lower()

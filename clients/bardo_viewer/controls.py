@@ -2,26 +2,32 @@
 
 from typing import get_args
 
+from bardo_proto import wire
 from bardo_proto.browsing import EventKind
 from bardo_proto.cues import Decision
 from bardo_viewer.actions import ACTION_OF_KEY
 from bardo_viewer.screens import SCREENS
 from bardo_viewer.screens.alcove import furthest_scroll
+from bardo_viewer.screens.signals import NAMES
 from bardo_viewer.stage import Stage
-from bardo_viewer.view import PROMPTS, Modal, ModalKind
+from bardo_viewer.view import PROMPTS, Dive, Modal, ModalKind
 
 NAMED_KEYS = (*(key for key in ACTION_OF_KEY if len(key) > 1), "backspace", "c-u")
 _STEPS = {"newer": -1, "older": 1, "much-newer": -10, "much-older": 10}
-_TOGGLES = {"undistorted": "undistorted", "motion": "reduced_motion", "spectral": "spectral"}
+_TOGGLES = {
+    "undistorted": "undistorted",
+    "motion": "reduced_motion",
+    "spectral": "spectral",
+    "notes": "notes",
+}
 _OPENERS: dict[str, ModalKind] = {
     "numbers": "readings",
-    "explain": "meaning",
     "golems": "golems",
     "palette": "palette",
     "bookmarks": "bookmarks",
 }
 _KINDS = (None, *get_args(EventKind))
-_MAX_MODALS, _MAX_TYPED = 16, 400
+_MAX_TYPED = 400
 
 
 class Controls:
@@ -69,6 +75,12 @@ class Controls:
             view.other_side = not view.other_side
         elif name in _TOGGLES:
             setattr(view, _TOGGLES[name], not getattr(view, _TOGGLES[name]))
+        elif name == "numbers" and view.lists_signals and not view.modals:
+            self._explain(view.signal)
+        elif name == "explain":
+            self._explain(argument)
+        elif name == "signal" and argument in NAMES:
+            view.signal = argument
         elif name in _OPENERS:
             self._open(Modal(_OPENERS[name], argument))
         elif name == "read":
@@ -98,8 +110,8 @@ class Controls:
                 view.selected = position
                 self._open(Modal("event", str(position)))
         elif name == "jump-here":
-            if line:
-                self.requests.append(f"go {line.time} {line.position}")
+            if event := self._linked_event() or line:
+                self.requests.append(f"go {event.time} {event.position}")
                 view.modals.clear()
         elif name in ("search", "seek") and not argument:
             self._open(Modal("search" if name == "search" else "seek", command=name))
@@ -113,8 +125,26 @@ class Controls:
             return False
         return True
 
+    def _explain(self, link: str) -> None:
+        stage, modals, (kind, _, position) = self._stage, self._view.modals, link.partition("/")
+        if kind == "event" and position.isascii() and position.isdigit() and len(position) < 19:
+            self._open(Modal("event", str(max(int(position), 1))))
+        elif link and (seen := stage.snapshot):
+            first = next((modal.dive for modal in modals if modal.dive), None)
+            at, through = (first.at, first.through) if first else (seen.time, stage.through)
+            modals.append(Modal("page", link, dive=Dive(link, at, through)))
+
+    def _linked_event(self) -> wire.Row | None:
+        """The one in an open modal, unless it is the log screen's own line."""
+        opened = [modal.subject for modal in self._view.modals if modal.kind == "event"][-1:]
+        found, line = self._stage.panels.event, self._stage.scene(0).line_in_focus
+        if not found or (line and [str(line.position)] == opened):
+            return None
+        return next((row for row in found.rows if [str(row.position)] == opened), None)
+
     def _place_in_focus(self) -> tuple[float, int] | None:
-        line, seen = self._stage.scene(0).line_in_focus, self._stage.snapshot
+        line = self._linked_event() or self._stage.scene(0).line_in_focus
+        seen = self._stage.snapshot
         return (line.time, line.position) if line else (seen.time, seen.position) if seen else None
 
     def _ask_for_note(self) -> None:
@@ -135,7 +165,9 @@ class Controls:
         """A streamed decision has no one event, so its text is copied."""
         stage, scene = self._stage, self._stage.scene(0)
         entries = [e.cue for e in scene.entries if e.cue.entry == stage.entry_in_focus()]
-        if line := scene.line_in_focus:
+        if event := self._linked_event():
+            self.requests.append(f"copy {event.position}")
+        elif line := scene.line_in_focus:
             if line.joined:
                 stage.copy(line.text, "the text")
             else:
@@ -149,7 +181,7 @@ class Controls:
 
     def _open(self, modal: Modal) -> None:
         modals = self._view.modals
-        if len(modals) < _MAX_MODALS and not (modals and modals[-1].kind == modal.kind):
+        if not (modals and modals[-1].kind == modal.kind):
             modals.append(modal)
 
     def _edit(self, prompt: Modal, key: str) -> bool:
@@ -196,6 +228,8 @@ class Controls:
         elif view.screen == "alcove":
             furthest = furthest_scroll(self._stage.scene(0, *self._stage.size))
             view.help_from = min(max(view.help_from + steps, 0), furthest)
+        elif view.lists_signals:
+            view.signal = NAMES[min(max(NAMES.index(view.signal) + steps, 0), len(NAMES) - 1)]
         elif view.screen == "log":
             self._stage.select(steps)
         elif view.screen == "hearth" and not view.first_person:

@@ -5,11 +5,16 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bardo_proto import wire
+from bardo_proto.signals import SIGNALS, Summary
 from bardo_proto.snapshot import Snapshot
-from bardo_viewer.view import View
+from bardo_viewer.view import Dive, View
 
 # The log screen fetches again when its cursor comes this near to the end of the lines in hand.
 _MARGIN_LINES = 50
+# A signal is said to be behind after so many replies running, or each new event would blink it.
+_BEHIND_AFTER = 4
+# Pages take these many names in turn, so that a late reply finds the page that asked for it.
+_PAGE_PANELS = 64
 
 
 class Want(NamedTuple):
@@ -21,6 +26,16 @@ class Want(NamedTuple):
     every_s: float = 1.0
     # Whether the same question can get another answer.
     changes: bool = False
+    # Whether the panel shows a failure, or only waits and asks again.
+    takes_failure: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    """The Signals screen's content. It is replaced only when it differs, and drawn only then."""
+
+    summaries: dict[str, Summary]
+    behind: frozenset[str] = frozenset()
 
 
 @dataclass
@@ -31,14 +46,59 @@ class Panels:
     lines: wire.Lines | None = None
     event: wire.Rows | None = None
     bookmarks: list[wire.Bookmark] = field(default_factory=list)
+    signals: Board | None = None
     _around: int | None = None
+    _pending_for: dict[str, int] = field(default_factory=dict)
+    _dives: dict[str, Dive] = field(default_factory=dict)
+    _dives_asked: int = 0
 
     @property
     def golems(self) -> list[wire.GolemSummary]:
         return self.status.golems if self.status else []
 
     def take(self, panel: str, reply: wire.Reply) -> None:
-        setattr(self, panel, reply.bookmarks if isinstance(reply, wire.Bookmarks) else reply)
+        if isinstance(reply, wire.Signals):
+            self._take_signals(reply.summaries)
+        elif panel in self._dives:
+            self._dives[panel].answer = reply
+        else:
+            setattr(self, panel, reply.bookmarks if isinstance(reply, wire.Bookmarks) else reply)
+
+    def wants_of_signals(
+        self, view: View, seen: Snapshot, through: int, wait: bool
+    ) -> Iterator[Want]:
+        if view.lists_signals:
+            query, soon = wire.GetSignals(seen.golem, seen.time, through, wait), self._is_pending
+            seeks = seen.playback and seen.playback.seeks
+            yield Want("signals", query, (seeks, bool(self.signals)), 0.25 if soon else 1.0, soon)
+        else:
+            self.signals, self._pending_for = None, {}
+        dive = next((modal.dive for modal in reversed(view.modals) if modal.dive), None)
+        if dive and dive.answer is None:
+            if self._dives.get(self._dive_panel) is not dive:
+                self._dives_asked += 1
+                self._dives[self._dive_panel] = dive
+            page = wire.Explain(seen.golem, dive.link, dive.at, dive.through)
+            yield Want(self._dive_panel, page, dive, changes=True, takes_failure=True)
+
+    @property
+    def _dive_panel(self) -> str:
+        return f"page {self._dives_asked % _PAGE_PANELS}"
+
+    @property
+    def _is_pending(self) -> bool:
+        return any(self._pending_for.values())
+
+    def _take_signals(self, summaries: list[Summary]) -> None:
+        self._pending_for = {
+            one.signal: one.pending * (self._pending_for.get(one.signal, _BEHIND_AFTER) + 1)
+            for one in summaries
+        }
+        behind = frozenset(name for name, n in self._pending_for.items() if n >= _BEHIND_AFTER)
+        named = {name: Summary(name, "absent") for name in SIGNALS}
+        named |= {one.signal: one for one in summaries}
+        if not self.signals or (self.signals.summaries, self.signals.behind) != (named, behind):
+            self.signals = Board(named, behind)
 
     def wants(
         self, view: View, seen: Snapshot, through: int, needs_chart: bool, columns: int

@@ -9,12 +9,13 @@ from bardo_proto import wire
 from bardo_proto.cues import Decision
 from bardo_proto.text import safe_json
 from bardo_viewer.actions import matching_commands
-from bardo_viewer.body.modal import Sheet, modal_area
+from bardo_viewer.body.modal import Sheet, modal_area, page_window
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.words import MARKER_SIGNS, moment
+from bardo_viewer.leaves import leaf_of
 from bardo_viewer.paint.typeset import wrap
 from bardo_viewer.readings import reading_rows
-from bardo_viewer.view import Modal, Row
+from bardo_viewer.view import Dive, Modal, Row
 
 _PROMPTS = {
     "search": ("/", "Any words, in any case. Begin with re: for a regular expression."),
@@ -28,6 +29,8 @@ _SHOWN_BYTES = 32_000
 
 
 def sheet_of(modal: Modal, scene: Scene) -> Sheet:
+    if modal.dive:
+        return _page(modal, modal.dive, scene)
     golems, width = scene.panels.golems, max(modal_area(scene).width - 6, 1)
 
     def prose(*paragraphs: str) -> list[Row]:
@@ -52,6 +55,7 @@ def sheet_of(modal: Modal, scene: Scene) -> Sheet:
             [row for row in found.rows if str(row.position) == modal.subject] if found else ()
         ):
             rows = prose(*_about(scene, row)) + _laid_out(row.raw, width)
+        rows = rows or prose("Fetching it. An event that has expired is no longer in the log.")
     elif modal.kind == "golems":
         title = "Golems"
         for golem in sorted(golems, key=lambda golem: golem.name):
@@ -65,6 +69,13 @@ def sheet_of(modal: Modal, scene: Scene) -> Sheet:
     # Prose has no row to choose, so its cursor is the first line shown.
     last = len(rows) - (1 if rows and rows[0].command else modal_area(scene).height - 2)
     return Sheet(title, rows, min(modal.cursor, max(last, 0)))
+
+
+def _page(modal: Modal, dive: Dive, scene: Scene) -> Sheet:
+    leaf = leaf_of(dive, *page_window(scene))
+    rows = [Row("", command=stop.link and f"explain {stop.link}") for stop in leaf.stops]
+    frozen = f"frozen at {moment(dive.at)[11:]}"
+    return Sheet(leaf.title, rows, min(modal.cursor, len(rows) - 1), leaf, frozen)
 
 
 def _exactly(scene: Scene, position: int) -> list[str]:

@@ -7,7 +7,7 @@ from bardo_proto import wire
 from bardo_proto.cues import Cue, Decision, Marker
 from bardo_proto.snapshot import Snapshot
 from bardo_viewer import actions, effects
-from bardo_viewer.body.modal import Sheet, draw_modals
+from bardo_viewer.body.modal import MOST_DRAWN, Sheet, draw_modals
 from bardo_viewer.body.scene import Connection, Onset, Scene, Spoken
 from bardo_viewer.effects.stillness import open_outward
 from bardo_viewer.history import KEPT, KEPT_WHILE_SCROLLING, History
@@ -22,6 +22,7 @@ from bardo_viewer.view import Modal, View
 
 _FETCH_AHEAD = 60
 _NOTE_S = 4.0
+_OF_A_LOG = ("event", "page")
 _ZOOM, _NARROWEST_S = 4.0, 20.0
 # At rest; arousal halves or doubles them.
 _SCREEN_CHANGE_S, _PORTAL_CHANGE_S = 0.25, 0.75
@@ -36,6 +37,8 @@ class Stage:
         self.connection = Connection("connecting")
         self.snapshot: Snapshot | None = None
         self.size = 120, 40
+        # For stills and films, which have no later frame in which to show what was pending.
+        self.waits_for_signals = False
         # Text for the terminal's clipboard, which whatever runs the viewer takes away.
         self.clipboard: str | None = None
         # The latest alert, likewise, and for the bell.
@@ -49,7 +52,7 @@ class Stage:
     def start_over(self) -> None:
         """For another Golem, or another log."""
         self.history, self.panels, self.view.window = History(), Panels(), None
-        self.view.modals = [modal for modal in self.view.modals if modal.kind != "event"]
+        self.view.modals = [modal for modal in self.view.modals if modal.kind not in _OF_A_LOG]
         self.move_to(0)
 
     def move_to(self, position: int) -> None:
@@ -113,9 +116,16 @@ class Stage:
         if (window := self.view.window) and not (seen.playback and seen.playback.loop):
             self._keep_in_view(seen, window[1] - window[0], recentre=False)
         columns = self.scene(0, *self.size).zones.timeline.width if self.shows_timeline else 0
-        through = int(min(self.heard_through, self.lead.watermark - 1))
         needs_chart = SCREENS[self.view.screen].needs_chart
-        yield from self.panels.wants(self.view, seen, through, needs_chart, columns)
+        yield from self.panels.wants(self.view, seen, self.through, needs_chart, columns)
+        yield from self.panels.wants_of_signals(
+            self.view, seen, self.through, self.waits_for_signals
+        )
+
+    @property
+    def through(self) -> int:
+        """The last position whose text may be shown."""
+        return int(min(self.heard_through, self.lead.watermark - 1))
 
     def zoom(self, inward: bool) -> None:
         self.view.timeline = True
@@ -203,7 +213,7 @@ class Stage:
         self._place = place
         if (share := (now - self._change_began) / self._change_lasts_s) < 1:
             open_outward(canvas, self._last_frame, share)
-        sheets = [sheet_of(modal, scene) for modal in self.view.modals]
+        sheets = [sheet_of(modal, scene) for modal in self.view.modals[-MOST_DRAWN:]]
         draw_modals(canvas, scene, sheets)
         canvas.mend()
         self._last_frame = canvas

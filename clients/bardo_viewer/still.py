@@ -38,6 +38,7 @@ def draw_still(
     stage = Stage(preferences)
     # The timeline is a picture of the log and not of the moment, so it waits to be asked for.
     stage.connection, stage.size, stage.view.timeline = Connection("up"), size, False
+    stage.waits_for_signals = True
     _show(ask, stage, snapshot, hold_back_text)
     controls = Controls(stage)
     pilot = Pilot(stage, partial(_arrive, ask, stage))
@@ -82,7 +83,8 @@ def _fetch(ask: Ask, stage: Stage) -> None:
         older = _history(ask, stage.snapshot, kinds=LISTED, before=stage.history.oldest)
         stage.list_older(older.cues, older.more)
     for want in stage.wants():
-        stage.panels.take(want.panel, expect(wire.Reply, ask(want.query)))
+        reply = ask(want.query)
+        stage.panels.take(want.panel, reply if want.takes_failure else expect(wire.Reply, reply))
     if status := stage.panels.status:  # losses are those of the whole log, too
         stage.panels.status = replace(status, refused=0, late=0, missing=0, dropped=0)
 

@@ -3,11 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from bardo_proto import wire
 from bardo_proto.browsing import EventKind
+from bardo_proto.signals import SIGNALS
 
 ModalKind = Literal[
     "readings",
-    "meaning",
+    "page",
     "entry",
     "event",
     "golems",
@@ -29,6 +31,16 @@ class Row(NamedTuple):
     command: str | None = None
 
 
+@dataclass(eq=False)
+class Dive:
+    """A page of the deep dive. Its moment is that of the first page in its chain."""
+
+    link: str
+    at: float
+    through: int
+    answer: wire.Reply | None = None
+
+
 @dataclass
 class Modal:
     kind: ModalKind
@@ -37,6 +49,7 @@ class Modal:
     cursor: int = 0
     # The command that a prompt's text completes.
     command: str = ""
+    dive: Dive | None = None
 
 
 @dataclass
@@ -59,7 +72,16 @@ class View:
     kind: EventKind | None = None
     search: str | None = None
     on_a_hit: bool = False
+    # The one chosen on the Signals screen, and whether the overview has its notes.
+    signal: str = next(iter(SIGNALS))
+    notes: bool = False
 
     @property
     def first_person(self) -> bool:
+        if self.screen == "signals":  # the Portal never shows its numbers
+            return self.portal or self.other_side
         return self.portal != self.other_side
+
+    @property
+    def lists_signals(self) -> bool:
+        return self.screen == "signals" and not self.first_person

@@ -5,7 +5,9 @@ from functools import lru_cache
 import numpy as np
 
 from bardo_proto.cues import MarkerKind
+from bardo_viewer.body.noise import lots
 from bardo_viewer.body.palette import MARKER_COLOURS
+from bardo_viewer.body.river import draw_banks, draw_lights, draw_river, shores
 from bardo_viewer.body.scene import GUT_AT_S, SETTLED_S, Scene
 from bardo_viewer.lead import RIPPLE_S
 from bardo_viewer.paint import braille
@@ -21,7 +23,13 @@ TENSION = "≈"
 
 def draw_gut(canvas: Canvas, scene: Scene, area: Rect, centre: int) -> None:
     if area.height > 1 and scene.snapshot is not None:
-        _draw_water(canvas, scene, area, centre, scene.shimmer)
+        left, right = shores(scene, area, centre)
+        water = area._replace(x=left, width=right - left)
+        _draw_water(canvas, scene, water, centre, scene.shimmer)
+        if "contraction" in scene.metaphors:
+            draw_banks(canvas, scene, water)
+        if "split" in scene.metaphors:
+            draw_lights(canvas, scene, water, centre)
     row = area.y + (area.height > 1)
     held = scene.holding or (scene.snapshot and not scene.is_stale and scene.snapshot.tension)
     if held:
@@ -72,7 +80,8 @@ def _draw_water(canvas: Canvas, scene: Scene, area: Rect, centre: int, shimmer: 
     wave = np.sin(away / (9 + 9 * depth) + shimmer * (0.35 - 0.8 * depth) + 17 * depth)
     y = (
         5.5
-        + (area.height * 4 - 7.5) * depth**1.4
+        + (area.height * 4 - 7.5) * depth**1.4 * (1 - scene.shows("convergence") * near)
+        - round(1.5 * scene.breath)
         + wave * (0.7 + 0.5 * depth)
         - lift * (1 - 0.6 * depth)
     )
@@ -80,6 +89,10 @@ def _draw_water(canvas: Canvas, scene: Scene, area: Rect, centre: int, shimmer: 
     light = (0.22 + near * (0.5 + 0.12 * scene.swell) + stirred) * (1 - 0.45 * depth)
     light = light * ((depth == 0) | (glint + near + stirred > 0.55 + 0.3 * depth))
     x = np.broadcast_to(np.arange(dots, dtype=float), y.shape)
+    if dispersal := round(scene.shows("dispersal"), 1):  # the lines come apart into spray
+        aloft, kept = lots(scene.golem + "spray", 1 << y.size.bit_length())[:2, : y.size]
+        y = y + ((aloft - 0.5) * 9 * dispersal).reshape(y.shape) * (1 - stirred)
+        light = light * (kept.reshape(y.shape) > 0.55 * dispersal - stirred)
     glyphs, lit = braille.scatter(x.ravel(), y.ravel(), light.ravel(), area.width, area.height)
     ink = pick(tones.water, lit)
 
@@ -92,3 +105,5 @@ def _draw_water(canvas: Canvas, scene: Scene, area: Rect, centre: int, shimmer: 
         paper = canvas.paper[below.cells]
         np.maximum(paper, pick(wash, stirred[::2] * sinking), out=paper)
     canvas.stamp(area, glyphs, ink)
+    if "river" in scene.metaphors:
+        draw_river(canvas, scene, area, stirred)

@@ -2,30 +2,42 @@
 
 from typing import NamedTuple
 
+from bardo_viewer.body.inks import RAISED
 from bardo_viewer.body.palette import LABEL
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.leaves import Leaf
 from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas, Rect
 from bardo_viewer.paint.colour import mix, scaled
+from bardo_viewer.paint.pasting import paste
 from bardo_viewer.paint.typeset import shorten, width_of
-from bardo_viewer.view import Row
+from bardo_viewer.view import Modal, Row
 
-_RAISED = 0x0C0A0E
+# Of a deeper stack, the breadcrumb tells the rest.
+MOST_DRAWN = 3
 _BACKDROP = 0.4
-_WIDEST = 72
+_WIDEST, _WIDEST_PAGE = 72, 114
 
 
 class Sheet(NamedTuple):
     title: str
     rows: list[Row]
     cursor: int
+    # A page of the deep dive has a row for each stop of its cursor.
+    leaf: Leaf | None = None
+    footer: str = ""
 
 
-def modal_area(scene: Scene) -> Rect:
+def modal_area(scene: Scene, is_page: bool = False) -> Rect:
     """The whole width, whatever the margins: a failing Golem must still be readable."""
     content, zones = scene.zones.content, scene.zones
     top, bottom = (0, zones.gut.y) if content.height < 5 else (zones.head.bottom, content.bottom)
-    width = min(scene.width, _WIDEST)
+    width = min(scene.width, min(max(scene.width - 12, 76), _WIDEST_PAGE) if is_page else _WIDEST)
     return Rect((scene.width - width) // 2, top, width, max(bottom - top, 0))
+
+
+def page_window(scene: Scene) -> tuple[int, int]:
+    room = modal_area(scene, is_page=True)
+    return room.width - 6, room.height - 2
 
 
 def draw_modals(canvas: Canvas, scene: Scene, sheets: list[Sheet]) -> None:
@@ -42,32 +54,75 @@ def draw_modals(canvas: Canvas, scene: Scene, sheets: list[Sheet]) -> None:
             plane[behind.cells] = scaled(
                 plane[behind.cells], _BACKDROP if plane is canvas.ink else 0.8
             )
-        height = min(max(len(sheet.rows), 1) + 2, room.height)
+        room = modal_area(scene, is_page=bool(sheet.leaf))
+        rows = sheet.leaf.drawing.height if sheet.leaf else max(len(sheet.rows), 1)
+        height = min(rows + 2, room.height)
         x = min(room.x + 2 * depth, scene.width - room.width)
         y = min(room.y + (room.height - height) // 3 + depth, room.bottom - height)
         canvas.hotspots = [
             (Rect(0, 0, scene.width, scene.height - 1), "back"),
             *(h for h in canvas.hotspots if h[0].y == scene.height - 1),
         ]
-        _draw_sheet(canvas, scene, sheet, Rect(x, y, room.width, height))
+        box = Rect(x, y, room.width, height)
+        _draw_box(canvas, scene, sheet.title, box)
+        if sheet.leaf:
+            place = _draw_leaf(canvas, scene, sheet.leaf, sheet.cursor, box)
+        else:
+            place = _draw_rows(canvas, scene, sheet, box)
+        modals = scene.view.modals[: len(scene.view.modals) - len(sheets) + depth + 1]
+        _draw_footer(canvas, box, modals, " · ".join(filter(None, [sheet.footer, place])))
 
 
-def _draw_sheet(canvas: Canvas, scene: Scene, sheet: Sheet, box: Rect) -> None:
+def _draw_box(canvas: Canvas, scene: Scene, title: str, box: Rect) -> None:
     tones, inner = scene.tones, box.width - 2
-    canvas.paper[box.cells] = _RAISED
+    canvas.paper[box.cells] = RAISED
     canvas.hotspots.append((box, ""))
     for y in range(box.y, box.bottom):
         edges = "╔═╗" if y == box.y else "╚═╝" if y == box.bottom - 1 else "║ ║"
         canvas.write(box.x, y, edges[0] + edges[1] * inner + edges[2], tones.bone, KEPT)
-    canvas.write(
-        box.x + 2, box.y, f" {shorten(sheet.title, inner - 4)} ", tones.speech, KEPT | BOLD
-    )
-    shown = box.height - 2
+    canvas.write(box.x + 2, box.y, f" {shorten(title, inner - 4)} ", tones.speech, KEPT | BOLD)
+
+
+def _draw_footer(canvas: Canvas, box: Rect, modals: list[Modal], remark: str) -> None:
+    """The way here, for a modal that a page led to; and on the right, the remark."""
+    remark = f" {shorten(remark, box.width - 6)} " * bool(remark)
+    canvas.write(box.right - 2 - len(remark), box.bottom - 1, remark, LABEL, KEPT)
+    crumbs: list[str] = []
+    for modal in modals:
+        if modal.dive or (crumbs and modal.kind == "event"):
+            crumbs.append(modal.subject if modal.dive else f"event/{modal.subject}")
+    if len(crumbs) > 1 and modals[-1].kind in ("page", "event"):
+        room, tail = box.width - 8 - len(remark), crumbs[-6:]
+        short = [tail[0], *(crumb.removeprefix(crumbs[0] + "/") for crumb in tail[1:])]
+        ways = (
+            " › ".join([f"{len(crumbs) - kept} more"] * (kept < len(crumbs)) + short[-kept:])
+            for kept in range(len(short), 0, -1)
+        )
+        if way := next((way for way in ways if width_of(way) <= room), None):
+            canvas.write(box.x + 2, box.bottom - 1, f" {way} ", LABEL, KEPT)
+
+
+def _draw_leaf(canvas: Canvas, scene: Scene, leaf: Leaf, cursor: int, box: Rect) -> str:
+    stop, shown, height = leaf.stops[cursor], box.height - 2, leaf.drawing.height
+    paste(canvas, Rect(box.x + 3, box.y + 1, box.width - 6, shown), leaf.drawing, stop.top)
+    for y, row in enumerate(range(stop.top, stop.top + shown), box.y + 1):
+        line = Rect(box.x + 1, y, box.width - 2, 1)
+        if row in leaf.stop_of_row:
+            canvas.hotspots.append((line, f"choose {leaf.stop_of_row[row]}"))
+        if row == stop.row:
+            _mark_chosen(canvas, scene, line)
+    return f"{stop.top + shown}/{height}{' ↓' * (stop.top + shown < height)}" * (height > shown)
+
+
+def _mark_chosen(canvas: Canvas, scene: Scene, line: Rect) -> None:
+    canvas.paper[line.cells] = mix(RAISED, scene.tones.accent, 0.16)
+    canvas.write(line.x, line.y, "▸", scene.tones.light, KEPT)
+
+
+def _draw_rows(canvas: Canvas, scene: Scene, sheet: Sheet, box: Rect) -> str:
+    tones, inner, shown = scene.tones, box.width - 2, box.height - 2
     lead_in = shown // 2 if sheet.rows and sheet.rows[0].command else 0
     first = max(min(sheet.cursor - lead_in, len(sheet.rows) - shown), 0)
-    if len(sheet.rows) > shown:
-        place = f" {sheet.cursor + 1}/{len(sheet.rows)} "
-        canvas.write(box.right - 2 - len(place), box.bottom - 1, place, LABEL, KEPT)
     widest = max((width_of(row.text) for row in sheet.rows if row.note), default=0)
     notes_at = min(widest + 2, inner // 2)
     for y, (index, row) in enumerate(list(enumerate(sheet.rows))[first : first + shown], box.y + 1):
@@ -76,8 +131,7 @@ def _draw_sheet(canvas: Canvas, scene: Scene, sheet: Sheet, box: Rect) -> None:
             Rect(box.x + 1, y, inner, 1),
         )
         if chosen:
-            canvas.paper[line.cells] = mix(_RAISED, tones.accent, 0.16)
-            canvas.write(line.x, y, "▸", tones.light, KEPT)
+            _mark_chosen(canvas, scene, line)
         text = shorten(row.text, notes_at - 1 if row.note else inner - 4)
         canvas.write(line.x + 2, y, text, tones.light if chosen else tones.plain, KEPT)
         canvas.write(
@@ -85,3 +139,4 @@ def _draw_sheet(canvas: Canvas, scene: Scene, sheet: Sheet, box: Rect) -> None:
         )
         if row.command:
             canvas.hotspots.append((line, f"choose {index}"))
+    return f"{sheet.cursor + 1}/{len(sheet.rows)}" * (len(sheet.rows) > shown)

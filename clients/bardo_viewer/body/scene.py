@@ -11,10 +11,12 @@ from bardo_proto.snapshot import Council, Snapshot
 from bardo_viewer.body.frailty import Frailty, frailty_of
 from bardo_viewer.body.layout import Zones, zones_for
 from bardo_viewer.body.manner import Manner, blended
+from bardo_viewer.body.metaphors import breath, strengths_of
 from bardo_viewer.body.palette import Tones, tones_for
 from bardo_viewer.body.phases import Season, season_of
 from bardo_viewer.history import Entry
 from bardo_viewer.lead import LEAD_S
+from bardo_viewer.paint.canvas import Rect
 from bardo_viewer.panels import Panels
 from bardo_viewer.view import Row, View
 
@@ -85,9 +87,9 @@ class Scene:
 
     @property
     def distorts(self) -> bool:
-        """Help and the log never are: they are needed most when the Golem is at its worst."""
+        """Help, signals and log never are: they are needed most when the Golem is at its worst."""
         is_spared = self.view.undistorted or self.view.screen in ("alcove", "log")
-        return not (is_spared or self.snapshot is None)
+        return not (is_spared or self.view.lists_signals or self.snapshot is None)
 
     @property
     def shimmer(self) -> float:
@@ -165,6 +167,42 @@ class Scene:
             return 0.0
         since = self.beats % 1 / 0.07
         return since * math.exp(1 - since)
+
+    @cached_property
+    def metaphors(self) -> dict[str, float]:
+        """The strength of each that is not absent."""
+        return strengths_of(self.snapshot, self.is_stale) if self.snapshot else {}
+
+    def shows(self, metaphor: str) -> float:
+        return self.metaphors.get(metaphor, 0.0)
+
+    @cached_property
+    def breath(self) -> float:
+        if self.beats is None or "breathing" not in self.metaphors:
+            return 0.0
+        return breath(self.beats, self.shows("breathing"))
+
+    @cached_property
+    def picture(self) -> Rect:
+        """Where the body is: its own zone on the Hearth, and elsewhere all between head and gut."""
+        zones = self.zones
+        if self.view.screen == "hearth" and not self.view.first_person:
+            return zones.spectre
+        top = zones.head.bottom
+        return Rect(zones.gut.x + 1, top, zones.gut.width - 2, zones.gut.y + 1 - top)
+
+    @property
+    def middle(self) -> int:
+        under = self.zones.gut if self.zones.content.empty else self.picture
+        return under.x + under.width // 2
+
+    @cached_property
+    def frame(self) -> Rect:
+        """The limbs, as danger draws them in. They stop short of the content."""
+        limbs, content = self.zones.limbs, self.zones.content
+        room = min(content.x - limbs.x, limbs.right - content.right) - 2
+        inward = int(self.shows("contraction") > 0.5 and room > 0 and not self.view.undistorted)
+        return Rect(limbs.x + inward, limbs.y, limbs.width - 2 * inward, limbs.height)
 
     @cached_property
     def decision(self) -> Entry | None:

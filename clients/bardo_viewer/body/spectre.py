@@ -40,7 +40,7 @@ def draw_spectre(canvas: Canvas, scene: Scene, area: Rect, particles: Particles)
     pose, density = _pose(scene, seen, area), 0.1 + 0.9 * scene.season.motes / MOTES
     _draw_glow(canvas, scene, area, pose, density)
     parts = zip(
-        _bell(scene, seen, area, pose, density), _tendrils(scene, area, pose, density), strict=True
+        _bell(scene, area, pose, density), _tendrils(scene, area, pose, density), strict=True
     )
     x, y, light = _dispersed(scene, area, pose, *(np.concatenate(part) for part in parts))
     glyphs, lit = braille.scatter(
@@ -63,6 +63,7 @@ def _ramp(value: float, start: float, end: float) -> float:
 def _pose(scene: Scene, seen: Snapshot, area: Rect) -> Pose:
     manner, sway = scene.manner, scene.manner.sway
     size = _scale(area) * manner.size * (1 + 0.04 * scene.mood.dominance)
+    size *= 1 - 0.24 * scene.shows("contraction") + 0.025 * scene.breath
     if scene.moves:  # danger contracts the body, and hope opens it
         size *= (
             1
@@ -120,10 +121,10 @@ def _draw_glow(canvas: Canvas, scene: Scene, area: Rect, pose: Pose, density: fl
     canvas.paper[area.cells] = pick(scene.tones.glow, level)
 
 
-def _bell(scene: Scene, seen: Snapshot, area: Rect, pose: Pose, density: float) -> _Points:
+def _bell(scene: Scene, area: Rect, pose: Pose, density: float) -> _Points:
     """Points on a slowly turning dome. Seen from the side they crowd at its rim."""
     full, manner = int(_scale(area) ** 2 * 2), scene.manner
-    turn, rise, depth, spark, pace = lots(seen.golem, full)[:, : int(full * density)]
+    turn, rise, depth, spark, pace = lots(scene.golem, full)[:, : int(full * density)]
     time = _wrapped(scene.shimmer)
     # A fifth of them make the hem, the bell's frilled edge.
     on_hem = rise < 0.2
@@ -133,8 +134,8 @@ def _bell(scene: Scene, seen: Snapshot, area: Rect, pose: Pose, density: float) 
     front = np.cos(angle)
     down = -up + on_hem * (0.055 * np.sin(11 * angle + time) + 0.1 * front)
     edge, stray = np.sqrt(across**2 + down**2), depth * depth * depth * depth * depth
-    # Integration draws the cloud together.
-    loose = 0.12 if seen.phi is None else 0.19 - 0.15 * seen.phi
+    dispersal = scene.shows("dispersal")
+    loose = 0.12 + 0.1 * dispersal - 0.11 * scene.shows("convergence")
     shell = (
         1
         + loose * (stray * 1.6 - spark * 0.5)
@@ -150,6 +151,10 @@ def _bell(scene: Scene, seen: Snapshot, area: Rect, pose: Pose, density: float) 
     light = np.where(on_hem, 0.55 * front + 0.12, light) * (
         1 + 0.35 * scene.throb + 0.15 * manner.bloom
     )
+    if dispersal:  # more and more of its dots come loose, and drift
+        adrift = np.maximum(depth - 1 + 0.7 * dispersal, 0)
+        shell += adrift * (0.75 + 0.35 * np.sin(time * 0.2 + 60 * spark))
+        light = light * (1 - 0.5 * adrift)
     x = pose.x + across * shell * pose.half_width
     if manner.tremble > 0.02:
         x += manner.tremble * np.sin(time * 9 + 90 * spark)
@@ -167,7 +172,8 @@ def _tendrils(scene: Scene, area: Rect, pose: Pose, density: float) -> _Points:
     stirred = 0.6 * scene.reaction("positive", GUT_AT_S) - 0.5 * scene.reaction(
         "negative", GUT_AT_S
     )
-    spread = 1 + (manner.spread - 1.15 + stirred * scene.moves) * along
+    gathered = 0.7 * scene.shows("convergence") - 0.5 * scene.shows("dispersal")
+    spread = 1 + (manner.spread - 1.15 + stirred * scene.moves - gathered) * along
     x = (
         pose.x
         + (root * 0.7 * spread + wave * 0.12 * manner.sway * (along + 0.15)) * pose.half_width

@@ -1,10 +1,15 @@
 """Passes over a finished frame."""
 
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.effects import atmosphere, decay, light, stillness
+from bardo_viewer.effects import atmosphere, decay, light, overview, stillness
 from bardo_viewer.paint.canvas import Canvas
 
 AMBIENT_PASSES = (
+    overview.shed_bones,
+    overview.split_temperature,
+    overview.flicker,
+    overview.flash,
+    overview.crack,
     atmosphere.add_noise,
     atmosphere.split_colours,
     atmosphere.add_scanlines,

@@ -61,10 +61,10 @@ def _brighten(colours: Colours, gain: float) -> None:
         colours[:] = scaled(colours, gain)
 
 
-@lru_cache(maxsize=4)
-def _shades(colour: int) -> Colours:
-    """The colour at the brightness of each level, lifted a little."""
-    levels = np.minimum(np.arange(256) * 1.25, 245)[:, None] / max(channels(colour))
+@lru_cache(maxsize=16)
+def _shades(colour: int, lift: float) -> Colours:
+    """The colour at the brightness of each level, times `lift`."""
+    levels = np.minimum(np.arange(256) * lift, 245)[:, None] / max(channels(colour))
     return np.asarray(
         (levels * [*reversed(channels(colour)), 0]).astype(np.uint8).view(np.uint32).ravel()
     )
@@ -74,6 +74,9 @@ def _tint(canvas: Canvas, area: Rect, colour: int, share: float) -> None:
     """All but the words take the hue, and each dot keeps its own brightness."""
     ink = canvas.ink[area.cells]
     lit = (ink != 0) & (canvas.style[area.cells] & URGENT == 0)
-    own = ink[lit]
-    tinted = _shades(colour).take(np.maximum(np.maximum(own >> 16, own >> 8 & 255), own & 255))
-    ink[lit] = scaled(own, 1 - share) + scaled(tinted, share)
+    ink[lit] = tinted(ink[lit], colour, share)
+
+
+def tinted(own: Colours, colour: int, share: float, lift: float = 1.25) -> Colours:
+    levels = np.maximum(np.maximum(own >> 16, own >> 8 & 255), own & 255)
+    return scaled(own, 1 - share) + scaled(_shades(colour, lift).take(levels), share)

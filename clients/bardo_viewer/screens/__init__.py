@@ -6,7 +6,17 @@ from typing import NamedTuple
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.paint.canvas import Canvas
-from bardo_viewer.screens import alcove, corridor, hearth, inside, log, mind, mortality, triptych
+from bardo_viewer.screens import (
+    alcove,
+    corridor,
+    hearth,
+    inside,
+    log,
+    mind,
+    mortality,
+    signals,
+    triptych,
+)
 
 Draw = Callable[[Canvas, Scene, Particles], None]
 
@@ -24,6 +34,7 @@ SCREENS = {
     "hearth": Screen("h", "Hearth: the whole body", hearth.draw, inside.draw),
     "mind": Screen("m", "Mind: the three MAGI", mind.draw, triptych.draw),
     "mortality": Screen("f", "Mortality: its fate", mortality.draw, corridor.draw, True),
+    "signals": Screen("s", "Signals: what it senses", signals.draw, signals.draw_overview),
     "log": Screen("l", "Log: every event, exactly", log.draw),
     "alcove": Screen("?", "Alcove: keys and signs", alcove.draw),
 }

@@ -6,6 +6,7 @@ from bardo_viewer.body.gut import draw_gut
 from bardo_viewer.body.head import draw_decision, draw_title
 from bardo_viewer.body.limbs import draw_limbs, is_stirred
 from bardo_viewer.body.margins import draw_margins
+from bardo_viewer.body.notes import draw_notes
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.timeline import draw_timeline
@@ -22,18 +23,17 @@ def compose(scene: Scene) -> Canvas:
     has_room = not zones.content.empty
     if has_room and (scene.snapshot or draw is alcove.draw):
         draw(canvas, scene, particles)
-        if view.screen != "log":
+        if view.screen != "log" and not view.lists_signals:
             add_rain(particles, scene, zones.spectre if draw is hearth.draw else zones.content)
     elif has_room:
         _draw_waiting(canvas, scene)
     if not zones.gut.empty:
-        under = zones.spectre if has_room and draw is hearth.draw else zones.gut
-        draw_gut(canvas, scene, zones.gut, under.x + under.width // 2)
+        draw_gut(canvas, scene, zones.gut, scene.middle)
     if has_room:
         draw_margins(canvas, scene)
         # From within there is no frame, until a marker reaches the limbs.
         if not view.portal or is_stirred(scene):
-            draw_limbs(canvas, scene, zones.limbs)
+            draw_limbs(canvas, scene, scene.frame)
         place = "portal" if view.portal and draw is screen.inside else view.screen
         draw_title(canvas, scene, zones.limbs, None if place == "hearth" else place)
     speaks_itself = has_room and draw is inside.draw and inside.has_room(scene) and not view.modals
@@ -42,6 +42,9 @@ def compose(scene: Scene) -> Canvas:
     draw_ground(canvas, scene, zones.ground)
     if not zones.timeline.empty:
         draw_timeline(canvas, scene, zones.timeline)
+    is_overview = draw is hearth.draw or draw is screen.inside
+    if view.notes and is_overview and has_room and scene.snapshot:
+        draw_notes(canvas, scene)
     particles.draw(canvas)
     return canvas
 

@@ -37,13 +37,15 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
         return
     area = Rect(zones.gut.x, 1, zones.gut.width, zones.gut.y)
     blaze = _BLAZE.get(seen.tier or "", 0.45)
-    rim = np.exp(-(((_radii(area.width, area.height) - 0.78) / 0.26) ** 2))
+    size = 1 - 0.24 * scene.shows("contraction")
+    rim = np.exp(-(((_radii(area.width, area.height) - 0.78 * size) / 0.26) ** 2))
     canvas.paper[area.cells] = pick(scene.tones.glow, rim * (0.25 + 0.6 * blaze))
 
     # Each beat sends a ring outward from the words.
     turn, scatter, *_ = lots(seen.golem + "rings", area.width * 7)
     gone = ((scene.beats or 0) % 1 + np.arange(_RINGS, dtype=np.float32)[:, None]) / _RINGS
-    reach = 0.52 + 0.62 * gone**0.8 + (scatter - 0.5) ** 3 * (0.1 + 0.7 * gone)
+    loose = (0.1 + 0.7 * gone) * (1 - scene.shows("convergence")) + 2.5 * scene.shows("dispersal")
+    reach = (0.52 + 0.62 * gone**0.8 + (scatter - 0.5) ** 3 * loose) * (size + 0.02 * scene.breath)
     x = area.width * (1 + reach * np.sin(turn * 2 * np.pi))
     y = area.height * 2 * (1 + reach * np.cos(turn * 2 * np.pi))
     light = (

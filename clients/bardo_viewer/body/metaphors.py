@@ -1,0 +1,113 @@
+"""The overview's one table: what each metaphor stands for, what drives it, and how strongly."""
+
+import math
+from typing import Literal, NamedTuple
+
+from bardo_proto.snapshot import Snapshot
+
+# A marker's own way through the body comes first. Only then does it count as held.
+_HELD_FROM_S, _HELD_BY_S = 1.0, 1.8
+
+
+class Driver(NamedTuple):
+    """A signal or a reading, with the values at which its metaphor is at 0 and at 1."""
+
+    name: str
+    none_at: float
+    full_at: float
+    # `struck` maps the seconds since the signal last struck, and not its value.
+    scale: Literal["linear", "log", "struck"] = "linear"
+
+    def strength(self, seen: Snapshot) -> float | None:
+        value, low, high = self._read(seen), self.none_at, self.full_at
+        if value is None:
+            return None
+        if self.scale == "log":
+            value, low, high = math.log(max(value, low)), math.log(low), math.log(high)
+        return _within((value - low) / (high - low))
+
+    def _read(self, seen: Snapshot) -> float | None:
+        if level := seen.signals.get(self.name):
+            if self.scale == "struck":
+                return math.inf if level.struck_s is None else level.struck_s
+            return level.value
+        if self.name == "marker" and (held := seen.tension) and held.kind == "negative":
+            share = _within((seen.time - held.since - _HELD_FROM_S) / (_HELD_BY_S - _HELD_FROM_S))
+            return held.strength * share or None
+        return {"coherence": seen.phi, "vitality": seen.vitality}.get(self.name)
+
+
+class Metaphor(NamedTuple):
+    phenomenon: str
+    # The strongest of them counts.
+    drivers: tuple[Driver, ...]
+    # Its note when it is faint, and when it is strong. Without the first, it then does not show.
+    notes: tuple[str | None, str]
+    # Whether a stale body keeps it, as part of how things last were.
+    lingers: bool = False
+
+
+# The five that hold on every screen.
+RULES = {
+    "dispersal": Metaphor(
+        "fragmentation", (Driver("coherence", 0.4, 0.0),), (None, "its mind is scattered"), True
+    ),
+    "split": Metaphor(
+        "contradiction",
+        (Driver("agreement-score", 0.8, 0.3),),
+        ("timescales agree", "timescales disagree"),
+    ),
+    "convergence": Metaphor(
+        "understanding", (Driver("coherence", 0.4, 0.9),), (None, "its mind is gathered"), True
+    ),
+    "contraction": Metaphor(
+        "danger",
+        (Driver("marker", 0.0, 1.0), Driver("hidden-risk", 1e-5, 1e-3, "log")),
+        ("little danger", "it senses danger"),
+        True,
+    ),
+    "breathing": Metaphor(
+        "health", (Driver("vitality", 0.1, 0.6),), ("ragged breath: ailing", "steady breath: well")
+    ),
+}
+METAPHORS = RULES | {
+    "river": Metaphor(
+        "change of structure",
+        (Driver("structure-change-rate", 0.5, 3.0),),
+        ("the market keeps its shape", "the market is changing shape"),
+        True,
+    ),
+    "flash": Metaphor(
+        "surprise", (Driver("belief-shift", 1.4, 0.3, "struck"),), (None, "its beliefs jumped")
+    ),
+    "crack": Metaphor(
+        "a break in structure",
+        (Driver("feature-count", 3.0, 0.0, "struck"),),
+        (None, "the market split or merged"),
+    ),
+    "flicker": Metaphor(
+        "recognition",
+        (Driver("pattern-resemblance", 1.2, 0.0, "struck"),),
+        (None, "it has felt this before"),
+    ),
+}
+
+
+def strengths_of(seen: Snapshot, is_stale: bool) -> dict[str, float]:
+    """Each in 0..1. One whose drivers are all absent is left out, which is not the same as 0."""
+    found: dict[str, float] = {}
+    for name, metaphor in METAPHORS.items():
+        for driver in metaphor.drivers if metaphor.lingers or not is_stale else ():
+            if (strength := driver.strength(seen)) is not None:
+                found[name] = max(strength, found.get(name, 0.0))
+    return found
+
+
+def breath(beats: float, health: float) -> float:
+    """In -1..1. In health it is one even swell to two beats; in sickness, shallow and catching."""
+    ragged = 0.6 * math.sin(beats * 8.3) * math.sin(beats * 2.9) + 0.4 * math.sin(beats * 19.1)
+    return health * math.cos(math.pi * beats) + (1 - health) * 0.8 * ragged
+
+
+def _within(share: float) -> float:
+    return min(max(share, 0.0), 1.0)

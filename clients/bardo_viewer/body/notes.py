@@ -1,0 +1,53 @@
+"""The overview's notes: a few plain words beside each metaphor that is showing."""
+
+from bardo_viewer.body.metaphors import METAPHORS
+from bardo_viewer.body.river import shores
+from bardo_viewer.body.scene import Scene
+from bardo_viewer.paint.canvas import ITALIC, KEPT, URGENT, Canvas
+from bardo_viewer.paint.typeset import shorten
+
+_STRONG, _VISIBLE = 0.4, 0.05
+# `x` takes these out of the picture.
+_DISTORTIONS = ("flash", "crack", "flicker")
+
+
+def draw_notes(canvas: Canvas, scene: Scene) -> None:
+    gut, middle, picture = scene.zones.gut, scene.middle, scene.picture
+    left, right = shores(scene, gut, middle)
+
+    def beside(across: float, down: float) -> tuple[int, int]:
+        return middle + round(across * picture.width), picture.y + round(down * picture.height)
+
+    places = {
+        "river": ((middle + right) // 2 + 6, gut.y + gut.height // 2),
+        "split": (middle, gut.bottom),
+        "contraction": (left + 10, gut.y),
+        "dispersal": beside(0.3, 0.12),
+        "convergence": beside(0.3, 0.12),
+        "breathing": beside(-0.3, 0.72),
+        "flash": beside(-0.32, 0.1),
+        "crack": beside(0.2, 0.84),
+        "flicker": beside(0.32, 0.6),
+    }
+    for name, strength in scene.metaphors.items():
+        faint, strong = METAPHORS[name].notes
+        note = strong if strength > (_STRONG if faint else _VISIBLE) else faint
+        if note and not (scene.view.undistorted and name in _DISTORTIONS):
+            _pin(canvas, scene, note, *places[name])
+    unknown = [name for name in ("river", "split") if name not in scene.metaphors]
+    if unknown and not scene.is_stale:
+        what = ", ".join(METAPHORS[name].phenomenon for name in unknown)
+        _pin(canvas, scene, f"not measured: {what}", middle, gut.bottom)
+
+
+def _pin(canvas: Canvas, scene: Scene, note: str, x: int, y: int) -> None:
+    """On the nearest row where it covers no word, and never on the marker's row."""
+    limbs = scene.zones.limbs
+    text = f" {shorten(note, limbs.width - 8)} "
+    x = min(max(x - len(text) // 2, limbs.x + 3), limbs.right - 3 - len(text))
+    for row in sorted(range(scene.zones.head.bottom, limbs.bottom), key=lambda row: abs(row - y)):
+        taken = canvas.style[row, x - 1 : x + len(text) + 1] & URGENT
+        if row != scene.zones.gut.y + 1 and not taken.any():
+            canvas.write(x, row, text, scene.tones.plain, KEPT | ITALIC)
+            canvas.paper[row, x : x + len(text)] = scene.tones.void
+            return

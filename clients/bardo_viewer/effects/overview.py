@@ -1,0 +1,160 @@
+"""The metaphors that pass over the whole picture. None of them touches a word."""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bardo_proto.noise import seed_of, unit_noise
+from bardo_viewer.body.inks import COOL, WARM
+from bardo_viewer.body.limbs import is_stirred
+from bardo_viewer.body.noise import glyphs_of, hashed, lots
+from bardo_viewer.body.palette import DREAM_LIT
+from bardo_viewer.body.scene import GUT_AT_S, Scene
+from bardo_viewer.effects.light import tinted
+from bardo_viewer.paint.canvas import BOLD, BONE, SPACE, URGENT, Canvas, Rect
+from bardo_viewer.paint.colour import mix
+
+SPARKS, GLINT, SHARD = "✶✶⁕", "◌", "⋅"
+_LIGHTNING = 0xE8E4F4
+_CRACK_RUNS_S = 0.12
+_FLICKERS_PER_S = 5
+_Cells = NDArray[np.intp]
+
+
+def _strength(scene: Scene, metaphor: str) -> float:
+    return 0.0 if scene.view.undistorted or scene.zones.limbs.empty else scene.shows(metaphor)
+
+
+@lru_cache(maxsize=8)
+def _reach(
+    width: int, height: int, limbs: Rect, gut: Rect, picture: bool, rim: bool
+) -> NDArray[np.bool_]:
+    inner = Rect(limbs.x + 3, limbs.y + 1, limbs.width - 6, gut.y - limbs.y - 1)
+    reach = np.zeros((height, width), np.bool_)
+    reach[limbs.cells], reach[inner.cells] = rim, picture
+    return reach
+
+
+def _open(canvas: Canvas, scene: Scene, rim: bool = True) -> NDArray[np.bool_]:
+    """The cells that a metaphor may have: of a screen of text, only the frame and the gut."""
+    zones = scene.zones
+    reach = _reach(canvas.width, canvas.height, zones.limbs, zones.gut, scene.distorts, rim)
+    return np.asarray(reach & (canvas.style & URGENT == 0))
+
+
+def _clear_of_words(canvas: Canvas, scene: Scene, cells: _Cells) -> NDArray[np.bool_]:
+    """Beside a word, a mark would read as punctuation."""
+    beside = canvas.style.take(cells - 1, mode="clip") | canvas.style.take(cells + 1, mode="clip")
+    return np.asarray(_open(canvas, scene).take(cells) & (beside & URGENT == 0))
+
+
+def split_temperature(canvas: Canvas, scene: Scene) -> None:
+    """Warm to the left of the body's middle, and cool to the right. A marker keeps its colour."""
+    if not (share := round(_strength(scene, "split") * 6) / 7):
+        return
+    felt = is_stirred(scene) or any(scene.reaction(kind, GUT_AT_S) > 0.15 for kind in scene.onsets)
+    free = _open(canvas, scene, rim=not felt)
+    for plane, lit, lift in (
+        (canvas.ink, canvas.glyph != SPACE, 1.25),
+        (canvas.paper, canvas.paper != scene.tones.void, 1.0),
+    ):
+        lit &= free
+        for side, colour in ((np.s_[:, : scene.middle], WARM), (np.s_[:, scene.middle :], COOL)):
+            plane[side][lit[side]] = tinted(plane[side][lit[side]], colour, share, lift)
+
+
+def shed_bones(canvas: Canvas, scene: Scene) -> None:
+    """Dispersal, in the frame: pieces of it crumble to dust."""
+    if share := round(_strength(scene, "dispersal") * 8) / 8:
+        cells = _crumbling(scene.golem, canvas.width, scene.frame, share)
+        cells = cells[canvas.style.take(cells) & (BONE | URGENT) == BONE]
+        canvas.glyph.put(cells, ord(SHARD))
+
+
+@lru_cache(maxsize=4)
+def _crumbling(golem: str, width: int, frame: Rect, share: float) -> _Cells:
+    cells = np.arange(frame.y, frame.bottom)[:, None] * width + np.arange(frame.x, frame.right)
+    edge = np.concatenate([cells[[0, -1], 1:-1].ravel(), cells[1:-1, [0, -1]].ravel()])
+    return np.asarray(edge[hashed(golem + "shed", 0, edge // 3) < 0.4 * share])
+
+
+def flash(canvas: Canvas, scene: Scene) -> None:
+    """One flash that fades, with sparks. With reduced motion there are only the sparks, still."""
+    if not (strength := _strength(scene, "flash")):
+        return
+    share, limbs = np.ceil(strength * 4) / 4 if scene.moves else 1.0, scene.zones.limbs
+    if scene.moves:
+        lit = _open(canvas, scene) & (canvas.glyph != SPACE)
+        lit[scene.zones.gut.y :] = False  # a marker often comes with it
+        canvas.ink[lit] = tinted(canvas.ink[lit], _LIGHTNING, 0.8 * share, 1.7)
+    count = limbs.width * limbs.height // 50
+    across, down, look, *_ = lots(scene.golem + "flash", count)[:, : round(count * share)]
+    rows, columns = (down * limbs.height).astype(np.intp), (across * limbs.width).astype(np.intp)
+    cells = (limbs.y + rows) * canvas.width + limbs.x + columns
+    free = _clear_of_words(canvas, scene, cells) & (canvas.style.take(cells) & BONE == 0)
+    canvas.glyph.put(cells[free], glyphs_of(SPARKS, look[free]))
+    canvas.ink.put(cells[free], mix(scene.tones.void, _LIGHTNING, 0.3 + 0.7 * share))
+
+
+def crack(canvas: Canvas, scene: Scene) -> None:
+    """It runs down through the picture, and then fades. Each has a course of its own."""
+    if not (strength := _strength(scene, "crack")):
+        return
+    cells, glyphs = crack_course(scene)
+    if scene.moves:
+        cells = cells[: round(len(cells) * min((1 - strength) / _CRACK_RUNS_S + 0.2, 1))]
+    free = _clear_of_words(canvas, scene, cells)
+    light = 0.35 + 0.65 * min(round(strength * 6) / 4, 1) if scene.moves else 0.8
+    cells, glyphs = cells[free], glyphs[: len(free)][free]
+    canvas.glyph.put(cells, glyphs)
+    canvas.ink.put(cells, mix(scene.tones.void, _LIGHTNING, light))
+    canvas.paper.put(cells, scene.tones.void)
+    canvas.style.put(cells, BOLD | BONE)
+
+
+def crack_course(scene: Scene) -> tuple[_Cells, _Cells]:
+    seen = scene.snapshot
+    level = seen.signals.get("feature-count") if seen else None
+    # Off the millisecond, so that rounding cannot give one strike two courses.
+    struck = int(seen.time - (level.struck_s or 0) + 0.0004) if seen and level else 0
+    return _course(f"{scene.golem}crack{struck}", scene.width, scene.zones.limbs, scene.middle)
+
+
+@lru_cache(maxsize=2)
+def _course(name: str, width: int, limbs: Rect, middle: int) -> tuple[_Cells, _Cells]:
+    seed, marks = seed_of(name), []
+    lean = 1 if unit_noise(seed, 0) < 0.5 else -1
+    # Each tip: its column, the way that it heads, and the rows that it has left.
+    tips = [(middle - lean * min(limbs.height // 2, limbs.width // 4), lean, limbs.height)]
+    for y in range(limbs.y, limbs.bottom):
+        grown = []
+        for index, (x, way, left) in enumerate(tips):
+            lot = unit_noise(seed + index, y + 1)
+            marks.append((y, x, "╲" if way > 0 else "╱"))
+            if (
+                lot < (0.2 if way == lean else 0.55)
+                or not limbs.x + 6 < x + 5 * way < limbs.right - 6
+            ):
+                grown.append((x, -way, left - 1))
+                continue
+            ledge = int(lot * 100) % 4 * (lot > 0.6)
+            marks += [(y, x + way * (step + 1), "_") for step in range(ledge)]
+            grown.append((x + way * (ledge + 1), way, left - 1))
+            if index == 0 and lot > 0.8:
+                grown.append((x, -way, 3 + y % 4))
+        tips = [tip for tip in grown if tip[2] > 0]
+    rows, columns, glyphs = np.array([(y, x, ord(glyph)) for y, x, glyph in marks], np.intp).T
+    return rows * width + np.clip(columns, limbs.x, limbs.right - 1), glyphs
+
+
+def flicker(canvas: Canvas, scene: Scene) -> None:
+    """A few of the picture's own dots turn to rings, as if seen twice."""
+    if not (strength := _strength(scene, "flicker")):
+        return
+    spell = int(strength * _FLICKERS_PER_S) if scene.moves else 0
+    cells = np.flatnonzero((canvas.glyph != SPACE) & (canvas.style == 0))
+    cells = cells[hashed(scene.golem + "flicker", spell, cells) < 0.04]
+    cells = cells[_clear_of_words(canvas, scene, cells)]
+    canvas.glyph.put(cells, ord(GLINT))
+    canvas.ink.put(cells, DREAM_LIT)

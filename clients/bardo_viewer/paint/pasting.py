@@ -1,0 +1,14 @@
+"""Drawings that are made once, on a canvas of their own, and shown in many frames."""
+
+from bardo_viewer.paint.canvas import Canvas, Rect
+
+
+def paste(canvas: Canvas, area: Rect, drawing: Canvas, top: int = 0, paper: bool = False) -> None:
+    """As much as fits of the drawing's rows from `top` on."""
+    width = min(area.width, drawing.width, canvas.width - area.x)
+    height = min(area.height, drawing.height - top, canvas.height - area.y)
+    target, source = area._replace(width=width, height=height), Rect(0, top, width, height)
+    for plane in (0, 1, 2, 3) if paper else (0, 1, 3):
+        canvas.planes[plane][target.cells] = drawing.planes[plane][source.cells]
+    canvas.clusters |= drawing.clusters
+    canvas.wide_codes |= drawing.wide_codes

@@ -1,0 +1,156 @@
+"""Signals: all fifteen in plain words, and the chosen one at length. Never distorted."""
+
+from functools import lru_cache
+
+from bardo_proto.pages import Plot, Series
+from bardo_proto.signals import SIGNALS, Summary
+from bardo_viewer.body.aura import add_aura
+from bardo_viewer.body.inks import PLAIN
+from bardo_viewer.body.palette import BONE, DREAM_LIT, LABEL, SUCCESS
+from bardo_viewer.body.particles import Particles
+from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.spectre import draw_spectre
+from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas, Rect
+from bardo_viewer.paint.colour import mix
+from bardo_viewer.paint.pasting import paste
+from bardo_viewer.paint.plots import AXIS, INKS, draw_bar, draw_plot, sparkline
+from bardo_viewer.paint.typeset import shorten, width_of, wrap
+from bardo_viewer.panels import Board
+
+NAMES = list(SIGNALS)
+_FAMILIES = list(dict.fromkeys(signal.family for signal in SIGNALS.values()))
+_LABEL_COLUMNS, _VALUE_COLUMNS, _ORIGIN_COLUMNS = 25, 16, 9
+_SIDE_BY_SIDE_FROM = 104
+_ORIGIN_INKS = {"reported": SUCCESS, "derived": DREAM_LIT}
+
+
+def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
+    area, tones, board = scene.zones.content, scene.tones, scene.panels.signals
+    if board is None:
+        canvas.write(area.x, area.y, "Asking for the signals…", LABEL, KEPT, area.width)
+        return
+    drawing = _drawn(board, scene.view.signal, area.width, area.height)
+    paste(canvas, area, drawing)
+    for spot, command in drawing.hotspots:
+        spot = spot._replace(x=area.x + spot.x, y=area.y + spot.y)
+        canvas.hotspots.append((spot, command))
+        if command.startswith("explain") and spot.x == area.x and spot.height <= 2:
+            canvas.paper[spot.cells] = mix(tones.void, tones.accent, 0.14)
+
+
+def draw_overview(canvas: Canvas, scene: Scene, particles: Particles) -> None:
+    """The same signals as metaphors alone."""
+    draw_spectre(canvas, scene, scene.picture, particles)
+    add_aura(particles, scene, scene.picture)
+    canvas.hotspots.append((scene.picture, "numbers"))
+
+
+@lru_cache(maxsize=2)
+def _drawn(board: Board, chosen: str, width: int, height: int) -> Canvas:
+    canvas = Canvas(width, height)
+    canvas.style[:] = KEPT
+    if width >= _SIDE_BY_SIDE_FROM:
+        listed = Rect(0, 0, min(max(width * 11 // 20, 66), 104), height)
+        detail = Rect(listed.right + 4, 0, width - listed.right - 4, height)
+        for y in range(height):
+            canvas.write(listed.right + 1, y, "│", AXIS, KEPT)
+    else:
+        rows = max(height - len(NAMES) - 1, 5) if height >= 10 else 0
+        listed = Rect(0, 0, width, height - rows - bool(rows))
+        detail = Rect(0, height - rows, width, rows)
+        canvas.write(0, listed.bottom, "─" * width, AXIS, KEPT)
+    _draw_list(canvas, listed, board, chosen)
+    if not detail.empty:
+        _draw_detail(canvas, detail, board, chosen)
+    return canvas
+
+
+def _ink_of(name: str) -> int:
+    return INKS[_FAMILIES.index(SIGNALS[name].family) % len(INKS)]
+
+
+def _origin(board: Board, summary: Summary) -> str:
+    return "deriving" if summary.signal in board.behind else summary.provenance
+
+
+def _draw_list(canvas: Canvas, area: Rect, board: Board, chosen: str) -> None:
+    gaps = len(_FAMILIES) - 1
+    rows = 1 + (area.height >= 2 * len(NAMES) + gaps)
+    is_airy = area.height >= rows * len(NAMES) + gaps
+    first = max(min(NAMES.index(chosen) - area.height // 2, len(NAMES) - area.height), 0)
+    y, family = area.y + is_airy * ((area.height - rows * len(NAMES) - gaps) // 3), None
+    for name in NAMES[first : first + area.height]:
+        y += is_airy and family not in (None, SIGNALS[name].family)
+        family, box = SIGNALS[name].family, Rect(area.x, y, area.width, rows)
+        _draw_row(canvas, box, board, name, name == chosen)
+        canvas.hotspots.append((box, f"{'explain' if name == chosen else 'signal'} {name}"))
+        y += rows
+    if area.height < len(NAMES):
+        place = f" {NAMES.index(chosen) + 1}/{len(NAMES)} "
+        canvas.write(area.right - len(place) - 1, area.bottom, place, LABEL, KEPT)
+
+
+def _draw_row(canvas: Canvas, box: Rect, board: Board, name: str, is_chosen: bool) -> None:
+    summary, ink = board.summaries[name], _ink_of(name)
+    is_known, origin = summary.value is not None, _origin(board, summary)
+    labels = min(_LABEL_COLUMNS, box.width // 2)
+    for y in range(box.y, box.bottom):
+        canvas.write(box.x, y, "▸" if is_chosen and y == box.y else "▏", ink, KEPT)
+    label = shorten(SIGNALS[name].label, labels - 1)
+    canvas.write(box.x + 2, box.y, label, PLAIN if is_known else LABEL, KEPT | BOLD * is_chosen)
+    x, right = box.x + 2 + labels, box.right - _ORIGIN_COLUMNS * (box.width >= 50)
+    if right < box.right:
+        canvas.write(right + 1, box.y, origin, _ORIGIN_INKS.get(origin, LABEL), KEPT)
+    if is_known:
+        value = shorten(summary.shown, min(_VALUE_COLUMNS - 1, right - x))
+        canvas.write(x, box.y, value, BONE, KEPT | BOLD)
+        spark = sparkline(summary.trail, right - x - _VALUE_COLUMNS)
+        canvas.write(right - len(spark), box.y, spark, mix(AXIS, ink, 0.6), KEPT)
+        canvas.write(right - 1, box.y, spark[-1:], ink, KEPT)
+    else:
+        canvas.write(x, box.y, "–", LABEL, KEPT)
+    if box.height > 1:
+        canvas.write(box.x + 2, box.y + 1, shorten(summary.note, box.width - 2), LABEL, KEPT)
+
+
+def _draw_detail(canvas: Canvas, area: Rect, board: Board, name: str) -> None:
+    summary, ink, is_tall = board.summaries[name], _ink_of(name), area.height >= 16
+    y, bottom, lines = area.y, area.bottom - 2 * is_tall, []
+    if is_tall:
+        value = f"{summary.shown} · " * (summary.value is not None) + _origin(board, summary)
+        lines += [(SIGNALS[name].label, ink, BOLD), (value, BONE, BOLD), ("", 0, 0)]
+        canvas.write(area.x, area.bottom - 1, "enter: the mathematics", LABEL, KEPT, area.width)
+    lines += [(line, PLAIN, 0) for line in wrap(summary.note, area.width)]
+    if _origin(board, summary) == "absent" and "send" not in summary.note.lower():
+        lines += [(line, PLAIN, 0) for line in wrap(f"Send {SIGNALS[name].send}.", area.width)]
+    for text, colour, style in lines[: area.height]:
+        canvas.write(area.x, y, shorten(text, area.width), colour, KEPT | style)
+        y += 1
+    canvas.hotspots.append((area._replace(height=max(area.height, 3)), f"explain {name}"))
+    y += is_tall
+    known = [(at, v) for at, v in enumerate(summary.trail, 1 - len(summary.trail)) if v is not None]
+    rows = min(bottom - y - len(summary.parts) - bool(summary.parts), 22)
+    if len(known) > 1 and rows >= 5:
+        course = Series("", [at for at, _ in known], [value for _, value in known])
+        plot = Plot("", "line", [course], "earlier values")
+        draw_plot(canvas, Rect(area.x, y - 1, area.width, rows + 1), plot, ink)
+        y += rows + 1
+    _draw_parts(canvas, Rect(area.x, y, area.width, bottom - y), summary.parts, ink)
+
+
+def _draw_parts(canvas: Canvas, area: Rect, parts: list[tuple[str, float]], ink: int) -> None:
+    """In two columns, where one would not hold them."""
+    if not parts or area.empty or area.width < 20:
+        return
+    columns = 1 + (len(parts) > area.height and area.width >= 60)
+    width, rows = (
+        area.width // columns - 2 * (columns - 1),
+        min(-(-len(parts) // columns), area.height),
+    )
+    labels = min(max(width_of(label) for label, _ in parts), width // 2) + 1
+    signed = any(value < 0 for _, value in parts)
+    for index, (label, value) in enumerate(parts[: rows * columns]):
+        x, y = area.x + index // rows * (width + 3), area.y + index % rows
+        canvas.write(x, y, shorten(label, labels - 1), PLAIN, KEPT)
+        draw_bar(canvas, Rect(x + labels, y, width - labels - 6, 1), value, signed, ink)
+        canvas.write(x + width - 5, y, f"{value:5.2f}", LABEL, KEPT, 5)
