@@ -50,19 +50,19 @@ class Metaphor(NamedTuple):
 # The five that hold on every screen.
 RULES = {
     "dispersal": Metaphor(
-        "fragmentation", (Driver("coherence", 0.4, 0.0),), (None, "its mind is scattered"), True
+        "fragmentation", (Driver("coherence", 0.3, 0.0),), (None, "its mind is scattered"), True
     ),
     "split": Metaphor(
         "contradiction",
-        (Driver("agreement-score", 0.8, 0.3),),
+        (Driver("agreement-score", 0.5, 0.1),),
         ("timescales agree", "timescales disagree"),
     ),
     "convergence": Metaphor(
-        "understanding", (Driver("coherence", 0.4, 0.9),), (None, "its mind is gathered"), True
+        "understanding", (Driver("coherence", 0.3, 0.9),), (None, "its mind is gathered"), True
     ),
     "contraction": Metaphor(
         "danger",
-        (Driver("marker", 0.0, 1.0), Driver("hidden-risk", 1e-5, 1e-3, "log")),
+        (Driver("marker", 0.0, 1.0), Driver("hidden-risk", 3e-6, 1e-4, "log")),
         ("little danger", "it senses danger"),
         True,
     ),
@@ -73,7 +73,7 @@ RULES = {
 METAPHORS = RULES | {
     "river": Metaphor(
         "change of structure",
-        (Driver("structure-change-rate", 0.5, 3.0),),
+        (Driver("structure-change-rate", 0.4, 4.0, "log"),),
         ("the market keeps its shape", "the market is changing shape"),
         True,
     ),

@@ -6,7 +6,7 @@ from bardo_viewer.body.scene import Scene
 from bardo_viewer.paint.canvas import ITALIC, KEPT, URGENT, Canvas
 from bardo_viewer.paint.typeset import shorten
 
-_STRONG, _VISIBLE = 0.4, 0.05
+_STRONG, _VISIBLE = 0.3, 0.15
 # `x` takes these out of the picture.
 _DISTORTIONS = ("flash", "crack", "flicker")
 

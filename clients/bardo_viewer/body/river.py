@@ -36,11 +36,12 @@ def draw_river(canvas: Canvas, scene: Scene, area: Rect, stirred: Floats) -> Non
     across = np.linspace(-1, 1, count, dtype=np.float32)[:, None] * (count > 1)
     lag, pace = lots(scene.golem + "river", 32)[:2, :count, None]
     bends = np.sin(x / 31 + 1) * 0.7 + np.sin(x / 13) * 0.3
-    half = flood * room * (0.4 + 0.06 * np.sin(x / 23))
+    taper = np.sqrt(np.minimum(np.minimum(x, x[::-1]) / 40, 1))
+    half = flood * room * (0.38 + 0.08 * np.sin(x / 23)) * taper
     y = 4.5 + room / 2 + bends * room * (0.2 - 0.12 * flood) + across * half
     streak = np.sin((x - flow * np.floor(2 + 3 * pace)) / (5 + 5 * lag) + 40 * lag)
     y = y + streak * 0.6 * flood
-    light = (0.42 + 0.45 * flood) * (1 - 0.4 * across**2) + 0.16 * streak
+    light = (0.55 + 0.35 * flood) * (1 - 0.4 * across**2) + 0.16 * streak
     light = light * ((streak > -0.55) | (count == 1)) * (stirred < 0.12)
     glyphs, lit = braille.scatter(
         np.broadcast_to(x, y.shape).ravel(), y.ravel(), light.ravel(), area.width, area.height
@@ -48,11 +49,11 @@ def draw_river(canvas: Canvas, scene: Scene, area: Rect, stirred: Floats) -> Non
     void, (deep, foam) = scene.tones.void, (ASH, ASH) if scene.is_stale else (_RIVER, _FOAM)
     canvas.stamp(area, glyphs, pick(ramp([mix(void, deep, 0.4), deep, foam], 6), lit))
     middle = np.abs(np.arange(area.height)[:, None] * 4 + 2 - y.mean(axis=0)[::2])
-    sheen = np.clip(1.3 - middle / (half[::2] + 2), 0, 1) * flood * (stirred[::2] < 0.12)
+    sheen = np.clip(1 - middle / (half[::2] + 3), 0, 1) * flood * taper[::2] * (stirred[::2] < 0.12)
     np.copyto(
         canvas.paper[area.cells],
-        pick(ramp([void, mix(void, deep, 0.3)], 6), sheen),
-        where=sheen > 0.2,
+        pick(ramp([void, mix(void, deep, 0.3)], 8), sheen),
+        where=sheen > 0.3,
     )
 
 

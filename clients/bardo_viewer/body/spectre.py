@@ -172,7 +172,7 @@ def _tendrils(scene: Scene, area: Rect, pose: Pose, density: float) -> _Points:
     stirred = 0.6 * scene.reaction("positive", GUT_AT_S) - 0.5 * scene.reaction(
         "negative", GUT_AT_S
     )
-    gathered = 0.7 * scene.shows("convergence") - 0.5 * scene.shows("dispersal")
+    gathered = 0.45 * scene.shows("convergence") - 0.5 * scene.shows("dispersal")
     spread = 1 + (manner.spread - 1.15 + stirred * scene.moves - gathered) * along
     x = (
         pose.x

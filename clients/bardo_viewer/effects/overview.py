@@ -51,7 +51,7 @@ def _clear_of_words(canvas: Canvas, scene: Scene, cells: _Cells) -> NDArray[np.b
 
 def split_temperature(canvas: Canvas, scene: Scene) -> None:
     """Warm to the left of the body's middle, and cool to the right. A marker keeps its colour."""
-    if not (share := round(_strength(scene, "split") * 6) / 7):
+    if not (share := round(_strength(scene, "split") * 6) / 10):
         return
     felt = is_stirred(scene) or any(scene.reaction(kind, GUT_AT_S) > 0.15 for kind in scene.onsets)
     free = _open(canvas, scene, rim=not felt)
@@ -60,6 +60,8 @@ def split_temperature(canvas: Canvas, scene: Scene) -> None:
         (canvas.paper, canvas.paper != scene.tones.void, 1.0),
     ):
         lit &= free
+        if plane is canvas.paper:  # or the two glows would meet in a hard edge
+            lit[:, scene.middle - 3 : scene.middle + 3] = False
         for side, colour in ((np.s_[:, : scene.middle], WARM), (np.s_[:, scene.middle :], COOL)):
             plane[side][lit[side]] = tinted(plane[side][lit[side]], colour, share, lift)
 
@@ -76,7 +78,7 @@ def shed_bones(canvas: Canvas, scene: Scene) -> None:
 def _crumbling(golem: str, width: int, frame: Rect, share: float) -> _Cells:
     cells = np.arange(frame.y, frame.bottom)[:, None] * width + np.arange(frame.x, frame.right)
     edge = np.concatenate([cells[[0, -1], 1:-1].ravel(), cells[1:-1, [0, -1]].ravel()])
-    return np.asarray(edge[hashed(golem + "shed", 0, edge // 3) < 0.4 * share])
+    return np.asarray(edge[hashed(golem + "shed", 0, edge // 3) < 0.4 * share**2])
 
 
 def flash(canvas: Canvas, scene: Scene) -> None:
@@ -109,7 +111,6 @@ def crack(canvas: Canvas, scene: Scene) -> None:
     cells, glyphs = cells[free], glyphs[: len(free)][free]
     canvas.glyph.put(cells, glyphs)
     canvas.ink.put(cells, mix(scene.tones.void, _LIGHTNING, light))
-    canvas.paper.put(cells, scene.tones.void)
     canvas.style.put(cells, BOLD | BONE)
 
 
@@ -141,7 +142,7 @@ def _course(name: str, width: int, limbs: Rect, middle: int) -> tuple[_Cells, _C
             ledge = int(lot * 100) % 4 * (lot > 0.6)
             marks += [(y, x + way * (step + 1), "_") for step in range(ledge)]
             grown.append((x + way * (ledge + 1), way, left - 1))
-            if index == 0 and lot > 0.8:
+            if len(tips) == 1 and lot > 0.8:
                 grown.append((x, -way, 3 + y % 4))
         tips = [tip for tip in grown if tip[2] > 0]
     rows, columns, glyphs = np.array([(y, x, ord(glyph)) for y, x, glyph in marks], np.intp).T
