@@ -219,6 +219,9 @@ class Controls:
             if modal.kind in ("palette", "golems", "bookmarks"):
                 self._view.modals.pop()
             self.run(command)
+        elif modal.dive:  # with no link in view, on to the next
+            onward = (at for at, row in enumerate(rows) if row.command and at > modal.cursor)
+            modal.cursor = next(onward, modal.cursor)
 
     def _scroll(self, steps: int) -> None:
         view = self._view

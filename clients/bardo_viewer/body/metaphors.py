@@ -54,7 +54,7 @@ RULES = {
     ),
     "split": Metaphor(
         "contradiction",
-        (Driver("agreement-score", 0.5, 0.1),),
+        (Driver("agreement-score", 0.65, 0.2),),
         ("timescales agree", "timescales disagree"),
     ),
     "convergence": Metaphor(
@@ -62,7 +62,7 @@ RULES = {
     ),
     "contraction": Metaphor(
         "danger",
-        (Driver("marker", 0.0, 1.0), Driver("hidden-risk", 3e-6, 1e-4, "log")),
+        (Driver("marker", 0.0, 1.0), Driver("hidden-risk", 1e-6, 3e-5, "log")),
         ("little danger", "it senses danger"),
         True,
     ),

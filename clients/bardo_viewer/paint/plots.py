@@ -18,7 +18,8 @@ _MARKS = "•o×+◇"
 # Of a line, how many dots in how many are drawn; and its sample in the legend.
 _DASHES = ((1, 1, "⠒⠒⠒"), (4, 7, "⠒⠂⠒"), (1, 3, "⠂⠐⠀"), (8, 14, "⠒⠒⠀"), (2, 6, "⠒⠀⠒"))
 _FILLS = "⣿⢕⠭⡇⠡"
-_LEVELS = "▁▂▃▄▅▆▇█"
+# Short of the full height, or those of neighbouring rows would run together.
+_LEVELS = "▁▂▃▄▅▆"
 # More points than this would be a blot of marks, so they are single dots.
 _CROWD = 60
 _LARGEST = 1e150
@@ -80,7 +81,7 @@ def sparkline(trail: Sequence[float | None], width: int) -> str:
     known = [value for value in shown if value is not None and abs(value) < _LARGEST]
     low, span = (min(known), max(known) - min(known)) if known else (0.0, 0.0)
     return "".join(
-        _LEVELS[round((value - low) / span * 7) if span else 2]
+        _LEVELS[round((value - low) / span * 5) if span else 1]
         if value is not None and value in known
         else " "
         for value in shown

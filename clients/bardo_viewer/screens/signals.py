@@ -19,7 +19,7 @@ from bardo_viewer.panels import Board
 
 NAMES = list(SIGNALS)
 _FAMILIES = list(dict.fromkeys(signal.family for signal in SIGNALS.values()))
-_LABEL_COLUMNS, _VALUE_COLUMNS, _ORIGIN_COLUMNS = 25, 16, 9
+_LABEL_COLUMNS, _VALUE_COLUMNS, _ORIGIN_COLUMNS = 26, 16, 9
 _SIDE_BY_SIDE_FROM = 104
 _ORIGIN_INKS = {"reported": SUCCESS, "derived": DREAM_LIT}
 
@@ -129,8 +129,8 @@ def _draw_detail(canvas: Canvas, area: Rect, board: Board, name: str) -> None:
     canvas.hotspots.append((area._replace(height=max(area.height, 3)), f"explain {name}"))
     y += is_tall
     known = [(at, v) for at, v in enumerate(summary.trail, 1 - len(summary.trail)) if v is not None]
-    rows = min(bottom - y - len(summary.parts) - bool(summary.parts), 22)
-    if len(known) > 1 and rows >= 5:
+    rows = min(bottom - y - len(summary.parts) - bool(summary.parts), 36)
+    if len(known) > 1 and rows >= 4:
         course = Series("", [at for at, _ in known], [value for _, value in known])
         plot = Plot("", "line", [course], "earlier values")
         draw_plot(canvas, Rect(area.x, y - 1, area.width, rows + 1), plot, ink)
