@@ -27,6 +27,11 @@ PICTURES = {
     "triptych": (3, [("magi", at, f"{SMALL} --keys m,p") for at in (63.5, 26, 12)]),
     "mortality": (2, [("life", 185, "--screen mortality"), ("life", 185, "--keys f,p")]),
     "portal": (1, [("joy", 24, "--keys p")]),
+    "signals-overview": (2, [("life", 86.5, "--keys O"), ("crash", 55.5, "--keys O")]),
+    "signals": (
+        2,
+        [("crash", 90, f"--keys s,down,down{more}") for more in (",down" * 4, ",enter")],
+    ),
     "replay": (2, [("life", 36.2, "--keys t"), ("life", 35.6, "--keys t,l,/Cut,enter")]),
     "terminals": (
         2,

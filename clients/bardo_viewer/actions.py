@@ -136,7 +136,8 @@ def key_bar(view: View, playback: Playback | None) -> list[Row]:
         words["numbers"] = "explain"
     elif playback:
         names = [
-            *(n for n in names if n not in ("pause", "log")),
+            *["signals"] * ("signals" in names),
+            *(n for n in names if n not in ("pause", "log", "signals")),
             "next-notable",
             "log",
             "search",

@@ -127,12 +127,16 @@ class Controls:
 
     def _explain(self, link: str) -> None:
         stage, modals, (kind, _, position) = self._stage, self._view.modals, link.partition("/")
-        if kind == "event" and position.isascii() and position.isdigit() and len(position) < 19:
-            self._open(Modal("event", str(max(int(position), 1))))
-        elif link and (seen := stage.snapshot):
-            first = next((modal.dive for modal in modals if modal.dive), None)
-            at, through = (first.at, first.through) if first else (seen.time, stage.through)
+        if not link or stage.snapshot is None:
+            return
+        first = next((modal.dive for modal in modals if modal.dive), None)
+        at, through = (first.at, first.through) if first else (stage.snapshot.time, stage.through)
+        if kind != "event":
             modals.append(Modal("page", link, dive=Dive(link, at, through)))
+        elif position.isdecimal() and 0 < int(position) <= through:
+            self._open(Modal("event", str(int(position))))
+        else:
+            stage.say(f"there is no event {position} so far")
 
     def _linked_event(self) -> wire.Row | None:
         """The one in an open modal, unless it is the log screen's own line."""

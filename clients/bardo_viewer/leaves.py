@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from bardo_proto import pages, wire
@@ -35,6 +36,8 @@ class Leaf(NamedTuple):
     stops: list[Stop]
     # For each linked row, the first stop at which it is chosen.
     stop_of_row: dict[int, int]
+    # For each stop, how many links the cursor has reached.
+    reached: tuple[int, ...]
 
 
 def leaf_of(dive: Dive, width: int, shown: int) -> Leaf:
@@ -56,7 +59,9 @@ def _leaf(dive: Dive, is_answered: bool, width: int, shown: int) -> Leaf:
     drawing = sheet.drawn()
     stops = _stops(sheet.links, drawing.height, shown)
     chosen = {stop.row: at for at, stop in reversed([*enumerate(stops)]) if stop.row is not None}
-    return Leaf(title, drawing, stops, chosen)
+    firsts = set(chosen.values())
+    reached = tuple(accumulate(int(at in firsts) for at in range(len(stops))))
+    return Leaf(title, drawing, stops, chosen, reached)
 
 
 def _stops(links: dict[int, str], height: int, shown: int) -> list[Stop]:
@@ -95,7 +100,9 @@ class _Sheet:
                 self.prose(block.text, PLAIN)
             case pages.Formula():
                 top = self._y
-                self.prose(block.text, BONE, indent=2)
+                for line in block.text.splitlines():  # equations side by side part before they wrap
+                    parts = re.split(" {3,}", line) if width_of(line) > self._width - 2 else [line]
+                    self.prose("\n".join(parts), BONE, indent=2)
                 self._texts += [(0, y, "│", AXIS, 0) for y in range(top, self._y)]
             case pages.Table():
                 self._table(block)

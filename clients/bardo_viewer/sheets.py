@@ -1,6 +1,7 @@
 """What each kind of modal lists."""
 
 import contextlib
+from bisect import bisect_left
 from functools import lru_cache
 
 import msgspec
@@ -73,6 +74,9 @@ def sheet_of(modal: Modal, scene: Scene) -> Sheet:
 
 def _page(modal: Modal, dive: Dive, scene: Scene) -> Sheet:
     leaf = leaf_of(dive, *page_window(scene))
+    if dive.reached != leaf.reached:  # another size has other stops: stay on the same link
+        nth = dive.reached[min(modal.cursor, len(dive.reached) - 1)] if dive.reached else 0
+        modal.cursor, dive.reached = bisect_left(leaf.reached, nth), leaf.reached
     rows = [Row("", command=stop.link and f"explain {stop.link}") for stop in leaf.stops]
     frozen = f"frozen at {moment(dive.at)[11:]}"
     return Sheet(leaf.title, rows, min(modal.cursor, len(rows) - 1), leaf, frozen)

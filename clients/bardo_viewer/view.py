@@ -39,6 +39,8 @@ class Dive:
     at: float
     through: int
     answer: wire.Reply | None = None
+    # As last laid out: for each stop of the cursor, how many links it has reached.
+    reached: tuple[int, ...] = ()
 
 
 @dataclass

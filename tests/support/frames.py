@@ -8,6 +8,11 @@ from bardo_viewer.controls import Controls
 from bardo_viewer.stage import Stage
 
 
+def fetch_panels(life, stage):
+    for want in stage.wants():
+        stage.panels.take(want.panel, life.desk.ask(want.query))
+
+
 def still(life, seconds, size=(120, 40), keys=(), connection=None):
     stage = Stage()
     stage.size = size

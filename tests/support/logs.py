@@ -36,6 +36,10 @@ def decision(text, **more):
     return {"type": "decision.made", "text": text, **more}
 
 
+def signal(name, value):
+    return {"type": "cortical.signal_updated", "signal_name": name, "new_value": value}
+
+
 def vote(voice, verdict, text=None, confidence=0.6):
     said = {"voice": voice, "verdict": verdict, "text": text, "confidence": confidence}
     return {"type": "magi.vote", **said}

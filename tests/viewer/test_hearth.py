@@ -127,7 +127,7 @@ def test_enter_shows_the_numbers_and_where_they_come_from():
         " ".join(line.split())
         for line in still(healthy((0.25, 0, 0)), 1, keys=["enter"]).text().split("\n")
     ]
-    for expected in ("pleasure 0.25 reported", "vitality 0.99 derived", "Φ – absent"):
+    for expected in ("pleasure 0.25 reported", "vitality 0.99 derived", "phi – absent"):
         assert any(expected in line for line in lines)
 
 

@@ -14,7 +14,7 @@ from bardo_viewer.paint.ascii import to_ascii
 from bardo_viewer.paint.depth import at_depth
 from bardo_viewer.screens import SCREENS
 from bardo_viewer.stage import Stage
-from tests.support.frames import cells_of, performed, still
+from tests.support.frames import cells_of, fetch_panels, performed, still
 from tests.support.logs import Life, clocks, decision, marker, mood, vote
 
 PLACES = [screen.key + portal for screen in SCREENS.values() for portal in ("", "p")]
@@ -32,7 +32,9 @@ def troubled(*more):
 
 class Session:
     def __init__(self, life=None):
-        [(_, self.stage)] = (life or troubled()).play(1 / 60, start=30)
+        self.life = life or troubled()
+        [(_, self.stage)] = self.life.play(1 / 60, start=30)
+        self.stage.heard_through = self.stage.snapshot.position
         self.controls, self.view = Controls(self.stage), self.stage.view
         self._now = 0
 
@@ -120,7 +122,9 @@ def test_in_the_portal_words_come_on_heartbeats_but_the_first_does_not_wait():
 def test_modals_stack_and_escape_goes_one_level_out():
     session = Session()
     assert "The numbers" in session.press("m", "p", "enter")
-    assert "Sets the pace" in session.press("down", "enter")
+    assert "Working it out" in session.press("down", "enter")
+    fetch_panels(session.life, session.stage)
+    assert "Sets the pace" in session.press()
     assert "Sets the pace" not in session.press("escape")
     places = []
     for _ in range(3):

@@ -9,6 +9,7 @@ import termios
 import pytest
 
 from tests.support.logs import clocks, decision, jsonl, marker, mood
+from tests.support.logs import signal as reported
 from tests.support.processes import BARDO, eventually
 from tests.support.screen import frames
 
@@ -162,3 +163,19 @@ def test_into_a_pipe_it_prints_plain_lines(bardo):
     assert watch.wait() == 0
     replayed = bardo.run("replay").stdout.decode()
     assert replayed.endswith("gut: warning, strength 0.8\ndecision: Hold \ufffd[2J.\n")
+
+
+def test_from_a_signal_down_to_its_raw_event_and_back(bardo, terminal):
+    bardo.daemon()
+    bardo.run("emit", stdin=jsonl(clocks(1, 1, 1), reported("belief-shift", 1.25)))
+    viewer = terminal("watch")
+    viewer.shows("LIVE")
+    for keys, texts in [
+        ("\x1bOQ", ["not measured"]),
+        ("s\x1b[B", ["▸ Belief shift", "reported"]),
+        ("\r", ["Source events", "frozen at"]),
+        ("\r", ['"new_value": 1.25', "belief-shift › event/"]),
+        ("\x7f\x7f\x1b[B", ["▸ Market structure map"]),
+    ]:
+        viewer.pty.type(keys)
+        viewer.shows(*texts)

@@ -58,7 +58,7 @@ def draw_plot(canvas: Canvas, area: Rect, plot: Plot, ink: int | None = None) ->
         elif plot.kind == "line" and len(x) > 1:
             _draw_line(canvas, field, x, y, _DASHES[look][:2], colour)
             sample = _DASHES[look][2]
-        elif index == 0 and len(x) > _CROWD:
+        elif index == 0 and len(x) > _CROWD and plot.kind != "diagram":
             _draw_dots(canvas, field, x, y, colour)
             sample = "⠢"
         else:
