@@ -43,7 +43,7 @@ class Controls:
         if top and top.kind in PROMPTS and self._edit(top, key):
             return
         if top and key == "enter":
-            self._choose(top, top.cursor)
+            self._choose(top, self._stage.sheet(top).cursor)
         elif key == "enter" and view.screen == "log":
             self.run("open")
         elif key == "n" and view.search:
