@@ -111,8 +111,10 @@ def test_pending_is_asked_again_and_said_only_when_it_lasts():
         diver.signals(summary)
         [want] = [want for want in diver.stage.wants() if want.panel == "signals"]
         assert want.changes == summary.pending
-        said.append("deriving" in diver.line_of("Coherence"))
+        said.append("derived…" in diver.line_of("Coherence"))
     assert said == [True, *[False] * 6, True]
+    diver.signals(Summary("coherence", "absent", pending=True))
+    assert "deriving" in diver.line_of("Coherence")
 
 
 def test_nothing_is_asked_for_past_the_watermark():

@@ -12,6 +12,7 @@ from bardo_viewer.body.noise import glyphs_of, hashed, lots
 from bardo_viewer.body.palette import DREAM_LIT
 from bardo_viewer.body.scene import GUT_AT_S, Scene
 from bardo_viewer.effects.light import tinted
+from bardo_viewer.paint.braille import BLANK
 from bardo_viewer.paint.canvas import BOLD, BONE, SPACE, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
 
@@ -154,7 +155,7 @@ def flicker(canvas: Canvas, scene: Scene) -> None:
     if not (strength := _strength(scene, "flicker")):
         return
     spell = int(strength * _FLICKERS_PER_S) if scene.moves else 0
-    cells = np.flatnonzero((canvas.glyph != SPACE) & (canvas.style == 0))
+    cells = np.flatnonzero((canvas.glyph >> 8 == BLANK >> 8) & (canvas.style == 0))
     cells = cells[hashed(scene.golem + "flicker", spell, cells) < 0.04]
     cells = cells[_clear_of_words(canvas, scene, cells)]
     canvas.glyph.put(cells, ord(GLINT))

@@ -70,7 +70,9 @@ def _ink_of(name: str) -> int:
 
 
 def _origin(board: Board, summary: Summary) -> str:
-    return "deriving" if summary.signal in board.behind else summary.provenance
+    if summary.signal not in board.behind:
+        return summary.provenance
+    return "deriving" if summary.value is None else f"{summary.provenance}…"
 
 
 def _draw_list(canvas: Canvas, area: Rect, board: Board, chosen: str) -> None:
@@ -100,7 +102,7 @@ def _draw_row(canvas: Canvas, box: Rect, board: Board, name: str, is_chosen: boo
     canvas.write(box.x + 2, box.y, label, PLAIN if is_known else LABEL, KEPT | BOLD * is_chosen)
     x, right = box.x + 2 + labels, box.right - _ORIGIN_COLUMNS * (box.width >= 50)
     if right < box.right:
-        canvas.write(right + 1, box.y, origin, _ORIGIN_INKS.get(origin, LABEL), KEPT)
+        canvas.write(right + 1, box.y, origin, _ORIGIN_INKS.get(summary.provenance, LABEL), KEPT)
     if is_known:
         value = shorten(summary.shown, min(_VALUE_COLUMNS - 1, right - x))
         canvas.write(x, box.y, value, BONE, KEPT | BOLD)
