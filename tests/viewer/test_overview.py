@@ -91,8 +91,8 @@ def turns_of_the_tide(keys, vitality):
 
 
 SHOWN_BY = {
-    "dispersal": lambda keys: loose_dots(keys, 0) > 3 * loose_dots(keys, 0.3),
-    "convergence": lambda k: depth_in_the_middle(k, 1) < 0.4 * depth_in_the_middle(k, 0.3),
+    "dispersal": lambda keys: loose_dots(keys, 0) > 3 * loose_dots(keys, 0.25),
+    "convergence": lambda k: depth_in_the_middle(k, 1) < 0.4 * depth_in_the_middle(k, 0.25),
     "split": lambda keys: warmer_on_the_left(keys, 0.1) > warmer_on_the_left(keys, 0.9) + 50,
     "contraction": lambda k: (
         breadth(*at(k, "hidden-risk", 0.01)) < 0.7 * breadth(*at(k, "hidden-risk", 0))

@@ -50,7 +50,7 @@ class Metaphor(NamedTuple):
 # The five that hold on every screen.
 RULES = {
     "dispersal": Metaphor(
-        "fragmentation", (Driver("coherence", 0.3, 0.0),), (None, "its mind is scattered"), True
+        "fragmentation", (Driver("coherence", 0.25, 0.0),), (None, "its mind is scattered"), True
     ),
     "split": Metaphor(
         "contradiction",
@@ -58,11 +58,11 @@ RULES = {
         ("timescales agree", "timescales disagree"),
     ),
     "convergence": Metaphor(
-        "understanding", (Driver("coherence", 0.3, 0.9),), (None, "its mind is gathered"), True
+        "understanding", (Driver("coherence", 0.25, 0.9),), (None, "its mind is gathered"), True
     ),
     "contraction": Metaphor(
         "danger",
-        (Driver("marker", 0.0, 1.0), Driver("hidden-risk", 1e-6, 3e-5, "log")),
+        (Driver("marker", 0.0, 1.0), Driver("hidden-risk", 2e-6, 3e-5, "log")),
         ("little danger", "it senses danger"),
         True,
     ),

@@ -6,9 +6,9 @@ from bardo_viewer.body.scene import Scene
 from bardo_viewer.paint.canvas import ITALIC, KEPT, URGENT, Canvas
 from bardo_viewer.paint.typeset import shorten
 
-_STRONG, _VISIBLE = 0.3, 0.15
-# `x` takes these out of the picture.
-_DISTORTIONS = ("flash", "crack", "flicker")
+_STRONG = 0.3
+# These pass: they are noted for as long as they last, and `x` takes them out of the picture.
+_STRIKES = ("flash", "crack", "flicker")
 
 
 def draw_notes(canvas: Canvas, scene: Scene) -> None:
@@ -33,8 +33,8 @@ def draw_notes(canvas: Canvas, scene: Scene) -> None:
         places |= dict.fromkeys(("dispersal", "convergence", "breathing"), (middle, gut.y))
     for name, strength in scene.metaphors.items():
         faint, strong = METAPHORS[name].notes
-        note = strong if strength > (_STRONG if faint else _VISIBLE) else faint
-        if note and not (scene.view.undistorted and name in _DISTORTIONS):
+        note = strong if strength > _STRONG * (name not in _STRIKES) else faint
+        if note and not (scene.view.undistorted and name in _STRIKES):
             _pin(canvas, scene, note, *places[name])
     unknown = [name for name in ("river", "split") if name not in scene.metaphors]
     if unknown and not scene.is_stale:
