@@ -62,11 +62,11 @@ def _brighten(colours: Colours, gain: float) -> None:
 
 
 @lru_cache(maxsize=16)
-def _shades(colour: int, lift: float) -> Colours:
+def shades(colour: int, lift: float) -> Colours:
     """The colour at the brightness of each level, times `lift`."""
-    levels = np.minimum(np.arange(256) * lift, 245)[:, None] / max(channels(colour))
+    lifted = np.minimum(np.arange(256) * lift, 245)[:, None] / max(channels(colour))
     return np.asarray(
-        (levels * [*reversed(channels(colour)), 0]).astype(np.uint8).view(np.uint32).ravel()
+        (lifted * [*reversed(channels(colour)), 0]).astype(np.uint8).view(np.uint32).ravel()
     )
 
 
@@ -78,5 +78,9 @@ def _tint(canvas: Canvas, area: Rect, colour: int, share: float) -> None:
 
 
 def tinted(own: Colours, colour: int, share: float, lift: float = 1.25) -> Colours:
-    levels = np.maximum(np.maximum(own >> 16, own >> 8 & 255), own & 255)
-    return scaled(own, 1 - share) + scaled(_shades(colour, lift).take(levels), share)
+    return scaled(own, 1 - share) + scaled(shades(colour, lift), share).take(levels(own))
+
+
+def levels(colours: Colours) -> Colours:
+    """Each colour's strongest channel."""
+    return np.maximum(np.maximum(colours >> 16, colours >> 8 & 255), colours & 255)

@@ -5,21 +5,21 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from bardo_proto.noise import seed_of, unit_noise
 from bardo_viewer.body.inks import COOL, WARM
 from bardo_viewer.body.limbs import is_stirred
 from bardo_viewer.body.noise import glyphs_of, hashed, lots
 from bardo_viewer.body.palette import DREAM_LIT
 from bardo_viewer.body.scene import GUT_AT_S, Scene
-from bardo_viewer.effects.light import tinted
+from bardo_viewer.effects.light import levels, shades, tinted
 from bardo_viewer.paint.braille import BLANK
 from bardo_viewer.paint.canvas import BOLD, BONE, SPACE, URGENT, Canvas, Rect
-from bardo_viewer.paint.colour import mix
+from bardo_viewer.paint.colour import Colours, mix, scaled
 
 SPARKS, GLINT, SHARD = "✶✶⁕", "◌", "⋅"
 _LIGHTNING = 0xE8E4F4
 _CRACK_RUNS_S = 0.12
 _FLICKERS_PER_S = 5
+_BESIDE = np.array([[-1], [0], [1]])
 _Cells = NDArray[np.intp]
 
 
@@ -37,17 +37,32 @@ def _reach(
     return reach
 
 
-def _open(canvas: Canvas, scene: Scene, rim: bool = True) -> NDArray[np.bool_]:
+def _within_reach(scene: Scene, rim: bool = True) -> NDArray[np.bool_]:
     """The cells that a metaphor may have: of a screen of text, only the frame and the gut."""
     zones = scene.zones
-    reach = _reach(canvas.width, canvas.height, zones.limbs, zones.gut, scene.distorts, rim)
-    return np.asarray(reach & (canvas.style & URGENT == 0))
+    return _reach(scene.width, scene.height, zones.limbs, zones.gut, scene.distorts, rim)
+
+
+def _wordless(canvas: Canvas, wanted: NDArray[np.bool_]) -> _Cells:
+    cells = np.flatnonzero(wanted)
+    return np.asarray(cells[canvas.style.take(cells) & URGENT == 0])
 
 
 def _clear_of_words(canvas: Canvas, scene: Scene, cells: _Cells) -> NDArray[np.bool_]:
     """Beside a word, a mark would read as punctuation."""
-    beside = canvas.style.take(cells - 1, mode="clip") | canvas.style.take(cells + 1, mode="clip")
-    return np.asarray(_open(canvas, scene).take(cells) & (beside & URGENT == 0))
+    near = np.bitwise_or.reduce(canvas.style.take(cells + _BESIDE, mode="clip"))
+    return np.asarray(_within_reach(scene).take(cells) & (near & URGENT == 0))
+
+
+@lru_cache(maxsize=4)
+def _sides(width: int, height: int, middle: int) -> NDArray[np.uint32]:
+    """For each cell, where its side's shades begin."""
+    return np.tile((np.arange(width) >= middle) * np.uint32(256), height).astype(np.uint32)
+
+
+@lru_cache(maxsize=16)
+def _temperatures(share: float, lift: float) -> Colours:
+    return scaled(np.concatenate([shades(WARM, lift), shades(COOL, lift)]), share)
 
 
 def split_temperature(canvas: Canvas, scene: Scene) -> None:
@@ -55,16 +70,15 @@ def split_temperature(canvas: Canvas, scene: Scene) -> None:
     if not (share := round(_strength(scene, "split") * 6) / 10):
         return
     felt = is_stirred(scene) or any(scene.reaction(kind, GUT_AT_S) > 0.15 for kind in scene.onsets)
-    free = _open(canvas, scene, rim=not felt)
-    for plane, lit, lift in (
-        (canvas.ink, canvas.glyph != SPACE, 1.25),
-        (canvas.paper, canvas.paper != scene.tones.void, 1.0),
+    reach, middle = _within_reach(scene, rim=not felt), scene.middle
+    glowing = (canvas.paper != scene.tones.void) & reach
+    glowing[:, middle - 3 : middle + 3] = False  # or the two glows would meet in a hard edge
+    for plane, cells, lift in (
+        (canvas.ink.ravel(), _wordless(canvas, (canvas.glyph != SPACE) & reach), 1.25),
+        (canvas.paper.ravel(), np.flatnonzero(glowing), 1.0),
     ):
-        lit &= free
-        if plane is canvas.paper:  # or the two glows would meet in a hard edge
-            lit[:, scene.middle - 3 : scene.middle + 3] = False
-        for side, colour in ((np.s_[:, : scene.middle], WARM), (np.s_[:, scene.middle :], COOL)):
-            plane[side][lit[side]] = tinted(plane[side][lit[side]], colour, share, lift)
+        own, side = plane.take(cells), _sides(canvas.width, canvas.height, middle).take(cells)
+        plane[cells] = scaled(own, 1 - share) + _temperatures(share, lift).take(levels(own) + side)
 
 
 def shed_bones(canvas: Canvas, scene: Scene) -> None:
@@ -87,10 +101,12 @@ def flash(canvas: Canvas, scene: Scene) -> None:
     if not (strength := _strength(scene, "flash")):
         return
     share, limbs = np.ceil(strength * 4) / 4 if scene.moves else 1.0, scene.zones.limbs
-    if scene.moves:
-        lit = _open(canvas, scene) & (canvas.glyph != SPACE)
-        lit[scene.zones.gut.y :] = False  # a marker often comes with it
-        canvas.ink[lit] = tinted(canvas.ink[lit], _LIGHTNING, 0.8 * share, 1.7)
+    if scene.moves and share > 0.25:
+        # Not the gut: a marker often comes with it.
+        lit = _wordless(
+            canvas, (_within_reach(scene) & (canvas.glyph != SPACE))[: scene.zones.gut.y]
+        )
+        canvas.ink.put(lit, tinted(canvas.ink.take(lit), _LIGHTNING, 0.8 * share, 1.7))
     count = limbs.width * limbs.height // 50
     across, down, look, *_ = lots(scene.golem + "flash", count)[:, : round(count * share)]
     rows, columns = (down * limbs.height).astype(np.intp), (across * limbs.width).astype(np.intp)
@@ -125,14 +141,14 @@ def crack_course(scene: Scene) -> tuple[_Cells, _Cells]:
 
 @lru_cache(maxsize=2)
 def _course(name: str, width: int, limbs: Rect, middle: int) -> tuple[_Cells, _Cells]:
-    seed, marks = seed_of(name), []
-    lean = 1 if unit_noise(seed, 0) < 0.5 else -1
+    draws, marks = iter(hashed(name, 0, np.arange(2 * limbs.height + 1)).tolist()), []
+    lean = 1 if next(draws) < 0.5 else -1
     # Each tip: its column, the way that it heads, and the rows that it has left.
     tips = [(middle - lean * min(limbs.height // 2, limbs.width // 4), lean, limbs.height)]
     for y in range(limbs.y, limbs.bottom):
         grown = []
-        for index, (x, way, left) in enumerate(tips):
-            lot = unit_noise(seed + index, y + 1)
+        for x, way, left in tips:
+            lot = next(draws)
             marks.append((y, x, "╲" if way > 0 else "╱"))
             if (
                 lot < (0.2 if way == lean else 0.55)
