@@ -83,4 +83,4 @@ def tinted(own: Colours, colour: int, share: float, lift: float = 1.25) -> Colou
 
 def levels(colours: Colours) -> Colours:
     """Each colour's strongest channel."""
-    return np.maximum(np.maximum(colours >> 16, colours >> 8 & 255), colours & 255)
+    return np.asarray(np.maximum(np.maximum(colours >> 16, colours >> 8 & 255), colours & 255))
