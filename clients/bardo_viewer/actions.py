@@ -169,6 +169,8 @@ def matching_commands(typed: str, golems: list[str]) -> list[Row]:
         *((f"explain {name}", signal.term) for name, signal in SIGNALS.items()),
     ]
     rows += [Row(command, f"{'':7} {summary}", command) for command, summary in extras]
+    if name == "golem" and argument and not golems:  # typed before the list of them has come
+        rows.append(Row(typed.strip(), "", typed.strip()))
     wanted = typed.strip().lower()
     found = [row for row in rows if wanted in f"{row.text} {row.note}".lower()]
     return sorted(

@@ -1,11 +1,7 @@
 """Keys and clicks, turned into changes of the view or requests to whatever runs the viewer."""
 
-from typing import get_args
-
-from bardo_proto import wire
-from bardo_proto.browsing import EventKind
-from bardo_proto.cues import Decision
 from bardo_viewer.actions import ACTION_OF_KEY
+from bardo_viewer.browsing import Browsing
 from bardo_viewer.screens import SCREENS
 from bardo_viewer.screens.alcove import furthest_scroll
 from bardo_viewer.screens.signals import NAMES
@@ -26,7 +22,7 @@ _OPENERS: dict[str, ModalKind] = {
     "palette": "palette",
     "bookmarks": "bookmarks",
 }
-_KINDS = (None, *get_args(EventKind))
+_WHILE_TYPING = (*_STEPS, "numbers", "back", "quit", "suspend", "redraw")
 _MAX_TYPED = 400
 
 
@@ -35,6 +31,7 @@ class Controls:
         self._stage, self._view = stage, stage.view
         # Commands that need the link or the terminal, for the caller to take away.
         self.requests: list[str] = []
+        self._browsing = Browsing(stage, self.requests)
 
     def press(self, key: str) -> None:
         """A named key, or one character."""
@@ -75,55 +72,25 @@ class Controls:
             view.other_side = not view.other_side
         elif name in _TOGGLES:
             setattr(view, _TOGGLES[name], not getattr(view, _TOGGLES[name]))
-        elif name == "numbers" and view.lists_signals and not view.modals:
+        elif command == "numbers" and view.lists_signals and not view.modals:
             self._explain(view.signal)
         elif name == "explain":
             self._explain(argument)
         elif name == "signal" and argument in NAMES:
             view.signal = argument
         elif name in _OPENERS:
-            self._open(Modal(_OPENERS[name], argument))
+            self._view.open(Modal(_OPENERS[name], argument))
         elif name == "read":
             if entry := argument or stage.entry_in_focus():
-                self._open(Modal("entry", str(entry)))
+                self._view.open(Modal("entry", str(entry)))
         elif name == "choose":
             self._choose(view.modals[-1], int(argument))
         elif name in _STEPS:
             self._scroll(_STEPS[name])
         elif name == "back":
             self._back()
-        elif not self._browse(name, argument):
+        elif not self._browsing.run(name, argument):
             self.requests.append(command)
-
-    def _browse(self, name: str, argument: str) -> bool:
-        stage, view, line = self._stage, self._view, self._stage.scene(0).line_in_focus
-        if name == "timeline":
-            view.timeline = not stage.shows_timeline
-        elif name in ("zoom-in", "zoom-out"):
-            stage.zoom(inward=name == "zoom-in")
-        elif name == "filter":
-            wanted = argument or _KINDS[(_KINDS.index(view.kind) + 1) % len(_KINDS)]
-            view.kind = next((kind for kind in _KINDS if kind == wanted), None)
-            view.screen, view.selected = "log", None
-        elif name == "open":
-            if position := int(argument or (line.position if line else 0)):
-                view.selected = position
-                self._open(Modal("event", str(position)))
-        elif name == "jump-here":
-            if event := self._linked_event() or line:
-                self.requests.append(f"go {event.time} {event.position}")
-                view.modals.clear()
-        elif name in ("search", "seek") and not argument:
-            self._open(Modal("search" if name == "search" else "seek", command=name))
-        elif name == "bookmark":
-            self._ask_for_note()
-        elif name == "unbookmark":
-            self._remove_bookmark()
-        elif name == "copy":
-            self._copy()
-        else:
-            return False
-        return True
 
     def _explain(self, link: str) -> None:
         stage, modals, (kind, _, position) = self._stage, self._view.modals, link.partition("/")
@@ -134,59 +101,9 @@ class Controls:
         if kind != "event":
             modals.append(Modal("page", link, dive=Dive(link, at, through)))
         elif position.isdecimal() and 0 < int(position) <= through:
-            self._open(Modal("event", str(int(position))))
+            self._view.open(Modal("event", str(int(position))))
         else:
             stage.say(f"there is no event {position} so far")
-
-    def _linked_event(self) -> wire.Row | None:
-        """The one in an open modal, unless it is the log screen's own line."""
-        opened = [modal.subject for modal in self._view.modals if modal.kind == "event"][-1:]
-        found, line = self._stage.panels.event, self._stage.scene(0).line_in_focus
-        if not found or (line and [str(line.position)] == opened):
-            return None
-        return next((row for row in found.rows if [str(row.position)] == opened), None)
-
-    def _place_in_focus(self) -> tuple[float, int] | None:
-        line = self._linked_event() or self._stage.scene(0).line_in_focus
-        seen = self._stage.snapshot
-        return (line.time, line.position) if line else (seen.time, seen.position) if seen else None
-
-    def _ask_for_note(self) -> None:
-        if place := self._place_in_focus():
-            notes = [m.note for m in self._stage.panels.bookmarks if m.position == place[1]]
-            self._open(Modal("note", "".join(notes), command=f"mark {place[0]} {place[1]}"))
-
-    def _remove_bookmark(self) -> None:
-        marks, modals = self._stage.panels.bookmarks, self._view.modals
-        if modals and modals[-1].kind == "bookmarks":
-            marks = marks[self._stage.sheet(modals[-1]).cursor :][:1]
-        else:
-            place = self._place_in_focus()
-            marks = [mark for mark in marks if place and mark.position == place[1]]
-        self.requests += [f"unmark {mark.time} {mark.position}" for mark in marks]
-
-    def _copy(self) -> None:
-        """A streamed decision has no one event, so its text is copied."""
-        stage, scene = self._stage, self._stage.scene(0)
-        entries = [e.cue for e in scene.entries if e.cue.entry == stage.entry_in_focus()]
-        if event := self._linked_event():
-            self.requests.append(f"copy {event.position}")
-        elif line := scene.line_in_focus:
-            if line.joined:
-                stage.copy(line.text, "the text")
-            else:
-                self.requests.append(f"copy {line.position}")
-        elif not entries:
-            stage.say("nothing to copy yet")
-        elif isinstance(entries[0], Decision) and entries[0].first < entries[0].position:
-            stage.copy(entries[0].text, "the text")
-        else:
-            self.requests.append(f"copy {entries[0].position}")
-
-    def _open(self, modal: Modal) -> None:
-        modals = self._view.modals
-        if not (modals and modals[-1].kind == modal.kind):
-            modals.append(modal)
 
     def _edit(self, prompt: Modal, key: str) -> bool:
         if key == "tab" and prompt.kind == "palette":
@@ -198,22 +115,16 @@ class Controls:
             typed = prompt.subject + (" " if key == "space" else key)
         else:
             # Arrows and the like must not move the body under someone who is typing.
-            return ACTION_OF_KEY.get(key) not in (
-                *_STEPS,
-                "numbers",
-                "back",
-                "quit",
-                "suspend",
-                "redraw",
-            )
+            return ACTION_OF_KEY.get(key) not in _WHILE_TYPING
         prompt.subject, prompt.cursor = typed[:_MAX_TYPED], 0
         return True
 
     def _choose(self, modal: Modal, index: int) -> None:
         if modal.command:
             self._view.modals.pop()
-            if modal.subject or modal.kind != "seek":
-                self.requests.append(f"{modal.command} {modal.subject}")
+            typed = modal.subject or (self._view.search or "") * (modal.kind == "search")
+            if typed or modal.kind == "note":
+                self.run(f"{modal.command} {typed}")
             return
         rows = self._stage.sheet(modal).rows
         modal.cursor = min(index, max(len(rows) - 1, 0))

@@ -31,6 +31,14 @@ class Narrator:
         self._remarked = 0
 
     def lines(self, now: float) -> Iterator[str]:
+        # A cue can come just ahead of its snapshot, and the order of lines must not depend on that.
+        seen = self._stage.snapshot
+        if (
+            seen
+            and seen.position < self._stage.received_through
+            and self._stage.connection.state == "up"
+        ):
+            return
         self._stage.lead.step(now)
         scene = self._stage.scene(now)
         for topic, mark, line in self._facts(scene):

@@ -101,9 +101,18 @@ class Panels:
             self.signals = Board(named, behind)
 
     def wants(
-        self, view: View, seen: Snapshot, through: int, needs_chart: bool, columns: int
+        self,
+        view: View,
+        seen: Snapshot,
+        through: int,
+        needs_chart: bool,
+        columns: int,
+        spoken: object,
     ) -> Iterator[Want]:
-        """`through` is the last position whose text may be shown; `columns`, the timeline's."""
+        """`through` is the last position whose text may be shown; `columns`, the timeline's.
+
+        The log is fetched as soon as `spoken` changes, so that its text keeps the lead too.
+        """
         golem, kinds = seen.golem, {modal.kind: modal for modal in view.modals}
         seeks, on_log = seen.playback and seen.playback.seeks, view.screen == "log"
         if on_log or kinds.keys() & {"golems", "palette"} or (columns and not seen.playback):
@@ -118,7 +127,9 @@ class Panels:
         if on_log:
             self._follow_cursor(view.selected)
             page = wire.GetLines(golem, through, self._around, view.kind, view.other_side)
-            yield Want("lines", page, (seeks, page.around, page.kind, page.raw), every_s=0.15)
+            yield Want(
+                "lines", page, (seeks, spoken, page.around, page.kind, page.raw), every_s=0.15
+            )
         if modal := kinds.get("event"):
             yield Want("event", wire.GetRows(golem, int(modal.subject) - 1, 1), modal.subject)
 

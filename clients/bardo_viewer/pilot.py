@@ -150,7 +150,7 @@ class Pilot:
             case "point":
                 yield from self._point(*argument.split())
             case "search":
-                view.search = argument or view.search
+                view.search = argument
                 yield from self._search(backward=self._seen.time >= pace.end)
             case "next-hit" | "previous-hit":
                 yield from self._search(backward=name == "previous-hit")

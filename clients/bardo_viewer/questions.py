@@ -39,7 +39,7 @@ class Questions:
     def fetch(self, wants: Iterable[Want], panels: Panels) -> None:
         for want in filter(self._is_due, wants):
             self._fetched[want.panel] = want, self.now
-            self.ask(want.panel, want.query, partial(_fill, panels, want.panel))
+            self.ask(want.panel, want.query, partial(_fill, panels, want.panel), want.takes_failure)
 
     def is_overdue(self, subject: str) -> bool:
         return subject in self._open and self.now - self._open[subject].asked_at >= _GIVE_UP_S

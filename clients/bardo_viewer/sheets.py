@@ -64,7 +64,10 @@ def sheet_of(modal: Modal, scene: Scene) -> Sheet:
             here = " · shown now" if golem.name == scene.golem else ""
             rows.append(Row(golem.name, note + here, f"golem {golem.name}"))
     elif modal.kind == "readings" and seen:
-        title, rows = "The numbers", reading_rows(scene, modal.subject)
+        title, rows = (
+            "What moves here" if modal.subject else "The numbers",
+            reading_rows(scene, modal.subject),
+        )
     elif modal.kind == "entry":
         title, rows = "Exactly", prose(*_exactly(scene, int(modal.subject)))
     # Prose has no row to choose, so its cursor is the first line shown.
@@ -100,7 +103,7 @@ def _exactly(scene: Scene, position: int) -> list[str]:
 def _about(scene: Scene, row: wire.Row) -> list[str]:
     lines = [f"{moment(row.time, exactly=True)} · from {row.source_kind} {row.source}"]
     lines += [f"Bookmark: {m.note}" for m in scene.panels.bookmarks if m.position == row.position]
-    lines += [line.text for line in scene.lines if line.position == row.position and line.joined]
+    lines += [line.joined for line in scene.lines if line.position == row.position and line.joined]
     return [*lines, ""]
 
 

@@ -15,6 +15,7 @@ from bardo_viewer.lead import Lead
 from bardo_viewer.paint.canvas import Canvas
 from bardo_viewer.panels import Panels, Want
 from bardo_viewer.preferences import Preferences
+from bardo_viewer.readings import zone_at
 from bardo_viewer.screens import SCREENS
 from bardo_viewer.screens.compose import compose
 from bardo_viewer.sheets import sheet_of
@@ -60,7 +61,7 @@ class Stage:
         if self.snapshot is None or position > self.snapshot.position:
             self.history = History()
         self.history.cut_after(position)
-        self.lead, self.backlog_through = Lead(), 0
+        self.lead, self.backlog_through, self.received_through = Lead(), 0, 0
         self.view.scrolled_to, self.view.selected, self.view.on_a_hit = None, None, False
         # Every cue up to here has come, so the watermark knows of all text up to here.
         self.heard_through = position
@@ -92,6 +93,7 @@ class Stage:
             self.lead.add_marker(cue)
         elif perform and isinstance(cue, Decision):
             self.lead.add_decision(cue, now)
+        self.received_through = cue.position
         self.history.add(cue)
         self.history.trim(
             KEPT if self.view.scrolled_to is None else KEPT_WHILE_SCROLLING, self.lead
@@ -117,7 +119,9 @@ class Stage:
             self._keep_in_view(seen, window[1] - window[0], recentre=False)
         columns = self.scene(0, *self.size).zones.timeline.width if self.shows_timeline else 0
         needs_chart = SCREENS[self.view.screen].needs_chart
-        yield from self.panels.wants(self.view, seen, self.through, needs_chart, columns)
+        yield from self.panels.wants(
+            self.view, seen, self.through, needs_chart, columns, self.lead.spoken
+        )
         yield from self.panels.wants_of_signals(
             self.view, seen, self.through, self.waits_for_signals
         )
@@ -167,7 +171,9 @@ class Stage:
             for area, does in reversed(hotspots)
             if area.x <= x < area.right and area.y <= y < area.bottom
         )
-        return next(hit, None)
+        if (command := next(hit, None)) is None and hotspots:
+            return f"numbers {zone_at(self.scene(0, *self.size), x, y)}"
+        return command
 
     def forget_hotspots(self) -> None:
         """Until the next frame, a click would land on what is no longer there."""

@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from bardo_viewer.body.metaphors import METAPHORS
+
 Zone = Literal["head", "spectre", "chest", "history", "content", "gut", "limbs", "ground", "air"]
 
 
@@ -14,14 +16,22 @@ class Trace(NamedTuple):
 
 
 def _trace(effect: str, zone: Zone, driven_by: str) -> Trace:
-    return Trace(effect, zone, tuple(driven_by.split()))
+    """A metaphor's name stands for its drivers."""
+    names: list[str] = []
+    for name in driven_by.split():
+        names += (
+            [driver.name for driver in METAPHORS[name].drivers] if name in METAPHORS else [name]
+        )
+    return Trace(effect, zone, tuple(dict.fromkeys(names)))
 
 
 # Below a vitality of 0.3, each clock's symptoms follow the others too.
 _FRAILTY = "economic epistemic stochastic vitality life"
 # By the module, or the function, that draws it.
 TRACES = {
-    "body.spectre": _trace("cloud", "spectre", "emotion heartbeat phi phase dominance marker life"),
+    "body.spectre": _trace(
+        "cloud", "spectre", "emotion dispersal contraction breathing heartbeat phase dominance life"
+    ),
     "body.eyes": _trace("eyes", "spectre", "emotion marker heartbeat vitality life"),
     "body.aura": _trace("aura and rain", "spectre", "emotion arousal phase heartbeat"),
     "body.spectral": _trace("past faces", "spectre", "emotion heartbeat"),
@@ -30,10 +40,22 @@ TRACES = {
     "body.chronicle": _trace("history's drift", "history", "emotion dominance"),
     "body.typography": _trace("lettering", "history", f"emotion dominance heartbeat {_FRAILTY}"),
     "body.head": _trace("title", "head", "emotion phase regime life"),
-    "body.gut": _trace("water", "gut", "marker heartbeat"),
+    "body.gut": _trace(
+        "water", "gut", "marker river split dispersal contraction breathing heartbeat"
+    ),
+    "body.river.draw_river": _trace("river", "gut", "river heartbeat"),
+    "body.river.draw_lights": _trace("two lights", "gut", "split"),
+    "body.river": _trace("banks", "gut", "contraction"),
+    "body.notes": _trace("notes", "air", " ".join(METAPHORS)),
+    "effects.overview.split_temperature": _trace("warm and cool", "air", "split marker"),
+    "effects.overview.flash": _trace("flash", "air", "flash"),
+    "effects.overview.crack": _trace("crack", "air", "crack"),
+    "effects.overview.flicker": _trace("flicker", "air", "flicker"),
     "body.limbs": _trace(
         "bones", "limbs", f"dominance pleasure marker emotion phase heartbeat {_FRAILTY}"
     ),
+    "body.scene.frame": _trace("contraction", "limbs", "contraction"),
+    "effects.overview.shed_bones": _trace("crumbling", "limbs", "dispersal"),
     "body.margins": _trace("margins", "limbs", f"{_FRAILTY} credit heartbeat"),
     "body.ground": _trace("clocks", "ground", f"{_FRAILTY} silence heartbeat"),
     "body.timeline": _trace("playhead", "ground", "tick"),
@@ -42,7 +64,9 @@ TRACES = {
     "body.scene.is_stale": _trace("stillness", "air", "silence life"),
     "screens.mind": _trace("seats", "content", "votes"),
     "screens.triptych": _trace("presences", "content", "votes"),
-    "screens.inside": _trace("pulse", "content", "heartbeat emotion tier"),
+    "screens.inside": _trace(
+        "pulse", "content", "heartbeat emotion tier dispersal contraction breathing"
+    ),
     "screens.mortality": _trace("charts", "content", f"{_FRAILTY} projected-end"),
     "screens.corridor": _trace("corridor", "content", f"{_FRAILTY} projected-end heartbeat"),
     "effects.atmosphere.add_noise": _trace("noise", "air", "phase arousal heartbeat"),

@@ -87,3 +87,7 @@ class View:
     @property
     def lists_signals(self) -> bool:
         return self.screen == "signals" and not self.first_person
+
+    def open(self, modal: Modal) -> None:
+        if not (self.modals and self.modals[-1].kind == modal.kind):
+            self.modals.append(modal)

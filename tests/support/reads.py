@@ -3,10 +3,12 @@
 import dataclasses
 import sys
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import cached_property
 
 from msgspec import Struct
 
+from bardo_viewer.body.metaphors import METAPHORS, strength_of
 from bardo_viewer.body.scene import Mood, Scene
 
 _PARTS = ("pad", "clocks", "heartbeat", "tension")
@@ -74,6 +76,22 @@ class _Signals:
         return self._real.get(name)
 
 
+class _LazyMetaphors(Mapping):
+    def __init__(self, scene):
+        self._scene = scene
+
+    def __getitem__(self, name):
+        if (strength := strength_of(name, self._scene.snapshot, self._scene.is_stale)) is None:
+            raise KeyError(name)
+        return strength
+
+    def __iter__(self):
+        return (name for name in METAPHORS if name in self)
+
+    def __len__(self):
+        return sum(1 for _ in self)
+
+
 class _LazyMood:
     def __init__(self, snapshot):
         self._snapshot = snapshot
@@ -94,5 +112,8 @@ _Forgetful = type(
         for name, member in vars(Scene).items()
         if isinstance(member, cached_property)
     }
-    | {"mood": property(lambda scene: _LazyMood(scene.snapshot))},
+    | {
+        "mood": property(lambda scene: _LazyMood(scene.snapshot)),
+        "metaphors": property(_LazyMetaphors),
+    },
 )

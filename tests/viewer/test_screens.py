@@ -155,6 +155,12 @@ def test_the_alcove_lists_every_key_even_at_80_by_24():
     assert [name for name, a in ACTIONS.items() if (a.or_else or a.summary) not in text] == []
 
 
+def test_an_n_typed_straight_after_a_search_is_the_next_hit():
+    session = Session()
+    session.press(*"/x", "enter", "n", "/", "enter")
+    assert session.controls.requests == ["search x", "next-hit", "search x"]
+
+
 def test_clicks():
     session = Session(
         Life((0, mood(0, 0, 0)), (0, decision("An old one.", tier="T2")), (1, decision("New.")))

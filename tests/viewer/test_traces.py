@@ -11,6 +11,7 @@ from bardo_proto.signals import SIGNALS
 from bardo_proto.snapshot import Snapshot
 from bardo_sim.run import Simulation
 from bardo_viewer import effects
+from bardo_viewer.controls import Controls
 from bardo_viewer.screens import SCREENS
 from bardo_viewer.screens.compose import compose
 from bardo_viewer.traces import TRACES
@@ -39,6 +40,7 @@ def drivers(life, starts):
             ).snapshot
             stage.snapshot = replace(stage.snapshot, playback=playback if now else None)
             stage.view.timeline, stage.view.screen = True, "mortality"
+            stage.view.notes = True
             for want in stage.wants():
                 stage.panels.take(want.panel, life.desk.ask(want.query))
             for stage.view.screen in SCREENS:
@@ -65,6 +67,31 @@ def test_an_effect_that_is_not_in_the_table_is_caught(life, monkeypatch):
 def test_every_field_of_a_snapshot_is_accounted_for():
     explained = {field.partition(".")[0] for field in NAME_OF}
     assert set(Snapshot.__struct_fields__) - STAMP == explained
+
+
+@pytest.mark.parametrize(
+    ("zone", "first"),
+    [("spectre", "emotion"), ("chest", "heartbeat"), ("gut", "marker"), ("limbs", "dominance")],
+)
+def test_a_click_says_what_moves_there_and_enter_leads_to_the_event(life, zone, first):
+    [(_, stage)] = life.play(1 / 60, start=35.9)
+    controls, stage.heard_through = Controls(stage), stage.snapshot.position
+
+    def shown():
+        for want in stage.wants():
+            stage.panels.take(want.panel, life.desk.ask(want.query))
+        return stage.frame(0, 120, 40).text()
+
+    shown()
+    area = getattr(stage.scene(0).zones, zone)
+    controls.click(area.x, area.y + area.height // 2)
+    assert "What moves here" in shown()
+    rows = stage.sheet(stage.view.modals[-1]).rows
+    assert rows[0].text == first
+    assert {"Belief shift", "Feature count", "Agreement score"} <= {row.text for row in rows}
+    for expected in ("Source events", '"type": '):
+        controls.press("enter")
+        assert expected in shown()
 
 
 @pytest.mark.parametrize("name", sorted({n for trace in TRACES.values() for n in trace.driven_by}))

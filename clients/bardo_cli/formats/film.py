@@ -96,6 +96,7 @@ def _perform(archive: Archive, direction: Direction, fps: int) -> Iterator[tuple
     start, end = archive.start(golem), archive.end(golem)
     earlier = wire.GetHistory(golem, start, before=opened_at + 1, kinds=LISTED)
     stage.list_backlog(expect(wire.History, desk.ask(earlier)).cues, more=False)
+    stage.waits_for_signals = True
     stage.connection, stage.size, player.speed = Connection("up"), direction.size, direction.speed
     times = itertools.chain([start], _event_times(archive.log.rows(golem, 0)), [end])
     clock, fetched_at, busy_at = _LogClock(times, start, end, direction), -math.inf, 0.0

@@ -27,14 +27,18 @@ class Driver(NamedTuple):
         return _within((value - low) / (high - low))
 
     def _read(self, seen: Snapshot) -> float | None:
-        if level := seen.signals.get(self.name):
-            if self.scale == "struck":
-                return math.inf if level.struck_s is None else level.struck_s
-            return level.value
-        if self.name == "marker" and (held := seen.tension) and held.kind == "negative":
+        if self.name == "vitality":
+            return seen.vitality
+        if self.name == "marker":
+            if (held := seen.tension) is None or held.kind != "negative":
+                return None
             share = _within((seen.time - held.since - _HELD_FROM_S) / (_HELD_BY_S - _HELD_FROM_S))
             return held.strength * share or None
-        return {"coherence": seen.phi, "vitality": seen.vitality}.get(self.name)
+        if (level := seen.signals.get(self.name)) is None:
+            return None
+        if self.scale == "struck":
+            return math.inf if level.struck_s is None else level.struck_s
+        return level.value
 
 
 class Metaphor(NamedTuple):
@@ -73,7 +77,7 @@ RULES = {
 METAPHORS = RULES | {
     "river": Metaphor(
         "change of structure",
-        (Driver("structure-change-rate", 0.4, 4.0, "log"),),
+        (Driver("structure-change-rate", 0.6, 12.0, "log"),),
         ("the market keeps its shape", "the market is changing shape"),
         True,
     ),
@@ -93,14 +97,16 @@ METAPHORS = RULES | {
 }
 
 
+def strength_of(name: str, seen: Snapshot, is_stale: bool) -> float | None:
+    """In 0..1, or None if its drivers are all absent, which is not the same as 0."""
+    drivers = METAPHORS[name].drivers if METAPHORS[name].lingers or not is_stale else ()
+    strengths = (driver.strength(seen) for driver in drivers)
+    return max((strength for strength in strengths if strength is not None), default=None)
+
+
 def strengths_of(seen: Snapshot, is_stale: bool) -> dict[str, float]:
-    """Each in 0..1. One whose drivers are all absent is left out, which is not the same as 0."""
-    found: dict[str, float] = {}
-    for name, metaphor in METAPHORS.items():
-        for driver in metaphor.drivers if metaphor.lingers or not is_stale else ():
-            if (strength := driver.strength(seen)) is not None:
-                found[name] = max(strength, found.get(name, 0.0))
-    return found
+    found = {name: strength_of(name, seen, is_stale) for name in METAPHORS}
+    return {name: strength for name, strength in found.items() if strength is not None}
 
 
 def breath(beats: float, health: float) -> float:

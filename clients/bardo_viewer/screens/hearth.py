@@ -16,7 +16,6 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     draw_past_faces(canvas, scene, zones.spectre)
     draw_spectre(canvas, scene, zones.spectre, particles)
     add_aura(particles, scene, zones.spectre)
-    canvas.hotspots.append((zones.spectre, "numbers"))
     draw_interjections(canvas, scene, zones.spectre)
     if not zones.chest.empty:
         draw_chest(canvas, scene, zones.chest)

@@ -42,7 +42,7 @@ def draw_overview(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     """The same signals as metaphors alone."""
     draw_spectre(canvas, scene, scene.picture, particles)
     add_aura(particles, scene, scene.picture)
-    canvas.hotspots.append((scene.picture, "numbers"))
+    canvas.hotspots.append((scene.picture, "numbers spectre"))
 
 
 @lru_cache(maxsize=2)
