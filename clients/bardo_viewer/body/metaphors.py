@@ -66,7 +66,7 @@ RULES = {
     ),
     "contraction": Metaphor(
         "danger",
-        (Driver("marker", 0.0, 1.0), Driver("hidden-risk", 2e-6, 3e-5, "log")),
+        (Driver("marker", 0.0, 1.0), Driver("hidden-risk", 2e-6, 1.2e-5, "log")),
         ("little danger", "it senses danger"),
         True,
     ),
