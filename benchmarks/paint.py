@@ -25,6 +25,7 @@ SIZE = 200, 60
 # This stretch of the default life has joy, fear, and every kind of marker.
 SCENARIO, FROM_S, SECONDS = "life", 10.0, 30
 CHECKED_FRAMES = 120
+ALARMING = {"agreement-score": 0.1, "coherence": 0, "structure-change-rate": 30, "belief-shift": 9}
 
 
 class Stopwatch:
@@ -44,7 +45,7 @@ def next_tick():
 
 def draw(watch, life, start_s, seconds):
     frames, sizes, kinds, encoder, limit = [], [], set(), Encoder(*SIZE), FlashLimit()
-    for now, stage in life.play(seconds, start=start_s):
+    for now, stage in life.play(seconds, start=start_s, signals=True):
         next_tick()
         scene = stage.scene(now, *SIZE)
         watch.time("mood colours", getattr, scene, "tones")
@@ -58,13 +59,18 @@ def draw(watch, life, start_s, seconds):
 
 
 def everything_failing():
-    """Terror, all three clocks at 0.05, a shouting council, and a marker every second."""
+    """Terror, all three clocks at 0.05, every signal alarming, a council, and a marker a second."""
     timed = [(0, mood(-1, 1, -1)), (0, clocks(0.05, 0.05, 0.05, credit_balance=0.4))]
     kinds = itertools.cycle([marker(), marker(1), marker(kind="startle")])
     for second in range(40):
         votes = [vote(voice, voice, "Too late for any of it.") for voice in VOICES]
         said = decision("Sell what is left, at any price, before the floor goes. " * 2)
         events = [{"type": "heartbeat.tick", "tier": "T3"}, next(kinds), *votes, said]
+        alarming = ALARMING | {"betti_0": 1 + second % 2}
+        events += [
+            {"type": "cortical.signal_updated", "signal_name": name, "new_value": value}
+            for name, value in alarming.items()
+        ]
         timed += [(second, event) for event in events]
     return Life(*timed)
 

@@ -15,6 +15,7 @@ import zmq.asyncio
 
 from bardo_cli.hosting import in_background
 from bardo_daemon.daemon import open_daemon
+from bardo_daemon.signals.upkeep import Upkeep
 from bardo_daemon.store import database
 from bardo_proto import Emitter, sockets, wire
 from bardo_viewer.history import KEPT
@@ -47,7 +48,10 @@ def daemon_and_viewer(home):
         yield stage, link
 
 
-def test_a_long_stream_leaves_no_objects_behind_in_daemon_or_viewer(bardo):
+def test_a_long_stream_leaves_no_objects_behind_in_daemon_or_viewer(bardo, monkeypatch):
+    # What the signals hold at a moment varies by more than a leak would show; it has its own test.
+    monkeypatch.setattr(Upkeep, "turn", lambda self, now: 60.0)
+
     def watch():
         link.poll(time.monotonic())
         stage.lead.step(time.monotonic())

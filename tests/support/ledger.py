@@ -48,7 +48,9 @@ class Producer:
 
 
 def stored_rows(home):
-    query = "SELECT name, position, time, raw FROM rows JOIN golems ON id = golem ORDER BY position"
+    query = """SELECT golems.name, position, time, kind = 'derived', raw FROM rows
+               JOIN golems ON golems.id = golem JOIN sources ON sources.id = source
+               ORDER BY position"""
     with contextlib.closing(sqlite3.connect(f"{home.log.as_uri()}?mode=ro", uri=True)) as log:
         yield from log.execute(query)
 
@@ -56,9 +58,10 @@ def stored_rows(home):
 def check_each_is_stored_once(home, producers):
     """Gives the number of events in the log."""
     numbers = defaultdict(list)
-    for *_, raw in stored_rows(home):
-        event = json.loads(raw)
-        numbers[event["by"]].append(event["n"])
+    for *_, is_derived, raw in stored_rows(home):
+        if not is_derived:
+            event = json.loads(raw)
+            numbers[event["by"]].append(event["n"])
     for producer in producers:
         found, acknowledged = numbers[producer.name], producer.outbox.stored
         for due, number in enumerate(found):
@@ -72,9 +75,9 @@ def check_each_is_stored_once(home, producers):
 def refolded(home, golem):
     """The Golem's state and its cues, oldest first."""
     state, cues = None, {}
-    for name, position, time, raw in stored_rows(home):
+    for name, position, time, is_derived, raw in stored_rows(home):
         if name == golem:
             state = state or newborn(golem, time)
-            if cue := fold(state, position, time, decode(raw)):
+            if cue := fold(state, position, time, None if is_derived else decode(raw), raw):
                 cues[cue.entry] = cue
     return state, list(cues.values())

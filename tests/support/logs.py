@@ -78,7 +78,7 @@ class Life:
         query = wire.GetHistory("golem", kinds=list(kinds) or None, **page)
         return expect(wire.History, self.desk.ask(query)).cues
 
-    def play(self, seconds, start=None, speed=1.0, stage=None, fps=60):
+    def play(self, seconds, start=None, speed=1.0, stage=None, fps=60, signals=False):
         """A stage at each frame of a playback on a virtual clock, with its lead stepped."""
         player, stage = Player(self.recorder.archive, "golem"), stage or Stage()
         player.speed, stage.connection = speed, Connection("up")
@@ -89,6 +89,8 @@ class Life:
             now = index / fps
             for announced in player.advance(1 / fps if index else 0):
                 stage.receive(announced.cue, now)
+            if signals:
+                player.keep_signals_up(self.desk.deriver, now)
             stage.snapshot = player.snapshot(self.desk.silence_s)
             stage.lead.step(now)
             yield now, stage

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
 
 from bardo_proto.home import Home
@@ -51,9 +52,13 @@ class Bardo:
         self._started.append(subprocess.Popen([*BARDO, *map(str, args)], env=self.env, **streams))
         return self._started[-1]
 
-    def daemon(self, *args, stderr=subprocess.DEVNULL):
-        process = self.start("daemon", *args, stderr=stderr)
-        eventually(lambda: is_listening(self.home.address, "query"), "the daemon")
+    def daemon(self, *args, stderr=None):
+        with tempfile.TemporaryFile() as journal:
+            process = self.start("daemon", *args, stderr=stderr or journal)
+            eventually(
+                lambda: is_listening(self.home.address, "query"),
+                lambda: f"the daemon ({process.poll()}): {os.pread(journal.fileno(), 9000, 0)}",
+            )
         return process
 
     def close(self):

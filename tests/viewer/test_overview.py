@@ -134,7 +134,12 @@ def test_a_warning_contracts_only_once_it_is_held_and_hope_never_does():
 
 
 def test_reported_phi_stands_in_for_coherence():
-    assert strengths_of(replace(LIFE.at(9), phi=0.95), False)["convergence"] == 1
+    assert (
+        strengths_of(Life((0, {"type": "consciousness.phi_changed", "new": 0.95})).at(9), False)[
+            "convergence"
+        ]
+        == 1
+    )
 
 
 def test_the_river_widens_and_brightens():

@@ -20,6 +20,7 @@ from bardo_proto.events import Decoded
 from bardo_proto.wire import BaseState
 
 CHECKPOINT_EVERY_EVENTS = 1000
+_PAGE = 256
 # The kinds of event that can change mood, vitality, phase or life.
 _MOVING = frozenset(("mood", "clock", "turn"))
 _pack = msgspec.msgpack.Encoder().encode
@@ -105,6 +106,8 @@ def rebuild(log: Log) -> None:
             state = opening_state(log, golem)
             for base in log.bases(golem):
                 indexer.open_with(golem_id, state, base)
-            for row in log.rows(golem, state.position):
-                indexer.fold(golem_id, state, row.position, row.time, meaning_of(row), row.raw)
+            while page := log.page(golem, state.position, _PAGE):
+                # One kind of work at a time keeps its code in the processor's caches.
+                for row, decoded in zip(page, [*map(meaning_of, page)], strict=True):
+                    indexer.fold(golem_id, state, row.position, row.time, decoded, row.raw)
         indexer.flush()
