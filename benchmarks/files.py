@@ -10,7 +10,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from bardo_daemon.sources.recording import Recording
+from bardo_daemon.files.recording import Recording
 from tests.support.logs import decision, jsonl, marker, mood, stamped
 
 MAX_MEMORY_RATIO, MAX_FIRST_SHARE = 1.25, 0.02

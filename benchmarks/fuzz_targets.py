@@ -12,9 +12,9 @@ import structlog
 
 from bardo_daemon.core.fold import fold
 from bardo_daemon.core.sample import sample
+from bardo_daemon.files.records import read_records
 from bardo_daemon.serve.desk import Desk
 from bardo_daemon.sources.ingest import Ingest
-from bardo_daemon.sources.records import read_records
 from bardo_daemon.store import base_state, envelope
 from bardo_proto import wire
 from bardo_proto.errors import BardoError, Refused

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from bardo_cli.output import warn
 from bardo_cli.progress import progress
+from bardo_daemon.files.recording import Recording
 from bardo_daemon.serve.desk import Desk
-from bardo_daemon.sources.recording import Recording
 from bardo_daemon.store.bookmarks import Beside
 from bardo_proto import wire
 from bardo_proto.client import Ask, Client, expect

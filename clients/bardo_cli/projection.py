@@ -20,9 +20,9 @@ from bardo_cli.logs import OpenLog, recording_of
 from bardo_cli.output import warn
 from bardo_cli.progress import progress
 from bardo_cli.scratch import scratch_home
+from bardo_daemon.files.recording import Recording
 from bardo_daemon.serve.desk import Desk
 from bardo_daemon.serve.server import Server
-from bardo_daemon.sources.recording import Recording
 from bardo_daemon.store.bookmarks import Beside
 from bardo_proto.errors import BardoError
 from bardo_proto.home import Address

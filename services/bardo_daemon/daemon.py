@@ -71,7 +71,7 @@ def _features(config: Config) -> list[str]:
     """Modules with an `attach`. Each brings libraries of its own, so only those asked for load."""
     asked_for = {
         "alerts.watch": config.alerts,
-        "retention": config.keep_bytes or config.keep_s,
+        "retention.keeper": config.keep_bytes or config.keep_s,
         "remote.gateway": config.listen,
         "metrics": config.metrics,
         "sources.follow": config.follow,

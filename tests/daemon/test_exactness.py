@@ -9,10 +9,10 @@ import pytest
 import structlog
 
 from bardo_daemon.core.sample import sample
+from bardo_daemon.files.recording import Recording
 from bardo_daemon.serve.desk import Desk
 from bardo_daemon.serve.playback import Player
 from bardo_daemon.sources.ingest import Ingest
-from bardo_daemon.sources.recording import Recording
 from bardo_daemon.store import cache, envelope
 from bardo_daemon.store.database import open_scratch
 from bardo_daemon.store.log import Log

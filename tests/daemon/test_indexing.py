@@ -11,10 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from bardo_daemon.sources import unpacking
-from bardo_daemon.sources.inputs import Input
-from bardo_daemon.sources.recording import Recording
-from bardo_daemon.sources.reports import Reports
+from bardo_daemon.files import unpacking
+from bardo_daemon.files.inputs import Input
+from bardo_daemon.files.recording import Recording
+from bardo_daemon.files.reports import Reports
 from bardo_daemon.store import envelope
 from bardo_proto.errors import BardoError
 from bardo_proto.wire import Bookmark

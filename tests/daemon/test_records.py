@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bardo_daemon.sources import lines
-from bardo_daemon.sources.records import read_records
+from bardo_daemon.files import lines
+from bardo_daemon.files.records import read_records
 from tests.support.logs import decision, jsonl, mood, stamped
 
 EVENTS = [mood(0, 0, 0), decision('a "{[\u2028é', log=[{"x": []}])]

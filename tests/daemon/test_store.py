@@ -5,9 +5,9 @@ import msgspec
 import pytest
 import structlog
 
+from bardo_daemon.files.recording import Recording
 from bardo_daemon.serve.desk import Desk
 from bardo_daemon.sources.ingest import Ingest
-from bardo_daemon.sources.recording import Recording
 from bardo_daemon.store import base_state, database, envelope
 from bardo_daemon.store.log import Log
 from bardo_daemon.store.recorder import Recorder

@@ -9,11 +9,11 @@ import pytest
 
 from bardo_daemon.config import Config
 from bardo_daemon.daemon import open_daemon
+from bardo_daemon.repair.backup import back_up
+from bardo_daemon.retention.prune import cut_oldest
 from bardo_daemon.store import database
-from bardo_daemon.store.backup import back_up
 from bardo_daemon.store.log import Log
 from bardo_daemon.store.mounts import mount_warning
-from bardo_daemon.store.prune import cut_oldest
 from bardo_proto import Emitter, wire
 from bardo_proto.errors import BardoError
 from tests.daemon.test_recordings import RECORDINGS

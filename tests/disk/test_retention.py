@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from bardo_daemon import retention
+from bardo_daemon.files.recording import Recording
+from bardo_daemon.retention import keeper, sweep
+from bardo_daemon.retention.prune import cut_oldest
 from bardo_daemon.serve.desk import Desk
 from bardo_daemon.share.cut import Cut
-from bardo_daemon.sources.recording import Recording
-from bardo_daemon.store import cache, database, envelope, sweep
-from bardo_daemon.store.prune import cut_oldest
+from bardo_daemon.store import cache, database, envelope
 from bardo_proto import Emitter, wire
 from bardo_proto.errors import BardoError
 from bardo_sim.run import Simulation
@@ -93,7 +93,7 @@ def test_a_lower_limit_shrinks_the_file_a_slice_at_a_time(tmp_path):
     assert bytes_on_disk(disk.home) > 3_000_000
     disk.limit(keep_bytes=1_000_000)
     assert disk.turn() == 0
-    assert disk.positions()[0] == retention.SLICE_ROWS + 1
+    assert disk.positions()[0] == keeper.SLICE_ROWS + 1
     disk.settle()
     assert 600_000 < bytes_on_disk(disk.home) <= 1_000_000
     assert disk.said("pruned")[0]["rows"] == disk.positions()[0] - 1

@@ -6,11 +6,12 @@ import sqlite3
 
 import pytest
 
-from bardo_daemon.store import database, new_file
-from bardo_daemon.store.backup import back_up
-from bardo_daemon.store.pages import Pages
-from bardo_daemon.store.prune import cut_oldest
-from bardo_daemon.store.salvage import salvage
+from bardo_daemon.repair import new_file
+from bardo_daemon.repair.backup import back_up
+from bardo_daemon.repair.pages import Pages
+from bardo_daemon.repair.salvage import salvage
+from bardo_daemon.retention.prune import cut_oldest
+from bardo_daemon.store import database
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
 from bardo_proto.events.timestamps import to_iso

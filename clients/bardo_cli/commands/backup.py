@@ -27,8 +27,8 @@ force = click.option("--force", is_flag=True, help="Replace the new file if it e
 @force
 def backup(paths: tuple[Path, ...], output: Path | None, force: bool) -> None:
     """Copy the log to one file. It is safe while the daemon runs."""
+    from bardo_daemon.repair.backup import back_up
     from bardo_daemon.store import database
-    from bardo_daemon.store.backup import back_up
 
     named = [*paths, output] if output else paths
     if not 1 <= len(named) <= 2:

@@ -35,17 +35,17 @@ def emit(files: tuple[Path, ...], golem: str | None, connect: str | None, timeou
 
     Exits with 0 when all are durable, and with 1 when some were refused and the rest are stored.
     """
-    from bardo_daemon.sources.inputs import nothing_usable_in, open_inputs
-    from bardo_daemon.sources.relaying import Relay
+    from bardo_daemon.files.inputs import nothing_usable_in, open_inputs
+    from bardo_daemon.files.sending import Sender
 
     address, inputs = Address.parse(connect), open_inputs(files or [Path("-")])
     require_right_to_emit(address)
-    with contextlib.closing(Relay(inputs, address, golem, timeout, warn)) as relay:
-        relay.send_all()
-    if not relay.stored:
+    with contextlib.closing(Sender(inputs, address, golem, timeout, warn)) as sender:
+        sender.send_all()
+    if not sender.stored:
         # An agent may end without a word; a file that somebody named was meant to hold some.
-        if not relay.skipped and any(given.path for given in inputs):
+        if not sender.skipped and any(given.path for given in inputs):
             raise BardoError(nothing_usable_in(inputs))
         warn(nothing_usable_in(inputs))
-    if relay.refused or (relay.skipped and not relay.stored):
+    if sender.refused or (sender.skipped and not sender.stored):
         raise click.exceptions.Exit(1)

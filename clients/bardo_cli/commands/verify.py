@@ -14,7 +14,7 @@ from bardo_proto.home import Home
 from bardo_proto.sockets import is_listening
 
 if TYPE_CHECKING:
-    from bardo_daemon.store.salvage import Lost, Salvaged
+    from bardo_daemon.repair.salvage import Lost, Salvaged
 
 EXIT_DAMAGED = 1
 
@@ -26,9 +26,9 @@ EXIT_DAMAGED = 1
 @click.option("--json", "as_json", is_flag=True, help="For programs.")
 def verify(log: Path | None, to: Path | None, force: bool, as_json: bool) -> None:
     """Check a log, without changing it. Exits with 1 if it is damaged."""
-    from bardo_daemon.store.backup import back_up
-    from bardo_daemon.store.new_file import check_destination
-    from bardo_daemon.store.verify import check
+    from bardo_daemon.repair.backup import back_up
+    from bardo_daemon.repair.new_file import check_destination
+    from bardo_daemon.repair.verify import check
 
     log = named_log(log)
     if to:
@@ -64,8 +64,9 @@ def verify(log: Path | None, to: Path | None, force: bool, as_json: bool) -> Non
 
 def _salvage(log: Path, to: Path | None, force: bool) -> "Salvaged | None":
     """With nowhere to write, it only finds what is lost. None if the pages are still changing."""
-    from bardo_daemon.store import database, new_file
-    from bardo_daemon.store.salvage import salvage
+    from bardo_daemon.repair import new_file
+    from bardo_daemon.repair.salvage import salvage
+    from bardo_daemon.store import database
 
     homes = (Home.default(), Home.at(log.resolve().parent))
     if any(h.log.resolve() == log.resolve() and is_listening(h.address, "query") for h in homes):

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from bardo_daemon.store.new_file import Advance, insert
-from bardo_daemon.store.pages import TABLE_LEAF, Page, Pages
-from bardo_daemon.store.soundness import TABLES, sound
+from bardo_daemon.repair.new_file import Advance, insert
+from bardo_daemon.repair.pages import TABLE_LEAF, Page, Pages
+from bardo_daemon.repair.soundness import TABLES, sound
 
 _GOLEM_NAMES, _SOURCE_NAMES = "sqlite_autoindex_golems_1", "sqlite_autoindex_sources_1"
 _INDEX = "rows_by_golem"

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import msgspec
 
-from bardo_daemon.sources.lines import Skip
-from bardo_daemon.sources.wrappers import unwrap
+from bardo_daemon.files.lines import Skip
+from bardo_daemon.files.wrappers import unwrap
 from bardo_daemon.store.envelope import is_envelope
 from bardo_proto.errors import Refused
 from bardo_proto.events import Decoded, decode

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from bardo_daemon.sources.lines import MAX_RECORD_BYTES, PIECE_BYTES, Skip
+from bardo_daemon.files.lines import MAX_RECORD_BYTES, PIECE_BYTES, Skip
 
 JOURNAL_EXPORT = b"__CURSOR="
 

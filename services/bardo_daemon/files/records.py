@@ -4,12 +4,12 @@ import codecs
 import io
 from collections.abc import Hashable, Iterator
 
-from bardo_daemon.sources import wrappers
-from bardo_daemon.sources.documents import Document, opens_document
-from bardo_daemon.sources.lines import MAX_RECORD_BYTES, Found, Piece, Report, Skip, read_pieces
-from bardo_daemon.sources.mending import is_json, mend
-from bardo_daemon.sources.unpacking import Unpacked, Unreadable
-from bardo_daemon.sources.wrappers import Cut, Part
+from bardo_daemon.files import wrappers
+from bardo_daemon.files.documents import Document, opens_document
+from bardo_daemon.files.lines import MAX_RECORD_BYTES, Found, Piece, Report, Skip, read_pieces
+from bardo_daemon.files.mending import is_json, mend
+from bardo_daemon.files.unpacking import Unpacked, Unreadable
+from bardo_daemon.files.wrappers import Cut, Part
 from bardo_daemon.store.envelope import is_envelope
 from bardo_proto.events.parse import MAX_EVENT_BYTES, TOO_LONG
 

@@ -9,9 +9,10 @@ import sqlite3
 from pathlib import Path
 from typing import Any
 
-from bardo_daemon.store import database, new_file
-from bardo_daemon.store.new_file import Advance, insert, within
-from bardo_daemon.store.sweep import key_pages
+from bardo_daemon.repair import new_file
+from bardo_daemon.repair.new_file import Advance, insert, within
+from bardo_daemon.retention.sweep import key_pages
+from bardo_daemon.store import database
 from bardo_proto.errors import BardoError
 from bardo_proto.wire import MAX_BATCH_BYTES, MAX_PAGE
 

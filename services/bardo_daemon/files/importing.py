@@ -6,10 +6,10 @@ from pathlib import PurePath
 
 import msgspec
 
-from bardo_daemon.sources.entries import Counts
-from bardo_daemon.sources.inputs import Input
-from bardo_daemon.sources.lines import Skip
-from bardo_daemon.sources.reports import Reports
+from bardo_daemon.files.entries import Counts
+from bardo_daemon.files.inputs import Input
+from bardo_daemon.files.lines import Skip
+from bardo_daemon.files.reports import Reports
 from bardo_daemon.store.recorder import Recorder
 from bardo_proto.errors import Refused
 from bardo_proto.events import decode

@@ -4,16 +4,16 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from bardo_daemon.sources.entries import Idle
-from bardo_daemon.sources.importing import Import
-from bardo_daemon.sources.inputs import (
+from bardo_daemon.files.entries import Idle
+from bardo_daemon.files.importing import Import
+from bardo_daemon.files.inputs import (
     Input,
     names_of,
     nothing_usable_in,
     open_inputs,
     put_in_order,
 )
-from bardo_daemon.sources.reports import Reports
+from bardo_daemon.files.reports import Reports
 from bardo_daemon.store import database
 from bardo_daemon.store.archive import Archive
 from bardo_daemon.store.log import Log

@@ -6,11 +6,11 @@ from functools import partial
 
 import msgspec
 
-from bardo_daemon.sources.entries import Entries, Idle
-from bardo_daemon.sources.inputs import Input, put_in_order
-from bardo_daemon.sources.lines import Skip
-from bardo_daemon.sources.mending import event_in
-from bardo_daemon.sources.reports import Reports
+from bardo_daemon.files.entries import Entries, Idle
+from bardo_daemon.files.inputs import Input, put_in_order
+from bardo_daemon.files.lines import Skip
+from bardo_daemon.files.mending import event_in
+from bardo_daemon.files.reports import Reports
 from bardo_proto.errors import BardoError, DaemonAbsent
 from bardo_proto.events import Decoded
 from bardo_proto.home import Address
@@ -27,7 +27,7 @@ _CANNOT_BE_SENT: dict[type, Skip] = {
 }
 
 
-class Relay:
+class Sender:
     def __init__(
         self,
         inputs: list[Input],

@@ -9,9 +9,9 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from bardo_daemon.sources.entries import Entries, Entry, Idle, log_entries, read_entries
-from bardo_daemon.sources.mending import event_in
-from bardo_daemon.sources.pipes import size_of, without_blocking
+from bardo_daemon.files.entries import Entries, Entry, Idle, log_entries, read_entries
+from bardo_daemon.files.mending import event_in
+from bardo_daemon.files.pipes import size_of, without_blocking
 from bardo_daemon.store import database
 from bardo_daemon.store.database import ADVICE
 from bardo_daemon.store.log import Log

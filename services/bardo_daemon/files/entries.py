@@ -9,10 +9,10 @@ from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from bardo_daemon.sources.lines import PIECE_BYTES, Skip
-from bardo_daemon.sources.mending import is_json
-from bardo_daemon.sources.records import ZEROS, find_records
-from bardo_daemon.sources.unpacking import DATABASE, Unpacked, Unreadable
+from bardo_daemon.files.lines import PIECE_BYTES, Skip
+from bardo_daemon.files.mending import is_json
+from bardo_daemon.files.records import ZEROS, find_records
+from bardo_daemon.files.unpacking import DATABASE, Unpacked, Unreadable
 from bardo_daemon.store import database, envelope
 from bardo_daemon.store.log import Log, Losses
 from bardo_proto.errors import BardoError, Refused

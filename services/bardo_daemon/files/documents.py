@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from bardo_daemon.sources.lines import MAX_RECORD_BYTES, Found, Piece, Skip
+from bardo_daemon.files.lines import MAX_RECORD_BYTES, Found, Piece, Skip
 from bardo_proto.events.parse import MAX_EVENT_BYTES, TOO_LONG
 
 _OPENING = re.compile(rb'\s*(\{\s*\Z|\[\s*([{"]|\Z))')

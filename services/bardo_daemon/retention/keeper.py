@@ -11,12 +11,13 @@ from structlog.typing import FilteringBoundLogger
 
 from bardo_daemon.config import LEAST_KEEP_BYTES, Config
 from bardo_daemon.parts import Parts
-from bardo_daemon.store import cache, sweep
+from bardo_daemon.retention import sweep
+from bardo_daemon.retention.expiry import Expiry
+from bardo_daemon.retention.prune import Cut, cut_oldest
+from bardo_daemon.retention.space import Space
+from bardo_daemon.store import cache
 from bardo_daemon.store.database import cause_of, transaction
-from bardo_daemon.store.expiry import Expiry
-from bardo_daemon.store.prune import Cut, cut_oldest
 from bardo_daemon.store.recorder import Recorder
-from bardo_daemon.store.space import Space
 from bardo_proto.errors import BardoError
 from bardo_proto.events.timestamps import to_iso
 from bardo_proto.home import Home

@@ -8,10 +8,11 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from bardo_daemon.store import database, new_file
-from bardo_daemon.store.new_file import Advance, insert, within
-from bardo_daemon.store.scavenge import Scavenged
-from bardo_daemon.store.verify import times_going_back
+from bardo_daemon.repair import new_file
+from bardo_daemon.repair.new_file import Advance, insert, within
+from bardo_daemon.repair.scavenge import Scavenged
+from bardo_daemon.repair.verify import times_going_back
+from bardo_daemon.store import database
 from bardo_proto.errors import Refused
 from bardo_proto.events import decode
 from bardo_proto.events.timestamps import to_iso

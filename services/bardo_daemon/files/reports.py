@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 
-from bardo_daemon.sources.inputs import Input
+from bardo_daemon.files.inputs import Input
 from bardo_proto.events.timestamps import to_iso
 
 _IN_FULL, _MAX_RANGES = 100, 500

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Callable
 from typing import Any
 
-from bardo_daemon.sources.wrappers import JOURNAL_EXPORT
+from bardo_daemon.files.wrappers import JOURNAL_EXPORT
 from bardo_proto.errors import BardoError
 
 # Identical lines pack as well as a bomb does, so a ratio counts only once this much has come out.

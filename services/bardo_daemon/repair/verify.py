@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from bardo_daemon.store import cache_check, database, new_file
-from bardo_daemon.store.backup import dangling_rows
+from bardo_daemon.repair import cache_check, new_file
+from bardo_daemon.repair.backup import dangling_rows
+from bardo_daemon.repair.new_file import Advance, within
+from bardo_daemon.repair.soundness import TABLES, sound
+from bardo_daemon.store import database
 from bardo_daemon.store.log import Log
-from bardo_daemon.store.new_file import Advance, within
-from bardo_daemon.store.soundness import TABLES, sound
 from bardo_proto.errors import BardoError
 
 _EXAMPLES = 5

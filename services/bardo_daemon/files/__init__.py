@@ -1,0 +1,1 @@
+"""Reading events from files and pipes, as people save them."""

@@ -1,0 +1,1 @@
+"""Backing a log up, checking it, and salvaging a damaged one."""
