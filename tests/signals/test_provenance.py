@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import time
 
 import msgspec
@@ -262,3 +263,21 @@ def test_explain_on_a_file_and_on_its_clip(bardo, tmp_path):
         (None, "absent", "Send")
     }
     assert b"nearest is coherence" in bardo.run("explain", "coherense", log, exit=2).stderr
+
+
+def test_a_worker_in_mid_task_ends_with_a_parent_that_is_killed(tmp_path):
+    started = tmp_path / "started"
+    (tmp_path / "sitecustomize.py").write_text(
+        "import pathlib, time, bardo_daemon.signals.task as task\n"
+        f"task.carry_out = lambda _: (pathlib.Path({str(started)!r}).touch(), time.sleep(90))\n"
+    )
+    code = "from bardo_daemon.signals.workers import Apart; Apart().submit(b'').result()"
+    path = os.pathsep.join([str(tmp_path), *sys.path])
+    parent = subprocess.Popen([sys.executable, "-c", code], env=os.environ | {"PYTHONPATH": path})
+    try:
+        eventually(started.exists)
+        [worker] = children_of(parent)
+    finally:
+        parent.kill()
+        parent.wait()
+    eventually(lambda: has_ended(worker))

@@ -69,7 +69,7 @@ class Apart:
                 self.process = subprocess.Popen(
                     [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
                     pass_fds=[theirs.fileno()],
-                    stdin=subprocess.DEVNULL,
+                    stdin=subprocess.PIPE,
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL,
                     env=os.environ | _ONE_THREAD,
@@ -80,15 +80,21 @@ class Apart:
     def _stop(self) -> None:
         with self._lock:
             if self.process:
-                self.process.kill()
-                self.process.wait()
+                with self.process:  # closes its input, and waits
+                    self.process.kill()
             if self._pipe:
                 self._pipe.close()
             self.process = self._pipe = None
 
 
+def _end_with_parent() -> None:
+    """Its input closes when the daemon is killed. In mid-task, the pipe would not tell it."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
+
+
 def _serve(pipe: Connection) -> None:
-    """It ends with the pipe, so it cannot outlive a daemon that was killed."""
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with contextlib.suppress(OSError):
         os.nice(10)
