@@ -23,8 +23,8 @@ class _Study(NamedTuple):
     future: Future[Result]
     # The last one that was finished, to show meanwhile.
     earlier: tuple[int, Result] | None
-    # A failure is shown once before the next try, so that one who waits does not wait for ever.
-    failure_shown: bool = False
+    # A failure is shown to one query, however long that waits, and the next tries again.
+    failure_shown_for: GolemState | None = None
 
 
 def as_seen(archive: Archive, state: GolemState, time: float, family: str) -> GolemState:
@@ -61,14 +61,12 @@ class Summaries:
     def of(
         self, deriver: Deriver, archive: Archive, state: GolemState, time: float
     ) -> tuple[list[Summary], Future[Result] | None]:
-        """And one of the derivations that are still under way."""
+        """And one of the derivations that are still under way. Each query has its own `state`."""
         found, under_way = {}, None
         for family in FAMILIES:
             seen = as_seen(archive, state, time, family)
-            through, study = (
-                last_change(seen.senses, family),
-                self._study(deriver, seen, time, family),
-            )
+            through = last_change(seen.senses, family)
+            study = self._study(deriver, state, seen, time, family)
             is_current = study.future.done() and study.through == through
             under_way = under_way if is_current else study.future
             if is_current and (error := study.future.exception()):
@@ -84,13 +82,16 @@ class Summaries:
                 found[name].pending = not is_current and name not in state.reported
         return [found[name] for name in SIGNALS], under_way
 
-    def _study(self, deriver: Deriver, state: GolemState, time: float, family: str) -> _Study:
+    def _study(
+        self, deriver: Deriver, state: GolemState, seen: GolemState, time: float, family: str
+    ) -> _Study:
         study = self._studies.pop((state.golem, family), None)
-        if study and study.future.done() and study.future.exception() and not study.failure_shown:
-            study = study._replace(failure_shown=True)
+        has_failed = study and study.future.done() and study.future.exception()
+        if study and has_failed and (study.failure_shown_for or state) is state:
+            study = study._replace(failure_shown_for=state)
         elif study is None or study.future.done():
-            future = deriver.derive(state, time, family, _WITH_TRAILS)
-            study = _Study(last_change(state.senses, family), future, study and _latest(study))
+            future = deriver.derive(seen, time, family, _WITH_TRAILS)
+            study = _Study(last_change(seen.senses, family), future, study and _latest(study))
         study = self._studies[state.golem, family] = study._replace(earlier=_latest(study))
         if len(self._studies) > _REMEMBERED:
             self._studies.popitem(last=False)

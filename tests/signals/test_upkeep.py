@@ -1,0 +1,49 @@
+"""Workers that are slow or broken, and families that are faulty."""
+
+from concurrent.futures import Future
+
+import pytest
+
+from bardo_daemon.core.derived import STANDS_S
+from bardo_daemon.serve.playback import Player
+from bardo_daemon.signals import causes
+from bardo_daemon.signals.task import carry_out, read_result
+from bardo_proto import wire
+from bardo_proto.errors import BardoError
+from tests.signals.test_provenance import CHAIN, edge, explained
+from tests.support.logs import START, Life
+
+
+class Held:
+    """Stands for every worker of a life, and finishes a task only when told to."""
+
+    def __init__(self, life):
+        self.queue, self.submitted = [], 0
+        life.desk.deriver.workers = dict.fromkeys(life.desk.deriver.workers, self)
+
+    def submit(self, task):
+        self.queue.append((task, future := Future()))
+        self.submitted += 1
+        return future
+
+    def fail(self, awaited=None):
+        for task, future in [*self.queue]:
+            if awaited in (None, future):
+                self.queue.remove((task, future))
+                future.set_exception(BardoError("it died"))
+
+    def finish(self):
+        while self.queue:
+            task, future = self.queue.pop(0)
+            future.set_result(read_result(carry_out(task)))
+
+
+def test_one_who_waits_for_signals_is_answered_when_every_worker_fails():
+    prices = [(n, {"type": "market.observation", "values": {"price": n + 1}}) for n in range(9)]
+    life = Life(*prices)
+    held = Held(life)
+    job = life.desk.work_on(wire.GetSignals("golem", START + 9, wait=True))
+    with pytest.raises(StopIteration) as answered:
+        for _ in range(50):
+            held.fail(next(job))
+    assert "it died" in answered.value.value.summaries[0].note
