@@ -47,3 +47,17 @@ def test_one_who_waits_for_signals_is_answered_when_every_worker_fails():
         for _ in range(50):
             held.fail(next(job))
     assert "it died" in answered.value.value.summaries[0].note
+
+
+def test_scrubbing_leaves_no_long_queue_and_ends_on_the_last_place():
+    life = Life(*((n, edge((n + 1) / 100)) for n in range(80)))
+    held, player = Held(life), Player(life.recorder.archive, "golem")
+    for n in range(80):
+        player.seek(START + n)
+        player.keep_signals_up(life.desk.deriver, n / 30)
+    assert held.submitted <= 10
+    for now in (2.7, 2.71, 2.72):
+        held.finish()
+        player.keep_signals_up(life.desk.deriver, now)
+    player.advance(60)
+    assert player.snapshot(300).signals[CHAIN].value == pytest.approx(0.8)

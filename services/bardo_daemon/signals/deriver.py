@@ -12,6 +12,8 @@ from bardo_daemon.signals.workers import Apart, Here
 from bardo_proto.errors import BardoError
 
 _REMEMBERED, _MOST_UNDER_WAY = 64, 48
+# Enough to keep a worker busy. A longer queue would only grow stale.
+_QUEUE_ENOUGH = len(FAMILIES)
 _BARE = Wanted()
 
 
@@ -20,6 +22,11 @@ class Deriver:
         # The overview never waits for a deep dive, and neither waits for UMAP.
         self.workers = {lane: Apart() if apart else Here() for lane in ("overview", "study", "map")}
         self._results: OrderedDict[bytes, Future[Result]] = OrderedDict()
+        self._for_overview: list[Future[Result]] = []
+
+    @property
+    def has_a_queue(self) -> bool:
+        return sum(not future.done() for future in self._for_overview) >= _QUEUE_ENOUGH
 
     def derive(
         self,
@@ -46,6 +53,8 @@ class Deriver:
         else:
             lane = "map" if family == "similarity" else "overview" if wanted == _BARE else "study"
             future = self.workers[lane].submit(task)
+            if lane == "overview":
+                self._for_overview = [f for f in (*self._for_overview, future) if not f.done()]
         self._results[task] = future
         if len(self._results) > _REMEMBERED:
             del self._results[next(key for key, old in self._results.items() if old.done())]

@@ -26,7 +26,8 @@ class Follower:
     began_at: float = -ROUNDS_EVERY_S
 
     def begin(self, deriver: Deriver, state: GolemState, families: list[str], now: float) -> None:
-        if families and self.round is None and now - self.began_at >= ROUNDS_EVERY_S:
+        is_due = self.round is None and now - self.began_at >= ROUNDS_EVERY_S
+        if families and is_due and not deriver.has_a_queue:
             self.round, self.began_at = Round(deriver, state, families), now
 
     def finish(self) -> Round | None:
@@ -66,7 +67,8 @@ class Upkeep:
         self._followers = {golem: self._followers.get(golem) or Follower() for golem in watched}
         if self._ingest.archive is not self._ingest.recorder.archive:  # the disk is full
             self._followers.clear()
-        for golem, follower in self._followers.items():
+        # Whose turn was longest ago goes first, or a busy worker would never reach the last.
+        for golem, follower in sorted(self._followers.items(), key=lambda one: one[1].began_at):
             if finished := follower.finish():
                 self._record(heads[golem], finished)
             families = behind(heads[golem], heads[golem].recorded | follower.derived)
