@@ -61,3 +61,14 @@ def test_scrubbing_leaves_no_long_queue_and_ends_on_the_last_place():
         player.keep_signals_up(life.desk.deriver, now)
     player.advance(60)
     assert player.snapshot(300).signals[CHAIN].value == pytest.approx(0.8)
+
+
+def test_a_worker_that_keeps_dying_is_tried_less_often_but_not_given_up():
+    life = Life((0, edge(0.5)))
+    held, player = Held(life), Player(life.recorder.archive, "golem")
+    player.advance(1)
+    for now in range(100 + int(STANDS_S)):
+        player.keep_signals_up(life.desk.deriver, now)
+        held.fail() if now < 100 else held.finish()
+    assert held.submitted < 20
+    assert player.snapshot(300).signals[CHAIN].value == 0.5

@@ -80,6 +80,10 @@ class Round:
         return next((future for future in self._futures.values() if not future.done()), None)
 
     @property
+    def lost_a_worker(self) -> bool:
+        return any(future.exception() for future in self._futures.values())
+
+    @property
     def faults(self) -> list[str]:
         found = (f.exception() or f.result().fault for f in self._futures.values())
         return [str(fault) for fault in found if fault]

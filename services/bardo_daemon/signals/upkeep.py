@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 import msgspec
 from structlog.typing import FilteringBoundLogger
 
-from bardo_daemon.core.derived import Derived, DerivedRow
+from bardo_daemon.core.derived import STANDS_S, Derived, DerivedRow
 from bardo_daemon.core.state import GolemState
 from bardo_daemon.signals.deriver import Deriver, Round, behind, missing
 from bardo_daemon.sources.ingest import Ingest
 
 ROUNDS_EVERY_S = 1.0
+# While workers die, the pause doubles: up to this, so that the other families' records stand.
+_LONGEST_PAUSE_S = 0.8 * STANDS_S
 _LOOK_EVERY_S = 0.05
 _FAULTS_LOGGED = 100
 
@@ -24,19 +26,19 @@ class Follower:
     derived: dict[str, Derived] = field(default_factory=dict)
     round: Round | None = None
     began_at: float = -ROUNDS_EVERY_S
+    pause_s: float = ROUNDS_EVERY_S
 
     def begin(self, deriver: Deriver, state: GolemState, families: list[str], now: float) -> None:
-        is_due = self.round is None and now - self.began_at >= ROUNDS_EVERY_S
+        is_due = self.round is None and now - self.began_at >= self.pause_s
         if families and is_due and not deriver.has_a_queue:
             self.round, self.began_at = Round(deriver, state, families), now
 
     def finish(self) -> Round | None:
-        finished, self.round = (
-            self.round,
-            self.round if self.round and self.round.under_way else None,
-        )
-        if finished is None or self.round:
+        if self.round is None or self.round.under_way:
             return None
+        finished, self.round = self.round, None
+        longer_s = min(2 * self.pause_s, _LONGEST_PAUSE_S)
+        self.pause_s = longer_s if finished.lost_a_worker else ROUNDS_EVERY_S
         self.derived |= finished.derived()
         return finished
 
