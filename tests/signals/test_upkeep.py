@@ -10,7 +10,7 @@ from bardo_daemon.signals import causes
 from bardo_daemon.signals.task import carry_out, read_result
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
-from tests.signals.test_provenance import CHAIN, edge, explained
+from tests.signals.test_provenance import CHAIN, edge, explained, reported
 from tests.support.logs import START, Life
 
 
@@ -72,3 +72,23 @@ def test_a_worker_that_keeps_dying_is_tried_less_often_but_not_given_up():
         held.fail() if now < 100 else held.finish()
     assert held.submitted < 20
     assert player.snapshot(300).signals[CHAIN].value == 0.5
+
+
+def test_a_family_that_leaves_out_a_signal_is_absent(monkeypatch):
+    monkeypatch.setattr(causes, "derive", lambda *_: {})
+    life = Life((0, edge(0.5)))
+    summaries = life.desk.ask(wire.GetSignals("golem", START, wait=True)).summaries
+    assert {one.provenance for one in [*summaries, explained(life, CHAIN, 0)]} == {"absent"}
+
+
+def test_a_faulty_page_leaves_its_value_standing(monkeypatch):
+    monkeypatch.setattr(causes, "deep_dive", lambda *_: 1 / 0)
+    found = explained(Life((0, edge(0.5))), CHAIN, 0)
+    assert found.value == 0.5 and "could not be made" in found.page.blocks[1].text
+
+
+def test_a_base_state_that_has_lost_a_reports_source_still_explains_it():
+    life = Life((0, reported(CHAIN, 0.5)))
+    life.desk.archive.head("golem").set_by.clear()
+    found = explained(life, CHAIN, 0)
+    assert (found.value, found.sources) == (0.5, [])

@@ -124,7 +124,7 @@ def _of_signal(
         detail=finding.detail if query.detail else {},
     )
     if summary.provenance == "reported":
-        found.sources = [state.set_by[name]]
+        found.sources = [state.set_by[name]] if name in state.set_by else []
     elif summary.provenance == "derived":
         found.sources, found.rule = sorted(finding.inputs), finding.rule
         if (recorded := state.recorded.get(signal.family)) and recorded.stands_at(query.at):

@@ -6,6 +6,7 @@ A module has `derive(inputs, wanted) -> dict[str, Finding]`, for each of its sig
 
 import importlib
 import math
+from types import ModuleType
 from typing import Any
 
 import msgspec
@@ -79,21 +80,31 @@ def carry_out(packed: bytes) -> bytes:
     task = read_task(packed)
     try:
         module = importlib.import_module(f"bardo_daemon.signals.{task.family}")
-        result = Result(module.derive(task.inputs, task.wanted))
+        found = module.derive(task.inputs, task.wanted)
+        result = Result({name: found[name] for name in all_absent(task.family).findings})
         for finding in result.findings.values():
             _keep_finite(finding)
         if task.page:
-            try:
-                result.page = module.deep_dive(task.inputs, task.page[0], [*task.page[1:]])
-            except (BardoError, LookupError, ValueError) as error:
-                why = str(error) if isinstance(error, BardoError) else "There is no such part."
-                result.page = Page(SIGNALS[task.page[0]].term, [Prose(why)])
+            result.page = _page_of(module, task.inputs, *task.page)
         return pack(read_result(pack(result)))
     except TooFew as lack:
         return pack(all_absent(task.family, str(lack)))
     except Exception as error:  # one family's fault must not take the others with it
         result = all_absent(task.family, f"It could not be derived: {error!r}")
         return pack(Result(result.findings, fault=repr(error)))
+
+
+def _page_of(module: ModuleType, inputs: Inputs, signal: str, *path: str) -> Page:
+    try:
+        page: Page = module.deep_dive(inputs, signal, [*path])
+        return page
+    except BardoError as error:
+        why = str(error)
+    except (LookupError, ValueError):
+        why = "There is no such part."
+    except Exception as error:  # the value stands, as it does on the Signals screen
+        why = f"This page could not be made: {error!r}"
+    return Page(SIGNALS[signal].term, [Prose(why)])
 
 
 def _keep_finite(finding: Finding) -> None:
