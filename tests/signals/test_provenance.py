@@ -281,3 +281,13 @@ def test_a_worker_in_mid_task_ends_with_a_parent_that_is_killed(tmp_path):
         parent.kill()
         parent.wait()
     eventually(lambda: has_ended(worker))
+
+
+def test_explain_follows_a_link_to_a_raw_event_but_not_to_a_later_one(bardo, tmp_path):
+    (log := tmp_path / "log").write_bytes(jsonl(*stamped((0, edge(0.7)), (60, edge(0.1)))))
+    first, later = (
+        bardo.json("explain", f"event/{n}", log, "--at", "+1s")["page"]["blocks"][-1]["text"]
+        for n in (1, 2)
+    )
+    assert (first, later) == (log.read_text().splitlines()[0], "There is no such event.")
+    assert b"so long a name" in bardo.run("explain", "x" * 5000, log, exit=2).stderr

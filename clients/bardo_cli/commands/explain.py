@@ -1,5 +1,6 @@
 """Where a value comes from."""
 
+import os
 from pathlib import Path
 
 import click
@@ -38,7 +39,7 @@ def explain(
     """
     from bardo_cli.logs import has_log, open_log
 
-    if name and name not in (*SIGNALS, *READINGS) and (name == "-" or Path(name).exists()):
+    if name and name not in (*SIGNALS, *READINGS) and (name == "-" or os.path.exists(name)):
         logs, name = (Path(name), *logs), None
     if name is None and not (logs or connect or has_log()):
         print_json([_about(one) for one in (*SIGNALS, *READINGS)])

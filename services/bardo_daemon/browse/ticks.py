@@ -1,4 +1,4 @@
-"""Events as rows of a page, and the page of one tick."""
+"""Events as rows of a page, and the pages of one tick and of one event."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -25,18 +25,30 @@ def event_table(archive: Archive, golem: str, title: str, positions: list[int]) 
     return Table(title, _COLUMNS, entries)
 
 
+def _row_at(archive: Archive, state: GolemState, position: int) -> Row | Page:
+    """Or the page that says why there is none."""
+    rows = archive.log.walk(state.golem, position, False, min(position, state.position))
+    if row := next(rows, None):
+        return row
+    why = "There is no such event."
+    if 0 < position <= opening_state(archive.log, state.golem).position:
+        why = "Expired: it is from before the start of this log."
+    return Page(f"Event {position}", [Prose(why)])
+
+
+def event_page(archive: Archive, state: GolemState, position: int) -> Page:
+    row = _row_at(archive, state, position)
+    if isinstance(row, Page):
+        return row
+    about = f"{to_iso(row.time)}, from {row.source_kind} {row.source}."
+    return Page(f"Event {position}", [Prose(about), Prose(row.raw.decode(errors="replace"))])
+
+
 def tick_page(archive: Archive, state: GolemState, position: int) -> Page:
     """Nothing after the state's own position is listed."""
-    golem = state.golem
-    row = next(archive.log.walk(golem, position, False, min(position, state.position)), None)
-    if row is None:
-        is_gone = 0 < position <= opening_state(archive.log, golem).position
-        why = (
-            "Expired: it is from before the start of this log."
-            if is_gone
-            else "There is no such event."
-        )
-        return Page(f"Event {position}", [Prose(why)])
+    golem, row = state.golem, _row_at(archive, state, position)
+    if isinstance(row, Page):
+        return row
     tick = archive.state_as_of(golem, None, position).tick
 
     def same_tick(rows: Iterator[Row]) -> list[Row]:
@@ -62,6 +74,6 @@ def tick_page(archive: Archive, state: GolemState, position: int) -> Page:
 
 def _entry(row: Row) -> Entry:
     decoded = meaning_of(row)
-    words = (describe(decoded.event) if decoded else None) or row.raw.decode()
+    words = (describe(decoded.event) if decoded else None) or row.raw.decode(errors="replace")
     cells = [str(row.position), to_iso(row.time)[11:], safe_text(words, _LONGEST)]
     return Entry(cells, f"event/{row.position}")

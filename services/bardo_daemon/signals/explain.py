@@ -3,7 +3,7 @@
 import difflib
 
 from bardo_daemon.browse.jobs import Job
-from bardo_daemon.browse.ticks import event_table, tick_page
+from bardo_daemon.browse.ticks import event_page, event_table, tick_page
 from bardo_daemon.core.sample import sample
 from bardo_daemon.core.speech import still_held
 from bardo_daemon.core.state import GolemState
@@ -17,7 +17,8 @@ from bardo_proto.pages import AnyBlock, Page, Prose
 from bardo_proto.readings import READINGS, provenance_of, value_of, written
 from bardo_proto.signals import SIGNALS, slug
 
-_SOURCES_SHOWN = 12
+_SOURCES_SHOWN, _LONGEST_LINK = 12, 1000
+_OF_THE_LOG = {"tick": tick_page, "event": event_page}
 _ALIASES = {slug(signal.term): name for name, signal in SIGNALS.items()} | {"φ": "phi"}
 # What else a derived reading rests on, besides the event that last set it.
 _RESTS_ON = {
@@ -32,11 +33,13 @@ _RESTS_ON = {
 def explain(
     archive: Archive, deriver: Deriver, query: wire.Explain, silence_s: float
 ) -> Job[wire.Explanation]:
+    if len(query.link) > _LONGEST_LINK:  # the search for the nearest name would hold up frames
+        raise BardoError("nothing has so long a name")
     state = archive.state_at(query.golem, query.at, query.through)
     name, *path = query.link.split("/")
     name = _ALIASES.get(slug(name), slug(name))
-    if name == "tick" and path:
-        page = tick_page(archive, state, _position(path[0]))
+    if name in _OF_THE_LOG and path:
+        page = _OF_THE_LOG[name](archive, state, _position(path[0]))
         return wire.Explanation(query.link, None, "reported", page=page)
     if name in READINGS:
         found = _of_reading(state, query.at, name, silence_s)
