@@ -123,4 +123,7 @@ def provenance_of(seen: Snapshot, name: str) -> Provenance:
 
 
 def written(value: float | str | None) -> str:
-    return "–" if value is None else f"{value:.2f}" if isinstance(value, float) else str(value)
+    if not isinstance(value, float):
+        return "–" if value is None else str(value)
+    # Hidden risk is dangerous at a few parts in a million.
+    return f"{value:.2g}" if 0 < abs(value) < 0.01 else f"{value:.2f}"

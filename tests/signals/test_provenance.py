@@ -19,7 +19,7 @@ from bardo_proto.client import expect
 from bardo_proto.errors import BardoError
 from bardo_proto.events import decode
 from bardo_proto.pages import Table
-from bardo_proto.readings import READINGS
+from bardo_proto.readings import READINGS, written
 from bardo_proto.signals import SIGNALS
 from bardo_viewer.link import Link
 from bardo_viewer.stage import Stage
@@ -291,3 +291,7 @@ def test_explain_follows_a_link_to_a_raw_event_but_not_to_a_later_one(bardo, tmp
     )
     assert (first, later) == (log.read_text().splitlines()[0], "There is no such event.")
     assert b"so long a name" in bardo.run("explain", "x" * 5000, log, exit=2).stderr
+
+
+def test_a_small_value_is_not_written_as_zero():
+    assert [*map(written, (2.1e-6, -0.004, 0.0, 0.25))] == ["2.1e-06", "-0.004", "0.00", "0.25"]
