@@ -295,3 +295,10 @@ def test_explain_follows_a_link_to_a_raw_event_but_not_to_a_later_one(bardo, tmp
 
 def test_a_small_value_is_not_written_as_zero():
     assert [*map(written, (2.1e-6, -0.004, 0.0, 0.25))] == ["2.1e-06", "-0.004", "0.00", "0.25"]
+
+
+def test_a_reported_value_and_the_derived_one_beside_it_are_in_one_unit():
+    found = explained(Life((0, edge(0.7)), (1, reported(CHAIN, 0.25))), CHAIN, 1)
+    assert (
+        "0.25, reported. As the agent reports it. Derived here: 0.7." in found.page.blocks[0].text
+    )

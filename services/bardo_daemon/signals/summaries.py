@@ -38,7 +38,8 @@ def as_seen(archive: Archive, state: GolemState, time: float, family: str) -> Go
 def summary_of(state: GolemState, time: float, name: str, finding: Finding) -> Summary:
     """What was reported, or else recorded, wins over what has just been derived."""
     if reported := state.reported.get(name):
-        note = "As the agent reports it." + f" Derived here: {finding.shown}." * bool(finding.shown)
+        note = "As the agent reports it."
+        note += f" Derived here: {number(finding.value)}." * (finding.value is not None)
         trail = [*state.reported_trails.get(name, [])]
         return Summary(name, "reported", reported.value, number(reported.value), note, [*trail])
     recorded = state.recorded.get(SIGNALS[name].family)
