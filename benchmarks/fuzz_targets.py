@@ -10,10 +10,12 @@ from typing import get_args
 import msgspec
 import structlog
 
+from bardo_daemon.core.derived import FAMILIES
 from bardo_daemon.core.fold import fold
 from bardo_daemon.core.sample import sample
 from bardo_daemon.files.records import read_records
 from bardo_daemon.serve.desk import Desk
+from bardo_daemon.signals.deriver import Deriver
 from bardo_daemon.sources.ingest import Ingest
 from bardo_daemon.store import base_state, envelope
 from bardo_proto import wire
@@ -136,6 +138,8 @@ def bases(data):
     for event in _OPENING:
         fold(state, state.position + 1, state.time + 1, decode(msgspec.json.encode(event)))
     _show(state)
+    for family in FAMILIES:
+        Deriver().derive(state, state.time, family).result()
 
 
 TARGETS = {f.__name__: f for f in (events, records, batches, queries, replies, envelopes, bases)}
@@ -181,6 +185,11 @@ def seeds():
         wire.GetLines("golem", 9, 3, "decision", False, 5),
         wire.Search("golem", "re:h.ld", 2, True, 1),
         wire.FindTick("golem", 1, START),
+        wire.GetSignals("golem", START + 9, 4, True),
+        *(
+            wire.Explain("golem", link, START + 9, 4, True)
+            for link in ("gut-feeling", "gut-feeling/3", "marker", "tick/2", "event/2")
+        ),
     ]
     fed = [wire.Frame("run", "stream", life.at(5)), life.desk.pulse(), wire.Ack("run", 1, [])]
     fed += [wire.Cued("run", "stream", 0, START, cue) for cue in life.cues()]
