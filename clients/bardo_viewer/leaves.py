@@ -5,11 +5,15 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from bardo_proto import pages, wire
 from bardo_viewer.body.inks import PLAIN, RAISED
 from bardo_viewer.body.palette import BONE, LABEL, ROSE_BRIGHT, WARNING
+from bardo_viewer.paint.ascii import spell
 from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
 from bardo_viewer.paint.plots import AXIS, FIGURES, INKS, draw_plot
@@ -40,18 +44,18 @@ class Leaf(NamedTuple):
     reached: tuple[int, ...]
 
 
-def leaf_of(dive: Dive, width: int, shown: int) -> Leaf:
+def leaf_of(dive: Dive, width: int, shown: int, in_ascii: bool = False) -> Leaf:
     """For a window of `width` by `shown`."""
-    return _leaf(dive, dive.answer is not None, max(width, 4), max(shown, 1))
+    return _leaf(dive, dive.answer is not None, max(width, 4), max(shown, 1), in_ascii)
 
 
 @lru_cache(maxsize=8)
-def _leaf(dive: Dive, is_answered: bool, width: int, shown: int) -> Leaf:
+def _leaf(dive: Dive, is_answered: bool, width: int, shown: int, in_ascii: bool) -> Leaf:
     sheet, answer, title = _Sheet(width, shown), dive.answer, dive.link
     if isinstance(answer, wire.Explanation) and answer.page:
-        title = answer.page.title
+        title = spell(answer.page.title) if in_ascii else answer.page.title
         for block in answer.page.blocks:
-            sheet.add(block)
+            sheet.add(_spelt(block) if in_ascii else block)
     elif isinstance(answer, wire.Failure):
         sheet.prose(f"This cannot be shown: {answer.message}", WARNING)
     else:
@@ -62,6 +66,20 @@ def _leaf(dive: Dive, is_answered: bool, width: int, shown: int) -> Leaf:
     firsts = set(chosen.values())
     reached = tuple(accumulate(int(at in firsts) for at in range(len(stops))))
     return Leaf(title, drawing, stops, chosen, reached)
+
+
+def _spelt(part: Any) -> Any:
+    """Any part of a page, with its mathematics in ASCII and its links as they were."""
+    match part:
+        case str():
+            return spell(part)
+        case list():
+            return [*map(_spelt, part)]
+        case pages.Entry():
+            return pages.Entry(_spelt(part.cells), part.link)
+        case Struct():
+            return type(part)(*map(_spelt, astuple(part)))
+    return part
 
 
 def _stops(links: dict[int, str], height: int, shown: int) -> list[Stop]:

@@ -2,16 +2,19 @@
 
 import itertools
 import re
+from pathlib import Path
 
 import pytest
 from wcwidth import wcswidth
 
+from bardo_daemon import signals as families
 from bardo_proto import wire
 from bardo_proto.pages import Entry, Formula, Matrix, Page, Plot, Prose, Series, Table
 from bardo_proto.signals import SIGNALS, Summary
 from bardo_viewer import leaves
 from bardo_viewer.controls import Controls
 from bardo_viewer.leaves import leaf_of
+from bardo_viewer.paint.ascii import spell, to_ascii
 from bardo_viewer.paint.plots import sparkline
 from bardo_viewer.view import Dive
 from tests.support.frames import cells_of, fetch_panels
@@ -234,3 +237,19 @@ def test_the_whole_descent_in_a_frame(bardo, tmp_path):
     assert "the nearest is coherence" in frame(
         ",".join([":explain", "space", *"coherense", "enter"])
     )
+
+
+def test_in_ascii_a_pages_mathematics_is_written_out_and_its_links_are_kept():
+    formula = Formula("W₂ = √(3.7² + ½) ≤ xᵀLx·σ∞")
+    page = Page("Φ", [formula, Table("", ["σ²"], [Entry(["∞"], "to/σ")]), *PLOTS])
+    leaf = leaf_of(Dive("x", 0, 0, explained(page)), 80, 20, in_ascii=True)
+    text = to_ascii(leaf.drawing).text()
+    assert "W2 = sqrt(3.7^2 + 1/2) <= x^T Lx*sigma inf" in text and "sigma^2" in text
+    assert (leaf.title, leaf.stops[0].link) == ("Phi", "to/σ")
+
+
+def test_every_symbol_of_every_family_has_a_form_in_ascii():
+    sources = "".join(path.read_text() for path in Path(families.__file__).parent.glob("*.py"))
+    symbols = Prose(" ".join(sorted(glyph for glyph in set(sources) if not glyph.isascii())))
+    leaf = leaf_of(Dive("x", 0, 0, explained(Page("", [symbols]))), 80, 20, in_ascii=True)
+    assert "?" not in to_ascii(leaf.drawing).text() and "sigma" in spell(symbols.text)

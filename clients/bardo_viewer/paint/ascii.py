@@ -1,5 +1,6 @@
 """A canvas in ASCII alone, cell for cell."""
 
+import re
 import unicodedata
 
 import numpy as np
@@ -76,6 +77,17 @@ _CHOSEN = {glyph: plain for plain, glyphs in _LOOKALIKES.items() for glyph in gl
 # Across, down, and where lines meet.
 _LINES = {"dashed": ".:+", "heavy dashed": "*!#", "single": "-|+", "double": "=H+", "heavy": "###"}
 
+# For text that is yet to be laid out, and so need not keep its width.
+_SPELLINGS = {
+    **{letter: unicodedata.name(letter).split()[-1].lower() for letter in "αβγδεηθκμνπρστφψω"},
+    **{"λ": "lambda", "Γ": "Gamma", "Δ": "Delta", "Σ": "Sigma", "Φ": "Phi"},
+    **{"²": "^2", "³": "^3", "ᵀ": "^T", "ᵢ": "_i", "ⱼ": "_j", "ₖ": "_k", "ₑ": "_e"},
+    **{"½": "1/2", "∞": "inf", "√": "sqrt", "⊙": "(*)", "·": "*", "±": "+/-", "‖": "||"},
+    **{"≤": "<=", "≥": ">=", "≠": "!=", "≈": "approx.", "⊆": "within", "∈": "in"},
+    **{"→": "->", "←": "<-"},
+}
+_TO_SPELL = re.compile(f"[{''.join(_SPELLINGS)}]")
+
 # Filled as code points are met; 0 is one that has not been.
 _table = np.zeros(0x110000, np.uint8)
 _table[TAIL] = ord(UNKNOWN)
@@ -99,6 +111,18 @@ def to_ascii(canvas: Canvas) -> Canvas:
         plain.style &= ~np.uint32(WIDE)
     codes[:], plain.clusters, plain.wide_codes = found, {}, set()
     return plain
+
+
+def spell(text: str) -> str:
+    """Mathematics written out, where one cell would lose it or make ≤ into <."""
+
+    def spelt(found: re.Match[str]) -> str:
+        word, before, after = _SPELLINGS[found[0]], text[: found.start()], text[found.end() :]
+        is_joined = before[-1:].isalnum() and before[-1] not in _SPELLINGS and word[0].isalpha()
+        runs_on = word[-1].isalnum() and _SPELLINGS.get(after[:1], after)[:1].isalpha()
+        return " " * is_joined + word + " " * runs_on
+
+    return _TO_SPELL.sub(spelt, text)
 
 
 def _stand_in(glyph: str) -> str:
