@@ -39,7 +39,7 @@ def explain(
     """
     from bardo_cli.logs import has_log, open_log
 
-    if name and name not in (*SIGNALS, *READINGS) and (name == "-" or os.path.exists(name)):
+    if name and name not in (*SIGNALS, *READINGS) and (name == "-" or os.access(name, os.F_OK)):
         logs, name = (Path(name), *logs), None
     if name is None and not (logs or connect or has_log()):
         print_json([_about(one) for one in (*SIGNALS, *READINGS)])
