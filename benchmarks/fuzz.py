@@ -64,6 +64,7 @@ def fuzz_here(name, corpus, flags):
 
 def fuzz(name, limit, seed, findings):
     """`limit` is libFuzzer's `-runs=N` or `-max_total_time=S`. It reports on standard error."""
+    Path(findings).mkdir(parents=True, exist_ok=True)
     flags = [limit, f"-seed={seed}", "-max_len=8192", "-timeout=30", "-reload=0"]
     with tempfile.TemporaryDirectory() as corpus:
         command = [sys.executable, "-m", "benchmarks.fuzz", "--here", name, corpus, *flags]

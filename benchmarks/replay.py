@@ -94,8 +94,12 @@ class Served:
 
 def refold_against_decoding(path):
     log = Log(database.open_for_writing(path), path.name)
-    decoding_s = timed(lambda: sum(meaning_of(row) is not None for row in log.rows("sim", 0)))
-    refolding_s = timed(cache.rebuild, log)
+
+    def decode_all():
+        return sum(meaning_of(row) is not None for row in log.rows("sim", 0))
+
+    rounds = [(timed(cache.rebuild, log), timed(decode_all)) for _ in range(3)]
+    refolding_s, decoding_s = map(statistics.median, zip(*rounds, strict=True))
     database.close_for_writing(log.database)
     return refolding_s, decoding_s
 

@@ -76,7 +76,7 @@ def sheet_of(modal: Modal, scene: Scene) -> Sheet:
 
 
 def _page(modal: Modal, dive: Dive, scene: Scene) -> Sheet:
-    leaf = leaf_of(dive, *page_window(scene))
+    leaf = leaf_of(dive, *page_window(scene), scene.view.in_ascii)
     if dive.reached != leaf.reached:  # another size has other stops: stay on the same link
         nth = dive.reached[min(modal.cursor, len(dive.reached) - 1)] if dive.reached else 0
         modal.cursor, dive.reached = bisect_left(leaf.reached, nth), leaf.reached

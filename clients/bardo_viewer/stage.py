@@ -19,6 +19,7 @@ from bardo_viewer.readings import zone_at
 from bardo_viewer.screens import SCREENS
 from bardo_viewer.screens.compose import compose
 from bardo_viewer.sheets import sheet_of
+from bardo_viewer.terminal.capabilities import detect
 from bardo_viewer.view import Modal, View
 
 _FETCH_AHEAD = 60
@@ -35,6 +36,7 @@ class Stage:
         self.view = View(
             wanted.screen, undistorted=wanted.undistorted, reduced_motion=wanted.reduced_motion
         )
+        self.view.in_ascii = detect().under(wanted)[1] == "ascii"
         self.connection = Connection("connecting")
         self.snapshot: Snapshot | None = None
         self.size = 120, 40

@@ -61,6 +61,7 @@ class View:
     portal: bool = False
     undistorted: bool = False
     reduced_motion: bool = False
+    in_ascii: bool = False
     spectral: bool = True
     scrolled_to: int | None = None
     help_from: int = 0

@@ -9,23 +9,34 @@ import pytest
 RECORDINGS = Path(__file__).parents[1] / "recordings"
 
 
-@pytest.fixture
-def log(tmp_path):
-    (tmp_path / "log").write_bytes(gzip.decompress((RECORDINGS / "format-1.bardo.gz").read_bytes()))
-    return tmp_path / "log"
-
-
-@pytest.mark.parametrize("envelope", [None, "envelope-1.jsonl"])
-def test_it_opens_whole(bardo, log, envelope):
-    path = RECORDINGS / envelope if envelope else log
-    state = bardo.json("state", path, "--at", "2026-01-01T00:02:00Z")
+@pytest.mark.parametrize("name", ["format-1.bardo.gz", "envelope-1.jsonl"])
+def test_format_1_opens_whole(bardo, name):
+    state = bardo.json("state", RECORDINGS / name, "--at", "2026-01-01T00:02:00Z")
     assert (state["events"], state["emotion"], state["pad"]["pleasure"]) == (92, "trust", 0.396)
     assert (state["clocks"]["economic"], state["heartbeat"]["beats"]) == (0.9816, 28.138631)
-    assert b"Add a little, up to 80%." in bardo.run("frame", path).stdout
+    assert b"Add a little, up to 80%." in bardo.run("frame", RECORDINGS / name).stdout
 
 
-def test_a_daemon_takes_it_over_with_every_byte(bardo, log):
+@pytest.mark.parametrize(
+    ("name", "expired"),
+    [("format-2.bardo.gz", 0), ("clip-2.bardo.gz", 54), ("envelope-2.jsonl.gz", 54)],
+)
+def test_format_2_opens_with_its_base_state_bookmarks_and_derived_rows(bardo, name, expired):
+    state = bardo.json("state", RECORDINGS / name, "--at", "2026-01-01T00:02:00Z")
+    assert (state["events"], state["emotion"], state["pad"]["pleasure"]) == (460, "trust", 0.336)
+    assert (state["clocks"]["economic"], state["heartbeat"]["beats"]) == (0.679575, 31.267388)
+    risk = bardo.json("explain", "hidden-risk", RECORDINGS / name)
+    assert risk["value"] == pytest.approx(4.7266994636475315e-06)
+    assert (risk["recorded_at"], len(risk["sources"]), risk["expired"]) == (463, 68, expired)
+    frame = bardo.run("frame", RECORDINGS / name, "--keys", "B").stdout
+    assert b"Add a little, up to 60%." in frame
+    assert b"00:00:57 UTC  here" in frame
+
+
+@pytest.mark.parametrize(("version", "digest"), [(1, "5903246f44327d5b"), (2, "fc825599a60785bc")])
+def test_a_daemon_takes_it_over_with_every_byte(bardo, version, digest):
     bardo.home.path.mkdir()
-    log.rename(bardo.home.log)
+    packed = (RECORDINGS / f"format-{version}.bardo.gz").read_bytes()
+    bardo.home.log.write_bytes(gzip.decompress(packed))
     bardo.daemon()
-    assert hashlib.sha256(bardo.run("export").stdout).hexdigest().startswith("5903246f44327d5b")
+    assert hashlib.sha256(bardo.run("export").stdout).hexdigest().startswith(digest)

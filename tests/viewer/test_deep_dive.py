@@ -253,3 +253,15 @@ def test_every_symbol_of_every_family_has_a_form_in_ascii():
     symbols = Prose(" ".join(sorted(glyph for glyph in set(sources) if not glyph.isascii())))
     leaf = leaf_of(Dive("x", 0, 0, explained(Page("", [symbols]))), 80, 20, in_ascii=True)
     assert "?" not in to_ascii(leaf.drawing).text() and "sigma" in spell(symbols.text)
+
+
+def test_the_ascii_flag_spells_out_both_tiers(bardo, tmp_path):
+    prices = [
+        (n, {"type": "market.observation", "values": {"price": n * n % 17}}) for n in range(40)
+    ]
+    (log := tmp_path / "log").write_bytes(jsonl(*stamped(*prices)))
+    listed, page = (
+        bardo.run("frame", log, "--ascii", "--format", "text", "--keys", keys).stdout.decode()
+        for keys in ("s", "s,down,down,down,down,down,enter")
+    )
+    assert re.search(r"Structure change rate +[\d.]+ sigma", listed) and "W2^2 = min" in page

@@ -2,6 +2,8 @@
 
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from bardo_proto.pages import Plot, Series
 from bardo_proto.signals import SIGNALS, Summary
 from bardo_viewer.body.aura import add_aura
@@ -10,6 +12,7 @@ from bardo_viewer.body.palette import BONE, DREAM_LIT, LABEL, SUCCESS
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.spectre import draw_spectre
+from bardo_viewer.paint.ascii import spell
 from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
 from bardo_viewer.paint.pasting import paste
@@ -29,7 +32,7 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     if board is None:
         canvas.write(area.x, area.y, "Asking for the signals…", LABEL, KEPT, area.width)
         return
-    drawing = _drawn(board, scene.view.signal, area.width, area.height)
+    drawing = _drawn(board, scene.view.signal, area.width, area.height, scene.view.in_ascii)
     paste(canvas, area, drawing)
     for spot, command in drawing.hotspots:
         spot = spot._replace(x=area.x + spot.x, y=area.y + spot.y)
@@ -46,7 +49,13 @@ def draw_overview(canvas: Canvas, scene: Scene, particles: Particles) -> None:
 
 
 @lru_cache(maxsize=2)
-def _drawn(board: Board, chosen: str, width: int, height: int) -> Canvas:
+def _drawn(board: Board, chosen: str, width: int, height: int, in_ascii: bool) -> Canvas:
+    if in_ascii:  # or 2.4 σ would read as seconds
+        spelt = {
+            name: replace(one, shown=spell(one.shown), note=spell(one.note))
+            for name, one in board.summaries.items()
+        }
+        board = Board(spelt, board.behind)
     canvas = Canvas(width, height)
     canvas.style[:] = KEPT
     if width >= _SIDE_BY_SIDE_FROM:
