@@ -10,6 +10,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from bardo_daemon.signals.deriver import Deriver
 from bardo_proto.snapshot import VOICES
 from bardo_sim.run import Simulation
 from bardo_viewer.paint.encoder import Encoder
@@ -45,6 +46,7 @@ def next_tick():
 
 def draw(watch, life, start_s, seconds):
     frames, sizes, kinds, encoder, limit = [], [], set(), Encoder(*SIZE), FlashLimit()
+    life.desk.deriver = Deriver(apart=True)  # as beside a real viewer
     for now, stage in life.play(seconds, start=start_s, signals=True):
         next_tick()
         scene = stage.scene(now, *SIZE)
@@ -54,6 +56,7 @@ def draw(watch, life, start_s, seconds):
         frames.append(watch.time("flash limit", limit.apply, canvas, now))
         sizes.append(len(watch.time("painting", encoder.encode, frames[-1])))
         kinds |= scene.onsets.keys()
+    life.desk.deriver.close()
     assert len(kinds) == 3, "the stretch must hold every kind of marker"
     return frames, sizes
 

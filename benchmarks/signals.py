@@ -95,7 +95,7 @@ def main():
                     f"cold {sum(cold.values()):.2f} s; ms: "
                     + ", ".join(f"{family} {cost * 1000:.0f}" for family, cost in each.items())
                 )
-    sys.exit(failed)
+    sys.exit(bool(failed))
 
 
 if __name__ == "__main__":
