@@ -18,7 +18,8 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 bench: $(READY)
-	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || missed="$$missed $$name"; done; \
+	[ -z "$$missed" ] || { echo "missed:$$missed"; exit 1; }
 
 # The generated parts of docs/: the JSON Schema and the pictures.
 docs: $(READY)

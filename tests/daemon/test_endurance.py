@@ -15,9 +15,11 @@ import zmq.asyncio
 
 from bardo_cli.hosting import in_background
 from bardo_daemon.daemon import open_daemon
+from bardo_daemon.serve.desk import Desk
 from bardo_daemon.signals.upkeep import Upkeep
 from bardo_daemon.store import database
 from bardo_proto import Emitter, sockets, wire
+from bardo_proto.client import Client
 from bardo_viewer.history import KEPT
 from bardo_viewer.link import Link
 from bardo_viewer.stage import Stage
@@ -69,6 +71,13 @@ def test_a_long_stream_leaves_no_objects_behind_in_daemon_or_viewer(bardo, monke
         early, late = objects_after(0, 10_000), objects_after(10_000, 60_000)
     # One event in twenty is a decision: keeping anything of each would pass this.
     assert late - early < 50_000 / 20
+
+
+def test_a_fault_in_one_answer_does_not_end_the_daemon(bardo, monkeypatch):
+    monkeypatch.setattr(Desk, "_state", lambda self, query: {}["oops"])
+    with daemon_and_viewer(bardo.home), Client(bardo.home.address) as client:
+        assert "oops" in client.ask(wire.GetState("golem", 1)).message
+        assert client.ask(wire.GetStatus()).recording
 
 
 def test_no_socket_has_a_heartbeat_conflates_or_lingers_and_none_is_asyncios(bardo):

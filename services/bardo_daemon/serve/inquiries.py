@@ -30,7 +30,7 @@ class Inquiries:
     def take_turn(self) -> None:
         for *route, body in sockets.drain(self._socket, MAX_WAITING - len(self._waiting)):
             try:
-                self._waiting.append((route, self._desk.work_on(wire.read_query(body))))
+                self._waiting.append((route, self._answering(wire.read_query(body))))
             except wire.BadMessage as error:
                 self._reply(route, wire.Failure(str(error), id=error.id))
         parked, self._parked = self._parked, []
@@ -43,6 +43,12 @@ class Inquiries:
                 self._queue(next(job), route, job)
             except StopIteration as done:
                 self._reply(route, done.value)
+
+    def _answering(self, query: wire.AnyQuery) -> Job[wire.AnyReply]:
+        try:
+            return (yield from self._desk.work_on(query))
+        except Exception as error:  # recording matters more than any one answer
+            return wire.Failure(f"a fault in the daemon: {error!r}", id=query.id)
 
     def _queue(
         self, awaited: Future[Any] | None, route: list[bytes], job: Job[wire.AnyReply]

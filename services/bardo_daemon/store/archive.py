@@ -1,6 +1,8 @@
 """The state and the history of any Golem in a log, at any moment."""
 
 import math
+from collections.abc import Iterable, Iterator
+from itertools import islice, takewhile
 
 import msgspec
 
@@ -17,6 +19,7 @@ from bardo_proto.events.timestamps import to_iso
 # What a base state keeps of the history: more entries than a screen lists, and any marker that
 # could still be making its way through the body.
 _OPENING_ENTRIES, _OPENING_OUTCOMES, _OPENING_MARKERS_S = 100, 200, 3.0
+_DECODED_AT_ONCE = 64
 _pack, _read_state = msgspec.msgpack.encode, msgspec.msgpack.Decoder(GolemState).decode
 
 
@@ -27,6 +30,13 @@ def meaning_of(row: wire.Row) -> Decoded | None:
         return decode(row.raw)
     except Refused:  # stored as unknown by a version that did not have its type yet
         return Decoded(Unknown("unreadable"))
+
+
+def with_meanings(rows: Iterable[wire.Row]) -> Iterator[tuple[wire.Row, Decoded | None]]:
+    """Decoded many at a time: one kind of work keeps its code in the processor's caches."""
+    remaining = iter(rows)
+    while page := [*islice(remaining, _DECODED_AT_ONCE)]:
+        yield from zip(page, [*map(meaning_of, page)], strict=True)
 
 
 def fold_row(state: GolemState, row: wire.Row) -> Cue | None:
@@ -50,6 +60,7 @@ class Archive:
 
     def forget_bounds(self, golem: str) -> None:
         self._bounds.pop(golem, None)
+        self._recent = None
 
     def head(self, golem: str) -> GolemState:
         if golem not in self.heads:
@@ -96,8 +107,12 @@ class Archive:
             return head
         if last := next(self.log.walk(golem, through, backward=True), None):
             time = min(time, last.time)
-        self._recent = self._refold(golem, time, through, self._recent)
-        return self._recent
+        recent = self._recent
+        if not (
+            recent and (recent.golem, recent.position) == (golem, through) and recent.time <= time
+        ):
+            recent = self._recent = self._refold(golem, time, through, recent)
+        return recent
 
     def history(self, query: wire.GetHistory) -> wire.History:
         state = self.state_as_of(query.golem, query.at, query.through)
@@ -126,8 +141,7 @@ class Archive:
         is_on_the_way = recent and state.position < recent.position <= through
         if recent and is_on_the_way and recent.golem == golem and recent.time <= time:
             state = recent
-        for row in self.log.walk(golem, state.position + 1, False, through):
-            if row.time > time:
-                break
-            fold_row(state, row)
+        rows = self.log.walk(golem, state.position + 1, False, through)
+        for row, decoded in with_meanings(takewhile(lambda row: row.time <= time, rows)):
+            fold(state, row.position, row.time, decoded, row.raw)
         return state

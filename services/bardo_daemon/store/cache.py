@@ -9,7 +9,7 @@ from bardo_daemon.core.kinds import KIND_BITS, kind_of, notable_in, words_of
 from bardo_daemon.core.sample import DEFAULT_SILENCE_S
 from bardo_daemon.core.state import GolemState
 from bardo_daemon.core.strip import Strip, standing_of, strip_of
-from bardo_daemon.store.archive import meaning_of, opening_state
+from bardo_daemon.store.archive import opening_state, with_meanings
 from bardo_daemon.store.base_state import history_of
 from bardo_daemon.store.database import CACHE_TABLES
 from bardo_daemon.store.log import Log
@@ -19,8 +19,7 @@ from bardo_proto.cues import Cue
 from bardo_proto.events import Decoded
 from bardo_proto.wire import BaseState
 
-CHECKPOINT_EVERY_EVENTS = 1000
-_PAGE = 256
+CHECKPOINT_EVERY_EVENTS = 500
 # The kinds of event that can change mood, vitality, phase or life.
 _MOVING = frozenset(("mood", "clock", "turn"))
 _pack = msgspec.msgpack.Encoder().encode
@@ -106,8 +105,6 @@ def rebuild(log: Log) -> None:
             state = opening_state(log, golem)
             for base in log.bases(golem):
                 indexer.open_with(golem_id, state, base)
-            while page := log.page(golem, state.position, _PAGE):
-                # One kind of work at a time keeps its code in the processor's caches.
-                for row, decoded in zip(page, [*map(meaning_of, page)], strict=True):
-                    indexer.fold(golem_id, state, row.position, row.time, decoded, row.raw)
+            for row, decoded in with_meanings(log.rows(golem, state.position)):
+                indexer.fold(golem_id, state, row.position, row.time, decoded, row.raw)
         indexer.flush()

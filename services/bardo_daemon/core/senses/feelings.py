@@ -8,7 +8,7 @@ from bardo_proto.cues import Marker, Outcome
 KEPT = 72
 
 
-class Feeling(Struct, omit_defaults=True):
+class Feeling(Struct, omit_defaults=True, gc=False):
     marker: Marker
     pad: tuple[float, float, float] | None = None
     # The positions of the event that set that mood, and of the decision that followed.

@@ -8,7 +8,7 @@ MAX_FEATURES, MAX_NAME_CHARS = 12, 24
 PRICE_NAMES = ("price", "close", "mid")
 
 
-class Observation(Struct, frozen=True, array_like=True):
+class Observation(Struct, frozen=True, array_like=True, gc=False):
     position: int
     time: float
     values: dict[str, float]

@@ -14,7 +14,7 @@ class Advice(Struct, frozen=True, array_like=True, gc=False):
     positions: tuple[int, ...]
 
 
-class Round(Struct, frozen=True, array_like=True):
+class Round(Struct, frozen=True, array_like=True, gc=False):
     # The positions of the decision and of its outcome.
     decision: int
     outcome: int = 0

@@ -10,7 +10,7 @@ MOST_COUNTED = 8
 ERROR, RESIDUAL, MOOD, CLOCKS, DREAMS, GRIMOIRE, SAFETY, COORDINATION = range(8)
 
 
-class Trace(Struct, array_like=True):
+class Trace(Struct, array_like=True, gc=False):
     """One channel in one tick, and exactly the events that it rests on."""
 
     channel: int = ERROR
@@ -18,7 +18,7 @@ class Trace(Struct, array_like=True):
     positions: list[int] = field(default_factory=list)
 
 
-class Sample(Struct, array_like=True):
+class Sample(Struct, array_like=True, gc=False):
     # Of the event that opened it.
     position: int = 0
     time: float = 0.0
