@@ -123,7 +123,9 @@ def test_all_that_is_packed_has_string_keys_and_no_integer_too_large():
         "history",
         "chart",
     ]
-    [(checkpoint,)] = life.recorder.archive.log.database.execute("SELECT state FROM checkpoints")
+    [*_, (checkpoint,)] = life.recorder.archive.log.database.execute(
+        "SELECT state FROM checkpoints"
+    )
     assert msgpack.unpackb(checkpoint, strict_map_key=True)["events"] == 1000
 
 
