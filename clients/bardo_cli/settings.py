@@ -24,9 +24,10 @@ Settings = dict[str, Setting]
 
 def choices(name: str) -> tuple[str, ...]:
     if name == "screen":
+        from bardo_viewer.mechanisms.programme import views_of
         from bardo_viewer.screens import SCREENS
 
-        return tuple(SCREENS)
+        return tuple(name for screen in SCREENS for name in (screen, *views_of(screen)))
     return get_args(_KINDS[name])
 
 

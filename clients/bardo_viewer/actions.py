@@ -5,6 +5,7 @@ from typing import NamedTuple, get_args
 from bardo_proto.browsing import EventKind
 from bardo_proto.signals import SIGNALS
 from bardo_proto.snapshot import Playback
+from bardo_viewer.mechanisms import MECHANISMS
 from bardo_viewer.screens import SCREENS
 from bardo_viewer.view import Row, View
 
@@ -26,8 +27,9 @@ def _pair(first: str, second: str, *keys_and_words: str) -> dict[str, Action]:
 
 _OF_THE_BODY = {
     **{name: Action((screen.key,), screen.summary) for name, screen in SCREENS.items()},
+    "ambient": Action(("a", "f11"), SCREENS["ambient"].summary),
     "portal": Action(("p", "f4"), "Portal: first person"),
-    "flip": Action(("tab",), "The screen's other view"),
+    "flip": Action(("tab",), "The screen's next view"),
     "numbers": Action(("enter",), "The body's numbers"),
     "notes": Action(("O", "f2"), "Notes on the overview"),
     "read": Action(("r",), "A decision's exact text"),
@@ -118,7 +120,9 @@ ALL_KEYS = _listed(_OF_THE_BODY), _listed(_OF_THE_PLAYER)
 def key_bar(view: View, playback: Playback | None) -> list[Row]:
     """The most useful last: where there is no room, the first ones go."""
     screens = [name for name in SCREENS if name not in (view.screen, "alcove")]
-    names = ["palette", "numbers", "pause", "undistorted", "portal", *screens]
+    further = [name for name in reversed(screens) if SCREENS[name].outside is None]
+    names = ["palette", "numbers", "pause", "undistorted", "portal"]
+    names = [*further, *names, *(name for name in screens if name not in further)]
     words = {
         "alcove": "keys",
         "palette": "actions",
@@ -164,6 +168,7 @@ def matching_commands(typed: str, golems: list[str]) -> list[Row]:
         if name not in ("palette", "tenth")
     ]
     extras = [
+        *((one.name, one.summary) for one in MECHANISMS.values() if one.placement == "view"),
         *((f"golem {name}", "Watch this Golem") for name in sorted(golems)),
         *((f"filter {kind}", "The log, by this kind") for kind in ("all", *get_args(EventKind))),
         *((f"explain {name}", signal.term) for name, signal in SIGNALS.items()),

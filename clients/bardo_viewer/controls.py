@@ -1,7 +1,9 @@
 """Keys and clicks, turned into changes of the view or requests to whatever runs the viewer."""
 
 from bardo_viewer.actions import ACTION_OF_KEY
+from bardo_viewer.body.scene import Scene
 from bardo_viewer.browsing import Browsing
+from bardo_viewer.mechanisms import steering
 from bardo_viewer.screens import SCREENS
 from bardo_viewer.screens.alcove import furthest_scroll
 from bardo_viewer.screens.signals import NAMES
@@ -60,16 +62,21 @@ class Controls:
             self.run("newer" if upward else "older")
 
     def run(self, command: str) -> None:
+        if not (self._view.modals or (command := steering.translated(self._scene, command))):
+            return
         stage, view, (name, _, argument) = self._stage, self._view, command.partition(" ")
         if name != "point":
             stage.forget_hotspots()
         if name in SCREENS:
-            view.screen, view.other_side, view.modals = name, False, []
-            view.scrolled_to, view.selected, view.help_from = None, None, 0
+            view.go_to(name)
         elif name == "portal":
-            view.portal, view.other_side = not view.portal, False
+            view.portal, view.other_side, view.facet = not view.portal, False, None
         elif name == "flip":
-            view.other_side = not view.other_side
+            steering.flip(view, SCREENS[view.screen].inside is not None)
+        elif name == "pick" and view.pick != argument:
+            view.pick = argument
+        elif command.startswith(("pick ", "numbers")) and (chosen := self._picked(command)):
+            self.run(chosen)
         elif name in _TOGGLES:
             setattr(view, _TOGGLES[name], not getattr(view, _TOGGLES[name]))
         elif command == "numbers" and view.lists_signals and not view.modals:
@@ -89,8 +96,17 @@ class Controls:
             self._scroll(_STEPS[name])
         elif name == "back":
             self._back()
-        elif not self._browsing.run(name, argument):
+        elif not (steering.show(view, name) or self._browsing.run(name, argument)):
             self.requests.append(command)
+
+    @property
+    def _scene(self) -> Scene:
+        return self._stage.scene(0, *self._stage.size)
+
+    def _picked(self, command: str) -> str | None:
+        """Enter, or a second click, opens what is selected. A click elsewhere does not."""
+        is_elsewhere = self._view.modals or command.startswith("numbers ")
+        return None if is_elsewhere else steering.picked_command(self._scene)
 
     def _explain(self, link: str) -> None:
         stage, modals, (kind, _, position) = self._stage, self._view.modals, link.partition("/")
@@ -143,8 +159,10 @@ class Controls:
         if view.modals:
             top = view.modals[-1]
             top.cursor = max(self._stage.sheet(top).cursor + steps, 0)
+        elif steering.move_pick(self._scene, steps):
+            pass
         elif view.screen == "alcove":
-            furthest = furthest_scroll(self._stage.scene(0, *self._stage.size))
+            furthest = furthest_scroll(self._scene)
             view.help_from = min(max(view.help_from + steps, 0), furthest)
         elif view.lists_signals:
             view.signal = NAMES[min(max(NAMES.index(view.signal) + steps, 0), len(NAMES) - 1)]
@@ -157,13 +175,15 @@ class Controls:
         view = self._view
         if view.modals:
             view.modals.pop()
-        elif view.scrolled_to is not None or view.selected is not None:
-            view.scrolled_to = view.selected = None
+        elif steering.skip(self._scene):
+            pass
+        elif (view.scrolled_to, view.selected, view.pick) != (None, None, None):
+            view.scrolled_to = view.selected = view.pick = None
         elif view.search:
             view.search = None
             self._stage.say("")
-        elif view.other_side:
-            view.other_side = False
+        elif view.other_side or view.facet:
+            view.other_side, view.facet = False, None
         elif view.portal:
             view.portal = False
         else:

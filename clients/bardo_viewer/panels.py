@@ -1,10 +1,11 @@
 """What a viewer has fetched from its daemon besides frames and cues, and what it wants next."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bardo_proto import wire
+from bardo_proto.atlas.content import Content
 from bardo_proto.signals import SIGNALS, Summary
 from bardo_proto.snapshot import Snapshot
 from bardo_viewer.view import Dive, View
@@ -47,6 +48,7 @@ class Panels:
     event: wire.Rows | None = None
     bookmarks: list[wire.Bookmark] = field(default_factory=list)
     signals: Board | None = None
+    contents: dict[str, wire.Panel] = field(default_factory=dict)
     _around: int | None = None
     _pending_for: dict[str, int] = field(default_factory=dict)
     _dives: dict[str, Dive] = field(default_factory=dict)
@@ -59,10 +61,27 @@ class Panels:
     def take(self, panel: str, reply: wire.Reply) -> None:
         if isinstance(reply, wire.Signals):
             self._take_signals(reply.summaries)
+        elif isinstance(reply, wire.Panel):
+            held = self.contents.get(panel)
+            if held and held.content == reply.content:  # so that what was drawn of it is kept
+                reply.content = held.content
+            self.contents[panel] = reply
         elif panel in self._dives:
             self._dives[panel].answer = reply
         else:
             setattr(self, panel, reply.bookmarks if isinstance(reply, wire.Bookmarks) else reply)
+
+    def wants_of_atlas(
+        self, kinds: Iterable[type[Content]], seen: Snapshot, through: int
+    ) -> Iterator[Want]:
+        """Those that are no longer wanted are dropped, so that none comes back out of date."""
+        named = {kind.name(): kind for kind in kinds}
+        self.contents = {name: held for name, held in self.contents.items() if name in named}
+        turns = [episode.position for episode in seen.episodes.values()]
+        for name, kind in named.items():
+            query = wire.GetPanel(seen.golem, name, seen.time if kind.is_timed else None, through)
+            about = seen.playback and seen.playback.seeks, turns, name in self.contents
+            yield Want(name, query, about, kind.every_s, changes=name not in self.contents)
 
     def wants_of_signals(
         self, view: View, seen: Snapshot, through: int, wait: bool

@@ -4,6 +4,7 @@ from bardo_proto.readings import READINGS, provenance_of, value_of, written
 from bardo_proto.signals import SIGNALS
 from bardo_proto.snapshot import Snapshot
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.mechanisms.programme import programme_of
 from bardo_viewer.screens import SCREENS
 from bardo_viewer.traces import TRACES, Trace, Zone
 from bardo_viewer.view import Row
@@ -30,14 +31,18 @@ def reading_rows(scene: Scene, zone: str = "") -> list[Row]:
             if not wanted or _is_in(scene, key, trace, wanted):
                 for name in trace.driven_by:
                     effects.setdefault(name, []).append(trace.effect)
-    return [_row(seen, name, found) for name, found in effects.items()]
+    showing = programme_of(scene).all if zone in ("", "content", "spectre") else ()
+    return [
+        *(Row(one.name.replace("-", " "), one.summary, f"explain {one.name}") for one in showing),
+        *(_row(seen, name, found) for name, found in effects.items()),
+    ]
 
 
 def _is_in(scene: Scene, key: str, trace: Trace, zone: str) -> bool:
     if key.startswith("screens."):
         screen = SCREENS[scene.view.screen]
         draw = screen.inside if screen.inside and scene.view.first_person else screen.outside
-        return zone == "content" and draw.__module__.endswith(key)
+        return zone == "content" and not scene.view.facet and draw.__module__.endswith(key)
     return trace.zone == zone or (trace.zone, zone) == ("content", "spectre")
 
 

@@ -12,6 +12,8 @@ from bardo_viewer.body.scene import Connection, Onset, Scene, Spoken
 from bardo_viewer.effects.stillness import open_outward
 from bardo_viewer.history import KEPT, KEPT_WHILE_SCROLLING, History
 from bardo_viewer.lead import Lead
+from bardo_viewer.mechanisms import steering
+from bardo_viewer.mechanisms.programme import programme_of
 from bardo_viewer.paint.canvas import Canvas
 from bardo_viewer.panels import Panels, Want
 from bardo_viewer.preferences import Preferences
@@ -36,6 +38,7 @@ class Stage:
         self.view = View(
             wanted.screen, undistorted=wanted.undistorted, reduced_motion=wanted.reduced_motion
         )
+        steering.show(self.view, wanted.screen)
         self.view.in_ascii = detect().under(wanted)[1] == "ascii"
         self.connection = Connection("connecting")
         self.snapshot: Snapshot | None = None
@@ -48,7 +51,7 @@ class Stage:
         self.unrung: str | None = None
         self._note, self._noted_at = "", -math.inf
         self._last_frame: Canvas | None = None
-        self._place = self.view.screen, False, False
+        self._place = self.view.facet or self.view.screen, False, False
         self._change_began, self._change_lasts_s = -math.inf, 1.0
         self.start_over()
 
@@ -119,7 +122,10 @@ class Stage:
             return
         if (window := self.view.window) and not (seen.playback and seen.playback.loop):
             self._keep_in_view(seen, window[1] - window[0], recentre=False)
-        columns = self.scene(0, *self.size).zones.timeline.width if self.shows_timeline else 0
+        scene = self.scene(0, *self.size)
+        needs = (kind for mechanism in programme_of(scene).all for kind in mechanism.needs)
+        yield from self.panels.wants_of_atlas(needs, seen, self.through)
+        columns = scene.zones.timeline.width if self.shows_timeline else 0
         needs_chart = SCREENS[self.view.screen].needs_chart
         yield from self.panels.wants(
             self.view, seen, self.through, needs_chart, columns, self.lead.spoken
@@ -214,7 +220,7 @@ class Stage:
 
     def finish(self, canvas: Canvas, scene: Scene, now: float) -> Canvas:
         effects.apply(canvas, scene, self._last_frame)
-        place = self.view.screen, self.view.other_side, self.view.portal
+        place = self.view.facet or self.view.screen, self.view.other_side, self.view.portal
         if place != self._place and scene.moves:
             lasts_s = _PORTAL_CHANGE_S if place[2] != self._place[2] else _SCREEN_CHANGE_S
             self._change_began, self._change_lasts_s = now, lasts_s / 2**scene.mood.arousal

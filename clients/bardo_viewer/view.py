@@ -21,6 +21,8 @@ ModalKind = Literal[
 ]
 # Those that take typing.
 PROMPTS: tuple[ModalKind, ...] = ("palette", "search", "seek", "note")
+# The screens that have a first person.
+INSIDE = ("hearth", "mind", "mortality", "signals")
 
 
 class Row(NamedTuple):
@@ -78,6 +80,21 @@ class View:
     # The one chosen on the Signals screen, and whether the overview has its notes.
     signal: str = next(iter(SIGNALS))
     notes: bool = False
+    # The Atlas's view of this screen, the choice selected in it, and its mechanisms' own settings.
+    facet: str | None = None
+    pick: str | None = None
+    settings: dict[str, str] = field(default_factory=dict)
+    # When the episode began that each mechanism was skipped in.
+    skipped: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def place(self) -> str:
+        """A screen, one of the Atlas's views, or a screen from within such as `mind/inside`."""
+        return self.facet or self.screen + "/inside" * (self.first_person and self.screen in INSIDE)
+
+    def go_to(self, screen: str, facet: str | None = None) -> None:
+        self.screen, self.facet, self.other_side, self.modals = screen, facet, False, []
+        self.scrolled_to, self.selected, self.help_from, self.pick = None, None, 0, None
 
     @property
     def first_person(self) -> bool:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from bardo_proto.atlas.episode import Episode
 from bardo_proto.cues import MarkerKind
 from bardo_proto.signals import Level
 
@@ -138,4 +139,6 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     magi: Council | None
     # Those that are not absent.
     signals: dict[str, Level] = {}
+    # The Atlas's that are under way, or have just ended.
+    episodes: dict[str, Episode] = {}
     playback: Playback | None = None

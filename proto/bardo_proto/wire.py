@@ -5,6 +5,7 @@ from typing import Any, Generic, Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
+from bardo_proto.atlas import AnyContent
 from bardo_proto.browsing import Column, EventKind, Line, Place
 from bardo_proto.cues import Cue, CueKind
 from bardo_proto.errors import BardoError
@@ -204,6 +205,21 @@ class GetChart(Query, tag="get_chart"):
 class Chart(Reply, tag="chart"):
     points: list[ChartPoint]
     relics: list[str]
+
+
+class GetPanel(Query, tag="get_panel"):
+    """`panel` is the tag of one of the Atlas's contents."""
+
+    golem: str
+    panel: str
+    at: float | None = None
+    through: int | None = None
+
+
+class Panel(Reply, tag="panel"):
+    content: AnyContent
+    # As it was asked.
+    through: int
 
 
 class Row(Struct, gc=False):
@@ -413,6 +429,7 @@ AnyQuery = (
     | GetState
     | GetHistory
     | GetChart
+    | GetPanel
     | GetRows
     | GetOpening
     | GetBookmarks
@@ -431,6 +448,7 @@ AnyReply = (
     | State
     | History
     | Chart
+    | Panel
     | Rows
     | Opening
     | Bookmarks

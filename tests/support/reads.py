@@ -22,6 +22,8 @@ class Reads:
 
     def note(self, field):
         frame, innermost = sys._getframe(2), None
+        if _in_a_mechanism(frame):
+            return
         while frame:
             module = frame.f_globals["__name__"].removeprefix("bardo_viewer.")
             function = f"{module}.{frame.f_code.co_name}"
@@ -41,6 +43,12 @@ class Reads:
         )
         fields["onsets"].reads = self
         return _Forgetful(**fields)
+
+
+def _in_a_mechanism(frame):
+    while frame and not frame.f_globals["__name__"].startswith("bardo_viewer.mechanisms."):
+        frame = frame.f_back
+    return frame is not None
 
 
 class _Watched:

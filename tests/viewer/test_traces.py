@@ -20,6 +20,8 @@ from tests.support.reads import Reads
 
 # They say which moment of whose log this is, and the title and the status line print them.
 STAMP = {"golem", "time", "position", "last_cue", "events", "clamped", "derived", "playback"}
+# The Atlas's mechanisms give accounts of their own.
+STAMP |= {"episodes"}
 NAME_OF = {field: name for name, reading in READINGS.items() for field in reading.fields}
 NAME_OF |= {f"signals.{name}": name for name in SIGNALS}
 

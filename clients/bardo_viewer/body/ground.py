@@ -9,9 +9,11 @@ from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.words import moment, span
 from bardo_viewer.paint.canvas import BOLD, KEPT, SPARED, Canvas, Rect
 from bardo_viewer.paint.typeset import shorten, width_of
+from bardo_viewer.view import Row
 
 
-def draw_ground(canvas: Canvas, scene: Scene, area: Rect) -> None:
+def draw_ground(canvas: Canvas, scene: Scene, area: Rect, hints: list[Row]) -> None:
+    """`hints` join the key bar, ahead of all but its last two."""
     if area.height > 1 and scene.snapshot is not None:
         share = (area.width + 3) // 3
         for index, (name, ink) in enumerate(CLOCK_COLOURS.items()):
@@ -38,7 +40,7 @@ def draw_ground(canvas: Canvas, scene: Scene, area: Rect) -> None:
         return
     x = canvas.write(x + 1, row, detail, LABEL, KEPT)
     right = area.right
-    for hint in reversed(scene.key_bar):
+    for hint in reversed([*scene.key_bar[:-2], *hints, *scene.key_bar[-2:]]):
         left = right - width_of(hint.text) - 1 - len(hint.note)
         if left < x + 2:
             break

@@ -1,13 +1,16 @@
 """All that a frame is drawn from, and the timing of a marker's way through the body."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
+from bardo_proto.atlas.content import Content
+from bardo_proto.atlas.episode import Episode
 from bardo_proto.browsing import Line
 from bardo_proto.cues import Decision, Marker, MarkerKind
 from bardo_proto.snapshot import Council, Snapshot
+from bardo_viewer.body.bearing import Bearing
 from bardo_viewer.body.frailty import Frailty, frailty_of
 from bardo_viewer.body.layout import Zones, zones_for
 from bardo_viewer.body.manner import Manner, blended
@@ -24,6 +27,7 @@ from bardo_viewer.view import Row, View
 GUT_AT_S, CHEST_AT_S, LIMBS_AT_S = 0.0, LEAD_S / 3, 2 * LEAD_S / 3
 SETTLED_S = 1.5
 _COLOUR_DRAINS_S = 5.0
+_C = TypeVar("_C", bound=Content)
 
 
 class Connection(NamedTuple):
@@ -76,6 +80,25 @@ class Scene:
     key_bar: list[Row]
     # Those of the body, and those of the player.
     all_keys: tuple[list[Row], list[Row]]
+    bearing: Bearing = field(default_factory=Bearing)
+
+    @property
+    def time(self) -> float:
+        return self.snapshot.time if self.snapshot else 0.0
+
+    def episode(self, name: str) -> Episode | None:
+        """One that is under way or has just ended, unless its words must still wait."""
+        found = self.snapshot.episodes.get(name) if self.snapshot else None
+        return found if found and self._may_show(found.position) else None
+
+    def panel(self, kind: type[_C]) -> _C | None:
+        """The same object for as long as it is unchanged. None until it has come."""
+        found = self.panels.contents.get(kind.name())
+        is_shown = found and self._may_show(found.through)
+        return found.content if found and is_shown and isinstance(found.content, kind) else None
+
+    def _may_show(self, position: int) -> bool:
+        return position < self.watermark and position <= self.heard_through
 
     @property
     def golem(self) -> str:

@@ -12,7 +12,7 @@ from bardo_viewer.body.particles import Particles, Priority
 from bardo_viewer.body.scene import CHEST_AT_S, GUT_AT_S, Scene
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import Canvas, Rect
-from bardo_viewer.paint.colour import pick
+from bardo_viewer.paint.colour import Colours, pick
 
 MOTES = 80
 _MOTE_TIERS = np.array([ord(glyph) for glyph in "•∙·"], np.uint32)
@@ -46,9 +46,22 @@ def draw_spectre(canvas: Canvas, scene: Scene, area: Rect, particles: Particles)
     glyphs, lit = braille.scatter(
         x, y, light * (1 - 0.35 * scene.season.dimming), area.width, area.height
     )
-    canvas.stamp(area, glyphs, pick(scene.tones.body, lit))
+    canvas.stamp(area, glyphs, _coloured(scene, area, pose, lit))
     _add_motes(particles, scene, area, pose)
-    draw_eyes(canvas, scene, area.x + int(pose.x / 2), area.y + int(pose.y / 4), _scale(area))
+    if scene.bearing.dissolution < 0.5:
+        draw_eyes(canvas, scene, area.x + int(pose.x / 2), area.y + int(pose.y / 4), _scale(area))
+
+
+def _coloured(scene: Scene, area: Rect, pose: Pose, lit: Floats) -> Colours:
+    if scene.bearing.skin is None:
+        return pick(scene.tones.body, lit)
+    return scene.bearing.skin(*_across_and_down(area, pose), lit)
+
+
+def _across_and_down(area: Rect, pose: Pose) -> tuple[Floats, Floats]:
+    across = (np.arange(area.width, dtype=np.float32) * 2 + 1 - pose.x) / pose.half_width
+    down = (np.arange(area.height, dtype=np.float32)[:, None] * 4 + 2 - pose.y) / pose.half_height
+    return across, down
 
 
 def _scale(area: Rect) -> float:
@@ -86,8 +99,8 @@ def _pose(scene: Scene, seen: Snapshot, area: Rect) -> Pose:
         * manner.squat**0.5
         * (1.08 + sway * (0.025 * scene.swell - 0.04 * scene.throb)),
         half_height=size / manner.squat**0.5 * (0.92 + 0.03 * sway * scene.throb),
-        dispersal=dispersal,
-        presence=presence,
+        dispersal=max(dispersal, scene.bearing.dissolution),
+        presence=presence * (1 - scene.bearing.dissolution),
     )
 
 
@@ -109,8 +122,7 @@ def _dispersed(
 
 
 def _draw_glow(canvas: Canvas, scene: Scene, area: Rect, pose: Pose, density: float) -> None:
-    across = (np.arange(area.width, dtype=np.float32) * 2 + 1 - pose.x) / pose.half_width
-    down = (np.arange(area.height, dtype=np.float32)[:, None] * 4 + 2 - pose.y) / pose.half_height
+    across, down = _across_and_down(area, pose)
     radius = np.sqrt(across**2 + (down * np.where(down > 0, 0.85, 1).astype(np.float32)) ** 2)
     rim = np.exp(-(((radius - 0.8) / 0.36) ** 2)) * np.clip(0.62 - 0.42 * down, 0, 1)
     level = rim * 0.7 + (0.3 + 0.35 * scene.manner.bloom) * np.exp(-(radius**2) * 0.9)

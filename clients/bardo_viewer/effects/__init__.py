@@ -2,6 +2,7 @@
 
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.effects import atmosphere, decay, light, overview, stillness
+from bardo_viewer.mechanisms.programme import programme_of
 from bardo_viewer.paint.canvas import Canvas
 
 AMBIENT_PASSES = (
@@ -25,4 +26,7 @@ AMBIENT_PASSES = (
 def apply(canvas: Canvas, scene: Scene, previous: Canvas | None) -> None:
     for effect in AMBIENT_PASSES:
         effect(canvas, scene)
+    for mechanism in programme_of(scene).all:
+        if mechanism.distort:
+            mechanism.distort(canvas, scene)
     stillness.startle(canvas, scene, previous)

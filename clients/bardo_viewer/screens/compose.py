@@ -1,5 +1,7 @@
 """What every screen shares: bones, head, gut and ground. So the lead holds on all of them."""
 
+from collections.abc import Iterable
+
 from bardo_viewer.body.aura import add_rain
 from bardo_viewer.body.ground import draw_ground
 from bardo_viewer.body.gut import draw_gut
@@ -8,21 +10,67 @@ from bardo_viewer.body.limbs import draw_limbs, is_stirred
 from bardo_viewer.body.margins import draw_margins
 from bardo_viewer.body.notes import draw_notes
 from bardo_viewer.body.particles import Particles
-from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.scene import SETTLED_S, Scene
 from bardo_viewer.body.timeline import draw_timeline
-from bardo_viewer.body.typography import draw_lines, fitted
-from bardo_viewer.paint.canvas import Canvas
+from bardo_viewer.mechanisms.mechanism import Mechanism, draw_waiting
+from bardo_viewer.mechanisms.programme import Programme, programme_of, views_of
+from bardo_viewer.paint.canvas import SPACE, Canvas
 from bardo_viewer.screens import SCREENS, alcove, hearth, inside
+from bardo_viewer.view import Row
+
+# Where a mechanism has the whole screen, a decision is shown on it for this long.
+_NEWS_S = 12.0
 
 
 def compose(scene: Scene) -> Canvas:
-    canvas = Canvas(scene.width, scene.height, scene.tones.void)
-    zones, view = scene.zones, scene.view
-    screen, particles = SCREENS[view.screen], Particles()
+    canvas, programme = Canvas(scene.width, scene.height, scene.tones.void), programme_of(scene)
+    for mechanism in programme.all:
+        if mechanism.bend:
+            mechanism.bend(scene)
+    particles = Particles(scene.bearing)
+    if programme.is_whole:
+        _draw_mechanisms(canvas, scene, programme.all, particles)
+        _draw_what_must_show(canvas, scene)
+    else:
+        _draw_body(canvas, scene, programme, particles)
+    hints = [hint for mechanism in programme.all for hint in mechanism.hints]
+    hints += [Row("tab", "view", "flip")] * bool(views_of(scene.view.screen))
+    hints += [Row("esc", "skip", "back")] * bool(programme.skippable)
+    draw_ground(canvas, scene, scene.zones.ground, [] if scene.view.modals else hints)
+    if not scene.zones.timeline.empty:
+        draw_timeline(canvas, scene, scene.zones.timeline)
+    particles.draw(canvas)
+    return canvas
+
+
+def _draw_mechanisms(
+    canvas: Canvas, scene: Scene, mechanisms: Iterable[Mechanism], particles: Particles
+) -> None:
+    for mechanism in mechanisms:
+        if mechanism.draw:
+            mechanism.draw(canvas, scene, particles)
+
+
+def _draw_what_must_show(canvas: Canvas, scene: Scene) -> None:
+    zones, seen, decision = scene.zones, scene.snapshot, scene.decision
+    if any(onset.age_s < SETTLED_S for onset in scene.onsets.values()) or (seen and seen.tension):
+        draw_gut(canvas, scene, zones.gut, scene.middle)
+    if seen and (seen.life != "alive" or seen.phase == "terminal"):
+        draw_title(canvas, scene, zones.limbs, None)
+    just_spoken = scene.spoken is not None and scene.spoken.age_s < _NEWS_S
+    if decision and (just_spoken or scene.time - decision.cue.time < _NEWS_S):
+        canvas.glyph[zones.head.cells], canvas.paper[zones.head.cells] = SPACE, scene.tones.void
+        draw_decision(canvas, scene, zones.head, centred=True)
+
+
+def _draw_body(canvas: Canvas, scene: Scene, programme: Programme, particles: Particles) -> None:
+    zones, view, screen = scene.zones, scene.view, SCREENS[scene.view.screen]
     draw = screen.inside if screen.inside and view.first_person else screen.outside
+    draw = programme.main.draw if programme.main else draw
     has_room = not zones.content.empty
-    if has_room and (scene.snapshot or draw is alcove.draw):
+    if has_room and draw and (scene.snapshot or draw is alcove.draw):
         draw(canvas, scene, particles)
+        _draw_mechanisms(canvas, scene, programme.overlays, particles)
         if view.screen != "log" and not view.lists_signals:
             add_rain(particles, scene, zones.spectre if draw is hearth.draw else zones.content)
     elif has_room:
@@ -34,19 +82,14 @@ def compose(scene: Scene) -> Canvas:
         # From within there is no frame, until a marker reaches the limbs.
         if not view.portal or is_stirred(scene):
             draw_limbs(canvas, scene, scene.frame)
-        place = "portal" if view.portal and draw is screen.inside else view.screen
+        place = "portal" if view.portal and draw is screen.inside else view.facet or view.screen
         draw_title(canvas, scene, zones.limbs, None if place == "hearth" else place)
     speaks_itself = has_room and draw is inside.draw and inside.has_room(scene) and not view.modals
     if not zones.head.empty and not speaks_itself:
         draw_decision(canvas, scene, zones.head, centred=view.portal)
-    draw_ground(canvas, scene, zones.ground)
-    if not zones.timeline.empty:
-        draw_timeline(canvas, scene, zones.timeline)
     is_overview = draw is hearth.draw or draw is screen.inside
     if view.notes and is_overview and has_room and scene.snapshot:
         draw_notes(canvas, scene)
-    particles.draw(canvas)
-    return canvas
 
 
 def _draw_waiting(canvas: Canvas, scene: Scene) -> None:
@@ -57,6 +100,4 @@ def _draw_waiting(canvas: Canvas, scene: Scene) -> None:
     if link.state == "up":
         who = link.waiting_for or "an agent"
         advice = f"Waiting for {who}. To see a body now: bardo simulate --speed 1 | bardo emit"
-    lines = fitted(advice, area.width, area.height)
-    y = area.y + (area.height - len(lines)) // 2
-    draw_lines(canvas, area.x + area.width // 2, y, lines, scene.tones.text, centred=True)
+    draw_waiting(canvas, scene, area, advice)

@@ -181,6 +181,9 @@ class GrimoireInsight(Event, tag="grimoire.insight"):
     summary: Text = None
     source: Loose = None
     provenance: Loose = None
+    domain: Text = None
+    # The market regime that it is about.
+    regime: Text = None
 
 
 class GrimoireWarning(Event, tag="grimoire.warning"):
@@ -189,6 +192,8 @@ class GrimoireWarning(Event, tag="grimoire.warning"):
     summary: Text = None
     provenance: Loose = None
     is_bloodstain: Flag = None
+    domain: Text = None
+    regime: Text = None
 
 
 class GrimoireHeuristicPromoted(Event, tag="grimoire.heuristic_promoted"):

@@ -4,6 +4,7 @@ The result depends on the arguments alone. The state is updated in place, since 
 for each event makes a long log several times slower to fold.
 """
 
+import bardo_daemon.core.atlas  # noqa: F401 (it registers sensors)
 from bardo_daemon.core.derived import take_row
 from bardo_daemon.core.rules import HANDLERS, SENSORS
 from bardo_daemon.core.state import GolemState
@@ -11,7 +12,7 @@ from bardo_proto.cues import Cue
 from bardo_proto.events import Decoded
 
 # Raise this whenever the same rows would give another state or other cues: it discards caches.
-FOLD_VERSION = 6
+FOLD_VERSION = 7
 
 
 def fold(
@@ -32,8 +33,9 @@ def fold(
             state.tick, state.set_by["tick"] = decoded.tick, position
     handler = HANDLERS.get(type(decoded.event))
     cue = handler(state, decoded.event) if handler else None
+    for sensor in SENSORS.get(type(decoded.event), ()):
+        noticed = sensor(state, decoded.event)
+        cue = cue or noticed  # a row has one cue at most
     if cue is not None:
         state.last_cue = position
-    for sensor in SENSORS.get(type(decoded.event), ()):
-        sensor(state, decoded.event)
     return cue

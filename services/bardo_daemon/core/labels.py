@@ -15,5 +15,9 @@ def tier(written: str | None) -> str | None:
     return name and name.upper()
 
 
+def verdict(said: str | bool | None) -> str | None:
+    return ("yes" if said else "no") if isinstance(said, bool) else label(said)
+
+
 def phrase(written: str | int | None) -> str | None:
     return None if written is None else safe_text(str(written), _MAX_PHRASE_CHARS) or None

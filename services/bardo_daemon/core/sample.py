@@ -5,6 +5,7 @@ from typing import cast
 from bardo_daemon.core.chart import projected_end
 from bardo_daemon.core.council import council_at
 from bardo_daemon.core.derived import Derived, levels_at
+from bardo_daemon.core.episodes import episodes_at
 from bardo_daemon.core.heart import period_s
 from bardo_daemon.core.speech import still_held
 from bardo_daemon.core.state import GolemState
@@ -103,5 +104,6 @@ def sample(
         ends_by=ends_by,
         magi=council_at(state.magi, time),
         signals=levels_at(state.reported, state.recorded, asked or {}, time),
+        episodes=episodes_at(state, time),
         playback=playback,
     )

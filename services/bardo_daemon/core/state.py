@@ -12,6 +12,7 @@ from bardo_daemon.core.council import Magi
 from bardo_daemon.core.derived import Derived, Value
 from bardo_daemon.core.ease import Ease
 from bardo_daemon.core.heart import Heart
+from bardo_daemon.core.inner import Inner
 from bardo_daemon.core.senses import Senses
 from bardo_proto.cues import Decision, Marker
 from bardo_proto.snapshot import Life, PastFace
@@ -73,6 +74,7 @@ class GolemState(Struct):
     reported: dict[str, Value] = field(default_factory=dict)
     reported_trails: dict[str, list[float]] = field(default_factory=dict)
     recorded: dict[str, Derived] = field(default_factory=dict)
+    inner: Inner = field(default_factory=Inner)
 
     def revive(self) -> None:
         if self.life != "alive":

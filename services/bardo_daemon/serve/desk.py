@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from bardo_daemon.browse.jobs import Job, finish
 from bardo_daemon.browse.lines import lines
+from bardo_daemon.browse.panels import panel
 from bardo_daemon.browse.places import place_of_tick
 from bardo_daemon.browse.search import search
 from bardo_daemon.browse.timeline import timeline
@@ -122,6 +123,8 @@ class Desk:
             case wire.GetChart():
                 state = archive.state_as_of(query.golem, query.at, query.through)
                 return wire.Chart([*state.chart.points], state.relics)
+            case wire.GetPanel():
+                return (yield from panel(archive, query))
             case wire.GetRows():
                 limit = min(max(query.limit, 1), wire.MAX_PAGE)
                 if query.unbroken and any(

@@ -19,9 +19,25 @@ from bardo_proto.errors import BardoError
 from bardo_proto.snapshot import VOICES
 
 # These hold Bardo's own words, which it must be able to read again.
-_OWN_WORDS = {"cue", "kind", "topic", "derived_by", "life", "face", "past_faces", "layout", "voice"}
+_OWN_WORDS = {
+    "panel",
+    "step",
+    "specialist",
+    "ending",
+    "cue",
+    "kind",
+    "topic",
+    "derived_by",
+    "life",
+    "face",
+    "past_faces",
+    "layout",
+    "voice",
+}
 # Positions, and what Bardo worked out itself.
 _OWN_TABLES = {"set_by", "recorded"}
+# Tables whose keys are the agent's words.
+_AGENT_KEYS = {"awaited", "entries", "skills"}
 # These hold the agent's numbers. Outside the signals, the rest are times, positions and gauges.
 _AGENT_NUMBERS = {"tick", "credit", "value", "valence", "confidence"}
 # In a sense it is the other way round: every number but these may be the agent's.
@@ -65,8 +81,8 @@ class OpeningRedactor:
             return value
         if key == "golem":
             return self._rename(value)
-        if key == "awaited":
-            return {self._folded(id, golem): since for id, since in value.items()}
+        if key in _AGENT_KEYS:
+            return {self._folded(id, golem): self._folded(v, golem) for id, v in value.items()}
         if isinstance(value, dict):
             return {k: self._folded(v, golem, k) for k, v in value.items()}
         if isinstance(value, list | tuple):

@@ -4,6 +4,7 @@ import difflib
 
 from bardo_daemon.browse.jobs import Job
 from bardo_daemon.browse.ticks import event_page, event_table, tick_page
+from bardo_daemon.core.accounts import ACCOUNTS
 from bardo_daemon.core.sample import sample
 from bardo_daemon.core.speech import still_held
 from bardo_daemon.core.state import GolemState
@@ -15,7 +16,7 @@ from bardo_proto import wire
 from bardo_proto.errors import BardoError
 from bardo_proto.pages import AnyBlock, Page, Prose
 from bardo_proto.readings import READINGS, provenance_of, value_of, written
-from bardo_proto.signals import SIGNALS, slug
+from bardo_proto.signals import SIGNALS, Provenance, slug
 
 _SOURCES_SHOWN, _LONGEST_LINK = 12, 1000
 _OF_THE_LOG = {"tick": tick_page, "event": event_page}
@@ -43,10 +44,12 @@ def explain(
         return wire.Explanation(query.link, None, "reported", page=page)
     if name in READINGS:
         found = _of_reading(state, query.at, name, silence_s)
+    elif name in ACCOUNTS:
+        found, path = _of_mechanism(state, query.at, name, "/".join(path)), []
     elif name in SIGNALS:
         found = yield from _of_signal(archive, deriver, state, query, (name, *path))
     else:
-        [nearest] = difflib.get_close_matches(name, [*SIGNALS, *READINGS], 1, cutoff=0)
+        [nearest] = difflib.get_close_matches(name, [*SIGNALS, *READINGS, *ACCOUNTS], 1, cutoff=0)
         raise BardoError(f"nothing is named {name}; the nearest is {nearest}")
     opens_at = opening_state(archive.log, query.golem).position
     found.expired = sum(position <= opens_at for position in found.sources)
@@ -89,8 +92,7 @@ def _of_reading(state: GolemState, time: float, name: str, silence_s: float) -> 
     elif name == "silence":
         sources = {state.last_event}
     rule = reading.rule if provenance == "derived" else None
-    blocks: list[AnyBlock] = [Prose(f"{written(value)}, {provenance}."), Prose(reading.meaning)]
-    blocks += [Prose(f"Rule: {rule}")] * bool(rule)
+    blocks = _opening(value, provenance, reading.meaning, rule)
     if ease and ease.target != ease.start:
         blocks.append(
             Prose(
@@ -98,11 +100,30 @@ def _of_reading(state: GolemState, time: float, name: str, silence_s: float) -> 
             )
         )
     note = reading.meaning if value is not None else f"Send {reading.send}."
-    blocks += [Prose(f"To see it, send {reading.send}.")] * (value is None)
+    blocks += _advice(value, reading.send)
     positions = sorted(filter(None, sources)) if value is not None else []
     return wire.Explanation(
         name, value, provenance, note, rule, positions, detail, page=Page(name, blocks)
     )
+
+
+def _of_mechanism(state: GolemState, time: float, name: str, part: str) -> wire.Explanation:
+    value, meaning, send, rule, sources, more = ACCOUNTS[name](state, time, part)
+    provenance: Provenance = "absent" if value is None else "derived" if rule else "reported"
+    page = Page(name, [*_opening(value, provenance, meaning, rule), *more, *_advice(value, send)])
+    note, positions = f"Send {send}." if value is None else meaning, sorted({*sources} - {0})
+    return wire.Explanation(name, value, provenance, note, rule, positions, page=page)
+
+
+def _opening(
+    value: float | str | None, provenance: Provenance, meaning: str, rule: str | None
+) -> list[AnyBlock]:
+    said = [f"{written(value)}, {provenance}.", meaning, rule and f"Rule: {rule}"]
+    return [Prose(text) for text in said if text]
+
+
+def _advice(value: float | str | None, send: str) -> list[AnyBlock]:
+    return [Prose(f"To see it, send {send}.")] if value is None else []
 
 
 def _of_signal(

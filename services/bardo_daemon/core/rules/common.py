@@ -14,7 +14,8 @@ from bardo_proto.cues import Cue, Notice
 _Handler = Callable[[GolemState, Any], Cue | None]
 _H = TypeVar("_H", bound=_Handler)
 HANDLERS: dict[type, _Handler] = {}
-# After its handler, an event goes to each of these, which keep the inputs of the signals.
+# After its handler, an event goes to each of these, which keep the inputs of the signals and
+# watch for the Atlas's conditions. A sensor's notice counts if the row has no other cue.
 SENSORS: dict[type, list[_Handler]] = {}
 
 

@@ -61,10 +61,6 @@ def _piece(state: GolemState, text: str | None, done: bool, event: Event) -> spe
     return speech.Piece(state.position, state.time, text or "", done, *names)
 
 
-def _verdict(said: str | bool | None) -> str | None:
-    return ("yes" if said else "no") if isinstance(said, bool) else labels.label(said)
-
-
 def _decided(
     state: GolemState, decision: Decision | None, verdict: str | None = None
 ) -> Decision | None:
@@ -80,7 +76,7 @@ def _vote(state: GolemState, event: native.MagiVote) -> None:
     if voice in VOICES:
         text = labels.phrase(event.text)
         vote = Vote(
-            voice, _verdict(event.verdict), event.confidence, text, state.position, state.time
+            voice, labels.verdict(event.verdict), event.confidence, text, state.position, state.time
         )
         council.cast(state.magi, vote, state.tier, _TRIPTYCH_RATE_PER_S * pace(state))
 
@@ -96,7 +92,7 @@ def _decision(state: GolemState, event: native.DecisionMade) -> Cue | None:
     return _decided(
         state,
         speech.state_decision(state.speech, _piece(state, event.text, True, event)),
-        _verdict(event.verdict),
+        labels.verdict(event.verdict),
     )
 
 

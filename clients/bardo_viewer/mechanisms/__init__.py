@@ -1,0 +1,13 @@
+"""The Atlas. A mechanism is a module here that defines MECHANISM, and a line in this list."""
+
+from importlib import import_module
+
+from bardo_viewer.mechanisms.mechanism import Mechanism
+
+# Views follow each other in this order, and overlays of one rank are drawn in it.
+_MODULES = """
+"""
+MECHANISMS: dict[str, Mechanism] = {
+    mechanism.name: mechanism
+    for mechanism in (import_module(f"{__name__}.{name}").MECHANISM for name in _MODULES.split())
+}

@@ -1,0 +1,22 @@
+"""Draws the Atlas's pictures in docs/gallery with `bardo frame`, from the demo's scenarios."""
+
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from make_pictures import frame
+
+FOLDER = Path(__file__).parent / "gallery"
+# By mechanism: its scenario, the second, and the options of `bardo frame`.
+GALLERY = {
+}  # fmt: skip
+
+
+def draw(name):
+    frame(*GALLERY[name]).quantize(256).save(FOLDER / f"{name}.png", optimize=True)
+
+
+if __name__ == "__main__":
+    FOLDER.mkdir(exist_ok=True)
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(draw, sys.argv[1:] or GALLERY))

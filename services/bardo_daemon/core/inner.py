@@ -1,0 +1,17 @@
+"""The part of a Golem's state that the Atlas's mechanisms are drawn from."""
+
+from msgspec import Struct, field
+
+from bardo_proto.atlas.episode import Episode
+from bardo_proto.atlas.knowledge import Knowledge
+from bardo_proto.atlas.thought import Thought
+
+
+class Inner(Struct):
+    thought: Thought = field(default_factory=Thought)
+    knowledge: Knowledge = field(default_factory=Knowledge)
+    # Each mechanism's latest.
+    episodes: dict[str, Episode] = field(default_factory=dict)
+    # The share of its means that is at stake, and in how many positions.
+    exposure: float | None = None
+    positions: int | None = None
