@@ -151,7 +151,8 @@ def test_the_palette_completes_and_takes_letters_as_text():
 
 
 def test_the_alcove_lists_every_key_even_at_80_by_24():
-    text = "".join(still(troubled(), 9, (80, 24), keys).text() for keys in ("?", ["?", "tab"]))
+    pages = "?", ["?", "pagedown"], ["?", "tab"]
+    text = "".join(still(troubled(), 9, (80, 24), keys).text() for keys in pages)
     assert [name for name, a in ACTIONS.items() if (a.or_else or a.summary) not in text] == []
 
 

@@ -50,6 +50,5 @@ def episodes_at(state: GolemState, time: float) -> dict[str, Episode]:
     for name, lookout in LOOKOUTS.items():
         if episode := lookout(state, time):
             found[name] = episode
-    return {
-        n: one for n, one in found.items() if one.until is None or time < one.until + _LINGERS_S
-    }
+    oldest = time - _LINGERS_S
+    return {name: one for name, one in found.items() if one.until is None or one.until > oldest}

@@ -19,21 +19,8 @@ from bardo_proto.errors import BardoError
 from bardo_proto.snapshot import VOICES
 
 # These hold Bardo's own words, which it must be able to read again.
-_OWN_WORDS = {
-    "panel",
-    "step",
-    "specialist",
-    "ending",
-    "cue",
-    "kind",
-    "topic",
-    "derived_by",
-    "life",
-    "face",
-    "past_faces",
-    "layout",
-    "voice",
-}
+_OWN_WORDS = {"cue", "kind", "topic", "derived_by", "life", "face", "past_faces", "layout", "voice"}
+_OWN_WORDS |= {"panel", "step", "specialist", "ending"}
 # Positions, and what Bardo worked out itself.
 _OWN_TABLES = {"set_by", "recorded"}
 # Tables whose keys are the agent's words.
