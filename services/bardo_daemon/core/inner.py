@@ -15,3 +15,5 @@ class Inner(Struct):
     # The share of its means that is at stake, and in how many positions.
     exposure: float | None = None
     positions: int | None = None
+    # How often it has come back from near death.
+    survivals: int = 0
