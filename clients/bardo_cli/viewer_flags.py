@@ -72,6 +72,10 @@ def config_in_use() -> Path | None:
     return path if _CONFIG in click.get_current_context().meta or path.exists() else None
 
 
+def flagged(name: str) -> object:
+    return click.get_current_context().meta.get(_GIVEN, {}).get(name)
+
+
 def in_force() -> settings.Settings:
     given = click.get_current_context().meta.get(_GIVEN, {})
     return settings.gather(given, os.environ, config_in_use())

@@ -8,8 +8,9 @@ _COSTS = {"T0": 0.75, "T1": 1.3, "T2": 2.4, "T3": 3.2}
 _DOLLARS_PER_UPKEEP = 0.05
 # How many ticks' upkeep a gain of 100% is worth.
 _STAKE = 250.0
-# The share of its credit that no levy touches, and of its knowledge that no change outdates.
-_RESERVE, _TIMELESS = 0.1, 0.07
+# The share of its knowledge that no change outdates.
+_TIMELESS = 0.07
+_RESTORED = 0.8
 _SENILE_BELOW, _SENILE_TICKS = 0.1, 50
 _PLAGUE_TICKS, _AFTERMATH = 18, 0.1
 
@@ -26,6 +27,9 @@ class Lot(NamedTuple):
     plague: float = 0.0
     # The chance of survival at which its luck runs out. None draws it from the seed.
     fate: float | None = None
+    # The ticks in which the levy is raised, and the share of its credit that it leaves.
+    levied: range = range(2**62)
+    reserve: float = 0.1
 
 
 class Mortality:
@@ -51,6 +55,13 @@ class Mortality:
         """At the rate at which it has lately been spending. It counts on no gains."""
         return self.economic / self._burn
 
+    @staticmethod
+    def cost_of(tier: str) -> float:
+        return round(_COSTS[tier] * _DOLLARS_PER_UPKEEP, 4)
+
+    def restore(self) -> None:
+        self.economic = max(self.economic, _RESTORED)
+
     def live(self, tier: str, gain: float, accuracy: float) -> None:
         self.ticks += 1
         age = self.ticks / self._lot.lifespan_ticks
@@ -64,7 +75,8 @@ class Mortality:
 
     def _spend(self, tier: str, gain: float) -> None:
         lifespan = self._lot.lifespan_ticks
-        spent = _COSTS[tier] / lifespan + self._lot.levy * max(self.economic - _RESERVE, 0)
+        levy = self._lot.levy * (self.ticks in self._lot.levied)
+        spent = _COSTS[tier] / lifespan + levy * max(self.economic - self._lot.reserve, 0)
         self._burn += (spent - self._burn) * max(0.2, 1 / self.ticks)
         self.economic = min(self.economic - spent + gain * _STAKE / lifespan, 1.0)
 

@@ -3,17 +3,20 @@
 import math
 import random
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from bardo_proto.events import Event, catalogue, consciousness, native
+from bardo_proto.events import Event, catalogue, consciousness, inner, native
 from bardo_proto.events.timestamps import to_iso
-from bardo_sim import council, voices, wording
+from bardo_sim import council, dreams, voices, wording
 from bardo_sim.clocks import Lot, Mortality
+from bardo_sim.facts import Facts
 from bardo_sim.grimoire import Grimoire
 from bardo_sim.market import Quote
 from bardo_sim.memory import Memory, Moment
 from bardo_sim.mind import THRESHOLD, Daimon, Gut, Oracle, Temperament
+from bardo_sim.story import Story
+from bardo_sim.thinking import Thinking
 
 WAKING_S = 1.0
 _DYING_S = 3.0
@@ -30,6 +33,7 @@ _DANGER_BELOW_HEALTH = 0.15
 # Seconds into a tick. The voices speak from the first vote until the thinking is done.
 _MARKER_S, _FIRST_VOTE_S = 0.02, 0.045
 _THINKING_S = {"T0": (0.02, 0.06), "T1": (0.05, 0.3), "T2": (0.4, 0.8), "T3": (0.8, 0.9)}
+_UNEVENTFUL = Story()
 
 
 class Timed(NamedTuple):
@@ -45,11 +49,16 @@ class _Wager(NamedTuple):
 
 
 class Golem:
-    def __init__(self, temperament: Temperament, lot: Lot, seed: int) -> None:
+    def __init__(
+        self, temperament: Temperament, lot: Lot, seed: int, story: Story = _UNEVENTFUL
+    ) -> None:
         self.oracle, self.daimon, self.gut = Oracle(), Daimon(temperament), Gut()
         self.mortality, self.memory = Mortality(lot, seed), Memory()
         self.grimoire = Grimoire(self.gut.valences)
         self._chance = random.Random(f"golem {seed}")
+        self._story, self._thinking = story, Thinking(story)
+        self._fancy = random.Random(f"dreams {seed}")
+        self._night: Iterator[list[Event]] = iter(())
         self._stake, self._phi = voices.USUAL_STAKE, 0.0
         self._worth = deque([1.0], maxlen=_DRAWDOWN_TICKS)
         self._first_price_at = 0.0
@@ -62,17 +71,39 @@ class Golem:
         for quote in quotes:
             if last is None:
                 self._first_price_at = quote.time
-                booted = catalogue.LifecycleBooted(generation=0, simulated=True)
-                yield Timed(quote.time - WAKING_S, booted)
-            for delay_s, event in self._tick(quote, math.log(quote.price / (last or quote).price)):
+                yield from (Timed(quote.time - WAKING_S, event) for event in self._wake())
+            if last and self.mortality.ticks in self._story.outage:
+                happening = self._blind_tick(quote)
+            else:
+                happening = self._tick(quote, math.log(quote.price / (last or quote).price))
+                last = quote
+            for delay_s, event in happening:
                 event.tick = self.mortality.ticks
                 yield Timed(time := max(time, quote.time + delay_s), event)
-            last = quote
             if cause := self.mortality.cause_of_death:
                 ticks = self.mortality.ticks
                 yield Timed(time, catalogue.VitalityDeathInitiated(cause, ticks_lived=ticks))
-                yield Timed(time + _DYING_S, catalogue.NecrocracyGolemDied(0, ticks, cause))
+                died = catalogue.NecrocracyGolemDied(self._story.generation, ticks, cause)
+                yield Timed(time + _DYING_S, died)
                 return
+
+    def _wake(self) -> Iterator[Event]:
+        yield catalogue.LifecycleBooted(generation=self._story.generation, simulated=True)
+        yield from self._thinking.wake()
+        yield inner.TradingExposure(self._stake, 1)
+
+    def _blind_tick(self, quote: Quote) -> Iterator[tuple[float, Event]]:
+        """With no prices, it only spends, and its mood drifts."""
+        self.mortality.live("T0", 0.0, self.oracle.accuracy)
+        self.daimon.appraise(self._fancy.gauss(0, 1), 0.0, 0.0, self.mortality.health)
+        yield 0, catalogue.HeartbeatTick("T0", cost=self.mortality.cost_of("T0"))
+        yield 0.01, self._appraisal()
+        yield 0.01, self._vitality(quote)
+
+    def _appraisal(self) -> catalogue.DaimonAppraisal:
+        pad = self.daimon.pleasure, self.daimon.arousal, self.daimon.dominance
+        pleasure, arousal, dominance = (round(axis, 3) for axis in pad)
+        return catalogue.DaimonAppraisal(pleasure, arousal, dominance)
 
     def _tick(self, quote: Quote, change: float) -> Iterator[tuple[float, Event]]:
         oracle, daimon, clocks = self.oracle, self.daimon, self.mortality
@@ -81,29 +112,67 @@ class Golem:
         tier = _tier(error, clocks.health)
         self._worth.append(self._worth[-1] * (1 + self._stake * math.expm1(change)))
         clocks.live(tier, self._stake * change, oracle.accuracy)
+        if clocks.ticks == self._story.rescued_at:
+            clocks.restore()
         felt_gain = (0.4 + 0.6 * self._stake) * (0.7 * oracle.drift + 0.3 * change) / oracle.habit
         turmoil = (abs(oracle.drift) + 0.3 * abs(change)) / oracle.habit
         daimon.appraise(felt_gain, error, turmoil, clocks.health)
 
         yield 0, native.MarketValues({"price": quote.price}, as_of=to_iso(quote.time))
         yield 0, catalogue.HeartbeatMarketObservation(oracle.regime())
-        yield 0, catalogue.HeartbeatTick(tier, round(error, 3), THRESHOLD)
-        pad = (round(axis, 3) for axis in (daimon.pleasure, daimon.arousal, daimon.dominance))
-        pleasure, arousal, dominance = pad
-        yield 0.01, catalogue.DaimonAppraisal(pleasure, arousal, dominance)
+        yield 0, catalogue.HeartbeatTick(tier, round(error, 3), THRESHOLD, clocks.cost_of(tier))
+        yield 0.01, self._appraisal()
         yield 0.01, self._vitality(quote)
 
+        if clocks.ticks in self._story.bedtimes:
+            self._night = dreams.night(self._thinking.library, clocks.ticks, self._fancy)
+        if (dreamt := next(self._night, None)) is not None:
+            yield from ((0.01, event) for event in dreamt)
+            return
         judged = self._judge(quote)
         yield from ((0.01, outcome) for outcome in judged)
         decides = clocks.ticks - self._decided_at >= _PATIENCE[tier]
         # Its Φ is the share of its five faculties that this tick drew on.
         phi = (1 + (tier != "T0") + bool(judged) + 2 * decides) / 5
-        if phi != self._phi:
+        if phi != self._phi and self._story.reports_phi:
             yield 0.01, consciousness.PhiChanged(phi, self._phi)
             self._phi = phi
+        facts = self._facts(quote, change, error, tier, decides)
+        yield from self._thinking.consider(facts)
         if decides:
             yield from self._decide(quote, change, tier)
+        yield from self._thinking.reflect(facts, [outcome.value for outcome in judged])
         yield from ((0.01, entry) for entry in self._study(change, error, before))
+
+    def _facts(self, quote: Quote, change: float, error: float, tier: str, decides: bool) -> Facts:
+        oracle, clocks = self.oracle, self.mortality
+        return Facts(
+            tick=clocks.ticks,
+            tier=tier,
+            price=quote.price,
+            change=change,
+            move=change / oracle.habit,
+            error=error,
+            forecast=oracle.drift,
+            regime=oracle.regime(),
+            situation=oracle.situation(change),
+            pleasure=self.daimon.pleasure,
+            arousal=self.daimon.arousal,
+            stake=self._stake,
+            credit=clocks.economic,
+            ticks_left=max(clocks.ticks_of_credit, 0),
+            drawdown=self._drawdown,
+            echo=self.memory.echo(self._moment(change)),
+            decides=decides,
+        )
+
+    @property
+    def _drawdown(self) -> float:
+        return 1 - self._worth[-1] / max(self._worth)
+
+    def _moment(self, change: float) -> Moment:
+        is_agitated = self.daimon.arousal > _AGITATED_ABOVE
+        return Moment(self.mortality.ticks, self.oracle.shape(change), is_agitated)
 
     def _levels(self) -> dict[str, float]:
         return {
@@ -149,12 +218,11 @@ class Golem:
 
     def _evidence(self, moment: Moment, change: float) -> voices.Evidence:
         oracle, situation = self.oracle, self.oracle.situation(change)
-        drawdown = 1 - self._worth[-1] / max(self._worth)
         return voices.Evidence(
             forecast=oracle.drift,
             sigma=oracle.sigma,
-            drawdown=drawdown,
-            drawdown_moves=drawdown / oracle.habit,
+            drawdown=self._drawdown,
+            drawdown_moves=self._drawdown / oracle.habit,
             credit=self.mortality.economic,
             arousal=self.daimon.arousal,
             record=self.memory.record(moment),
@@ -165,7 +233,7 @@ class Golem:
 
     def _decide(self, quote: Quote, change: float, tier: str) -> Iterator[tuple[float, Event]]:
         tick = self._decided_at = self.mortality.ticks
-        moment = Moment(tick, self.oracle.shape(change), self.daimon.arousal > _AGITATED_ABOVE)
+        moment = self._moment(change)
         evidence, marker_id = self._evidence(moment, change), None
         if abs(evidence.valence) >= _FAINTEST_FEELING:
             marker_id, valence = f"m{tick}", round(evidence.valence, 3)
@@ -174,24 +242,34 @@ class Golem:
 
         ruling = council.deliberate(voices.opinions(evidence, self._stake), tier)
         thinking_s = self._chance.uniform(*_THINKING_S[tier])
-        for turn, vote in enumerate(ruling.votes):
-            yield _FIRST_VOTE_S + thinking_s * turn / len(ruling.votes), vote
+        if tier in ("T2", "T3"):
+            yield _FIRST_VOTE_S, inner.MindStep("simulate", f"{len(ruling.votes)} arguments")
+        spoken = (*_spread(ruling.votes, thinking_s), *_spread(self._thinking.voices, thinking_s))
+        yield from sorted(spoken, key=lambda said: said[0])
 
         before, step = self._stake, _LONGEST_STEP[tier]
         self._stake = round(min(max(ruling.stake, before - step), before + step), 1)
         self._wagers.append(_Wager(moment, evidence.situation, quote.price, ruling))
         reason = wording.reason(quote.price, change, self.oracle, self._stake - before)
         text = f"{wording.action(before, self._stake)} {reason}"
+        yield 0, inner.MindStep("validate", f"{tier} may move {step * 100:.0f} points")
         yield (
             _FIRST_VOTE_S + thinking_s,
             native.DecisionMade(text, tier, f"d{tick}", marker_id, ruling.verdict),
         )
         if self._stake != before:
             action = "buy" if self._stake > before else "sell"
+            yield 0, inner.MindStep("execute", action)
             yield 0, catalogue.PermitCommitted(f"p{tick}", action, tier)
             if round(ruling.stake, 1) != self._stake:
                 why = f"{tier} allows a step of {step * 100:.0f} points"
                 yield 0, catalogue.PermitBlocked(f"p{tick}-rest", action, tier, why)
+            yield 0, inner.TradingExposure(self._stake, 1)
+            yield 0, inner.MindStep("verify", f"{self._stake:.0%} is held")
+
+
+def _spread(said: Sequence[Event], thinking_s: float) -> Iterator[tuple[float, Event]]:
+    return ((_FIRST_VOTE_S + thinking_s * turn / len(said), one) for turn, one in enumerate(said))
 
 
 def _tier(error: float, health: float) -> str:

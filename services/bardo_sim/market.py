@@ -28,6 +28,10 @@ REGIMES = {
     "rout": Regime(-0.0028, 0.0018, 12),
     "volatile": Regime(0.0, 0.0028, 9),
     "crisis": Regime(-0.006, 0.004, 6),
+    # A short calm, and long spells of one kind.
+    "lull": Regime(0.0001, 0.0005, 6),
+    "doldrums": Regime(0.0, 0.0001, 60),
+    "collapse": Regime(-0.007, 0.003, 40),
 }
 
 

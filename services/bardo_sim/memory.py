@@ -23,6 +23,10 @@ class Echo(NamedTuple):
     resemblance: float
     followed: float
 
+    @property
+    def ending(self) -> str:
+        return "rose" if self.followed > 0 else "sank" if self.followed < 0 else "stood still"
+
 
 class Record(NamedTuple):
     lost: int

@@ -44,27 +44,28 @@ class Simulation:
         sleep: Callable[[float], object] = time.sleep,
         clock: Callable[[], float] = time.time,
     ) -> Iterator[Event]:
-        """As they fall due, with the time at which they did."""
-        due, previous = clock(), None
+        """As they fall due, with the time at which they did. A prelude comes at once, as past."""
+        began, previous = clock(), None
+        due = began - SCENARIOS[self.scenario].story.prelude_ticks * self.tick_s / speed
         for when, event in self._life():
             due += 0 if previous is None else (when - previous) / speed
             previous, now = when, clock()
             if due > now:
                 sleep(due - now)
-            elif now - due > _MOST_BEHIND_S:  # suspended: go on from here, and not in a rush
+            elif due >= began and now - due > _MOST_BEHIND_S:  # suspended: go on, in no rush
                 due = now
             if isinstance(event, catalogue.VitalityUpdate) and event.projected_life_hours:
                 event.projected_life_hours /= speed
-            yield self._stamped(event, clock())
+            yield self._stamped(event, due if due < began else clock())
 
     def _life(self) -> Iterator[Timed]:
-        market, temperament, lot = SCENARIOS[self.scenario]
+        market, temperament, lot, story, _ = SCENARIOS[self.scenario]
         quotes: Iterable[Quote] = self.prices or random_quotes(market, self.seed)
         asked_ticks = len(self.prices) if self.prices else (self.duration_s or 0) / TICK_S
         if asked_ticks > lot.lifespan_ticks:
             lot = lot._replace(lifespan_ticks=round(asked_ticks * _MARGIN))
         start = None
-        for timed in Golem(temperament, lot, self.seed).live(quotes):
+        for timed in Golem(temperament, lot, self.seed, story).live(quotes):
             # The duration is market time, so it counts from the first price.
             start = timed.time + WAKING_S if start is None else start
             if self.duration_s is not None and timed.time - start > self.duration_s:

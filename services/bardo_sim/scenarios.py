@@ -4,17 +4,29 @@ from typing import NamedTuple
 
 from bardo_sim.clocks import Lot
 from bardo_sim.mind import Temperament
+from bardo_sim.story import Story
 
 
 class Scenario(NamedTuple):
     market: dict[str, float]
     temperament: Temperament = Temperament()
     lot: Lot = Lot()
+    story: Story = Story()
+    # The screen or view that the demo opens on.
+    opens: str = "hearth"
 
 
 _CALM = {"calm": 1.0}
 # Enough credit that neither losses nor hard thinking tell on it in its first minutes.
 _AMPLE = Lot(lifespan_ticks=600)
+_STIRRING = {"volatile": 1.0, "rally": 1.0, "slide": 1.0, "calm": 1.0}
+_SHOCK = {"lull": 1.0, "collapse": 1.0}
+_LIVED = Story(prelude_ticks=60, generation=2)
+
+
+def _atlas(opens: str, market: dict[str, float], story: Story, lot: Lot = _AMPLE) -> Scenario:
+    return Scenario(market, lot=lot, story=story, opens=opens)
+
 
 SCENARIOS = {
     "life": Scenario({"rally": 3.0, "calm": 3.0, "slide": 2.0, "volatile": 1.2, "crisis": 1.2}),
@@ -34,4 +46,26 @@ SCENARIOS = {
     "epistemic": Scenario(_CALM, lot=Lot(lifespan_ticks=600, staleness=0.13)),
     "stochastic": Scenario(_CALM, lot=Lot(lifespan_ticks=600, plague=0.13, fate=0.04)),
     "magi": Scenario({"calm": 1.0, "volatile": 1.0, "rally": 1.0}, lot=_AMPLE),
+    "phi": _atlas("hearth", _STIRRING, Story(prelude_ticks=10, reports_phi=False)),
+    "flow": _atlas("hearth", {"rally": 1.0, "crisis": 1.0}, Story()),
+    "boredom": _atlas("hearth", {"rally": 1.0, "doldrums": 1.0}, Story()),
+    "skin": _atlas("hearth", {"lull": 1.0, "volatile": 1.0, "crisis": 1.0}, Story()),
+    "zone": _atlas("hearth", _SHOCK, Story(uncharted=("crisis",))),
+    "dreams": _atlas("dreams", _CALM, Story(bedtimes=range(3, 600, 40))),
+    "entropy": _atlas("dreams", _CALM, Story(prelude_ticks=8, bedtimes=range(3, 600, 40))),
+    "pipeline": _atlas("mind", _STIRRING, Story()),
+    "workspace": _atlas("mind", _STIRRING, Story()),
+    "strange-loop": _atlas("mind", _STIRRING, Story(prelude_ticks=6, doubts_after=1)),
+    "parliament": _atlas("mind", _STIRRING, Story()),
+    "grimoire": _atlas("grimoire", _STIRRING, _LIVED),
+    "jamais-vu": _atlas("grimoire", _SHOCK, Story(seasoning=50)),
+    "tunnel": _atlas("mortality", _STIRRING, _LIVED, Lot(lifespan_ticks=220)),
+    "near-death": _atlas(
+        "mortality",
+        _STIRRING,
+        Story(prelude_ticks=120, generation=3, rescued_at=155, reports_phi=False),
+        Lot(lifespan_ticks=1200, levy=0.6, levied=range(119, 155), reserve=0.06, fate=0.0),
+    ),
+    "ganzfeld": _atlas("hearth", _STIRRING, _LIVED._replace(outage=range(52, 110))),
+    "cathedral": _atlas("ambient", _STIRRING, _LIVED),
 }

@@ -44,6 +44,7 @@ def test_a_permit_follows_each_decision_that_moves_the_position_and_no_other():
 
 def test_an_insight_comes_only_of_an_outcome():
     events = list(Simulation().events())
-    ticks = {insight.tick for insight in of(catalogue.GrimoireInsight, events)}
+    insights = of(catalogue.GrimoireInsight, events)
+    ticks = {insight.tick for insight in insights if insight.source != "inherited"}
     assert ticks
     assert ticks <= {decision.tick + 6 for _, _, decision in sittings(events)}

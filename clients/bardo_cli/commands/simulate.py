@@ -1,5 +1,6 @@
 """The simulated Golem: printed, or shown through a daemon of its own."""
 
+import dataclasses
 import sys
 import threading
 from collections.abc import Callable
@@ -82,6 +83,9 @@ def demo(speed: float | None, **settings: Any) -> None:
 
     simulation, stopped = _simulation(**settings), threading.Event()
     preferences = viewer_flags.preferences()
+    opens = SCENARIOS[simulation.scenario].opens
+    if opens != "hearth" and viewer_flags.flagged("screen") is None:
+        preferences = dataclasses.replace(preferences, screen=opens)
     with (
         scratch_home() as home,
         open_daemon(home, structlog.wrap_logger(structlog.ReturnLogger())) as server,

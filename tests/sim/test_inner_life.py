@@ -1,0 +1,55 @@
+"""The simulated Golem's context, entries, skills and dreams."""
+
+from bardo_proto.atlas.thought import SPECIALISTS, STEPS
+from bardo_proto.events import catalogue, inner, native
+from bardo_sim.lore import Library
+from bardo_sim.run import Simulation
+from bardo_sim.story import Story
+from tests.sim.support import of, sittings
+
+
+def test_its_steps_keep_their_order_and_only_deep_thought_simulates():
+    events = list(Simulation().events())
+    assert {item.specialist for item in of(inner.WorkspaceItem, events)} == set(SPECIALISTS)
+    assert {step.step for step in of(inner.MindStep, events)} == set(STEPS)
+    for tick, _, decision in sittings(events):
+        steps = [step.step for step in of(inner.MindStep, tick)]
+        assert steps == sorted(steps, key=STEPS.index)
+        assert ("simulate" in steps) == (decision.tier in ("T2", "T3"))
+
+
+def test_an_entry_that_keeps_failing_is_doubted_and_then_forgotten():
+    library, said = Library(Story()), []
+    library.recall("calm", "", 1)
+    assert list(library.test(2.4)) == []
+    for _ in range(9):
+        library.recall("calm", "", 1)
+        said += library.test(-3)
+    doubts = [
+        one.confidence for one in of(inner.GrimoireContradicted, said) if one.entry_id == "h1"
+    ]
+    assert doubts == [0.512, 0.282, 0.155, 0.085]
+    assert {one.entry_id for one in of(inner.GrimoireForgotten, said)} == {"h1", "h2"}
+
+
+def test_it_decides_nothing_asleep_and_wakes_with_an_idea():
+    events = list(Simulation("dreams", duration_s=35).events())
+    [start], [end] = of(catalogue.DreamStart, events), of(catalogue.DreamComplete, events)
+    assert not [
+        one for one in of(native.DecisionMade, events) if start.tick <= one.tick <= end.tick
+    ]
+    assert [one.source for one in of(catalogue.GrimoireInsight, events)].count("dream") == 1
+
+
+def test_a_prelude_comes_at_once_and_is_dated_in_the_past():
+    def sleep(seconds):
+        raise TimeoutError
+
+    stamps = []
+    try:
+        for event in Simulation("grimoire").paced(2.0, sleep, lambda: 1000.0):
+            stamps.append(event.timestamp)
+    except TimeoutError:
+        pass
+    assert stamps == sorted(stamps)
+    assert (stamps[0], stamps[-1]) == (970_000, 1_000_000)
