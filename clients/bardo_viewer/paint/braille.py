@@ -1,11 +1,15 @@
 """Fine drawing: a braille glyph is a cell of two by four dots, which are about square."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import NDArray
 
 BLANK = 0x2800
 DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]], np.uint32)
 _GLYPHS = np.array([0, *range(BLANK + 1, BLANK + 256)], np.uint32)
+# The same glyphs, for bits that count the dots in reading order.
+_GLYPHS_IN_ORDER = _GLYPHS.take((np.arange(256)[:, None] >> np.arange(8) & 1) @ DOT_BITS.ravel())
 
 Floats = NDArray[np.floating]
 
@@ -13,8 +17,9 @@ Floats = NDArray[np.floating]
 def from_bitmap(dots: NDArray[np.bool_]) -> NDArray[np.uint32]:
     """Glyphs for `Canvas.stamp`, from an array four times as high and twice as wide."""
     rows, columns = dots.shape[0] // 4, dots.shape[1] // 2
-    bits = (dots.reshape(rows, 4, columns, 2) * DOT_BITS[:, None, :]).sum(axis=1)
-    return np.asarray(_GLYPHS.take(bits[..., 0] + bits[..., 1]))
+    halves = dots.reshape(rows, 4, columns * 2).astype(np.uint8, copy=False)
+    left = halves[:, 0] + 4 * halves[:, 1] + 16 * halves[:, 2] + 64 * halves[:, 3]
+    return np.asarray(_GLYPHS_IN_ORDER.take(left[:, ::2] + 2 * left[:, 1::2]))
 
 
 def curve(heights: Floats, rows: int) -> NDArray[np.uint32]:
@@ -32,9 +37,18 @@ def scatter(
 ) -> tuple[NDArray[np.uint32], Floats]:
     """Glyphs for points given in dots, and the brightest light that falls in each cell."""
     inside = (x >= 0) & (x < columns * 2) & (y >= 0) & (y < rows * 4) & (light > 0)
-    column, row = x[inside].astype(np.intp), y[inside].astype(np.intp)
-    cell = (row >> 2) * columns + (column >> 1)
-    bits, brightest = np.zeros(rows * columns, np.uint32), np.zeros(rows * columns, light.dtype)
-    np.bitwise_or.at(bits, cell, DOT_BITS.take((row & 3) * 2 + (column & 1)))
-    np.maximum.at(brightest, cell, light[inside])
-    return _GLYPHS.take(bits).reshape(rows, columns), brightest.reshape(rows, columns)
+    kept, (by_row, by_column) = inside.ravel().nonzero()[0], _dot_places(columns, rows)
+    places = by_row.take(y.take(kept).astype(np.intp))
+    places += by_column.take(x.take(kept).astype(np.intp))
+    dots, brightest = np.zeros(rows * columns * 8, np.uint8), np.zeros(rows * columns, light.dtype)
+    dots[places] = 1
+    np.maximum.at(brightest, places >> 3, light.take(kept))
+    glyphs = _GLYPHS_IN_ORDER.take(np.packbits(dots, bitorder="little"))
+    return glyphs.reshape(rows, columns), brightest.reshape(rows, columns)
+
+
+@lru_cache(maxsize=64)
+def _dot_places(columns: int, rows: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """What a dot's row and its column add to its place, where each cell has eight in a run."""
+    y, x = np.arange(rows * 4), np.arange(columns * 2)
+    return (y >> 2) * columns * 8 + (y & 3) * 2, (x >> 1) * 8 + (x & 1)

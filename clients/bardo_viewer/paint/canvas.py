@@ -44,12 +44,18 @@ class Rect(NamedTuple):
         return slice(self.y, self.bottom), slice(self.x, self.right)
 
 
+def differing(one: NDArray[np.uint32], other: NDArray[np.uint32]) -> NDArray[np.intp]:
+    """The cells in which two sets of planes differ, counted along the rows."""
+    return np.logical_or.reduce((one != other).reshape(4, -1)).nonzero()[0]  # type: ignore[no-any-return]
+
+
 class Canvas:
     def __init__(self, width: int, height: int, paper: int = 0) -> None:
         self.width, self.height = width, height
-        self.planes = np.zeros((4, height, width), np.uint32)
-        self.glyph, self.ink, self.paper, self.style = self.planes
-        self.glyph[:], self.paper[:] = SPACE, paper
+        self.planes = planes = np.zeros((4, height, width), np.uint32)
+        self.glyph, self.ink, self.paper, self.style = planes[0], planes[1], planes[2], planes[3]
+        self.glyph.fill(SPACE)
+        self.paper.fill(paper)
         self.clusters: dict[int, str] = {}
         self.wide_codes: set[int] = set()
         # What a click does, and where. Later ones lie on top.

@@ -14,14 +14,18 @@ def channels(colour: int) -> tuple[int, int, int]:
 
 
 def pack(red: float, green: float, blue: float) -> int:
-    r, g, b = (min(max(round(value), 0), 255) for value in (red, green, blue))
-    return r << 16 | g << 8 | b
+    return _byte(red) << 16 | _byte(green) << 8 | _byte(blue)
+
+
+def _byte(value: float) -> int:
+    return 0 if value < 0 else 255 if value > 255 else round(value)
 
 
 @lru_cache(maxsize=1024)
 def mix(one: int, other: int, share: float) -> int:
     share = min(max(share, 0.0), 1.0)
-    return pack(*(a + (b - a) * share for a, b in zip(channels(one), channels(other), strict=True)))
+    (r, g, b), (red, green, blue) = channels(one), channels(other)
+    return pack(r + (red - r) * share, g + (green - g) * share, b + (blue - b) * share)
 
 
 def graded(colour: int, brightness: float = 1.0, saturation: float = 1.0, hue: float = 0.0) -> int:
@@ -48,12 +52,15 @@ def ramp(stops: list[int], steps: int) -> Colours:
 
 @lru_cache(maxsize=256)
 def _ramp(stops: tuple[int, ...], steps: int) -> Colours:
-    at, known = np.linspace(0, 1, steps), np.linspace(0, 1, len(stops))
-    red, green, blue = (
-        np.rint(np.interp(at, known, channel)).astype(np.uint32)
-        for channel in zip(*map(channels, stops), strict=True)
-    )
-    return np.asarray(red << 16 | green << 8 | blue, np.uint32)
+    parts = np.array(stops, "<u4").view(np.uint8).reshape(-1, 4)
+    return np.asarray(np.rint(_blends(len(stops), steps) @ parts), np.uint8).view("<u4").ravel()
+
+
+@lru_cache(maxsize=64)
+def _blends(stops: int, steps: int) -> NDArray[np.float64]:
+    """How much of each stop is in each step."""
+    away = np.abs(np.linspace(0, stops - 1, steps)[:, None] - np.arange(stops))
+    return np.asarray(np.maximum(1 - away, 0))
 
 
 def pick(steps: Colours, levels: NDArray[np.floating]) -> Colours:

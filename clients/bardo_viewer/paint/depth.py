@@ -1,6 +1,5 @@
 """A canvas as a terminal with fewer colours shows it."""
 
-import copy
 from typing import Literal, TypeVar
 
 import numpy as np
@@ -28,9 +27,9 @@ class Reduced(Canvas):
 
 
 def duplicate(canvas: _C) -> _C:
-    twin = copy.copy(canvas)
-    twin.planes, twin.clusters = canvas.planes.copy(), dict(canvas.clusters)
-    twin.glyph, twin.ink, twin.paper, twin.style = twin.planes
+    twin, planes = object.__new__(type(canvas)), canvas.planes.copy()
+    vars(twin).update(vars(canvas), planes=planes, clusters=dict(canvas.clusters))
+    twin.glyph, twin.ink, twin.paper, twin.style = planes[0], planes[1], planes[2], planes[3]
     return twin
 
 

@@ -1,16 +1,28 @@
 """A canvas to the bytes that bring a terminal up to date, with no loop over cells.
 
-Each changed cell gets a row of four-byte slots: move, style, ink, paper, glyph. A slot that is
-not needed stays zero, and deleting the zeros leaves the stream.
+A colour costs twice the bytes of a move, so the changed cells go out grouped by their pen: looks,
+paper and ink. Each cell gets sixteen bytes for its move and its glyph. What is not needed stays
+zero, and deleting the zeros leaves the stream, with a `%b` wherever a pen is to be taken up.
 """
 
-from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bardo_viewer.paint.canvas import LOOKS, SPACE, SPARED, URGENT, WIDE, Canvas
-from bardo_viewer.paint.depth import FAINT, Depth, at_depth, shows_ink
+from bardo_viewer.paint.canvas import (
+    LOOKS,
+    REVERSE,
+    SPACE,
+    SPARED,
+    UNDERLINE,
+    URGENT,
+    WIDE,
+    Canvas,
+    differing,
+)
+from bardo_viewer.paint.colour import channels
+from bardo_viewer.paint.depth import FAINT, Depth, at_depth
 from bardo_viewer.paint.typeset import FIRST_CLUSTER, TAIL
 
 MAX_SIDE = 999
@@ -19,41 +31,23 @@ _Cells = NDArray[np.intp]
 
 _NEVER_DRAWN = 0xFFFFFFFF
 _CLUSTER_STAND_IN = 1
-_USUAL_BYTES_PER_CELL = 24
-_MOVE, _STYLE, _INK, _PAPER, _GLYPH = slice(0, 3), slice(3, 6), slice(6, 11), slice(11, 16), 16
+_USUAL_BYTES_PER_CELL = 20
+_GLYPH_SLOT = 3
+_LOOK_CODES = {1: b";1", 2: b";3", 4: b";4", 8: b";7", FAINT: b";2"}
+_INK, _PAPER = 30, 40
+# Those between words count, so that a line goes out in one run.
+_INKED_SPACES = UNDERLINE | REVERSE | URGENT
+_CELL_BITS = 20
+# Weights that sort by looks, paper, ink and place. Where sums overflow, it only costs bytes.
+_PEN_ORDER = np.array([1 << _CELL_BITS, 1 << 44, 1 << 59], np.int64)
 
 
-def _slots(texts: Iterable[str], slots: int = 1) -> _Words:
-    table = np.array([text.encode() for text in texts], f"S{4 * slots}").view(np.uint32)
-    return table.reshape(-1, slots) if slots > 1 else table
-
-
-def _style_code(looks: int) -> str:
-    return "".join(f";{code}" for bit, code in enumerate((1, 3, 4, 7, 2)) if looks >> bit & 1)
-
-
-_THEN_MORE, _THEN_COLUMN, _THEN_END = (
-    _slots(f"{number}{end}" for number in range(MAX_SIDE + 1)) for end in ";Hm"
+_THEN_MORE, _THEN_COLUMN = (
+    np.array([b"%d%b" % (number, end) for number in range(1, MAX_SIDE + 1)]) for end in (b";", b"H")
 )
-_SKIPS = _slots(["", "\x1b[C", *(f"\x1b[{n}C" for n in range(2, MAX_SIDE + 1))], 3)
-# Faint takes the bit after the looks. It never comes with bold, so the longest code still fits.
-_FAINT_LOOK = LOOKS + 1
-_STYLES = _slots((f"\x1b[0{_style_code(looks)}m" for looks in range(2 * _FAINT_LOOK)), 3)
-_SET_INK, _SET_PAPER = _slots(["\x1b[38;2;", "\x1b[48;2;"], 2)
-# The codes that set ink, and those that set paper, by a palette entry's number.
-_NUMBERED = {
-    "256": [_slots((f"\x1b[{base};5;{n}m" for n in range(256)), 5) for base in (38, 48)],
-    "16": [
-        _slots((f"\x1b[{base + n % 8 + n // 8 * 60}m" for n in range(16)), 5) for base in (30, 40)
-    ],
-}
-[_CSI] = _slots(["\x1b["])
-
-
-def _changes(values: _Words) -> NDArray[np.bool_]:
-    changed = np.ones(len(values), np.bool_)
-    changed[1:] = values[1:] != values[:-1]
-    return changed
+_SKIPS = np.array([b"", b"", b"\x1b[C", *(b"\x1b[%dC" % n for n in range(2, MAX_SIDE))], "S16")
+# A move takes ten of a cell's bytes at most. The next two are the pen's.
+_PEN_SLOT, _PEN = 2, np.uint32(int.from_bytes(b"\0\0%b", "little"))
 
 
 def _utf8(codes: _Words) -> _Words:
@@ -68,6 +62,8 @@ def _utf8(codes: _Words) -> _Words:
 _BASIC_PLANE = _utf8(np.arange(0x10000, dtype=np.uint32))
 _BASIC_PLANE[:SPACE] = _BASIC_PLANE[0x7F:0xA0] = ord("?")  # a second lock on control characters
 
+_BASIC_PLANE[ord("%")] = int.from_bytes(b"%%", "little")
+
 
 class Encoder:
     """Remembers what the terminal shows. Autowrap must be off."""
@@ -77,24 +73,41 @@ class Encoder:
         self._shown = np.full((4, width * height), _NEVER_DRAWN, np.uint32)
         self._shown[3] = 0
         self._row, self._column = np.divmod(np.arange(width * height), width)
+        # The moves to the right by each distance, and then those to each cell.
+        jumps = np.zeros((height, width), [("", "S2"), ("", "S4"), ("", "S10")])
+        jumps["f0"], jumps["f1"] = b"\x1b[", _THEN_MORE[:height, None]
+        jumps["f2"] = _THEN_COLUMN[:width]
+        self._moves = np.frombuffer(_SKIPS.tobytes() + jumps.tobytes(), "<u4").reshape(-1, 4)
         self._resume_at = 0
 
     def encode(self, canvas: Canvas, budget: int | None = None) -> bytes:
         """With a budget of bytes, words go first and ambience takes turns."""
         wanted = _visible(at_depth(canvas, self._depth))
-        cells = np.flatnonzero((wanted != self._shown).any(axis=0))
-        if budget is not None:
+        cells = differing(wanted, self._shown)
+        if budget is None:
+            self._shown = wanted
+        else:
             cells = self._thinned(cells, wanted, budget // _USUAL_BYTES_PER_CELL)
-        changed = wanted.take(cells, axis=1)
-        self._shown[:, cells] = changed
+            self._shown[:, cells] = wanted.take(cells, axis=1)
         if canvas.has_wide:
-            cells, changed = cells[changed[0] != TAIL], changed[:, changed[0] != TAIL]
+            cells = cells[wanted[0].take(cells) != TAIL]
         if not len(cells):
             return b""
-        glyph, _, _, style = changed
-        slots = np.zeros((len(cells), _GLYPH + 1), np.uint32)
-        self._moves(slots, cells, (glyph >= FIRST_CLUSTER) | (style & WIDE != 0))
-        return _finish(slots, changed, canvas, self._depth)
+        pens = wanted[1:].take(cells, axis=1)
+        pens[2] &= LOOKS
+        cells += _PEN_ORDER @ pens
+        cells.sort()
+        cells &= (1 << _CELL_BITS) - 1
+        changed = wanted.take(cells, axis=1)
+
+        gaps = cells[1:] - cells[:-1]
+        skips = (gaps > 0) & (gaps <= self._column.take(cells[1:]))
+        if canvas.has_wide or canvas.clusters:
+            # Terminals disagree on the width of these, so the next place is given whole.
+            skips &= (changed[0, :-1] < FIRST_CLUSTER) & (changed[3, :-1] & WIDE == 0)
+        moves = cells + len(_SKIPS)
+        np.putmask(moves[1:], skips, gaps)
+        return _finish(self._moves.take(moves, axis=0), changed, canvas, self._depth)
 
     def _thinned(self, cells: _Cells, wanted: _Words, room: int) -> _Cells:
         if len(cells) <= room:
@@ -117,62 +130,36 @@ class Encoder:
             self._resume_at = int(turn[-1]) + 1
         return np.sort(np.concatenate([cells[urgent], turn]))
 
-    def _moves(self, slots: _Words, cells: _Cells, unsure: NDArray[np.bool_]) -> None:
-        """Terminals disagree on the width of `unsure` glyphs, so the next place is given whole."""
-        row = self._row.take(cells)
-        slots[1:, _MOVE] = _SKIPS.take(cells[1:] - cells[:-1] - 1, axis=0, mode="clip")
-        jumps = _changes(row)
-        jumps[1:] |= unsure[:-1]
-        at = np.flatnonzero(jumps)
-        slots[at, 0] = _CSI
-        slots[at, 1] = _THEN_MORE.take(row.take(at) + 1)
-        slots[at, 2] = _THEN_COLUMN.take(self._column.take(cells.take(at)) + 1)
-
 
 def encode_lines(canvas: Canvas, depth: Depth = "truecolor") -> bytes:
     """The whole canvas as coloured lines, to print wherever the cursor is."""
     lines = []
-    for row in at_depth(canvas, depth).planes.swapaxes(0, 1):
+    for row in _visible(at_depth(canvas, depth)).reshape(canvas.planes.shape).swapaxes(0, 1):
         cells = row[:, row[0] != TAIL]
-        lines.append(
-            _finish(np.zeros((cells.shape[1], _GLYPH + 1), np.uint32), cells, canvas, depth)
-        )
+        lines.append(_finish(np.zeros((cells.shape[1], 4), np.uint32), cells, canvas, depth))
     return b"\n".join(lines)
 
 
 def _visible(canvas: Canvas) -> _Words:
+    """The planes, in which ink is 0 where it does not show, and one more than it is elsewhere."""
     wanted = canvas.planes.reshape(4, -1).copy()
-    wanted[1] *= shows_ink(wanted[0], wanted[3])
+    ink = wanted[1]
+    ink += 1
+    ink *= (wanted[0] != SPACE) | (wanted[3] & _INKED_SPACES != 0)
     return wanted
 
 
 def _finish(slots: _Words, cells: _Words, canvas: Canvas, depth: Depth) -> bytes:
-    glyph, ink, paper, style = cells
-    looks = style & LOOKS
-    if depth == "none":
-        looks[style & FAINT != 0] |= _FAINT_LOOK
-    restyled = _changes(looks)
-    at = np.flatnonzero(restyled)
-    slots[at, _STYLE] = _STYLES.take(looks.take(at), axis=0)
-    if depth != "none":
-        # A new style resets the colours; counting styles into the top bits forces a change.
-        epoch = np.cumsum(restyled, dtype=np.uint64) << np.uint64(32)
-        inked = np.flatnonzero(shows_ink(glyph, style))
-        new_ink = inked[_changes((ink | epoch).take(inked))]
-        new_paper = np.flatnonzero(_changes(paper | epoch))
-        if depth == "truecolor":
-            _colours(slots[:, _INK], new_ink, ink, _SET_INK)
-            _colours(slots[:, _PAPER], new_paper, paper, _SET_PAPER)
-        else:
-            inks, papers = _NUMBERED[depth]
-            slots[new_ink, _INK] = inks.take(ink.take(new_ink) >> 24, axis=0)
-            slots[new_paper, _PAPER] = papers.take(paper.take(new_paper) >> 24, axis=0)
-    slots[:, _GLYPH] = _BASIC_PLANE.take(glyph, mode="clip")
-    rare = np.flatnonzero(glyph > 0xFFFF)
-    if len(rare):
+    glyph, starts = cells[0], np.empty(cells.shape[1], np.bool_)
+    starts[:1] = True
+    np.logical_or.reduce(cells[1:, 1:] != cells[1:, :-1], out=starts[1:])
+    slots[:, _PEN_SLOT] |= starts * _PEN
+    slots[:, _GLYPH_SLOT] = _BASIC_PLANE.take(glyph, mode="clip")
+    if len(rare := (glyph > 0xFFFF).nonzero()[0]):
         codes = glyph.take(rare)
-        slots[rare, _GLYPH] = np.where(codes < FIRST_CLUSTER, _utf8(codes), _CLUSTER_STAND_IN)
-    stream = slots.tobytes().translate(None, b"\0")
+        slots[rare, _GLYPH_SLOT] = np.where(codes < FIRST_CLUSTER, _utf8(codes), _CLUSTER_STAND_IN)
+    pens = _pen_codes(cells[1:].compress(starts, axis=1), depth)
+    stream = slots.tobytes().translate(None, b"\0") % pens
     if canvas.clusters:
         texts = [canvas.char(code).encode() for code in glyph[glyph >= FIRST_CLUSTER].tolist()]
         parts = zip(stream.split(bytes([_CLUSTER_STAND_IN])), [*texts, b""], strict=True)
@@ -180,11 +167,31 @@ def _finish(slots: _Words, cells: _Words, canvas: Canvas, depth: Depth) -> bytes
     return stream + b"\x1b[0m"
 
 
-def _colours(slots: _Words, at: _Cells, colours: _Words, opening: _Words) -> None:
-    chosen = colours.take(at)
-    code = np.empty((len(at), 5), np.uint32)
-    code[:, :2] = opening
-    code[:, 2] = _THEN_MORE.take(chosen >> 16)
-    code[:, 3] = _THEN_MORE.take(chosen >> 8 & 255)
-    code[:, 4] = _THEN_END.take(chosen & 255)
-    slots[at] = code
+def _pen_codes(pens: _Words, depth: Depth) -> tuple[bytes, ...]:
+    """What takes up each pen after the one before."""
+    codes, looks_held, paper_held, ink_held = [], None, None, None
+    for ink, paper, style in zip(*pens.tolist(), strict=True):
+        code, looks = b"", style & (LOOKS | FAINT)
+        if looks != looks_held:  # which resets the colours
+            code, looks_held, paper_held, ink_held = _looks_code(looks), looks, None, None
+        if paper != paper_held:
+            code, paper_held = code + _colour_code(paper, _PAPER, depth), paper
+        if ink and ink != ink_held:
+            code, ink_held = code + _colour_code(ink - 1, _INK, depth), ink
+        codes.append(code)
+    return tuple(codes)
+
+
+@lru_cache(maxsize=32)
+def _looks_code(looks: int) -> bytes:
+    return b"\x1b[0%bm" % b"".join(code for bit, code in _LOOK_CODES.items() if looks & bit)
+
+
+@lru_cache(maxsize=4096)
+def _colour_code(colour: int, base: int, depth: Depth) -> bytes:
+    if depth == "truecolor":
+        return b"\x1b[%d;2;%d;%d;%dm" % (base + 8, *channels(colour))
+    entry = colour >> 24
+    if depth == "256":
+        return b"\x1b[%d;5;%dm" % (base + 8, entry)
+    return b"\x1b[%dm" % (base + entry % 8 + entry // 8 * 60) if depth == "16" else b""

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bardo_viewer.paint import braille
-from bardo_viewer.paint.canvas import REVERSE, SPACE, URGENT, Canvas
-from bardo_viewer.paint.depth import duplicate, shows_ink
+from bardo_viewer.paint.canvas import REVERSE, SPACE, URGENT, Canvas, differing
+from bardo_viewer.paint.depth import duplicate
 from bardo_viewer.paint.light import (
     READABLE,
     Light,
@@ -56,22 +56,31 @@ def _coverage() -> Light:
     return shares
 
 
-def _patches(canvas: Canvas) -> Light:
-    """The mean luminance and redness of each patch, along the last axis."""
-    glyph, ink, paper, style = canvas.planes.reshape(4, -1)
-    light = _lights().take(shade_of(paper))
-    inked = np.flatnonzero(shows_ink(glyph, style))
-    share = _coverage().take(glyph.take(inked), mode="clip")
-    share = np.where(style.take(inked) & REVERSE, 1 - share, share)
-    light[inked] += share * (_lights().take(shade_of(ink.take(inked))) - light.take(inked))
+class _Meter:
+    """The light of a canvas. Only the cells that differ from the last one's are measured."""
 
-    rows, columns = _tile_counts(canvas)
-    cells = np.zeros((rows * _TILE_HEIGHT, columns * _TILE_WIDTH), np.complex64)
-    cells[: canvas.height, : canvas.width] = light.reshape(canvas.height, canvas.width)
-    strips = cells.reshape(rows, _TILE_HEIGHT, -1).sum(axis=1)
-    tiles = (strips[:-1] + strips[1:]).reshape(rows - 1, columns, _TILE_WIDTH).sum(axis=2)
-    sums = (tiles[:, :-1] + tiles[:, 1:]).view(np.float32).reshape(rows - 1, columns - 1, 2)
-    return np.asarray(sums / (4 * _TILE_WIDTH * _TILE_HEIGHT), np.float32)
+    def __init__(self, canvas: Canvas) -> None:
+        rows, columns = _tile_counts(canvas)
+        y, x = np.indices(canvas.glyph.shape).reshape(2, -1)
+        self._tile_of = y // _TILE_HEIGHT * columns + x // _TILE_WIDTH
+        self._tiles = np.zeros((rows, columns), np.complex128)
+        self._cells = np.zeros(canvas.glyph.size, np.complex128)
+        self.measured = Canvas(canvas.width, canvas.height)
+
+    def patches(self, canvas: Canvas) -> Light:
+        """The mean luminance and redness of each patch, along the last axis."""
+        cells = differing(canvas.planes, self.measured.planes)
+        self.measured = duplicate(canvas)
+        changed = canvas.planes.reshape(4, -1).take(cells, axis=1)
+        lights = _lights().take(shade_of(changed[1:3]))
+        share = _coverage().take(changed[0], mode="clip")
+        share = np.where(changed[3] & REVERSE, 1 - share, share)
+        light = lights[1] + share * (lights[0] - lights[1])
+        np.add.at(self._tiles.ravel(), self._tile_of.take(cells), light - self._cells.take(cells))
+        self._cells[cells] = light
+        strips = self._tiles[:-1] + self._tiles[1:]
+        sums = (strips[:, :-1] + strips[:, 1:])[..., None].view(np.float64)
+        return (sums / (4 * _TILE_WIDTH * _TILE_HEIGHT)).astype(np.float32)
 
 
 def _tile_counts(canvas: Canvas) -> tuple[int, int]:
@@ -88,51 +97,52 @@ class _Swings:
     """When each patch last turned from darkening to brightening, or back."""
 
     def __init__(self, light: Light) -> None:
-        self._low, self._high = light.copy(), light.copy()
-        self._rose, self._fell = np.zeros((2, *light.shape), np.bool_)
+        # The swing that would be a turn, each way. None is, the way that a patch last went.
+        self._rise, self._fall = np.full((2, *light.shape), _SWING, np.float32)
+        self._rises_at, self._falls_at = light + self._rise, light - self._fall
         self._times = np.full((_SWINGS_A_SECOND, *light.shape), -np.inf)
 
-    def _turns(self, light: Light) -> tuple[_Mask, _Mask]:
-        rises, falls = light - self._low >= _SWING, self._high - light >= _SWING
-        return rises & ~self._rose, falls & ~self._fell
+    def turning(self, light: Light) -> _Mask:
+        return np.asarray((light >= self._rises_at) | (light <= self._falls_at))
 
-    def too_soon(self, light: Light, now: float) -> _Mask:
-        rises, falls = self._turns(light)
-        return np.asarray((rises | falls) & (now - self._times[0] <= 1))
+    def too_soon(self, turning: _Mask, now: float) -> _Mask:
+        return np.asarray(turning & (now - self._times[0] <= 1))
 
-    def note(self, light: Light, now: float) -> None:
-        rises, falls = self._turns(light)
-        np.minimum(self._low, light, out=self._low)
-        np.maximum(self._high, light, out=self._high)
-        if (turned := rises | falls).any():
-            self._low[turned] = self._high[turned] = light[turned]
-            self._rose[turned], self._fell[turned] = rises[turned], falls[turned]
-            self._times[:-1, turned] = self._times[1:, turned]
-            self._times[-1, turned] = now
+    def note(self, light: Light, turning: _Mask, now: float) -> None:
+        if len(turned := turning.ravel().nonzero()[0]):
+            rose = light.take(turned) >= self._rises_at.take(turned)
+            self._rise.put(turned, np.where(rose, np.inf, _SWING))
+            self._fall.put(turned, np.where(rose, _SWING, np.inf))
+            self._rises_at.put(turned, np.inf)
+            self._falls_at.put(turned, -np.inf)
+            times = self._times.reshape(_SWINGS_A_SECOND, -1)
+            times[:-1, turned], times[-1, turned] = times[1:, turned], now
+        np.minimum(self._rises_at, light + self._rise, out=self._rises_at)
+        np.maximum(self._falls_at, light - self._fall, out=self._falls_at)
 
 
 class FlashLimit:
     def __init__(self) -> None:
-        self._past: tuple[Canvas, _Swings] | None = None
+        self._past: tuple[_Meter, _Swings] | None = None
 
     def apply(self, canvas: Canvas, now: float) -> Canvas:
         """What may be shown in place of the canvas, which is left as it is."""
-        light = _patches(canvas)
-        if self._past is None or self._past[0].planes.shape != canvas.planes.shape:
-            self._past = duplicate(canvas), _Swings(light)
+        if self._past is None or self._past[0].measured.planes.shape != canvas.planes.shape:
+            meter = _Meter(canvas)
+            self._past = meter, _Swings(meter.patches(canvas))
             return canvas
-        (shown, swings), allowed = self._past, canvas
-        held = np.zeros(light.shape[:2], np.bool_)
+        meter, swings = self._past
+        shown, allowed, light = meter.measured, canvas, meter.patches(canvas)
+        turning, held = swings.turning(light), np.zeros(light.shape[:2], np.bool_)
         # Patches overlap, so holding some can make their neighbours swing. Then all are held.
-        for everywhere in (False, True):
-            early = swings.too_soon(light, now)
-            if not early.any() or not (fresh := early.any(axis=2) & ~held).any():
+        for everywhere in (False, True) if np.count_nonzero(turning) else ():
+            early = swings.too_soon(turning, now)
+            if not np.count_nonzero(early) or not (fresh := early.any(axis=2) & ~held).any():
                 break
             held |= fresh | everywhere
             allowed = _hold(canvas, shown, _cells_under(held, canvas))
-            light = _patches(allowed)
-        swings.note(light, now)
-        self._past = duplicate(allowed), swings
+            turning = swings.turning(light := meter.patches(allowed))
+        swings.note(light, turning, now)
         return allowed
 
 

@@ -1,0 +1,63 @@
+"""Drawing that is done once for its arguments, and laid on each frame that has the same."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, Concatenate, NamedTuple, ParamSpec
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bardo_viewer.paint.canvas import Canvas, Rect
+from bardo_viewer.paint.colour import Colours
+
+_P = ParamSpec("_P")
+_UNTOUCHED = 0xFFFFFFFF
+_KEPT = 8
+
+
+def layer(draw: Callable[Concatenate[Canvas, _P], None]) -> Callable[Concatenate[Canvas, _P], None]:
+    """For a function of a canvas and hashable arguments that only writes, and reads no cell."""
+
+    @lru_cache(maxsize=_KEPT)
+    def record(width: int, height: int, *args: Any, **named: Any) -> tuple[Any, ...]:
+        sheet = Canvas(width, height)
+        sheet.planes.fill(_UNTOUCHED)
+        draw(sheet, *args, **named)
+        places = (sheet.planes.ravel() != _UNTOUCHED).nonzero()[0]
+        return places, sheet.planes.take(places), sheet.clusters, sheet.wide_codes, sheet.hotspots
+
+    def lay(canvas: Canvas, /, *args: Any, **named: Any) -> None:
+        places, values, clusters, wide, spots = record(canvas.width, canvas.height, *args, **named)
+        canvas.planes.put(places, values)
+        canvas.hotspots += spots
+        if clusters or wide:
+            canvas.clusters |= clusters
+            canvas.wide_codes |= wide
+
+    return lay
+
+
+class Marks(NamedTuple):
+    """Glyphs with a level of light in place of an ink, so that they outlast a change of colour."""
+
+    cells: NDArray[np.intp]
+    glyphs: NDArray[np.uint32]
+    levels: NDArray[np.intp]
+
+    def draw(self, canvas: Canvas, inks: Colours) -> None:
+        canvas.glyph.put(self.cells, self.glyphs)
+        canvas.ink.put(self.cells, inks.take(self.levels, mode="clip"))
+
+
+def marks_of(
+    area: Rect, width: int, glyphs: NDArray[np.uint32], light: NDArray[np.floating], steps: int
+) -> Marks:
+    """As `Canvas.stamp` and `pick` would draw them on a canvas of that width."""
+    drawn = (glyphs.ravel() != 0).nonzero()[0]
+    levels = (light.take(drawn) * steps).astype(np.intp)
+    return Marks(cells_in(area, width).take(drawn), glyphs.take(drawn), levels)
+
+
+@lru_cache(maxsize=32)
+def cells_in(area: Rect, width: int) -> NDArray[np.intp]:
+    return np.arange(area.y, area.bottom)[:, None] * width + np.arange(area.x, area.right)
