@@ -1,7 +1,7 @@
 """How the mechanisms under way bend the body. They set it before the body is drawn."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.paint.colour import Colours
@@ -15,3 +15,10 @@ class Bearing:
     skin: Callable[[Floats, Floats, Floats], Colours] | None = None
     # Moves a swarm of particles: from and to places in cells on the canvas.
     steer: Callable[[Floats, Floats], tuple[Floats, Floats]] | None = None
+    # Light added behind the Spectre's dots, from the same places as the skin's.
+    sheen: Callable[[Floats, Floats], Colours] | None = None
+    # How far its eyes are shut at the least, and a pupil in place of its emotion's.
+    lids: float = 0.0
+    pupil: str | None = None
+    # Values of the scene, such as `manner` or `shimmer`, as the Spectre alone has them.
+    posture: dict[str, object] = field(default_factory=dict)

@@ -88,7 +88,8 @@ def _expression(scene: Scene, seen: Snapshot, face: Emotion) -> Eye:
         shut = min(seen.dead_s / _CLOSED_BY_S, 1)
     elif seen.age_s is not None and seen.age_s < _OPEN_AT_S and scene.moves:
         shut = 1.0
-    return _between([(eye, 1 - shut), (SHUT, shut)], eye.pupil if shut < 0.7 else "")
+    shut, pupil = max(shut, scene.bearing.lids), scene.bearing.pupil or eye.pupil
+    return _between([(eye, 1 - shut), (SHUT, shut)], pupil if shut < 0.7 else "")
 
 
 def _between(eyes: list[tuple[Eye, float]], pupil: str) -> Eye:

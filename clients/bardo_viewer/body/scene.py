@@ -1,5 +1,6 @@
 """All that a frame is drawn from, and the timing of a marker's way through the body."""
 
+import copy
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -114,7 +115,19 @@ class Scene:
         is_spared = self.view.undistorted or self.view.screen in ("alcove", "log")
         return not (is_spared or self.view.lists_signals or self.snapshot is None)
 
-    @property
+    def override(self, **values: object) -> None:
+        """For a mechanism's `bend`: these stand in for cached values for the rest of the frame."""
+        vars(self).update(values)
+
+    def posed(self) -> "Scene":
+        """The scene that the Spectre and its aura are drawn from."""
+        if not self.bearing.posture:
+            return self
+        twin = copy.copy(self)
+        twin.override(**self.bearing.posture)
+        return twin
+
+    @cached_property
     def shimmer(self) -> float:
         """The clock of all ambient motion."""
         return self.snapshot.shimmer if self.snapshot and self.moves else 0.0

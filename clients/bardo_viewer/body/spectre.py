@@ -47,6 +47,8 @@ def draw_spectre(canvas: Canvas, scene: Scene, area: Rect, particles: Particles)
         x, y, light * (1 - 0.35 * scene.season.dimming), area.width, area.height
     )
     canvas.stamp(area, glyphs, _coloured(scene, area, pose, lit))
+    if scene.bearing.sheen:
+        canvas.paper[area.cells] += scene.bearing.sheen(*_across_and_down(area, pose))
     _add_motes(particles, scene, area, pose)
     if scene.bearing.dissolution < 0.5:
         draw_eyes(canvas, scene, area.x + int(pose.x / 2), area.y + int(pose.y / 4), _scale(area))

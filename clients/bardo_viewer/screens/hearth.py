@@ -12,10 +12,10 @@ from bardo_viewer.paint.canvas import Canvas
 
 
 def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
-    zones = scene.zones
+    zones, body = scene.zones, scene.posed()
     draw_past_faces(canvas, scene, zones.spectre)
-    draw_spectre(canvas, scene, zones.spectre, particles)
-    add_aura(particles, scene, zones.spectre)
+    draw_spectre(canvas, body, zones.spectre, particles)
+    add_aura(particles, body, zones.spectre)
     draw_interjections(canvas, scene, zones.spectre)
     if not zones.chest.empty:
         draw_chest(canvas, scene, zones.chest)
