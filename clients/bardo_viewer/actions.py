@@ -1,5 +1,6 @@
 """Everything that a person can do. Keys, the key bar, the Alcove and the palette all read this."""
 
+from functools import lru_cache
 from typing import NamedTuple, get_args
 
 from bardo_proto.browsing import EventKind
@@ -119,23 +120,39 @@ ALL_KEYS = _listed(_OF_THE_BODY), _listed(_OF_THE_PLAYER)
 
 def key_bar(view: View, playback: Playback | None) -> list[Row]:
     """The most useful last: where there is no room, the first ones go."""
-    screens = [name for name in SCREENS if name not in (view.screen, "alcove")]
+    pace = playback and (playback.paused, bool(playback.now))
+    flags = view.undistorted, view.other_side, view.lists_signals, bool(view.search)
+    return _key_bar(view.screen, *flags, bool(view.modals), pace)
+
+
+@lru_cache(maxsize=4)
+def _key_bar(
+    screen: str,
+    undistorted: bool,
+    other_side: bool,
+    lists_signals: bool,
+    searches: bool,
+    has_modal: bool,
+    playback: tuple[bool, bool] | None,
+) -> list[Row]:
+    paused, has_present = playback or (False, False)
+    screens = [name for name in SCREENS if name not in (screen, "alcove")]
     further = [name for name in reversed(screens) if SCREENS[name].outside is None]
     names = ["palette", "numbers", "pause", "undistorted", "portal"]
     names = [*further, *names, *(name for name in screens if name not in further)]
     words = {
         "alcove": "keys",
         "palette": "actions",
-        "undistorted": "distort" if view.undistorted else "undistort",
-        "pause": "go on" if playback and playback.paused else "pause",
+        "undistorted": "distort" if undistorted else "undistort",
+        "pause": "go on" if paused else "pause",
         "next-notable": "next",
         "next-hit": "next hit",
         "end": "now",
     }
-    if view.screen == "log":
+    if screen == "log":
         names = ["hearth", "bookmark", "copy", "pause", "flip", "filter", "numbers", "search"]
-        words |= {"flip": "words" if view.other_side else "raw", "numbers": "open"}
-    elif view.lists_signals:
+        words |= {"flip": "words" if other_side else "raw", "numbers": "open"}
+    elif lists_signals:
         names = ["palette", "pause", "mind", "log", "hearth", "portal", "numbers"]
         words["numbers"] = "explain"
     elif playback:
@@ -147,10 +164,10 @@ def key_bar(view: View, playback: Playback | None) -> list[Row]:
             "search",
             "pause",
         ]
-    names += ["next-hit"] * bool(view.search) + ["end"] * bool(playback and playback.now)
+    names += ["next-hit"] * searches + ["end"] * has_present
     return [
         Row(_labels(name)[0], words.get(name, name), "open" if words.get(name) == "open" else name)
-        for name in (["back"] if view.modals else [*names, "alcove", "quit"])
+        for name in (["back"] if has_modal else [*names, "alcove", "quit"])
     ]
 
 

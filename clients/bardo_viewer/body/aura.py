@@ -2,21 +2,26 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from bardo_viewer.body.keeping import coarse
 from bardo_viewer.body.noise import Floats, glyphs_of, lots
-from bardo_viewer.body.palette import DREAM
-from bardo_viewer.body.particles import Particles, Priority
+from bardo_viewer.body.palette import BODY_STEPS, DREAM
+from bardo_viewer.body.particles import Particles, Priority, Swarm
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.turns import Step, Turn, step_of
 from bardo_viewer.paint.canvas import Rect
-from bardo_viewer.paint.colour import mix, pick, ramp
+from bardo_viewer.paint.colour import mix, ramp
 
 # From a particle's age in 0..1 and two lots of its own, to its place: -1..1 spans the area.
 _Path = Callable[[Floats, Floats, Floats], tuple[Floats, Floats]]
 _AFTERIMAGE_S = 0.4
-_RAINS_ABOVE_AROUSAL = 0.5
+_LIGHTS = np.array([[0.8], [0.2]], np.float32)
+_RAINS_ABOVE_AROUSAL, _RAIN_STEPS = 0.5, 4
 
 
 def _radial(radius: Floats, turn: Floats) -> tuple[Floats, Floats]:
@@ -61,33 +66,61 @@ AURAS = {
 def add_aura(particles: Particles, scene: Scene, area: Rect) -> None:
     if not scene.moves or scene.is_stale:
         return
-    vigour = 1 - 0.7 * scene.season.dimming
-    for emotion, aura in AURAS.items():
-        if count := round(aura.most * scene.feels(emotion) * vigour * min(area.height / 30, 1.3)):
-            a, b, start, look, _ = lots(scene.golem + emotion, 2 * aura.most)[:, :count]
-            start = np.floor(start * aura.volleys) / aura.volleys if aura.volleys else start
-            for priority, ago_s, light in (
-                (Priority.EMOTION, 0, 0.8),
-                (Priority.AFTERIMAGE, _AFTERIMAGE_S, 0.2),
-            ):
-                age = (start + (scene.shimmer - ago_s) / aura.lives_s % 1) % 1
-                x, y = aura.path(age, a, b)
-                lit = (light + 0.15 * scene.throb) * np.sin(math.pi * age) * (0.5 + 0.5 * look)
-                glyphs = glyphs_of("·" if ago_s else aura.glyphs, look)
-                x, y = (x + 1) * area.width / 2, (y + 1) * area.height / 2
-                particles.add(priority, area, x, y, glyphs, pick(scene.tones.body, lit))
+    vigour, step = 1 - 0.7 * scene.season.dimming, step_of(scene, Turn.AIR)
+    for emotion, weight in scene.snapshot.faces.items() if scene.snapshot else ():
+        most = AURAS[emotion].most * vigour * min(area.height / 30, 1.3)
+        if count := round(most * coarse(weight, 8)):
+            now, after = _thrown(scene.golem, emotion, count, area, step)
+            particles.add_swarm(Priority.EMOTION, now, scene.tones.body)
+            particles.add_swarm(Priority.AFTERIMAGE, after, scene.tones.body)
+
+
+@lru_cache(maxsize=8)
+def _thrown(golem: str, emotion: str, count: int, area: Rect, step: Step) -> list[Swarm]:
+    """The particles, and their afterimages."""
+    aura = AURAS[emotion]
+    a, b, start, glyphs, glint = _particles_of(golem, emotion, count)
+    now, before = ((step.shimmer - ago_s) / aura.lives_s % 1 for ago_s in (0, _AFTERIMAGE_S))
+    age = (start + np.array([[now], [before]], np.float32)) % 1
+    x, y = aura.path(age, a, b)
+    x, y = (x + 1) * (area.width / 2), (y + 1) * (area.height / 2)
+    lit = (_LIGHTS + 0.15 * step.throb) * np.sin(math.pi * age) * glint
+    return [Swarm(area, x[at], y[at], glyphs[at], lit[at], BODY_STEPS) for at in (0, 1)]
+
+
+@lru_cache(maxsize=32)
+def _particles_of(
+    golem: str, emotion: str, count: int
+) -> tuple[Floats, Floats, Floats, list[NDArray[np.uint32]], Floats]:
+    aura = AURAS[emotion]
+    a, b, start, look, _ = lots(golem + emotion, 2 * aura.most)[:, :count]
+    start = np.floor(start * aura.volleys) / aura.volleys if aura.volleys else start
+    glyphs = [glyphs_of(aura.glyphs, look), glyphs_of("·", look)]
+    return np.array([a, a]), np.array([b, b]), start, glyphs, 0.5 + 0.5 * look
 
 
 def add_rain(particles: Particles, scene: Scene, area: Rect) -> None:
     """It has no letters or digits, which might be taken for data."""
-    strength = (scene.mood.arousal - _RAINS_ABOVE_AROUSAL) / (1 - _RAINS_ABOVE_AROUSAL)
+    strength = (coarse(scene.mood.arousal, 16) - _RAINS_ABOVE_AROUSAL) / (1 - _RAINS_ABOVE_AROUSAL)
     streaks = round(strength * area.width / 5)
     if streaks <= 0 or not (scene.moves and scene.distorts) or scene.is_stale:
         return
-    column, start, pace, _, _ = lots(scene.golem + "rain", area.width // 5 + 1)[:, :streaks, None]
-    tail = np.linspace(0, 1, 5)
-    fallen = (start + scene.shimmer * (0.15 + 0.2 * pace.astype(np.float64))) % 1
-    y = fallen * (area.height + 5) - 4 * tail
-    x, tail = np.broadcast_to(column * area.width, y.shape), np.broadcast_to(tail, y.shape).ravel()
-    ink = pick(ramp([DREAM, mix(scene.tones.void, DREAM, 0.3)], 4), tail)
-    particles.add(Priority.AMBIENCE, area, x.ravel(), y.ravel(), glyphs_of("│╎┊·", tail), ink)
+    rain = _rain(scene.golem, streaks, area, step_of(scene, Turn.WATER).shimmer)
+    inks = ramp([DREAM, mix(scene.tones.void, DREAM, 0.3)], _RAIN_STEPS)
+    particles.add_swarm(Priority.AMBIENCE, rain, inks)
+
+
+@lru_cache(maxsize=2)
+def _rain(golem: str, streaks: int, area: Rect, shimmer: float) -> Swarm:
+    x, start, speed, tail, glyphs = _drops(golem, streaks, area.width)
+    y = (start + shimmer * speed) % 1 * (area.height + 5) - 4 * tail
+    return Swarm(area, x, y, glyphs, tail, _RAIN_STEPS)
+
+
+@lru_cache(maxsize=16)
+def _drops(
+    golem: str, streaks: int, width: int
+) -> tuple[Floats, Floats, Floats, Floats, NDArray[np.uint32]]:
+    column, start, pace, _, _ = lots(golem + "rain", width // 5 + 1)[:, :streaks].repeat(5, axis=1)
+    tail = np.arange(len(column)) % 5 / 4
+    return column * width, start, 0.15 + 0.2 * pace.astype(float), tail, glyphs_of("│╎┊·", tail)

@@ -1,11 +1,15 @@
 """CHEST: the trace of the heart, running out from the body. A stopped heart draws a flat line."""
 
+from functools import lru_cache
+
 import numpy as np
 
+from bardo_viewer.body.noise import Floats
+from bardo_viewer.body.palette import BODY_STEPS
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import KEPT, Canvas, Rect
-from bardo_viewer.paint.colour import pick
+from bardo_viewer.paint.layers import Marks, marks_of
 
 _SHOWN_S, _FLAT_AFTER_S = 7.0, 5.0
 # One beat: where in it each wave lies, how wide it is, and how high.
@@ -37,19 +41,33 @@ def draw_chest(canvas: Canvas, scene: Scene, area: Rect) -> None:
         canvas.write(area.x, area.y + area.height // 2, words, scene.tones.text, KEPT, area.width)
         return
     dots = area.width * 2
-    baseline, wave = round((area.height * 4 - 1) * 0.68), np.zeros(dots)
     # At death the last beats run off the end, and leave the line flat.
     beats = (
         scene.beats if dead_s is None or heart.beats is None else heart.beats + dead_s / period_s
     )
-    if beats is not None:
-        # Whole dots a beat, and a whole dot a step: the shape then travels without flickering.
-        per_beat = max(round(dots * period_s / _SHOWN_S), 8)
-        steps = (int(beats % 1 * per_beat) - np.arange(dots)) % per_beat
-        one_beat = np.interp(np.arange(per_beat) / per_beat, _PHASES, _BEAT)
-        wave = one_beat.take(steps) / one_beat.max()
-        wave[: int(dots * min((dead_s or 0) / _FLAT_AFTER_S, 1))] = 0
-    fading = np.linspace(1, 0, area.width) ** 0.8
-    lit = 0.15 + fading * (0.4 + 0.45 * np.abs(wave).reshape(-1, 2).max(axis=1))
-    line = braille.curve(baseline * (1 - wave), area.height)
-    canvas.stamp(area, line, pick(scene.tones.body, lit))
+    # Whole dots a beat, and a whole dot a step: the shape then travels without flickering.
+    per_beat = max(round(dots * period_s / _SHOWN_S), 8)
+    flat = dots if beats is None else int(dots * min((dead_s or 0) / _FLAT_AFTER_S, 1))
+    step = int(beats % 1 * per_beat) if beats is not None and flat < dots else 0
+    _trace(area, canvas.width, per_beat, step, flat).draw(canvas, scene.tones.body)
+
+
+@lru_cache(maxsize=256)
+def _trace(area: Rect, width: int, per_beat: int, step: int, flat: int) -> Marks:
+    wave = _one_beat(per_beat).take(np.arange(step, step - area.width * 2, -1), mode="wrap")
+    wave[:flat] = 0
+    line = braille.curve(round((area.height * 4 - 1) * 0.68) * (1 - wave), area.height)
+    size = np.abs(wave)
+    lit = 0.15 + _fading(area) * (0.4 + 0.45 * np.maximum(size[::2], size[1::2]))
+    return marks_of(area, width, line, lit, BODY_STEPS)
+
+
+@lru_cache(maxsize=128)
+def _one_beat(dots: int) -> Floats:
+    wave = np.interp(np.arange(dots) / dots, _PHASES, _BEAT)
+    return np.asarray(wave / wave.max(), np.float32)
+
+
+@lru_cache(maxsize=4)
+def _fading(area: Rect) -> Floats:
+    return np.tile(np.linspace(1, 0, area.width, dtype=np.float32) ** 0.8, (area.height, 1))

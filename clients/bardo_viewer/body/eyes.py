@@ -8,11 +8,13 @@ from numpy.typing import NDArray
 
 from bardo_proto.noise import seed_of, unit_noise
 from bardo_proto.snapshot import Emotion, Snapshot
+from bardo_viewer.body.keeping import coarse
 from bardo_viewer.body.palette import BONE as BONE_COLOUR
 from bardo_viewer.body.scene import SETTLED_S, Scene
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import BOLD, BONE, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
+from bardo_viewer.paint.layers import cells_in
 
 
 class Eye(NamedTuple):
@@ -74,8 +76,8 @@ def _light(scene: Scene, seen: Snapshot) -> float:
 
 
 def _expression(scene: Scene, seen: Snapshot, face: Emotion) -> Eye:
-    faces = [(eye, seen.faces[name]) for name, eye in EYES.items() if name in seen.faces]
-    eye = _between(faces, EYES[face].pupil)
+    faces = [(eye, coarse(seen.faces[name], 8)) for name, eye in EYES.items() if name in seen.faces]
+    eye = _between(EYES[face].pupil, *faces)
     if (startle := scene.onsets.get("startle")) and startle.age_s < SETTLED_S / 2:
         eye = EYES["surprise"]
     if seen.vitality is not None and seen.vitality < 0.05:
@@ -85,17 +87,19 @@ def _expression(scene: Scene, seen: Snapshot, face: Emotion) -> Eye:
         or (_blinks(scene) and not any(o.age_s < SETTLED_S for o in scene.onsets.values()))
     )
     if seen.dead_s is not None:
-        shut = min(seen.dead_s / _CLOSED_BY_S, 1)
+        shut = coarse(min(seen.dead_s / _CLOSED_BY_S, 1), 16)
     elif seen.age_s is not None and seen.age_s < _OPEN_AT_S and scene.moves:
         shut = 1.0
-    shut, pupil = max(shut, scene.bearing.lids), scene.bearing.pupil or eye.pupil
-    return _between([(eye, 1 - shut), (SHUT, shut)], pupil if shut < 0.7 else "")
+    shut, pupil = max(shut, coarse(scene.bearing.lids, 16)), scene.bearing.pupil or eye.pupil
+    return _between(pupil if shut < 0.7 else "", (eye, 1 - shut), (SHUT, shut))
 
 
-def _between(eyes: list[tuple[Eye, float]], pupil: str) -> Eye:
+@lru_cache(maxsize=32)
+def _between(pupil: str, *eyes: tuple[Eye, float]) -> Eye:
     """In coarse steps, so that the shapes can be kept."""
-    shapes = np.array([eye[1:] for eye, _ in eyes]).T @ [weight for _, weight in eyes]
-    return Eye(pupil, *(np.rint(shapes * 50) / 50).tolist())
+    whole = sum(weight for _, weight in eyes)
+    shapes = zip(*([part * weight for part in eye[1:]] for eye, weight in eyes), strict=True)
+    return Eye(pupil, *(coarse(sum(parts) / whole, 50) for parts in shapes))
 
 
 def _blinks(scene: Scene) -> bool:
@@ -113,20 +117,41 @@ def draw_eye_pair(
     ink: int,
     lamp: Colours | None = None,
 ) -> None:
+    pair = _pair(canvas.width, canvas.height, centre, y, eye, scale)
+    canvas.glyph.put(pair.cells, pair.glyphs)
+    canvas.ink.put(pair.cells, ink)
+    if lamp is not None:
+        lit = np.maximum(canvas.paper.take(pair.box), pick(lamp, pair.fill))
+        canvas.paper.put(pair.box, lit)
+        canvas.style.put(pair.cells, canvas.style.take(pair.cells) | BONE)
+    for x, is_whole in pair.pupils:
+        pupil = (eye.pupil, mix(ink, 0xF0E8E8, 0.5)) if is_whole else (eye.pupil or "–", ink)
+        canvas.write(x, y, *pupil, BOLD | BONE)
+
+
+class _Pair(NamedTuple):
+    cells: NDArray[np.intp]
+    glyphs: NDArray[np.uint32]
+    box: NDArray[np.intp]
+    fill: braille.Floats
+    # Each one's column, and whether there is room for an eye around it.
+    pupils: list[tuple[int, bool]]
+
+
+@lru_cache(maxsize=32)
+def _pair(width: int, height: int, centre: int, y: int, eye: Eye, scale: float) -> _Pair:
     apart, radius = max(round(scale * 0.2), 2), round(scale * 0.185 * eye.size, 1)
-    for side in (-1, 1):
-        x = centre + side * apart
-        glyphs, fill = _shape(eye, max(radius, 2.5), side)
-        height, width = glyphs.shape
-        box = Rect(x - width // 2, y - height // 2, width, height)
-        if radius < 2.5 or not canvas.holds(box):
-            canvas.write(x, y, eye.pupil or "–", ink, BOLD | BONE)
-            continue
-        canvas.stamp(box, glyphs, ink)
-        if lamp is not None:
-            np.maximum(canvas.paper[box.cells], pick(lamp, fill), out=canvas.paper[box.cells])
-            canvas.style[box.cells] |= (glyphs != 0) * np.uint32(BONE)
-        canvas.write(x, y, eye.pupil, mix(ink, 0xF0E8E8, 0.5), BOLD | BONE)
+    glyphs, fill = _shapes(eye, max(radius, 2.5))
+    rows, columns = glyphs.shape[1:]
+    boxes = [
+        Rect(centre + aside - columns // 2, y - rows // 2, columns, rows)
+        for aside in (-apart, apart)
+    ]
+    whole = [radius >= 2.5 and box.is_within(width, height) for box in boxes]
+    box = np.array([cells_in(box, width) for box in boxes])[whole].ravel()
+    glyphs, fill = glyphs[whole].ravel(), fill[whole].ravel()
+    pupils = [*zip((centre - apart, centre + apart), whole, strict=True)]
+    return _Pair(box[glyphs != 0], glyphs[glyphs != 0], box, fill, pupils)
 
 
 @lru_cache(maxsize=32)
@@ -135,8 +160,8 @@ def _lamp(void: int, accent: int) -> Colours:
 
 
 @lru_cache(maxsize=64)
-def _shape(eye: Eye, radius: float, side: int) -> tuple[NDArray[np.uint32], braille.Floats]:
-    """The eye's glyphs, with its pupil in the middle cell, and how full each cell is."""
+def _shapes(eye: Eye, radius: float) -> tuple[NDArray[np.uint32], braille.Floats]:
+    """Both eyes' glyphs, each with its pupil in the middle cell, and how full each cell is."""
     columns, rows = 2 * int(radius / 2 + 0.5) + 1, 2 * int(radius / 3 + 0.9) + 1
     across = (np.arange(columns * 2) - columns + 0.5) / radius
     down = (np.arange(rows * 4)[:, None] - rows * 2 + 0.5) / (radius * 1.08)
@@ -145,9 +170,10 @@ def _shape(eye: Eye, radius: float, side: int) -> tuple[NDArray[np.uint32], brai
     arch = (0.45 - min(abs(eye.slope), 0.45)) * across**2
     dots = (
         (np.hypot(across, lidded) < 1)
-        & (lidded > -1 + 2 * eye.upper + arch - eye.slope * side * across)
+        & (lidded > -1 + 2 * eye.upper + arch + eye.slope * across)
         & (lidded < 1 - 2 * eye.lower * (1 - 0.75 * across**2))
     )
     if eye.pupil:
         dots &= np.hypot(across, down * 1.08) > eye.dilation
-    return braille.from_bitmap(dots), dots.reshape(rows, 4, columns, 2).mean(axis=(1, 3))
+    glyphs = braille.from_bitmap(np.concatenate([dots, dots[:, ::-1]])).reshape(2, rows, columns)
+    return glyphs, np.bitwise_count(glyphs & 255) / np.float32(8)

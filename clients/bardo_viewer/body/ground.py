@@ -1,28 +1,31 @@
 """GROUND: the three clocks that the Golem stands on, and whether what is shown is current."""
 
+from functools import lru_cache
+
 import numpy as np
+from numpy.typing import NDArray
 
 from bardo_proto.snapshot import Playback, Snapshot
+from bardo_viewer.body.keeping import coarse
 from bardo_viewer.body.noise import hashed
 from bardo_viewer.body.palette import CLOCK_COLOURS, DREAM_LIT, GHOST, LABEL, SUCCESS, WARNING
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.words import moment, span
 from bardo_viewer.paint.canvas import BOLD, KEPT, SPARED, Canvas, Rect
+from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.typeset import shorten, width_of
 from bardo_viewer.view import Row
 
 
 def draw_ground(canvas: Canvas, scene: Scene, area: Rect, hints: list[Row]) -> None:
     """`hints` join the key bar, ahead of all but its last two."""
-    if area.height > 1 and scene.snapshot is not None:
-        share = (area.width + 3) // 3
-        for index, (name, ink) in enumerate(CLOCK_COLOURS.items()):
-            place = Rect(area.x + index * share, area.y, share - 3, 1)
-            value = getattr(scene.snapshot.clocks, name)
-            _draw_clock(canvas, place, name, value, ink)
-            canvas.hotspots.append((place, f"explain {name}"))
-            if name == "economic" and value is not None:
-                _blur(canvas, scene, place)
+    if area.height > 1 and (seen := scene.snapshot) is not None:
+        clocks = seen.clocks.economic, seen.clocks.epistemic, seen.clocks.stochastic
+        # Finer than half a cell, and what is not nothing stays so.
+        grain = area.width
+        _draw_clocks(canvas, area, *[v and max(coarse(v, grain), 1e-9) for v in clocks])
+        if clocks[0] is not None:
+            _blur(canvas, scene, _clock_place(area, 0))
     word, detail, ink = status(scene)
     row = area.bottom - 1
     x = canvas.write(area.x, row, word, ink, KEPT | BOLD)
@@ -39,28 +42,49 @@ def draw_ground(canvas: Canvas, scene: Scene, area: Rect, hints: list[Row]) -> N
         canvas.write(area.right - width_of(note), row, note, scene.tones.speech, KEPT)
         return
     x = canvas.write(x + 1, row, detail, LABEL, KEPT)
-    right = area.right
-    for hint in reversed([*scene.key_bar[:-2], *hints, *scene.key_bar[-2:]]):
+    keys = *scene.key_bar[:-2], *hints, *scene.key_bar[-2:]
+    _draw_keys(canvas, x + 2, area.right, row, keys, scene.tones.text)
+
+
+@layer
+def _draw_keys(
+    canvas: Canvas, least: int, right: int, row: int, keys: tuple[Row, ...], ink: int
+) -> None:
+    for hint in reversed(keys):
         left = right - width_of(hint.text) - 1 - len(hint.note)
-        if left < x + 2:
+        if left < least:
             break
-        canvas.write(
-            canvas.write(left, row, hint.text, scene.tones.text, KEPT | BOLD) + 1,
-            row,
-            hint.note,
-            LABEL,
-            KEPT,
-        )
+        x = canvas.write(left, row, hint.text, ink, KEPT | BOLD)
+        canvas.write(x + 1, row, hint.note, LABEL, KEPT)
         canvas.hotspots.append((Rect(left, row, right - left, 1), hint.command or ""))
         right = left - 2
+
+
+def _clock_place(area: Rect, index: int) -> Rect:
+    share = (area.width + 3) // 3
+    return Rect(area.x + index * share, area.y, share - 3, 1)
+
+
+@layer
+def _draw_clocks(canvas: Canvas, area: Rect, *values: float | None) -> None:
+    for index, (name, ink) in enumerate(CLOCK_COLOURS.items()):
+        _draw_clock(canvas, _clock_place(area, index), name, values[index], ink)
+        canvas.hotspots.append((_clock_place(area, index), f"explain {name}"))
 
 
 def _blur(canvas: Canvas, scene: Scene, area: Rect) -> None:
     """A Golem whose luck is failing cannot tell what it has left."""
     if (doubt := scene.frailty.unsure_of_credit) > 0:
-        lot = hashed(scene.golem + "credit", int(scene.shimmer * 4), np.arange(area.width))[None, :]
-        blurred = (lot < 0.5 * doubt) & (canvas.style[area.cells] == SPARED)
-        canvas.stamp(area, blurred * np.uint32(ord("╳")), CLOCK_COLOURS["stochastic"])
+        cells = _doubted(scene.golem, int(scene.shimmer * 4), area.width, coarse(doubt, 16))
+        cells = cells + (area.y * canvas.width + area.x)
+        cells = cells[canvas.style.take(cells) == SPARED]
+        canvas.glyph.put(cells, ord("╳"))
+        canvas.ink.put(cells, CLOCK_COLOURS["stochastic"])
+
+
+@lru_cache(maxsize=2)
+def _doubted(golem: str, spell: int, width: int, doubt: float) -> NDArray[np.intp]:
+    return np.flatnonzero(hashed(golem + "credit", spell, np.arange(width)) < 0.5 * doubt)
 
 
 def _draw_clock(canvas: Canvas, area: Rect, name: str, value: float | None, ink: int) -> None:

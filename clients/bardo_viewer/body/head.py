@@ -3,11 +3,20 @@
 from bardo_proto.cues import Decision
 from bardo_viewer.body.palette import BONE, BONE_DIM, LABEL, PHASE_COLOURS, ROSE_BRIGHT, WARNING
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.body.typography import draw_lines, fitted, in_mood, spaced, spoken_share, wavering
+from bardo_viewer.body.typography import (
+    diction_of,
+    draw_lines,
+    fitted,
+    in_mood,
+    spaced,
+    spoken_share,
+    wavering,
+)
 from bardo_viewer.body.words import footnote, span
 from bardo_viewer.history import Entry
 from bardo_viewer.paint.canvas import BOLD, KEPT, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
+from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.typeset import shorten, width_of, wrap
 
 # A decision dims as it ages, so that an old one is not taken for news.
@@ -15,6 +24,7 @@ _DIMS_OVER_S = 30.0
 # For this long it can be read exactly, whatever state the Golem is in.
 _INTACT_S = 6.0
 _AFTERIMAGE_S = 2.0
+_Inked = tuple[str, int]
 
 
 def draw_title(canvas: Canvas, scene: Scene, area: Rect, screen: str | None) -> None:
@@ -36,6 +46,15 @@ def draw_title(canvas: Canvas, scene: Scene, area: Rect, screen: str | None) -> 
         ink = PHASE_COLOURS.get(seen.phase, tones.text)
         state.append((wavering(scene, "phase", seen.phase).upper(), ink))
     label = " simulated " if seen and seen.simulated else ""
+    heading = f" {spaced(scene, screen.upper())} " if screen else ""
+    _lay_title(canvas, area, (scene.golem, tones.light), label, (heading, tones.text), *state)
+
+
+@layer
+def _lay_title(
+    canvas: Canvas, area: Rect, golem: _Inked, label: str, heading: _Inked, *words: _Inked
+) -> None:
+    state = list(words)
     room = area.width - 20 - width_of(label)
     while len(state) > 1 and sum(width_of(word) + 3 for word, _ in state) > room:
         del state[0]
@@ -48,13 +67,12 @@ def draw_title(canvas: Canvas, scene: Scene, area: Rect, screen: str | None) -> 
         x -= width_of(word) + 3
         canvas.write(x, area.y, f" {word} ", ink, KEPT)
     room = x - area.x - 10 - width_of(label)
-    name = shorten(scene.golem or "bardo", max(room, 1))
-    x = canvas.write(area.x + 3, area.y, f" ⌈ {name} ⌋ ", tones.light, KEPT | BOLD)
+    name = shorten(golem[0] or "bardo", max(room, 1))
+    x = canvas.write(area.x + 3, area.y, f" ⌈ {name} ⌋ ", golem[1], KEPT | BOLD)
     canvas.hotspots.append((Rect(area.x + 3, area.y, x - area.x - 3, 1), "golems"))
     x = canvas.write(x + 1, area.y, label, WARNING, KEPT)
-    heading = f" {spaced(scene, screen.upper())} " if screen else ""
-    if len(heading) < room - width_of(name):
-        canvas.write(x + 1, area.y, heading, tones.text, KEPT)
+    if len(heading[0]) < room - width_of(name):
+        canvas.write(x + 1, area.y, *heading, KEPT)
 
 
 def fits_in_head(scene: Scene) -> bool:
@@ -77,7 +95,7 @@ def draw_decision(canvas: Canvas, scene: Scene, area: Rect, centred: bool = Fals
     x = area.x + area.width // 2 if centred else area.x
     draw_lines(canvas, x, area.y, lines, ink, (KEPT if intact else URGENT) | BOLD, share, centred)
     if len(lines) < area.height and share == 1:
-        note = " · ".join(filter(None, [footnote(scene, entry), f"{span(age_s)} ago"]))
+        note = " · ".join(filter(None, [footnote(diction_of(scene), entry), f"{span(age_s)} ago"]))
         draw_lines(
             canvas, x, area.y + len(lines), [shorten(note, area.width)], LABEL, centred=centred
         )

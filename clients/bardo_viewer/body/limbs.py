@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bardo_proto.cues import MarkerKind
+from bardo_viewer.body.keeping import coarse
 from bardo_viewer.body.noise import Floats, hashed
 from bardo_viewer.body.palette import MARKER_COLOURS
 from bardo_viewer.body.scene import LIMBS_AT_S, Scene
-from bardo_viewer.paint.canvas import BOLD, BONE, Canvas, Rect
+from bardo_viewer.paint.canvas import BOLD, BONE, SPACE, Canvas, Rect
 from bardo_viewer.paint.colour import mix
+from bardo_viewer.paint.typeset import sign
 
 # Across, down, and the four corners: at rest, and under the pulse.
 _BONES = {
@@ -44,6 +46,14 @@ class _Outline(NamedTuple):
     steps: NDArray[np.intp]
 
 
+class _Marks(NamedTuple):
+    ornament: tuple[str, int] | None = None
+    # The share of the frame that is gone, and what picks the pieces.
+    missing: float = 0.0
+    name: str = ""
+    spell: int = 0
+
+
 @lru_cache(maxsize=8)
 def _outline(area: Rect) -> _Outline:
     part = np.full((area.height, area.width), -1)
@@ -57,7 +67,7 @@ def _outline(area: Rect) -> _Outline:
 
 
 def is_stirred(scene: Scene) -> bool:
-    return (
+    return bool(scene.onsets) and (
         max(scene.reaction("negative", LIMBS_AT_S), scene.reaction("positive", LIMBS_AT_S)) > 0.15
     )
 
@@ -75,15 +85,32 @@ def draw_limbs(canvas: Canvas, scene: Scene, area: Rect) -> None:
         area = Rect(area.x + inward, area.y, area.width - 2 * inward, area.height)
         ink = mix(ink, MARKER_COLOURS[marker], round(max(tense, loose) * 4) / 5)
 
+    marks = _marks(scene) if scene.distorts and not stirred else _Marks()
+    places, at_rest, under_pulse = _bones(area, canvas.width, canvas.height, rest + pulsed, marks)
+    values = np.where(_swollen(scene, _outline(area)), under_pulse, at_rest)
+    values[1] = np.where(values[1], mix(ink, scene.tones.accent, 0.8), ink)
+    canvas.planes.put(places, values)
+
+
+@lru_cache(maxsize=8)
+def _bones(
+    area: Rect, width: int, height: int, glyphs: str, marks: _Marks
+) -> tuple[NDArray[np.intp], NDArray[np.uint32], NDArray[np.uint32]]:
+    """Places in the planes of glyph, ink and style, and their values. Ink says which state."""
     outline = _outline(area)
-    swollen = _swollen(scene, outline)
-    glyphs = np.array([ord(glyph) for glyph in rest + pulsed]).take(outline.part + 6 * swollen)
-    if scene.distorts and not stirred:
-        _mark(scene, outline, glyphs)
-    cells = outline.rows, outline.columns
-    canvas.glyph[cells] = glyphs
-    canvas.ink[cells] = np.where(swollen, mix(ink, scene.tones.accent, 0.8), ink)
-    canvas.style[cells] = swollen * BOLD | BONE
+    states = np.empty((2, 3, len(outline.part)), np.uint32)
+    states[:, 0] = sign(glyphs).codes.reshape(2, 6).take(outline.part, axis=1)
+    states[:, 1:] = [[[0], [BONE]], [[1], [BONE | BOLD]]]
+    sides = outline.part < 2
+    if marks.ornament:
+        shapes, every = marks.ornament
+        marked = sides & (outline.steps % every == every - 2)
+        states[:, 0, marked] = sign(shapes).codes.take(outline.part[marked])
+    if marks.missing:
+        pieces = outline.rows // 2 * 1000 + outline.columns // 4
+        states[:, 0, sides & (hashed(marks.name, marks.spell, pieces) < marks.missing)] = SPACE
+    places = np.array([[0], [1], [3]]) * (width * height) + outline.rows * width + outline.columns
+    return places, states[0], states[1]
 
 
 def _kind(scene: Scene) -> str:
@@ -102,20 +129,18 @@ def _swollen(scene: Scene, outline: _Outline) -> NDArray[np.bool_]:
         lasts = max(lasts, 0.8)
     if scene.beats is None:
         return np.full(len(outline.part), lasts >= 0.8 and not scene.is_stale)
-    return np.asarray((scene.beats % 1 - outline.way * _PULSE_TRAVELS_BEATS) % 1 < lasts)
+    since = scene.beats % 1 - outline.way * _PULSE_TRAVELS_BEATS
+    return np.asarray(since - np.floor(since) < lasts)
 
 
-def _mark(scene: Scene, outline: _Outline, glyphs: NDArray[np.intp]) -> None:
-    sides = outline.part < 2
-    ornament = next((o for emotion, o in _ORNAMENTS.items() if scene.feels(emotion) > 0.5), None)
+def _marks(scene: Scene) -> _Marks:
+    faces = scene.snapshot.faces if scene.snapshot else {}
+    ornament = next((_ORNAMENTS.get(name) for name in faces if scene.feels(name) > 0.5), None)
     if scene.snapshot and scene.snapshot.phase == "terminal" and not scene.is_stale:
         ornament = _TERMINAL_STRIPES
-    if ornament:
-        marked = sides & (outline.steps % ornament[1] == ornament[1] - 2)
-        glyphs[marked] = np.array([ord(glyph) for glyph in ornament[0]]).take(outline.part[marked])
     flicker = 0.12 * scene.feels("fear")
     missing = scene.frailty.broken_bones + 0.3 * max(-scene.mood.dominance - 0.5, 0) + flicker
-    if missing > 0.01:
-        spell = int(scene.shimmer * (3 if flicker > 0.06 else 0.3))
-        pieces = outline.rows // 2 * 1000 + outline.columns // 4
-        glyphs[sides & (hashed(scene.golem + "bones", spell, pieces) < missing)] = ord(" ")
+    if missing <= 0.01:
+        return _Marks(ornament)
+    spell = int(scene.shimmer * (3 if flicker > 0.06 else 0.3))
+    return _Marks(ornament, coarse(missing, 50), scene.golem + "bones", spell)

@@ -1,5 +1,6 @@
 """How each emotion carries itself. During a change of emotion, the numbers blend."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from bardo_proto.snapshot import Emotion
@@ -32,11 +33,18 @@ MANNERS: dict[Emotion, Manner] = {
     ),
     "anticipation": Manner(size=0.96, squat=0.84, sway=0.4, spread=0.55),
 }
+# A step moves the body by about a dot.
+_BLEND_STEPS = 24
 
 
 def blended(faces: dict[str, float]) -> Manner:
-    known = [(manner, faces[name]) for name, manner in MANNERS.items() if name in faces]
+    return _blended(*[round(faces.get(name, 0) * _BLEND_STEPS) for name in MANNERS])
+
+
+@lru_cache(maxsize=64)
+def _blended(*weights: int) -> Manner:
+    known = [pair for pair in zip(MANNERS.values(), weights, strict=True) if pair[1]]
     if not known:
         return Manner()
-    fields = range(len(Manner._fields))
-    return Manner(*(sum(manner[at] * weight for manner, weight in known) for at in fields))
+    fields, whole = range(len(Manner._fields)), sum(weights)
+    return Manner(*(sum(manner[at] * weight for manner, weight in known) / whole for at in fields))

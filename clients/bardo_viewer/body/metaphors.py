@@ -100,8 +100,11 @@ METAPHORS = RULES | {
 def strength_of(name: str, seen: Snapshot, is_stale: bool) -> float | None:
     """In 0..1, or None if its drivers are all absent, which is not the same as 0."""
     drivers = METAPHORS[name].drivers if METAPHORS[name].lingers or not is_stale else ()
-    strengths = (driver.strength(seen) for driver in drivers)
-    return max((strength for strength in strengths if strength is not None), default=None)
+    strongest = None
+    for driver in drivers:
+        if (strength := driver.strength(seen)) is not None:
+            strongest = max(strength, strongest or 0.0)
+    return strongest
 
 
 def strengths_of(seen: Snapshot, is_stale: bool) -> dict[str, float]:
@@ -109,8 +112,10 @@ def strengths_of(seen: Snapshot, is_stale: bool) -> dict[str, float]:
     return {name: strength for name, strength in found.items() if strength is not None}
 
 
-def breath(beats: float, health: float) -> float:
+def breath(beats: float | None, health: float | None) -> float:
     """In -1..1. In health it is one even swell to two beats; in sickness, shallow and catching."""
+    if beats is None or health is None:
+        return 0.0
     ragged = 0.6 * math.sin(beats * 8.3) * math.sin(beats * 2.9) + 0.4 * math.sin(beats * 19.1)
     return health * math.cos(math.pi * beats) + (1 - health) * 0.8 * ragged
 

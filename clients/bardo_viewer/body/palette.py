@@ -44,9 +44,10 @@ _EMOTION_SHARE = 0.68
 
 # Mood is rounded to this many steps a unit: finer ones cannot be seen, and each is a repaint.
 _MOOD_STEPS = 16
+BODY_STEPS, GLOW_STEPS, WATER_STEPS = 16, 24, 12
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tones:
     void: int
     accent: int
@@ -101,7 +102,7 @@ def _tones(
         text=graded(TEXT, text_gain),
         speech=graded(BONE, text_gain),
         bone=mix(LABEL, mix(accent, light, 0.3), 0.25 + 0.55 * bad * max(min(2 * dominance, 1), 0)),
-        body=ramp([mix(void, shadow, 0.35), mix(void, shadow, 0.85), accent, light], 16),
-        glow=ramp([void, mix(void, shadow, 0.14), mix(void, accent, 0.28)], 24),
-        water=ramp([mix(void, DREAM, 0.45), mix(DREAM, accent, 0.3), accent], 12),
+        body=ramp([mix(void, shadow, 0.35), mix(void, shadow, 0.85), accent, light], BODY_STEPS),
+        glow=ramp([void, mix(void, shadow, 0.14), mix(void, accent, 0.28)], GLOW_STEPS),
+        water=ramp([mix(void, DREAM, 0.45), mix(DREAM, accent, 0.3), accent], WATER_STEPS),
     )

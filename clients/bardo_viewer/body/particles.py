@@ -1,6 +1,7 @@
 """The one particle system. Every source shares its cap, and the least important give way."""
 
 from enum import IntEnum
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,9 @@ from bardo_viewer.paint.canvas import BONE, SPACE, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import Colours
 
 MAX_PARTICLES = 500
+# A cell and its neighbours, and what bars a particle in each: beside a word, it is punctuation.
+_AROUND = np.array([[-1], [0], [1]])
+_BARS = np.array([[URGENT], [URGENT | BONE], [URGENT]], np.uint32)
 
 
 class Priority(IntEnum):
@@ -20,6 +24,31 @@ class Priority(IntEnum):
     AFTERIMAGE = 3
     TRIGGERED = 4
     AMBIENCE = 5
+
+
+class Swarm:
+    """Particles to be kept for several frames. Each has a light in 0..1, for a ramp of `steps`."""
+
+    def __init__(
+        self,
+        area: Rect,
+        x: Floats,
+        y: Floats,
+        glyphs: NDArray[np.uint32],
+        light: Floats,
+        steps: int,
+    ) -> None:
+        self.loose, self.levels = (area, x, y, glyphs), (light * steps).astype(np.intp)
+        self.placed = _placed(*self.loose, self.levels)
+
+
+def _placed(
+    area: Rect, x: Floats, y: Floats, glyphs: NDArray[np.uint32], ink: NDArray[np.integer]
+) -> NDArray[np.intp]:
+    inside = (x >= 0) & (x < area.width) & (y >= 0) & (y < area.height)
+    swarm = np.empty((4, len(x)), np.intp)
+    swarm[0], swarm[1], swarm[2], swarm[3] = y + area.y, x + area.x, glyphs, ink
+    return swarm.compress(inside, axis=1)
 
 
 class Particles:
@@ -40,20 +69,27 @@ class Particles:
         if self._steer:
             x, y = self._steer(x + area.x, y + area.y)
             x, y = x - area.x, y - area.y
-        inside = (x >= 0) & (x < area.width) & (y >= 0) & (y < area.height)
-        swarm = np.array([y + area.y, x + area.x, glyphs, ink]).astype(np.intp)
-        self._swarms.append((priority, swarm[:, inside]))
+        self._swarms.append((priority, _placed(area, x, y, glyphs, ink)))
+
+    def add_swarm(self, priority: Priority, swarm: Swarm, inks: Colours) -> None:
+        if self._steer:
+            self.add(priority, *swarm.loose, inks.take(swarm.levels, mode="clip"))
+            return
+        placed = swarm.placed.copy()
+        placed[3] = inks.take(placed[3], mode="clip")
+        self._swarms.append((priority, placed))
 
     def draw(self, canvas: Canvas) -> None:
         """Only the body's own cover anything, and none covers a word or a bone."""
-        room = MAX_PARTICLES
-        for priority, swarm in sorted(self._swarms, key=lambda swarm: swarm[0]):
-            y, x, glyphs, ink = swarm[:, :room]
-            room -= len(x)
-            free = canvas.style[y, x] & (URGENT | BONE) == 0
-            for aside in (-1, 1):  # beside a word, one would read as punctuation
-                free &= canvas.style[y, (x + aside) % canvas.width] & URGENT == 0
-            if priority > Priority.BODY:
-                free &= canvas.glyph[y, x] == SPACE
-            cells = y[free], x[free]
-            canvas.glyph[cells], canvas.ink[cells] = glyphs[free], ink[free]
+        if not self._swarms:
+            return
+        self._swarms.sort(key=itemgetter(0))
+        chosen = np.concatenate([swarm for _, swarm in self._swarms], axis=1)[:, :MAX_PARTICLES]
+        covering = sum(swarm.shape[1] for rank, swarm in self._swarms if rank <= Priority.BODY)
+        cells = chosen[0] * canvas.width + chosen[1]
+        barred = np.bitwise_or.reduce(canvas.style.take(cells + _AROUND, mode="clip") & _BARS)
+        barred[covering:] |= canvas.glyph.take(cells[covering:]) ^ SPACE
+        free = (barred == 0).nonzero()[0][::-1]  # so that the most important lands last
+        cells = cells.take(free)
+        canvas.glyph.put(cells, chosen[2].take(free))
+        canvas.ink.put(cells, chosen[3].take(free))

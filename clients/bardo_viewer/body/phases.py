@@ -1,6 +1,9 @@
 """How the five phases look. A snapshot's `decline` runs from 0 to 4 through them, eased."""
 
+from functools import lru_cache
 from typing import NamedTuple
+
+from bardo_viewer.body.keeping import coarse
 
 
 class Season(NamedTuple):
@@ -23,8 +26,11 @@ _ABSENT = SEASONS[0]._replace(motes=40)
 
 
 def season_of(decline: float | None) -> Season:
-    if decline is None:
-        return _ABSENT
+    return _ABSENT if decline is None else _between_seasons(coarse(decline, 16))
+
+
+@lru_cache(maxsize=8)
+def _between_seasons(decline: float) -> Season:
     index = min(int(decline), len(SEASONS) - 2)
     pairs = zip(SEASONS[index], SEASONS[index + 1], strict=True)
     return Season(*(before + (after - before) * (decline - index) for before, after in pairs))

@@ -3,7 +3,6 @@
 import copy
 import math
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Literal, NamedTuple, TypeVar
 
 from bardo_proto.atlas.content import Content
@@ -13,6 +12,7 @@ from bardo_proto.cues import Decision, Marker, MarkerKind
 from bardo_proto.snapshot import Council, Snapshot
 from bardo_viewer.body.bearing import Bearing
 from bardo_viewer.body.frailty import Frailty, frailty_of
+from bardo_viewer.body.keeping import cached_property
 from bardo_viewer.body.layout import Zones, zones_for
 from bardo_viewer.body.manner import Manner, blended
 from bardo_viewer.body.metaphors import breath, strengths_of
@@ -58,6 +58,17 @@ class Mood(NamedTuple):
     pleasure: float = 0.0
     arousal: float = 0.0
     dominance: float = 0.0
+
+
+def swell_at(beats: float | None) -> float:
+    """The sine on the heartbeat, in -1..1, highest on the beat."""
+    return 0.0 if beats is None else math.cos(math.tau * beats)
+
+
+def throb_at(beats: float | None) -> float:
+    """The beat itself, in 0..1: a quick rise, and a slow fall."""
+    since = (beats or 0.0) % 1 / 0.07
+    return since * math.exp(1 - since)
 
 
 @dataclass(frozen=True)
@@ -132,7 +143,7 @@ class Scene:
         """The clock of all ambient motion."""
         return self.snapshot.shimmer if self.snapshot and self.moves else 0.0
 
-    @property
+    @cached_property
     def is_stale(self) -> bool:
         """Whether the body shows how things last were, and not how they are."""
         seen = self.snapshot
@@ -193,16 +204,11 @@ class Scene:
 
     @cached_property
     def swell(self) -> float:
-        """The sine on the heartbeat, in -1..1, highest on the beat."""
-        return 0.0 if self.beats is None else math.cos(math.tau * self.beats)
+        return swell_at(self.beats)
 
     @cached_property
     def throb(self) -> float:
-        """The beat itself, in 0..1: a quick rise, and a slow fall."""
-        if self.beats is None:
-            return 0.0
-        since = self.beats % 1 / 0.07
-        return since * math.exp(1 - since)
+        return throb_at(self.beats)
 
     @cached_property
     def metaphors(self) -> dict[str, float]:
@@ -212,11 +218,9 @@ class Scene:
     def shows(self, metaphor: str) -> float:
         return self.metaphors.get(metaphor, 0.0)
 
-    @cached_property
+    @property
     def breath(self) -> float:
-        if self.beats is None or "breathing" not in self.metaphors:
-            return 0.0
-        return breath(self.beats, self.shows("breathing"))
+        return breath(self.beats, self.metaphors.get("breathing"))
 
     @cached_property
     def picture(self) -> Rect:

@@ -2,11 +2,13 @@
 
 import math
 
+from bardo_proto.snapshot import Emotion
 from bardo_viewer.body.eyes import EYES, draw_eye_pair
 from bardo_viewer.body.palette import EMOTION_COLOURS
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.paint.canvas import Canvas, Rect
 from bardo_viewer.paint.colour import mix
+from bardo_viewer.paint.layers import layer
 
 _FADES_OVER_S = 600.0
 # Newest first, as shares of the zone: its empty corners.
@@ -22,6 +24,7 @@ def draw_past_faces(canvas: Canvas, scene: Scene, area: Rect) -> None:
         or area.width < 50
     ):
         return
+    faces = []
     for past, (across, down) in zip(reversed(seen.past_faces), _HAUNTS, strict=False):
         presence = round(0.1 + 0.1 * (1 - (seen.time - past.until) / _FADES_OVER_S) ** 4, 2)
         ink = mix(scene.tones.void, EMOTION_COLOURS[past.face], presence)
@@ -29,4 +32,12 @@ def draw_past_faces(canvas: Canvas, scene: Scene, area: Rect) -> None:
         y = area.y + round(
             down * (area.height - 5) + 2 + 0.6 * math.sin(scene.shimmer * 0.2 + 9 * across)
         )
-        draw_eye_pair(canvas, x, y, EYES[past.face]._replace(pupil=""), 15, ink)
+        faces.append((x, y, past.face, ink))
+    if faces:
+        _draw_faces(canvas, *faces)
+
+
+@layer
+def _draw_faces(canvas: Canvas, *faces: tuple[int, int, Emotion, int]) -> None:
+    for x, y, face, ink in faces:
+        draw_eye_pair(canvas, x, y, EYES[face]._replace(pupil=""), 15, ink)

@@ -3,8 +3,10 @@
 import math
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 from bardo_proto.noise import seed_of, unit_noise
+from bardo_viewer.body.keeping import coarse
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.lead import LEAD_S
 from bardo_viewer.paint.canvas import BOLD, ITALIC, URGENT, Canvas
@@ -17,11 +19,32 @@ _FIRST_SENTENCE = re.compile(r".*?[.!?;](?=\s)|.*")
 _WAVERS_EVERY_S = 1.5
 
 
-def in_mood(scene: Scene, text: str) -> str:
-    if not scene.distorts or scene.snapshot is None or scene.is_stale:
-        return text
+class Diction(NamedTuple):
+    """All that bends the Golem's words. With the defaults, nothing does."""
+
+    face: str | None = None
+    stammers: bool = False
+    forgets: bool = False
+    # The share of its memories that it cannot call to mind.
+    lost: float = 0.0
+
+    def set(self, text: str) -> str:
+        return _set(text, self.face, self.stammers, self.forgets)
+
+    def recalled(self, memory: str) -> str:
+        return "???" if self.lost and unit_noise(seed_of(memory), 0) < self.lost else memory
+
+
+def diction_of(scene: Scene) -> Diction:
     epistemic = scene.frailty.epistemic
-    return _set(text, scene.snapshot.face, epistemic < 0.305, epistemic < 0.105)
+    lost = coarse(min(max((0.4 - epistemic) * 10, 0), 1), 16)
+    if not scene.distorts or scene.snapshot is None or scene.is_stale:
+        return Diction(lost=lost)
+    return Diction(scene.snapshot.face, epistemic < 0.305, epistemic < 0.105, lost)
+
+
+def in_mood(scene: Scene, text: str) -> str:
+    return diction_of(scene).set(text)
 
 
 def style_of(scene: Scene) -> int:
@@ -67,12 +90,6 @@ def wavering(scene: Scene, name: str, word: str) -> str:
     return f"{word}|{seen.earlier[name]}" if wavers else word
 
 
-def recalled(scene: Scene, memory: str) -> str:
-    """A remembered situation, unless the Golem can no longer call it to mind."""
-    lost = (0.4 - scene.frailty.epistemic) * 10
-    return "???" if unit_noise(seed_of(memory), 0) < lost else memory
-
-
 def spoken_share(scene: Scene, entry: int) -> float:
     """How much of an entry's text is out. In the Portal, each heartbeat lets out more."""
     spoken = scene.spoken
@@ -102,10 +119,12 @@ def draw_lines(
     centred: bool = False,
 ) -> None:
     """A share of the text, in whole words, and never less than the first."""
-    words = [line.split(" ") for line in lines]
-    left = max(round(share * sum(map(len, words))), 1)
-    for row, line in enumerate(words):
+    left = math.inf
+    if share < 1:
+        left = max(round(share * sum(line.count(" ") + 1 for line in lines)), 1)
+    for row, line in enumerate(lines):
+        start, words = x - width_of(line) // 2 if centred else x, line.count(" ") + 1
         if left > 0:
-            start = x - width_of(lines[row]) // 2 if centred else x
-            canvas.write(start, y + row, " ".join(line[:left]), ink, style)
-        left -= len(line)
+            shown = line if left >= words else " ".join(line.split(" ")[: int(left)])
+            canvas.write(start, y + row, shown, ink, style)
+        left -= words

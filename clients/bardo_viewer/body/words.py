@@ -5,8 +5,7 @@ from functools import lru_cache
 
 from bardo_proto.cues import Decision, MarkerKind
 from bardo_proto.snapshot import Snapshot
-from bardo_viewer.body.scene import Scene
-from bardo_viewer.body.typography import recalled
+from bardo_viewer.body.typography import Diction
 from bardo_viewer.history import Entry
 
 MARKER_SIGNS: dict[MarkerKind, str] = {"negative": "▾", "positive": "▴", "startle": "◇"}
@@ -39,12 +38,12 @@ def fate(seen: Snapshot) -> str:
     return f"Projected end in {span(seen.ends_in_s)} ({how})"
 
 
-def footnote(scene: Scene, entry: Entry) -> str:
+def footnote(diction: Diction, entry: Entry) -> str:
     """What the gut said before a decision, and how the decision turned out."""
     parts = []
     if isinstance(entry.cue, Decision):
         parts = [
-            f"{MARKER_SIGNS[m.kind]} {recalled(scene, m.situation or m.kind)}"
+            f"{MARKER_SIGNS[m.kind]} {diction.recalled(m.situation or m.kind)}"
             for m in entry.cue.follows
         ]
     if entry.outcome:

@@ -24,11 +24,11 @@ def from_bitmap(dots: NDArray[np.bool_]) -> NDArray[np.uint32]:
 
 def curve(heights: Floats, rows: int) -> NDArray[np.uint32]:
     """An unbroken line through one height, in dots from the top, for each column of dots."""
-    here = np.clip(np.rint(heights), 0, rows * 4 - 1)
+    here = np.minimum(np.maximum(np.rint(heights), 0), rows * 4 - 1)
     halfway = np.concatenate([here[:1], (here[1:] + here[:-1]) / 2, here[-1:]])
     low = np.minimum(np.minimum(halfway[:-1], halfway[1:]), here)
     high = np.maximum(np.maximum(halfway[:-1], halfway[1:]), here)
-    dot_rows = np.arange(rows * 4)[:, None]
+    dot_rows = np.arange(rows * 4, dtype=here.dtype)[:, None]
     return from_bitmap((dot_rows >= low) & (dot_rows <= high))
 
 

@@ -41,7 +41,11 @@ class Rect(NamedTuple):
 
     @property
     def cells(self) -> tuple[slice, slice]:
-        return slice(self.y, self.bottom), slice(self.x, self.right)
+        x, y, width, height = self
+        return slice(y, y + height), slice(x, x + width)
+
+    def is_within(self, width: int, height: int) -> bool:
+        return min(self.x, self.y) >= 0 and self.right <= width and self.bottom <= height
 
 
 def differing(one: NDArray[np.uint32], other: NDArray[np.uint32]) -> NDArray[np.intp]:
@@ -66,7 +70,7 @@ class Canvas:
         return bool(self.wide_codes)
 
     def holds(self, area: Rect) -> bool:
-        return min(area.x, area.y) >= 0 and area.right <= self.width and area.bottom <= self.height
+        return area.is_within(self.width, self.height)
 
     def write(
         self, x: int, y: int, text: str, ink: int, style: int = URGENT, limit: int | None = None

@@ -48,6 +48,7 @@ def typeset(text: str) -> Run:
     return Run(np.array(codes, np.uint32), clusters, TAIL in codes)
 
 
+@lru_cache(maxsize=64)
 def sign(glyphs: str) -> Run:
     """Narrow glyphs of our own, exactly as given."""
     return Run(np.array([ord(glyph) for glyph in glyphs], np.uint32), {}, False)

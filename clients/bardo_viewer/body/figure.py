@@ -1,0 +1,124 @@
+"""The Spectre's build and its pose: all that its dots, its glow and its motes are drawn from."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bardo_proto.snapshot import Snapshot
+from bardo_viewer.body.keeping import coarse
+from bardo_viewer.body.manner import Manner
+from bardo_viewer.body.metaphors import breath
+from bardo_viewer.body.noise import Floats, lots
+from bardo_viewer.body.phases import Season
+from bardo_viewer.body.scene import CHEST_AT_S, GUT_AT_S, Scene
+from bardo_viewer.body.turns import Step, health_of
+from bardo_viewer.paint.canvas import Rect
+
+MOTES = 80
+_GATHERS_FROM_S, _GATHERED_S = 1.0, 8.0
+_SCATTERS_FROM_S, _SCATTERED_S, _FADED_S = 5.0, 11.0, 16.0
+Points = tuple[Floats, Floats, Floats]
+
+
+class Pose(NamedTuple):
+    """The bell's centre and half-axes, in dots within its zone."""
+
+    x: float
+    y: float
+    half_width: float
+    half_height: float
+
+    def across_and_down(self, area: Rect) -> tuple[Floats, Floats]:
+        """Where each column and each row of the zone lies, if -1..1 spans the bell."""
+        across = np.arange(1 - self.x, 2 * area.width - self.x, 2, dtype=np.float32)
+        down = np.arange(2 - self.y, 4 * area.height - self.y, 4, dtype=np.float32)
+        return across / self.half_width, down[:, None] / self.half_height
+
+
+class Figure(NamedTuple):
+    """What changes seldom. Each number is coarse, so that it often does not change at all."""
+
+    golem: str
+    area: Rect
+    manner: Manner
+    season: Season
+    size: float
+    health: float | None
+    # The strengths of two metaphors, and how far a marker spreads the tendrils.
+    loose: float
+    gathered: float
+    stirred: float
+    # 1 at birth and after death, when the dots are dust; and how much of their light is left.
+    dispersal: float
+    presence: float
+
+    @property
+    def density(self) -> float:
+        return 0.1 + 0.9 * self.season.motes / MOTES
+
+    def pose(self, step: Step) -> Pose:
+        manner, area, swell, throb = self.manner, self.area, step.swell, step.throb
+        size = scale_of(area) * manner.size * self.size
+        size *= 1 + 0.025 * breath(step.beats, self.health)
+        sway, wide = manner.sway, manner.squat**0.5
+        return Pose(
+            x=area.width // 2 * 2 + 1,
+            y=area.height * 4 * (0.41 + 0.15 * manner.sink) - size * 0.03 * sway * swell,
+            half_width=size * wide * (1.08 + sway * (0.025 * swell - 0.04 * throb)),
+            half_height=size / wide * (0.92 + 0.03 * sway * throb),
+        )
+
+    def dispersed(self, x: Floats, y: Floats, light: Floats) -> Points:
+        if self.dispersal == 0:
+            return x, y, light
+        dust = lots(self.golem + "dust", 1 << len(x).bit_length())
+        far_x, far_y, lateness, kept, _ = dust[:, : len(x)]
+        share = np.minimum(self.dispersal * (0.6 + lateness), 1)
+        return (
+            x + (far_x * (self.area.width * 2) - x) * share,
+            y + (far_y * (self.area.height * 4) - y) * share,
+            light * self.presence * (kept < 1.02 - share * (1 - 0.5 * self.presence)),
+        )
+
+
+def scale_of(area: Rect) -> float:
+    return min(area.width * 0.66, area.height * 1.34)
+
+
+def figure_of(scene: Scene, seen: Snapshot, area: Rect) -> Figure:
+    size = 1 + 0.04 * coarse(scene.mood.dominance, 4)
+    size *= 1 - 0.24 * coarse(scene.shows("contraction"), 16)
+    stirred = 0.0
+    if scene.moves and scene.onsets:  # danger contracts the body, and hope opens it
+        felt = scene.reaction
+        opened = 0.08 * felt("positive", CHEST_AT_S) - 0.14 * felt("negative", CHEST_AT_S)
+        size *= 1 + coarse(opened, 80)
+        stirred = 0.6 * felt("positive", GUT_AT_S) - 0.5 * felt("negative", GUT_AT_S)
+    dispersal, presence, dissolution = *_in_life(scene, seen), scene.bearing.dissolution
+    return Figure(
+        seen.golem,
+        area,
+        scene.manner,
+        scene.season,
+        size,
+        health_of(scene),
+        coarse(scene.shows("dispersal"), 32),
+        coarse(scene.shows("convergence"), 16),
+        coarse(stirred, 16),
+        coarse(max(dispersal, dissolution), 256),
+        coarse(presence * (1 - dissolution), 64),
+    )
+
+
+def _in_life(scene: Scene, seen: Snapshot) -> tuple[float, float]:
+    if seen.dead_s is not None:
+        dead_s = seen.dead_s if scene.moves else _FADED_S
+        return _ramp(dead_s, _SCATTERS_FROM_S, _SCATTERED_S), 1 - 0.8 * _ramp(dead_s, 8, _FADED_S)
+    if seen.age_s is not None and seen.age_s < _GATHERED_S and scene.moves:
+        return (1 - _ramp(seen.age_s, _GATHERS_FROM_S - 3, _GATHERED_S)) ** 2, 1.0
+    return 0.0, 1.0
+
+
+def _ramp(value: float, start: float, end: float) -> float:
+    share = min(max((value - start) / (end - start), 0.0), 1.0)
+    return share * share * (3 - 2 * share)

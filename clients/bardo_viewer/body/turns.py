@@ -1,0 +1,68 @@
+"""Slow motion goes in steps too small to see, and the parts of the body take them in turns.
+
+A part is drawn for the moment at which its step began, so its drawing can be kept until the next,
+and no frame pays for every part. That moment is worked out from the scene alone.
+"""
+
+import math
+from enum import IntEnum
+from typing import NamedTuple
+
+from bardo_viewer.body.keeping import coarse
+from bardo_viewer.body.scene import Scene, swell_at, throb_at
+
+STEPS_PER_S = 20
+# Frames of a replay fall on round times, which must not be the edges of steps.
+_OFF_THE_FRAME = 0.17
+# Coarse enough that working back from any frame of a step nearly always gives the same.
+_SHIMMER_GRAINS, _BEAT_GRAINS = 40, 160
+
+
+class Turn(IntEnum):
+    BODY = 0
+    WATER = 1
+    AIR = 2
+
+
+class Step(NamedTuple):
+    """The scene's clocks as a step began."""
+
+    shimmer: float
+    beats: float | None
+
+    @property
+    def swell(self) -> float:
+        return swell_at(self.beats)
+
+    @property
+    def throb(self) -> float:
+        return throb_at(self.beats)
+
+
+def step_of(scene: Scene, turn: Turn) -> Step:
+    seen, shimmer, beats = scene.snapshot, scene.shimmer, scene.beats
+    if seen is None or scene.is_stale or not scene.moves:
+        return Step(shimmer, beats)
+    since_s = (seen.time * STEPS_PER_S - turn / 3 + _OFF_THE_FRAME) % 1 / STEPS_PER_S
+    # A clock that a mechanism has bent runs at a rate of its own, and cannot be worked back.
+    if shimmer == seen.shimmer:
+        shimmer -= since_s * shimmer_rate(seen.pad.arousal or 0.0)
+    if beats is not None and beats == seen.heartbeat.beats and seen.heartbeat.period_s:
+        beats -= since_s / seen.heartbeat.period_s
+    return Step(coarse(shimmer, _SHIMMER_GRAINS), beats and coarse(beats, _BEAT_GRAINS))
+
+
+def shimmer_rate(arousal: float) -> float:
+    """How fast the daemon's clock of ambient motion runs."""
+    return 1 + 0.75 * arousal + 0.25 * arousal * arousal
+
+
+def wrapped(shimmer: float) -> float:
+    """Small enough for single precision after months. Rates that are tenths wrap without a jump."""
+    return shimmer % (10 * math.tau)
+
+
+def health_of(scene: Scene) -> float | None:
+    """What sets the manner of its breath."""
+    health = scene.metaphors.get("breathing")
+    return None if health is None else coarse(health, 8)
