@@ -156,7 +156,7 @@ def test_no_two_emotions_share_a_colour():
 )
 def test_each_emotion_has_its_typography_and_its_particles(emotion, words, particles):
     life = feeling(PROTOTYPES[emotion])
-    canvas = still(life, 9, (200, 60))
+    canvas = still(life, 9.3, (200, 60))
     assert words in canvas.text()
     assert glyph_mask(canvas, particles)[5:48, 4:110].any()
     assert bool(canvas.style[cells_of(canvas, "40%")].max() & ITALIC) == (emotion == "fear")

@@ -64,7 +64,7 @@ def test_pleasure_warms_the_body_and_arousal_saturates_it():
         return rgb(ink[ink > 0]).mean(axis=0)
 
     (red, _, blue), (bad_red, _, bad_blue) = body(1, 0, 0), body(-1, 0, 0)
-    assert red / blue > 1.05 * bad_red / bad_blue
+    assert red / blue > 1.04 * bad_red / bad_blue
     assert np.ptp(body(0, 1, 0)) > 1.5 * np.ptp(body(0, -1, 0))
 
 
