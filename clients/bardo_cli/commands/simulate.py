@@ -13,13 +13,22 @@ import msgspec
 from bardo_cli import options, viewer_flags
 from bardo_proto import when
 from bardo_proto.errors import BardoError
+from bardo_sim.ecosystem_run import MOST_GOLEMS, Ecology
+from bardo_sim.ecosystem_scenarios import CLIMATES
 from bardo_sim.prices import read_prices
 from bardo_sim.run import DEFAULT_NAME, DEFAULT_SEED, Simulation
 from bardo_sim.scenarios import SCENARIOS
 
+_SENT_AT_ONCE, _PATIENCE_S = 5000, 20.0
 _SHARED = (
     click.option(
-        "--scenario", type=click.Choice(list(SCENARIOS)), default="life", show_default=True
+        "--scenario", type=click.Choice([*SCENARIOS, *CLIMATES]), default="life", show_default=True
+    ),
+    click.option(
+        "--golems",
+        type=click.IntRange(1, MOST_GOLEMS),
+        metavar="N",
+        help="An ecosystem, with this many alive at a time.",
     ),
     click.option("--seed", type=int, default=DEFAULT_SEED, show_default=True),
     click.option(
@@ -46,8 +55,13 @@ def _simulation(
     prices: Path | None,
     start: float | None,
     golem: str | None,
+    golems: int | None,
     duration: float | None = None,
-) -> Simulation:
+) -> Simulation | Ecology:
+    if golems or scenario in CLIMATES:
+        if prices or start is not None:
+            raise click.UsageError("--prices and --from are for one Golem, and not an ecosystem")
+        return Ecology(scenario, seed, golems, duration, golem or DEFAULT_NAME)
     quotes = None if prices is None else read_prices(prices)
     if start is not None:
         if quotes is None:
@@ -78,27 +92,47 @@ def demo(speed: float | None, **settings: Any) -> None:
 
     from bardo_cli.hosting import in_background, run_viewer
     from bardo_cli.scratch import scratch_home
+    from bardo_cli.settings import choices
+    from bardo_daemon.config import Config
     from bardo_daemon.daemon import open_daemon
     from bardo_proto import Emitter
 
     simulation, stopped = _simulation(**settings), threading.Event()
     preferences = viewer_flags.preferences()
-    opens = SCENARIOS[simulation.scenario].opens
+    is_world, has_past = isinstance(simulation, Ecology), threading.Event()
+    if isinstance(simulation, Ecology):
+        wanted = (simulation.scenario, simulation.climate.screen) * (
+            simulation.scenario in CLIMATES
+        )
+        opens = next((name for name in (*wanted, "world") if name in choices("screen")), "hearth")
+    else:
+        opens = SCENARIOS[simulation.scenario].opens
+    # Its dead count too, and it may be left to run.
+    config = Config(max_golems=sys.maxsize)
     if opens != "hearth" and viewer_flags.flagged("screen") is None:
         preferences = dataclasses.replace(preferences, screen=opens)
     with (
         scratch_home() as home,
-        open_daemon(home, structlog.wrap_logger(structlog.ReturnLogger())) as server,
+        open_daemon(home, structlog.wrap_logger(structlog.ReturnLogger()), config) as server,
         in_background(server.run, server.stop),
         Emitter(connect=home.path) as emitter,
     ):
 
+        def rest(seconds: float) -> None:
+            if not has_past.is_set():
+                emitter.flush(_PATIENCE_S)
+                has_past.set()
+            stopped.wait(seconds)
+
         def live() -> None:
             # Unless told otherwise, one price a second.
-            for event in simulation.paced(speed or simulation.tick_s, sleep=stopped.wait):
+            for sent, event in enumerate(simulation.paced(speed or simulation.tick_s, rest), 1):
                 if stopped.is_set():
                     return
                 emitter.emit(event)
+                if sent % _SENT_AT_ONCE == 0:  # a past comes faster than the emitter can hold it
+                    emitter.flush(_PATIENCE_S)
 
         with in_background(live, stopped.set):
+            has_past.wait(_PATIENCE_S * is_world)
             run_viewer(home.address, simulation.name, preferences, ends_at_death=True)

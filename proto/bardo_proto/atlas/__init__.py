@@ -2,5 +2,7 @@
 
 from bardo_proto.atlas.knowledge import Knowledge
 from bardo_proto.atlas.thought import Thought
+from bardo_proto.atlas.world import Ages, Clade, Crypt, Physarum, World
 
-AnyContent = Thought | Knowledge
+OfTheWorld = World | Clade | Physarum | Ages | Crypt
+AnyContent = OfTheWorld | Thought | Knowledge

@@ -13,6 +13,7 @@ Count = int | None
 Text = str | None
 Flag = bool | None
 Id = str | int | None
+Ids = list[str | int] | None
 # The runtime's documents name these fields without giving their type.
 Loose = Any
 

@@ -2,7 +2,7 @@
 
 from msgspec import UNSET, UnsetType
 
-from bardo_proto.events.base import Count, Event, Flag, Id, Loose, Number, Signed, Text, Unit
+from bardo_proto.events.base import Count, Event, Flag, Id, Ids, Loose, Number, Signed, Text, Unit
 
 
 class DaimonAppraisal(Event, tag="daimon.appraisal"):
@@ -91,6 +91,9 @@ class HeartbeatMarketObservation(Event, tag="heartbeat.market_observation"):
     regime: Text = None
     anomalies: Loose = None
     probe_count: Count = None
+    domain: Text = None
+    # Its stance toward risk, in a word.
+    posture: Text = None
 
 
 class HeartbeatTierSelected(Event, tag="heartbeat.tier_selected"):
@@ -184,6 +187,8 @@ class GrimoireInsight(Event, tag="grimoire.insight"):
     domain: Text = None
     # The market regime that it is about.
     regime: Text = None
+    # The Golem that it had this entry from.
+    source_golem_id: Id = None
 
 
 class GrimoireWarning(Event, tag="grimoire.warning"):
@@ -194,6 +199,8 @@ class GrimoireWarning(Event, tag="grimoire.warning"):
     is_bloodstain: Flag = None
     domain: Text = None
     regime: Text = None
+    # The Golem that it had this entry from.
+    source_golem_id: Id = None
 
 
 class GrimoireHeuristicPromoted(Event, tag="grimoire.heuristic_promoted"):
@@ -267,6 +274,11 @@ class CoordinationCladeSync(Event, tag="coordination.clade_sync"):
     entries_sent: Count = None
     entries_received: Count = None
     siblings_online: Loose = None
+    clade: Text = None
+    # To whom it sent which entries, and what they were worth.
+    peer_id: Id = None
+    entry_ids: Ids = None
+    value: Unit | None = None
 
 
 class CorticalSignalUpdated(Event, tag="cortical.signal_updated"):
@@ -350,11 +362,13 @@ class NecrocracyKnowledgeBequeathed(Event, tag="necrocracy.knowledge_bequeathed"
     warnings_count: Count = None
     causal_edges_count: Count = None
     successor_id: Id = None
+    entry_ids: Ids = None
 
 
 class NecrocracyLetheContribution(Event, tag="necrocracy.lethe_contribution"):
     entries_count: Count = None
     anonymized: Loose = None
+    entry_ids: Ids = None
 
 
 class ToolStart(Event, tag="tool.start"):
@@ -443,6 +457,10 @@ class LifecycleBooted(Event, tag="lifecycle.booted"):
     generation: Count = None
     config_hash: Loose = None
     simulated: Flag = None
+    clade: Text = None
+    archetype: Text = None
+    domain: Text = None
+    predecessor_id: Id = None
 
 
 class LifecycleShutdown(Event, tag="lifecycle.shutdown"):

@@ -7,6 +7,7 @@ from msgspec.structs import asdict, replace
 from bardo_daemon.browse.jobs import Job
 from bardo_daemon.core.state import GolemState
 from bardo_daemon.store.archive import Archive
+from bardo_daemon.world import answers
 from bardo_proto import wire
 from bardo_proto.atlas import AnyContent
 from bardo_proto.errors import BardoError
@@ -24,6 +25,7 @@ def _from_state(read: Callable[[GolemState], AnyContent]) -> Composer:
 
 
 PANELS: dict[str, Composer] = {
+    **dict.fromkeys(answers.PANELS, answers.panel),
     "thought": _from_state(lambda state: state.inner.thought),
     "knowledge": _from_state(lambda state: state.inner.knowledge),
 }

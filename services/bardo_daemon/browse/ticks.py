@@ -21,7 +21,7 @@ def event_table(archive: Archive, golem: str, title: str, positions: list[int]) 
     entries = []
     for position in positions:
         row = next(archive.log.walk(golem, position, False, position), None)
-        entries.append(_entry(row) if row else Entry([str(position), "", "expired"]))
+        entries.append(entry_of(row) if row else Entry([str(position), "", "expired"]))
     return Table(title, _COLUMNS, entries)
 
 
@@ -38,10 +38,12 @@ def _row_at(archive: Archive, state: GolemState, position: int) -> Row | Page:
 
 def event_page(archive: Archive, state: GolemState, position: int) -> Page:
     row = _row_at(archive, state, position)
-    if isinstance(row, Page):
-        return row
+    return row if isinstance(row, Page) else page_of(row)
+
+
+def page_of(row: Row) -> Page:
     about = f"{to_iso(row.time)}, from {row.source_kind} {row.source}."
-    return Page(f"Event {position}", [Prose(about), Prose(row.raw.decode(errors="replace"))])
+    return Page(f"Event {row.position}", [Prose(about), Prose(row.raw.decode(errors="replace"))])
 
 
 def tick_page(archive: Archive, state: GolemState, position: int) -> Page:
@@ -67,12 +69,12 @@ def tick_page(archive: Archive, state: GolemState, position: int) -> Page:
     after = same_tick(archive.log.walk(golem, position + 1, False, state.position))
     title = f"Tick {tick}" if tick is not None else f"Around event {position}"
     events = Table(
-        "Its events", _COLUMNS, [_entry(one) for one in (*reversed(before), row, *after)]
+        "Its events", _COLUMNS, [entry_of(one) for one in (*reversed(before), row, *after)]
     )
     return Page(title, [Prose(f"{to_iso(row.time)}. You came by event {position}."), events])
 
 
-def _entry(row: Row) -> Entry:
+def entry_of(row: Row) -> Entry:
     decoded = meaning_of(row)
     words = (describe(decoded.event) if decoded else None) or row.raw.decode(errors="replace")
     cells = [str(row.position), to_iso(row.time)[11:], safe_text(words, _LONGEST)]

@@ -71,6 +71,8 @@ def _copy(source: sqlite3.Connection, copy: sqlite3.Connection, advance: Advance
         opened_at |= {golem: position for golem, position, *_ in bases}
         after = rows[-1][0] if rows else last
         advance((after - first + 1) / (last - first + 1))
+    if database.format_of(source) >= 3:  # last, since it must reach as far as any base state
+        insert(copy, "world_base", source.execute("SELECT * FROM world_base").fetchall())
     new_file.drop_pruned_rows(copy)
     newest = max(last or 0, *opened_at.values(), 0)
     for keys in key_pages(source):

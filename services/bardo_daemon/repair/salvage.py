@@ -23,6 +23,7 @@ _IF_BROKEN = {
     "seen_keys": "keys may be lost, so an event that the runtime replays may be stored twice",
     "base_states": "a base state may be lost, and its Golem then begins anew at its first row",
     "bookmarks": "bookmarks may be lost",
+    "world_base": "of pruned rows, the world may now know only who lives and who died",
 }
 
 

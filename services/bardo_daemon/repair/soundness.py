@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from bardo_daemon.store.base_state import STATE_VERSION, history_of, thaw
+from bardo_daemon.world import keeping
 from bardo_proto.errors import BardoError
 from bardo_proto.events.parse import parse
 from bardo_proto.wire import BaseState, SourceKind
@@ -80,11 +81,23 @@ class _Bookmark(_Record):
     note: str
 
 
+class _World(_Record):
+    id: _Id
+    position: _Position
+    version: int
+    state: bytes
+
+    def __post_init__(self) -> None:
+        if self.version <= keeping.VERSION:
+            keeping.read_base(self.version, self.state)
+
+
 TABLES: dict[str, type[_Record]] = {
     "golems": _Golem,
     "sources": _Source,
     "base_states": _Base,
     "bookmarks": _Bookmark,
+    "world_base": _World,
     "seen_keys": _Key,
     "rows": _Row,
 }

@@ -9,6 +9,7 @@ from bardo_daemon.store import cache
 from bardo_daemon.store.archive import Archive, fold_row
 from bardo_daemon.store.base_state import freeze, history_of, thaw
 from bardo_daemon.store.database import ADVICE
+from bardo_daemon.world.keeping import keep_before_pruning
 from bardo_proto.errors import BardoError
 from bardo_proto.wire import BaseState, Bookmark, Row
 
@@ -38,6 +39,7 @@ def cut_oldest(archive: Archive, through: int, limit: int) -> Cut | None:
     rows = [row for row in log.page(golem, 0, limit) if row.position <= through]
     if golem is None or not rows:
         raise BardoError(f"the row at position {oldest} is damaged: {ADVICE}")
+    keep_before_pruning(log, through)
     last, following = rows[-1], log.page(golem, rows[-1].position, 1)
     just_after = math.nextafter(last.time, math.inf)
     if not following:

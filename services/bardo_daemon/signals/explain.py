@@ -12,6 +12,7 @@ from bardo_daemon.signals.deriver import Deriver
 from bardo_daemon.signals.summaries import as_seen, summary_of
 from bardo_daemon.signals.task import Wanted
 from bardo_daemon.store.archive import Archive, opening_state
+from bardo_daemon.world import answers
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
 from bardo_proto.pages import AnyBlock, Page, Prose
@@ -42,6 +43,8 @@ def explain(
     if name in _OF_THE_LOG and path:
         page = _OF_THE_LOG[name](archive, state, _position(path[0]))
         return wire.Explanation(query.link, None, "reported", page=page)
+    if name in answers.SUBJECTS:
+        return (yield from answers.explain(archive, query, [name, *path]))
     if name in READINGS:
         found = _of_reading(state, query.at, name, silence_s)
     elif name in ACCOUNTS:
@@ -49,7 +52,9 @@ def explain(
     elif name in SIGNALS:
         found = yield from _of_signal(archive, deriver, state, query, (name, *path))
     else:
-        [nearest] = difflib.get_close_matches(name, [*SIGNALS, *READINGS, *ACCOUNTS], 1, cutoff=0)
+        [nearest] = difflib.get_close_matches(
+            name, [*SIGNALS, *READINGS, *ACCOUNTS, *answers.SUBJECTS], 1, cutoff=0
+        )
         raise BardoError(f"nothing is named {name}; the nearest is {nearest}")
     opens_at = opening_state(archive.log, query.golem).position
     found.expired = sum(position <= opens_at for position in found.sources)

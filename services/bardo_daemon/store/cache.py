@@ -14,6 +14,7 @@ from bardo_daemon.store.base_state import history_of
 from bardo_daemon.store.database import CACHE_TABLES
 from bardo_daemon.store.log import Log
 from bardo_daemon.store.strips import Strips
+from bardo_daemon.world import keeping
 from bardo_proto.browsing import Notable
 from bardo_proto.cues import Cue
 from bardo_proto.events import Decoded
@@ -108,3 +109,4 @@ def rebuild(log: Log) -> None:
             for row, decoded in with_meanings(log.rows(golem, state.position)):
                 indexer.fold(golem_id, state, row.position, row.time, decoded, row.raw)
         indexer.flush()
+        keeping.rebuild(log)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bardo_proto.errors import BardoError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _IMPLAUSIBLE_FORMAT = FORMAT_VERSION + 50
 APPLICATION_ID = int.from_bytes(b"Brdo")
 ADVICE = "`bardo verify` says what is damaged, and can salvage the rest"
@@ -71,6 +71,14 @@ CREATE TABLE bookmarks (
     PRIMARY KEY (golem, position)
 );
 """,
+    """
+CREATE TABLE world_base (
+    id INTEGER PRIMARY KEY,
+    position INTEGER NOT NULL,
+    version INTEGER NOT NULL,
+    state BLOB NOT NULL
+);
+""",
 )
 
 CACHE_TABLES = {
@@ -86,6 +94,8 @@ CACHE_TABLES = {
         golem INTEGER NOT NULL, width INTEGER NOT NULL, start INTEGER NOT NULL,
         holds INTEGER NOT NULL, least_tick INTEGER, most_tick INTEGER, strip BLOB NOT NULL,
         PRIMARY KEY (golem, width, start)) WITHOUT ROWID""",
+    "world_checkpoints": """(
+        position INTEGER PRIMARY KEY, time REAL NOT NULL, state BLOB NOT NULL)""",
 }
 
 

@@ -118,7 +118,7 @@ class Log:
         try:
             [(fold, *_)] = self.database.execute(
                 """SELECT fold, (SELECT 1 FROM checkpoints), (SELECT words FROM cues),
-                          (SELECT 1 FROM strips)
+                          (SELECT 1 FROM strips), (SELECT 1 FROM world_checkpoints)
                    FROM cache_version"""
             )
         except (sqlite3.OperationalError, ValueError):

@@ -12,6 +12,7 @@ from bardo_daemon.store import cache
 from bardo_daemon.store.archive import Archive, meaning_of
 from bardo_daemon.store.base_state import thaw
 from bardo_daemon.store.log import Log
+from bardo_daemon.world.keeping import Chronicler
 from bardo_proto.cues import Cue
 from bardo_proto.errors import Refused
 from bardo_proto.events import Decoded
@@ -62,6 +63,7 @@ class Recorder:
         # The heads that this transaction has changed, packed as they were; None for a new one.
         self._undo: dict[str, bytes | None] = {}
         self._indexer = cache.Indexer(log)
+        self._chronicler = Chronicler(log)
         self._load()
 
     @contextlib.contextmanager
@@ -70,6 +72,7 @@ class Recorder:
         try:
             with self._database:
                 self._database.execute("BEGIN IMMEDIATE")
+                self._chronicler.begin()
                 yield
                 self._insert_rows()
                 self._indexer.flush()
@@ -80,6 +83,7 @@ class Recorder:
                 )
         except Exception:
             self._roll_back()
+            self._chronicler.roll_back(self.position)
             raise
         finally:
             self._undo.clear()
@@ -154,6 +158,8 @@ class Recorder:
         if len(self._rows) >= _ROWS_PER_INSERT:
             self._insert_rows()
         cue = self._indexer.fold(golem_id, state, self.position, time, decoded, raw)
+        if decoded:
+            self._chronicler.note(self.position, golem, time, arrival, decoded)
         return None if cue is None else Announcement(golem, previous, cue)
 
     def note_delay(self, golem: str, delay_s: float) -> None:

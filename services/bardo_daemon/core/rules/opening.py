@@ -19,7 +19,7 @@ def _snapshot(state: GolemState, event: opening.GolemSnapshot) -> Cue | None:
     death = event.death or opening.SnapshotDeath()
     if death.protocol_active is False and death.cause is None:
         state.revive()
-    parts = [*_mood(event.mood), *_vitality(event.vitality)]
+    parts = [*mood_in(event.mood), *vitality_in(event.vitality)]
     if death.protocol_active and state.life == "alive":
         parts.append(catalogue.VitalityDeathInitiated(death.cause))
     cues = [HANDLERS[type(part)](state, part) for part in parts]
@@ -27,7 +27,7 @@ def _snapshot(state: GolemState, event: opening.GolemSnapshot) -> Cue | None:
     return next(filter(None, reversed(cues)), None)
 
 
-def _mood(mood: opening.SnapshotMood | None) -> Iterator[Event]:
+def mood_in(mood: opening.SnapshotMood | None) -> Iterator[Event]:
     if mood is None:
         return
     pad = mood.pad or opening.SnapshotPad()
@@ -37,7 +37,7 @@ def _mood(mood: opening.SnapshotMood | None) -> Iterator[Event]:
         yield catalogue.DaimonEmotionalShift(to=mood.label)
 
 
-def _vitality(vitality: opening.SnapshotVitality | None) -> Iterator[Event]:
+def vitality_in(vitality: opening.SnapshotVitality | None) -> Iterator[Event]:
     if vitality is None:
         return
     clocks = {name: getattr(vitality, name) for name in CLOCKS}

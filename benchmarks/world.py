@@ -1,0 +1,87 @@
+"""What the world costs the daemon, against the number of events and of Golems.
+
+python -m benchmarks.world [GOLEMS …]
+"""
+
+import contextlib
+import itertools
+import sys
+import time
+from collections.abc import Iterator
+
+import msgspec
+
+from bardo_daemon.serve.desk import Desk
+from bardo_daemon.store.database import open_scratch
+from bardo_daemon.store.log import Log
+from bardo_daemon.store.recorder import Recorder
+from bardo_daemon.world.fold import fold
+from bardo_daemon.world.state import WorldState
+from bardo_proto import wire
+from bardo_proto.events import Decoded, decode
+from bardo_sim.ecosystem_run import Ecology
+
+EVENTS, BATCH = (30_000, 120_000), 500
+WATCHED_S, FETCHES_A_SECOND = 12, 4
+MOST_RATIO = 3
+Row = tuple[str, float, bytes, Decoded]
+
+
+def rows_of(golems: int, events: int) -> Iterator[Row]:
+    for event in itertools.islice(Ecology(golems=golems, duration_s=1e9).events(), events):
+        decoded = decode(raw := msgspec.json.encode(event))
+        yield decoded.golem or "", decoded.time or 0.0, raw, decoded
+
+
+def folding_us(rows: list[Row]) -> float:
+    world, began = WorldState(), time.process_time()
+    for position, (golem, at, _, decoded) in enumerate(rows, 1):
+        fold(world, position, golem, at, at, decoded)
+    return (time.process_time() - began) / len(rows) * 1e6
+
+
+def record(recorder: Recorder, rows: list[Row]) -> float:
+    began = time.process_time()
+    for start in range(0, len(rows), BATCH):
+        with recorder.transaction():
+            source = recorder.source("file", "benchmark")
+            for golem, at, raw, decoded in rows[start : start + BATCH]:
+                recorder.append(source, golem, at, at, raw, decoded)
+    return (time.process_time() - began) / len(rows) * 1e6
+
+
+def turns_ms(desk: Desk, at: float) -> list[float]:
+    """How long each slice of one answer holds up the frames."""
+    job, marks = desk.work_on(wire.GetPanel("sim", "world", at)), [time.process_time()]
+    marks += (time.process_time() for _ in job)
+    return [(b - a) * 1e3 for a, b in itertools.pairwise([*marks, time.process_time()])]
+
+
+def measure(golems: int, events: int) -> float:
+    rows = [*rows_of(golems, events)]
+    with contextlib.closing(open_scratch()) as database:
+        recorder = Recorder(Log(database, "benchmark"))
+        folding, recording = folding_us(rows), record(recorder, rows)
+        desk, start = Desk(recorder.archive), rows[-1][1] - WATCHED_S
+        turns_ms(desk, rows[-1][1])  # loads the code
+        seek = sum(turns_ms(desk, start))
+        fetches = range(WATCHED_S * FETCHES_A_SECOND)
+        turns = sorted(ms for n in fetches for ms in turns_ms(desk, start + n / FETCHES_A_SECOND))
+    print(
+        f"{golems:>6} {len(rows):>8} {folding:>8.1f} {recording:>10.1f} {seek:>8.0f}"
+        f" {sum(turns) / WATCHED_S / 10:>10.1f} {turns[len(turns) * 99 // 100]:>12.1f}"
+    )
+    return folding
+
+
+def main() -> None:
+    print("golems   events  fold µs  record µs  seek ms  watched %  p99 turn ms")
+    sizes = [int(size) for size in sys.argv[1:]] or [10, 100, 1000]
+    costs = [measure(golems, events) for golems in sizes for events in EVENTS]
+    ratio = costs[-1] / costs[0]
+    print(f"An event costs the largest world {ratio:.2f} times as much (at most {MOST_RATIO}).")
+    sys.exit(ratio > MOST_RATIO)
+
+
+if __name__ == "__main__":
+    main()

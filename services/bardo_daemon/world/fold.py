@@ -1,0 +1,91 @@
+"""One row's effect on the world. Rows go by position, and the result depends on them alone."""
+
+from bardo_daemon.core.state import GolemState
+from bardo_daemon.world.rules import HANDLERS, accord, lives, vitals
+from bardo_daemon.world.rules.common import MOST_COUNTED
+from bardo_daemon.world.state import SILENT_AFTER_S, Member, WorldState
+from bardo_daemon.world.survey import survey
+from bardo_proto.events import Decoded
+
+# Producers' batches overtake each other by less than this.
+_SAME_CLOCK_S = 2.0
+# The rules that pass over what the dead say.
+_ONLY_THE_LIVING = (accord.__name__, vitals.__name__)
+
+
+def world_time(clock: float, time: float, arrival: float) -> float:
+    """A row counts when it happened. One from a clock that is off counts when it arrived."""
+    is_off = time < clock - _SAME_CLOCK_S or time > arrival + _SAME_CLOCK_S
+    return max(clock, arrival if is_off else time)
+
+
+def fold(
+    world: WorldState, position: int, golem: str, time: float, arrival: float, decoded: Decoded
+) -> None:
+    now = world.clock = world_time(world.clock, time, arrival)
+    world.position = position
+    world.rows += 1
+    if abs(now - time) > _SAME_CLOCK_S:
+        world.offsets[golem] = now - time
+    elif world.offsets:
+        world.offsets.pop(golem, None)
+    if now >= world.next_silence:
+        _fall_silent(world)
+    member = world.living.get(golem) or _newcomer(world, golem, time, decoded)
+    if member.silent and member.died is None:
+        member.silent = False
+        accord.tally(world, member, 1)
+        accord.settle(world, member.domain)
+    member.heard, member.own_end, member.last_event = now, time, position
+    if (tick := decoded.tick) is not None and member.died is None:
+        member.tick = tick if 0 <= tick <= MOST_COUNTED else None
+    handler = HANDLERS.get(type(decoded.event))
+    if handler and (member.died is None or handler.__module__ not in _ONLY_THE_LIVING):
+        handler(world, member, decoded.event)
+    if now >= world.next_survey:
+        survey(world)
+
+
+def _newcomer(world: WorldState, golem: str, time: float, decoded: Decoded) -> Member:
+    """The dead may still speak, as a testament does. They live again as their own fold has it."""
+    dead = world.find(golem)
+    if dead and not vitals.says_alive(decoded.event):
+        counts_anew = decoded.tick is not None and decoded.tick <= 1 < (dead.tick or 0)
+        if not counts_anew:
+            return dead
+    return lives.be_born(world, golem, time)
+
+
+def _fall_silent(world: WorldState) -> None:
+    earliest = world.clock
+    for member in world.living.values():
+        if member.silent:
+            continue
+        if member.heard + SILENT_AFTER_S <= world.clock:
+            accord.tally(world, member, -1)
+            member.silent = True
+            accord.settle(world, member.domain)
+        else:
+            earliest = min(earliest, member.heard)
+    world.next_silence = earliest + SILENT_AFTER_S
+
+
+def world_of(states: list[GolemState]) -> WorldState:
+    """As much of a world as some Golems' own base states hold: how each fared, and who is dead."""
+    world = WorldState()
+    for state in sorted(states, key=lambda state: state.died_at or state.heard_at):
+        if not state.events:
+            continue
+        world.position, world.clock = state.last_event, state.died_at or state.heard_at
+        member = lives.be_born(world, state.golem, state.start)
+        member.born, member.own_end = state.born_at or state.start, state.time
+        level = {name: ease.target for name, ease in state.eased.items()}
+        if {"pleasure", "arousal", "dominance"} <= level.keys():
+            member.pad = level["pleasure"], level["arousal"], level["dominance"]
+        member.economic, member.epistemic = level.get("economic"), level.get("epistemic")
+        member.vitality, member.phase = level.get("vitality"), state.phase
+        member.life, member.cause, member.emotion = state.life, state.cause_of_death, state.emotion
+        if state.life == "dead":
+            lives.bury(world, member)
+    world.position = 0
+    return world

@@ -1,0 +1,1 @@
+"""The long simulations: fixed steps from a keyframe, as jobs that yield between steps."""

@@ -1,0 +1,45 @@
+"""The force-directed map. Links pull, neighbours push, and a weak tether to home keeps it still."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bardo_daemon.browse.jobs import Job
+from bardo_daemon.world.motion.common import Floats, homes, nearest, noise, remembered
+
+KEYFRAME_S = 4.0
+_ROUNDS, _STEPS, _NEIGHBOURS = 2, 20, 8
+_REST, _PULL, _PUSH, _TETHER, _STEP = 1.5, 0.8, 1.2, 0.3, 0.3
+
+
+class Graph(NamedTuple):
+    # Id, plot and seat.
+    nodes: tuple[tuple[int, int, int], ...]
+    links: tuple[tuple[int, int], ...]
+
+
+@remembered
+def lay_out(graph: Graph) -> Job[Floats]:
+    """Each node's displacement from its home."""
+    size = len(graph.nodes)
+    if size < 2:
+        return np.zeros((size, 2))
+    ids, plots, seats = np.array(graph.nodes).T
+    # As complex numbers, which halves the calls.
+    home = homes(plots, seats) @ np.array([1, 1j])
+    place = home + 0.2 * np.exp(2j * np.pi * noise(ids, 1))
+    ends = np.array(graph.links, np.intp).reshape(-1, 2)
+    own, other = np.concatenate([ends, ends[:, ::-1]]).T
+    share = _PULL / np.maximum(np.bincount(own, minlength=size), 2)[own]
+    for _ in range(_ROUNDS):
+        near = yield from nearest(np.stack([place.real, place.imag], 1), _NEIGHBOURS)
+        for _ in range(_STEPS):
+            away, along = place[:, None] - place[near], place[other] - place[own]
+            length = np.abs(along) + 1e-9
+            # A far link pulls no harder than a near one, or trade would tear the clades apart.
+            pull = along / length * np.tanh(length - _REST) * share
+            force = _PUSH * (away / (np.abs(away) ** 3 + 0.5)).sum(1) + _TETHER * (home - place)
+            force += np.bincount(own, pull.real, size) + 1j * np.bincount(own, pull.imag, size)
+            place = place + _STEP * force
+            yield None
+    return np.stack([(place - home).real, (place - home).imag], 1)

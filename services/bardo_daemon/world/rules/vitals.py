@@ -1,0 +1,65 @@
+"""How each Golem fares: the values that its own body eases to."""
+
+from msgspec import UNSET
+
+from bardo_daemon.core import labels, mortality
+from bardo_daemon.core.rules.opening import mood_in, vitality_in
+from bardo_daemon.world.rules import accord
+from bardo_daemon.world.rules.common import HANDLERS, handles
+from bardo_daemon.world.state import Member, WorldState
+from bardo_proto.events import catalogue, opening
+
+
+@handles
+def _mood(world: WorldState, member: Member, event: catalogue.DaimonAppraisal) -> None:
+    accord.count_mood(world, member, -1)
+    member.pad = event.pleasure, event.arousal, event.dominance
+    member.emotion = labels.label(event.emotion) if event.emotion else None
+    member.set_by["mood"] = world.position
+    if member.signals:
+        accord.count_mood(world, member, 1)
+        accord.look_for_flock(world, member)
+
+
+@handles
+def _shift(world: WorldState, member: Member, event: catalogue.DaimonEmotionalShift) -> None:
+    member.emotion = labels.label(event.to) or member.emotion
+
+
+@handles
+def _vitality(world: WorldState, member: Member, event: catalogue.VitalityUpdate) -> None:
+    if event.economic is not UNSET:
+        member.economic = event.economic
+    if event.epistemic is not UNSET:
+        member.epistemic = event.epistemic
+    vitality, moved = event.composite, (event.economic, event.epistemic) != (UNSET, UNSET)
+    if vitality is None and moved and member.economic is not None and member.epistemic is not None:
+        vitality = mortality.composite(member.economic, member.epistemic, member.tick or 0)
+    if vitality is not None:
+        member.vitality, member.set_by["vitality"] = vitality, world.position
+    if event.phase and (reported := labels.label(event.phase)):
+        member.phase = reported
+    elif vitality is not None:
+        member.phase = mortality.next_phase(member.phase, vitality)
+
+
+@handles
+def _phase(world: WorldState, member: Member, event: catalogue.VitalityPhaseTransition) -> None:
+    member.phase = labels.label(event.to) or member.phase
+
+
+@handles
+def _snapshot(world: WorldState, member: Member, event: opening.GolemSnapshot) -> None:
+    parts = [*mood_in(event.mood), *vitality_in(event.vitality)]
+    if event.death and event.death.protocol_active:
+        parts.append(catalogue.VitalityDeathInitiated(event.death.cause))
+    elif says_alive(event):
+        member.life = "alive"
+    for part in parts:
+        HANDLERS[type(part)](world, member, part)
+
+
+def says_alive(event: object) -> bool:
+    if isinstance(event, opening.GolemSnapshot) and event.death:
+        return event.death.protocol_active is False and event.death.cause is None
+    return isinstance(event, catalogue.LifecycleBooted)

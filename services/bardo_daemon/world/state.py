@@ -1,0 +1,212 @@
+"""Everything that the world's fold remembers. Times are on the world's clock.
+
+A pruned log stores this for good, by field order: only append fields, and give them defaults.
+"""
+
+from msgspec import Struct, field
+
+from bardo_proto.snapshot import Life
+
+Pad = tuple[float, float, float]
+# A Golem that has said nothing for so long takes no part in a quorum, a flock or the reef.
+SILENT_AFTER_S = 300.0
+# How long the dead, and links that have given way, stay for the motions that still show them.
+LINGER_S = 30.0
+
+
+class Entry(Struct, array_like=True, gc=False):
+    text: str | None
+    confidence: float | None
+    tick: int | None
+    position: int
+    inherited: bool = False
+    carried: int = 0
+    # The position of the event that passed it on.
+    passed: int = 0
+
+
+class Link(Struct, array_like=True, gc=False):
+    first: float
+    last: float
+    # As of `last`, and as of the start of the Physarum run in which that falls.
+    value: float = 0.0
+    value_at_run: float = 0.0
+    kinds: int = 0
+    position: int = 0
+    ended: float | None = None
+
+
+class Signal(Struct, array_like=True, gc=False):
+    word: str
+    since: float
+    position: int
+
+
+class Member(Struct, array_like=True):
+    """One life. Its id is the position of its first event."""
+
+    id: int
+    name: str
+    born: float
+    heard: float
+    # Its first and last moments on its own timeline.
+    own_start: float
+    own_end: float
+    lineage: int
+    last_event: int = 0
+    life: Life = "alive"
+    silent: bool = False
+    online: bool | None = None
+    clade: str | None = None
+    archetype: str | None = None
+    domain: str | None = None
+    generation: int | None = None
+    parent: int = 0
+    ring: int = 0
+    # Where its clade sits in the world, and it in its clade.
+    plot: int = 0
+    seat: int = 0
+    tick: int | None = None
+    pad: Pad | None = None
+    emotion: str | None = None
+    economic: float | None = None
+    epistemic: float | None = None
+    vitality: float | None = None
+    phase: str | None = None
+    signals: dict[str, Signal] = field(default_factory=dict)
+    # To whom it gave, by name.
+    links: dict[str, Link] = field(default_factory=dict)
+    sent: int = 0
+    received: int = 0
+    synced: float | None = None
+    entries: dict[str, Entry] = field(default_factory=dict)
+    # Entries that no longer fit, by fate.
+    unlisted: dict[str, int] = field(default_factory=dict)
+    # The position of the last event that passed entries on without saying which.
+    vague: int = 0
+    heir: str | None = None
+    bequeathed: int | None = None
+    died: float | None = None
+    cause: str | None = None
+    # The positions of the events that last set its mood, vitality, life and bequest.
+    set_by: dict[str, int] = field(default_factory=dict)
+
+
+class Pulse(Struct, array_like=True, gc=False):
+    source: str | None
+    target: str | None
+    kind: int
+    value: float
+    time: float
+    position: int
+
+
+class Scent(Struct, array_like=True):
+    strength: float
+    time: float
+    sources: list[int]
+
+
+class Formed(Struct, array_like=True):
+    time: float
+    sources: list[int]
+    count: int | None = None
+    threshold: int | None = None
+
+
+class Bird(Struct, array_like=True, gc=False, frozen=True):
+    id: int
+    plot: int
+    seat: int
+    pad: Pad
+
+
+class Flight(Struct, array_like=True):
+    began: float
+    birds: tuple[Bird, ...]
+    count: int
+    reported: bool
+    sources: list[int]
+
+
+class Bout(Struct, array_like=True):
+    """A clade's spell of syncing, and when each Golem joined it, by id."""
+
+    began: float
+    joined: dict[int, float]
+    sources: list[int]
+
+
+class Reef(Struct, array_like=True):
+    time: float = 0.0
+    bleach: float = 0.0
+    stress: float = 0.0
+    causes: dict[str, float] = field(default_factory=dict)
+    sources: list[int] = field(default_factory=list)
+
+
+class Totals(Struct, array_like=True, gc=False):
+    births: int = 0
+    deaths: int = 0
+    passed: int = 0
+    lost: int = 0
+    lethe: int = 0
+
+
+class WorldState(Struct, array_like=True):
+    position: int = 0
+    clock: float = 0.0
+    rows: int = 0
+    # What to add to a Golem's timeline to get the world's clock, where that is not 0.
+    offsets: dict[str, float] = field(default_factory=dict)
+    living: dict[str, Member] = field(default_factory=dict)
+    # By id, in order of death; and the id of the last grave of each name.
+    graves: dict[int, Member] = field(default_factory=dict)
+    buried: dict[str, int] = field(default_factory=dict)
+    # Successors that were named before they spoke, and their predecessors' names.
+    expected: dict[str, str] = field(default_factory=dict)
+    # For each clade its plot, and the seats that are taken there.
+    plots: dict[str, tuple[int, set[int]]] = field(default_factory=dict)
+    entries: int = 0
+    pulses: list[Pulse] = field(default_factory=list)
+    # By domain, then by layer or by signal.
+    scents: dict[str, dict[str, Scent]] = field(default_factory=dict)
+    tallies: dict[str, dict[str, int]] = field(default_factory=dict)
+    quorums: dict[str, dict[str, Formed]] = field(default_factory=dict)
+    reported_quorums: dict[str, Formed] = field(default_factory=dict)
+    # For each regime, how many Golems are in each band of arousal.
+    moods: dict[str, list[int]] = field(default_factory=dict)
+    flight: Flight | None = None
+    bouts: dict[str, Bout] = field(default_factory=dict)
+    # For each clade, the coordinator's last words.
+    orders: dict[str, Signal] = field(default_factory=dict)
+    reef: Reef = field(default_factory=Reef)
+    totals: Totals = field(default_factory=Totals)
+    census: list[tuple[float, int, int, int, int, int, int, float, float]] = field(
+        default_factory=list
+    )
+    census_every_s: float = 10.0
+    next_survey: float = 0.0
+    next_silence: float = 0.0
+    stirred: float | None = None
+
+    def find(self, name: str) -> Member | None:
+        """The latest life of that name."""
+        return self.living.get(name) or self.graves.get(self.buried.get(name, 0))
+
+    def lately_dead(self, since: float) -> list[Member]:
+        found = []
+        for member in reversed(self.graves.values()):
+            if member.died is None or member.died < since:
+                break
+            found.append(member)
+        return found[::-1]
+
+
+def group_of(member: Member) -> str:
+    """A Golem with no clade is a group of its own. No clade's name holds a line break."""
+    return member.clade or f"\n{member.name}"
+
+
+def is_present(member: Member, time: float) -> bool:
+    return member.died is None and time - member.heard < SILENT_AFTER_S

@@ -1,0 +1,1 @@
+"""A moment of the world, as panels and as pages."""

@@ -1,0 +1,77 @@
+"""An ecosystem as a stream of events: its past at once, and then its present."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from bardo_proto.events import Event
+from bardo_sim.ecosystem import Ecosystem
+from bardo_sim.ecosystem_scenarios import CLIMATES, Climate
+from bardo_sim.market import EPOCH, TICK_S
+from bardo_sim.run import DEFAULT_NAME, DEFAULT_SEED
+from bardo_sim.scenarios import SCENARIOS
+
+MOST_GOLEMS = 4000
+# It never dies out, so what is printed at once needs an end.
+_DEFAULT_DURATION_S = 60.0
+_MOST_BEHIND_S, _LEAST_SLEEP_S = 1.0, 0.02
+
+
+@dataclass(frozen=True)
+class Ecology:
+    scenario: str = "world"
+    seed: int = DEFAULT_SEED
+    golems: int | None = None
+    duration_s: float | None = None
+    name: str = DEFAULT_NAME
+    tick_s = TICK_S
+
+    @property
+    def climate(self) -> Climate:
+        """A scenario of one Golem lends its market."""
+        climate = CLIMATES.get(self.scenario, CLIMATES["world"])
+        if self.scenario not in (*CLIMATES, "life"):
+            climate = climate._replace(market=SCENARIOS[self.scenario].market)
+        return climate._replace(golems=self.golems or climate.golems)
+
+    def events(self) -> Iterator[Event]:
+        duration_s = _DEFAULT_DURATION_S if self.duration_s is None else self.duration_s
+        return (_stamped(event, EPOCH + when) for when, event in self._lives(duration_s))
+
+    def paced(
+        self,
+        speed: float,
+        sleep: Callable[[float], object] = time.sleep,
+        clock: Callable[[], float] = time.time,
+    ) -> Iterator[Event]:
+        """It first sleeps when the past has been told."""
+        began, zero = clock(), None
+        for when, event in self._lives(self.duration_s):
+            if when < 0:
+                yield _stamped(event, began + when)
+                continue
+            if zero is None:
+                sleep(0)
+                zero = clock()
+            early_s = zero + when / speed - clock()
+            if early_s > _LEAST_SLEEP_S:
+                sleep(early_s)
+            elif early_s < -_MOST_BEHIND_S:  # suspended: go on, in no rush
+                zero -= early_s
+            yield _stamped(event, clock())
+
+    def _lives(self, duration_s: float | None) -> Iterator[tuple[float, Event]]:
+        # A rehearsal of the past finds who will be there to watch.
+        rehearsal = Ecosystem(self.climate, self.seed)
+        next(when for when, _ in rehearsal.run() if when >= 0)
+        first = rehearsal.lives[0]
+        ecosystem = Ecosystem(self.climate, self.seed, self.name, first.generation)
+        for when, event in ecosystem.run():
+            if duration_s is not None and when > duration_s:
+                return
+            yield when, event
+
+
+def _stamped(event: Event, when: float) -> Event:
+    event.timestamp = round(when * 1000)
+    return event
