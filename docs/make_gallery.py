@@ -9,6 +9,7 @@ from make_pictures import frame
 FOLDER = Path(__file__).parent / "gallery"
 # By mechanism: its scenario, the second, and the options of `bardo frame`.
 GALLERY = {
+    "nagel": ("nagel", 92, "--screen nagel"),
 }  # fmt: skip
 
 

@@ -3,12 +3,13 @@
 from bardo_viewer.actions import ACTION_OF_KEY
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.browsing import Browsing
+from bardo_viewer.fragments.timing import arrive
 from bardo_viewer.mechanisms import steering
 from bardo_viewer.screens import SCREENS
 from bardo_viewer.screens.alcove import furthest_scroll
 from bardo_viewer.screens.signals import NAMES
 from bardo_viewer.stage import Stage
-from bardo_viewer.view import PROMPTS, Dive, Modal, ModalKind
+from bardo_viewer.view import INSIDE, PROMPTS, Dive, Modal, ModalKind
 
 NAMED_KEYS = (*(key for key in ACTION_OF_KEY if len(key) > 1), "backspace", "c-u")
 _STEPS = {"newer": -1, "older": 1, "much-newer": -10, "much-older": 10}
@@ -69,10 +70,11 @@ class Controls:
             stage.forget_hotspots()
         if name in SCREENS:
             view.go_to(name)
+            arrive(self._scene)
         elif name == "portal":
             view.portal, view.other_side, view.facet = not view.portal, False, None
         elif name == "flip":
-            steering.flip(view, SCREENS[view.screen].inside is not None)
+            steering.flip(view, view.screen in (*INSIDE, "alcove"))
         elif name == "pick" and view.pick != argument:
             view.pick = argument
         elif command.startswith(("pick ", "numbers")) and (chosen := self._picked(command)):

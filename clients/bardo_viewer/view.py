@@ -33,6 +33,12 @@ class Row(NamedTuple):
     command: str | None = None
 
 
+class Epigraph(NamedTuple):
+    screen: str
+    since: float
+    turn: int
+
+
 @dataclass(eq=False)
 class Dive:
     """A page of the deep dive. Its moment is that of the first page in its chain."""
@@ -86,6 +92,7 @@ class View:
     settings: dict[str, str] = field(default_factory=dict)
     # When the episode began that each mechanism was skipped in.
     skipped: dict[str, float] = field(default_factory=dict)
+    epigraph: Epigraph | None = None
 
     @property
     def place(self) -> str:

@@ -67,5 +67,6 @@ SCENARIOS = {
         Lot(lifespan_ticks=1200, levy=0.6, levied=range(119, 155), reserve=0.06, fate=0.0),
     ),
     "ganzfeld": _atlas("hearth", _STIRRING, _LIVED._replace(outage=range(52, 110))),
+    "nagel": _atlas("nagel", _STIRRING, Story(prelude_ticks=80)),
     "cathedral": _atlas("ambient", _STIRRING, _LIVED),
 }

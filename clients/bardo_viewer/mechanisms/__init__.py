@@ -6,6 +6,9 @@ from bardo_viewer.mechanisms.mechanism import Mechanism
 
 # Views follow each other in this order, and overlays of one rank are drawn in it.
 _MODULES = """
+nagel
+fragment
+revelation
 """
 MECHANISMS: dict[str, Mechanism] = {
     mechanism.name: mechanism

@@ -1,4 +1,4 @@
-"""The Alcove: every key, and what the signs mean."""
+"""The Alcove: every key, what the signs mean, and the question of the moment."""
 
 from bardo_proto.browsing import Notable
 from bardo_viewer.body.gut import ONSET_SIGNS, TENSION
@@ -6,7 +6,8 @@ from bardo_viewer.body.palette import CLOCK_COLOURS, MARKER_COLOURS
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.timeline import SIGNS
-from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas
+from bardo_viewer.fragments.contemplation import passage_of
+from bardo_viewer.paint.canvas import BOLD, ITALIC, KEPT, Canvas, Rect
 from bardo_viewer.paint.typeset import shorten
 
 _KEY_COLUMNS, _COLUMN_WIDTH = 8, 34
@@ -31,13 +32,18 @@ _SIGNS = (
 _TIMELINE_SIGNS = [(SIGNS[of][0], f"Mark: {words}", SIGNS[of][1]) for of, words in _MOMENTS.items()]
 
 
+def _band(scene: Scene) -> int:
+    """The rows that the question takes."""
+    return sum(scene.zones.content.height >= least for least in (12, 20))
+
+
 def _laid_out(scene: Scene) -> tuple[list[tuple[str, str, int]], int, int]:
     """The lines, the columns and the rows. Tab puts the player's keys first."""
     body, player = ([(r.text, r.note, scene.tones.speech) for r in of] for of in scene.all_keys)
     parts = [[*body, *_SIGNS], [*player, *_TIMELINE_SIGNS]]
     lines = [line for part in parts[:: -1 if scene.view.other_side else 1] for line in part]
     columns = max(scene.zones.content.width // _COLUMN_WIDTH, 1)
-    return lines, columns, min(-(-len(lines) // columns), scene.zones.content.height)
+    return lines, columns, min(-(-len(lines) // columns), scene.zones.content.height - _band(scene))
 
 
 def furthest_scroll(scene: Scene) -> int:
@@ -47,7 +53,15 @@ def furthest_scroll(scene: Scene) -> int:
 
 def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     area, tones, (lines, columns, rows) = scene.zones.content, scene.tones, _laid_out(scene)
-    width, top, room = area.width // columns, area.y + (area.height - rows) // 3, columns * rows
+    width, room = area.width // columns, columns * rows
+    top = area.y + _band(scene) + (area.height - _band(scene) - rows) // 3
+    if _band(scene):
+        question = shorten(passage_of(scene)[0].question, area.width)
+        band = Rect(area.x, area.y + (top - area.y - 1) // 2, area.width, 1)
+        canvas.write(
+            area.x + (area.width - len(question)) // 2, band.y, question, tones.text, KEPT | ITALIC
+        )
+        canvas.hotspots.append((band, "nagel"))
     lines = lines[min(scene.view.help_from, furthest_scroll(scene)) :]
     if len(lines) > room:
         more = "More: the body" if scene.view.other_side else "More: the player"

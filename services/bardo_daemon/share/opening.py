@@ -22,7 +22,7 @@ from bardo_proto.snapshot import VOICES
 _OWN_WORDS = {"cue", "kind", "topic", "derived_by", "life", "face", "past_faces", "layout", "voice"}
 _OWN_WORDS |= {"panel", "step", "specialist", "ending"}
 # Positions, and what Bardo worked out itself.
-_OWN_TABLES = {"set_by", "recorded"}
+_OWN_TABLES = {"set_by", "recorded", "recital"}
 # Tables whose keys are the agent's words.
 _AGENT_KEYS = {"awaited", "entries", "skills"}
 # These hold the agent's numbers. Outside the signals, the rest are times, positions and gauges.

@@ -1,0 +1,29 @@
+"""Bardo's own short texts, which texts.toml holds."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+
+class Passage(NamedTuple):
+    text: str
+    question: str
+    after: str | None = None
+
+
+@cache
+def _texts() -> dict[str, Any]:
+    return tomllib.loads(files(__name__).joinpath("texts.toml").read_text(encoding="utf-8"))
+
+
+def fragment(tier: str, topic: str, turn: int) -> str:
+    """Successive turns go through a whole pool before any text comes again."""
+    pools: dict[str, list[str]] = _texts().get(tier, {"any": [""]})
+    pool = pools.get(topic, []) + pools["any"] * (tier == "whisper") or pools["any"]
+    return pool[turn % len(pool)]
+
+
+@cache
+def passages() -> list[Passage]:
+    return [Passage(**written) for written in _texts()["passage"]]

@@ -1,0 +1,56 @@
+"""Which fragment a moment shows, and how brightly. The daemon times all but the epigraphs."""
+
+from typing import NamedTuple
+
+from bardo_proto.atlas.fragments import APART_S, FADES_IN_S, FADES_OUT_S, LASTS_S
+from bardo_proto.noise import seed_of
+from bardo_viewer.body.scene import Scene
+from bardo_viewer.fragments import fragment
+from bardo_viewer.view import Epigraph
+
+_CRISIS_BELOW_VITALITY = 0.1
+
+
+class Shown(NamedTuple):
+    tier: str
+    text: str
+    light: float
+
+
+def arrive(scene: Scene) -> None:
+    """A change of screen brings an epigraph, unless another fragment is too near."""
+    view, last = scene.view, scene.view.epigraph
+    is_near = last and abs(scene.time - last.since) < LASTS_S["epigraph"] + APART_S
+    if not (is_near or scene.episode("fragment") or scene.episode("revelation")):
+        view.epigraph = Epigraph(view.screen, scene.time, last.turn + 1 if last else 0)
+
+
+def shown(scene: Scene, episode_name: str = "fragment") -> Shown | None:
+    episode, epigraph = scene.episode(episode_name), scene.view.epigraph
+    if not (episode or epigraph) or _is_no_time_for_words(scene):
+        return None
+    if episode and len(episode.words) == 2 and episode.words[0] in LASTS_S:
+        tier, topic = episode.words
+        gives_way = epigraph and 0 <= episode.since - epigraph.since < LASTS_S["epigraph"] + APART_S
+        if not (tier == "whisper" and gives_way):
+            return _lit(scene, tier, topic, episode.since, int(episode.levels.get("turn", 0)))
+    if epigraph and epigraph.screen == scene.view.screen and episode_name == "fragment":
+        return _lit(scene, "epigraph", *epigraph)
+    return None
+
+
+def _is_no_time_for_words(scene: Scene) -> bool:
+    seen = scene.snapshot
+    if seen is None or scene.view.modals or scene.episode("dream"):
+        return True
+    is_failing = seen.vitality is not None and seen.vitality < _CRISIS_BELOW_VITALITY
+    return seen.life != "dead" and (seen.regime == "crisis" or is_failing)
+
+
+def _lit(scene: Scene, tier: str, topic: str, since: float, turn: int) -> Shown | None:
+    age_s = scene.time - since
+    light = min(age_s / FADES_IN_S, (LASTS_S[tier] - age_s) / FADES_OUT_S, 1)
+    if light <= 0:
+        return None
+    text = fragment(tier, topic, seed_of(scene.golem) + turn)
+    return Shown(tier, text, round(light * 12) / 12 if scene.moves else 1)
