@@ -32,6 +32,7 @@ TRACES = {
     "body.spectre": _trace(
         "cloud", "spectre", "emotion dispersal contraction breathing heartbeat phase dominance life"
     ),
+    "body.turns._shimmer_rate": _trace("pace of slow motion", "air", "arousal"),
     "body.eyes": _trace("eyes", "spectre", "emotion marker heartbeat vitality life"),
     "body.aura": _trace("aura and rain", "spectre", "emotion arousal phase heartbeat"),
     "body.spectral": _trace("past faces", "spectre", "emotion heartbeat"),
@@ -43,7 +44,7 @@ TRACES = {
     "body.gut": _trace(
         "water", "gut", "marker river split dispersal contraction breathing heartbeat"
     ),
-    "body.river.draw_river": _trace("river", "gut", "river heartbeat"),
+    "body.river.draw_river": _trace("river", "gut", "river"),
     "body.river.draw_lights": _trace("two lights", "gut", "split"),
     "body.river": _trace("banks", "gut", "contraction"),
     "body.notes": _trace("notes", "air", " ".join(METAPHORS)),

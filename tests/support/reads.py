@@ -4,10 +4,10 @@ import dataclasses
 import sys
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import cached_property
 
 from msgspec import Struct
 
+from bardo_viewer.body.keeping import cached_property
 from bardo_viewer.body.metaphors import METAPHORS, strength_of
 from bardo_viewer.body.scene import Mood, Scene
 

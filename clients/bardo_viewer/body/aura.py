@@ -67,7 +67,7 @@ def add_aura(particles: Particles, scene: Scene, area: Rect) -> None:
     if not scene.moves or scene.is_stale:
         return
     vigour, step = 1 - 0.7 * scene.season.dimming, step_of(scene, Turn.AIR)
-    for emotion, weight in scene.snapshot.faces.items() if scene.snapshot else ():
+    for emotion, weight in scene.faces_on(Turn.AIR).items():
         most = AURAS[emotion].most * vigour * min(area.height / 30, 1.3)
         if count := round(most * coarse(weight, 8)):
             now, after = _thrown(scene.golem, emotion, count, area, step)
@@ -101,7 +101,7 @@ def _particles_of(
 
 def add_rain(particles: Particles, scene: Scene, area: Rect) -> None:
     """It has no letters or digits, which might be taken for data."""
-    strength = (coarse(scene.mood.arousal, 16) - _RAINS_ABOVE_AROUSAL) / (1 - _RAINS_ABOVE_AROUSAL)
+    strength = (coarse(scene.mood.arousal, 10) - _RAINS_ABOVE_AROUSAL) / (1 - _RAINS_ABOVE_AROUSAL)
     streaks = round(strength * area.width / 5)
     if streaks <= 0 or not (scene.moves and scene.distorts) or scene.is_stale:
         return

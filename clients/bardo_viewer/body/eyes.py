@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from bardo_proto.noise import seed_of, unit_noise
 from bardo_proto.snapshot import Emotion, Snapshot
-from bardo_viewer.body.keeping import coarse
+from bardo_viewer.body.keeping import Turn, coarse
 from bardo_viewer.body.palette import BONE as BONE_COLOUR
 from bardo_viewer.body.scene import SETTLED_S, Scene
 from bardo_viewer.paint import braille
@@ -42,6 +42,7 @@ _BLINK_EVERY_S, _BLINK_S = 6.0, 0.14
 _APPEAR_AT_S, _OPEN_AT_S = 4.0, 5.0
 _CLOSED_BY_S, _OUT_FROM_S, _OUT_BY_S = 3.0, 8.0, 11.0
 _GASPS_S = 0.5
+_FILLS = np.array([dots.bit_count() / 8 for dots in range(256)], np.float32)
 
 
 def draw_eyes(canvas: Canvas, scene: Scene, x: int, y: int, scale: float) -> None:
@@ -76,7 +77,8 @@ def _light(scene: Scene, seen: Snapshot) -> float:
 
 
 def _expression(scene: Scene, seen: Snapshot, face: Emotion) -> Eye:
-    faces = [(eye, coarse(seen.faces[name], 8)) for name, eye in EYES.items() if name in seen.faces]
+    weights = scene.faces_on(Turn.WATER)
+    faces = [(eye, coarse(weights[name], 8)) for name, eye in EYES.items() if name in weights]
     eye = _between(EYES[face].pupil, *faces)
     if (startle := scene.onsets.get("startle")) and startle.age_s < SETTLED_S / 2:
         eye = EYES["surprise"]
@@ -117,41 +119,46 @@ def draw_eye_pair(
     ink: int,
     lamp: Colours | None = None,
 ) -> None:
-    pair = _pair(canvas.width, canvas.height, centre, y, eye, scale)
-    canvas.glyph.put(pair.cells, pair.glyphs)
-    canvas.ink.put(pair.cells, ink)
-    if lamp is not None:
-        lit = np.maximum(canvas.paper.take(pair.box), pick(lamp, pair.fill))
-        canvas.paper.put(pair.box, lit)
-        canvas.style.put(pair.cells, canvas.style.take(pair.cells) | BONE)
-    for x, is_whole in pair.pupils:
+    apart, radius = max(round(scale * 0.2), 2), round(scale * 0.185 * eye.size, 1)
+    columns, rows = _box(radius)
+    top, sides = y - rows // 2, (centre - apart, centre + apart)
+    fits = radius >= 2.5 and 0 <= top <= canvas.height - rows
+    whole = tuple(fits and columns // 2 <= x < canvas.width - columns // 2 for x in sides)
+    if any(whole):
+        pair = _pair(eye, radius, apart, canvas.width, whole)
+        cells = pair.cells + (top * canvas.width + centre)
+        canvas.glyph.put(cells, pair.glyphs)
+        canvas.ink.put(cells, ink)
+        if lamp is not None:
+            box = pair.box + (top * canvas.width + centre)
+            canvas.paper.put(box, np.maximum(canvas.paper.take(box), pick(lamp, pair.fill)))
+            canvas.style.put(cells, canvas.style.take(cells) | BONE)
+    for x, is_whole in zip(sides, whole, strict=True):
         pupil = (eye.pupil, mix(ink, 0xF0E8E8, 0.5)) if is_whole else (eye.pupil or "–", ink)
         canvas.write(x, y, *pupil, BOLD | BONE)
 
 
 class _Pair(NamedTuple):
+    """Places count from the middle of the top row."""
+
     cells: NDArray[np.intp]
     glyphs: NDArray[np.uint32]
     box: NDArray[np.intp]
     fill: braille.Floats
-    # Each one's column, and whether there is room for an eye around it.
-    pupils: list[tuple[int, bool]]
 
 
-@lru_cache(maxsize=32)
-def _pair(width: int, height: int, centre: int, y: int, eye: Eye, scale: float) -> _Pair:
-    apart, radius = max(round(scale * 0.2), 2), round(scale * 0.185 * eye.size, 1)
-    glyphs, fill = _shapes(eye, max(radius, 2.5))
-    rows, columns = glyphs.shape[1:]
-    boxes = [
-        Rect(centre + aside - columns // 2, y - rows // 2, columns, rows)
-        for aside in (-apart, apart)
-    ]
-    whole = [radius >= 2.5 and box.is_within(width, height) for box in boxes]
-    box = np.array([cells_in(box, width) for box in boxes])[whole].ravel()
-    glyphs, fill = glyphs[whole].ravel(), fill[whole].ravel()
-    pupils = [*zip((centre - apart, centre + apart), whole, strict=True)]
-    return _Pair(box[glyphs != 0], glyphs[glyphs != 0], box, fill, pupils)
+def _box(radius: float) -> tuple[int, int]:
+    return 2 * int(radius / 2 + 0.5) + 1, 2 * int(radius / 3 + 0.9) + 1
+
+
+@lru_cache(maxsize=128)
+def _pair(eye: Eye, radius: float, apart: int, width: int, whole: tuple[bool, ...]) -> _Pair:
+    columns, rows = _box(radius)
+    left = cells_in(Rect(-apart - columns // 2, 0, columns, rows), width)
+    box = np.array([left, left + 2 * apart]).compress(whole, axis=0).ravel()
+    glyphs = _shapes(eye, radius).compress(whole, axis=0).ravel()
+    drawn = glyphs.nonzero()[0]
+    return _Pair(box.take(drawn), glyphs.take(drawn), box, _FILLS.take(glyphs & 255))
 
 
 @lru_cache(maxsize=32)
@@ -159,21 +166,19 @@ def _lamp(void: int, accent: int) -> Colours:
     return ramp([void, mix(void, accent, 0.14), mix(void, accent, 0.42)], 9)
 
 
-@lru_cache(maxsize=64)
-def _shapes(eye: Eye, radius: float) -> tuple[NDArray[np.uint32], braille.Floats]:
-    """Both eyes' glyphs, each with its pupil in the middle cell, and how full each cell is."""
-    columns, rows = 2 * int(radius / 2 + 0.5) + 1, 2 * int(radius / 3 + 0.9) + 1
+def _shapes(eye: Eye, radius: float) -> NDArray[np.uint32]:
+    """Both eyes' glyphs, each with its pupil in the middle cell."""
+    columns, rows = _box(radius)
     across = (np.arange(columns * 2) - columns + 0.5) / radius
     down = (np.arange(rows * 4)[:, None] - rows * 2 + 0.5) / (radius * 1.08)
     # The pupil keeps to the middle of what the lids leave open.
     lidded = down + (eye.upper - eye.lower) * 0.8
     arch = (0.45 - min(abs(eye.slope), 0.45)) * across**2
     dots = (
-        (np.hypot(across, lidded) < 1)
+        (across * across + lidded * lidded < 1)
         & (lidded > -1 + 2 * eye.upper + arch + eye.slope * across)
         & (lidded < 1 - 2 * eye.lower * (1 - 0.75 * across**2))
     )
     if eye.pupil:
-        dots &= np.hypot(across, down * 1.08) > eye.dilation
-    glyphs = braille.from_bitmap(np.concatenate([dots, dots[:, ::-1]])).reshape(2, rows, columns)
-    return glyphs, np.bitwise_count(glyphs & 255) / np.float32(8)
+        dots &= across * across + (down * 1.08) ** 2 > eye.dilation**2
+    return braille.from_bitmap(np.concatenate([dots, dots[:, ::-1]])).reshape(2, rows, columns)

@@ -1,17 +1,18 @@
 """The Spectre's build and its pose: all that its dots, its glow and its motes are drawn from."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from bardo_proto.snapshot import Snapshot
 from bardo_viewer.body.keeping import coarse
-from bardo_viewer.body.manner import Manner
+from bardo_viewer.body.manner import Manner, blended
 from bardo_viewer.body.metaphors import breath
 from bardo_viewer.body.noise import Floats, lots
 from bardo_viewer.body.phases import Season
 from bardo_viewer.body.scene import CHEST_AT_S, GUT_AT_S, Scene
-from bardo_viewer.body.turns import Step, health_of
+from bardo_viewer.body.turns import Step, Turn, health_of
 from bardo_viewer.paint.canvas import Rect
 
 MOTES = 80
@@ -85,12 +86,13 @@ def scale_of(area: Rect) -> float:
     return min(area.width * 0.66, area.height * 1.34)
 
 
-def figure_of(scene: Scene, seen: Snapshot, area: Rect) -> Figure:
+def figure_of(scene: Scene, seen: Snapshot, area: Rect, turn: Turn) -> Figure:
+    is_own = turn == Turn.BODY or "manner" in scene.bearing.posture
     size = 1 + 0.04 * coarse(scene.mood.dominance, 4)
     size *= 1 - 0.24 * coarse(scene.shows("contraction"), 16)
     stirred = 0.0
     if scene.moves and scene.onsets:  # danger contracts the body, and hope opens it
-        felt = scene.reaction
+        felt = partial(scene.reaction, ago_s=scene.into_step(turn))
         opened = 0.08 * felt("positive", CHEST_AT_S) - 0.14 * felt("negative", CHEST_AT_S)
         size *= 1 + coarse(opened, 80)
         stirred = 0.6 * felt("positive", GUT_AT_S) - 0.5 * felt("negative", GUT_AT_S)
@@ -98,7 +100,7 @@ def figure_of(scene: Scene, seen: Snapshot, area: Rect) -> Figure:
     return Figure(
         seen.golem,
         area,
-        scene.manner,
+        scene.manner if is_own else blended(scene.faces_on(turn)),
         scene.season,
         size,
         health_of(scene),

@@ -16,7 +16,6 @@ from bardo_viewer.body.words import footnote, span
 from bardo_viewer.history import Entry
 from bardo_viewer.paint.canvas import BOLD, KEPT, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
-from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.typeset import shorten, width_of, wrap
 
 # A decision dims as it ages, so that an old one is not taken for news.
@@ -24,7 +23,6 @@ _DIMS_OVER_S = 30.0
 # For this long it can be read exactly, whatever state the Golem is in.
 _INTACT_S = 6.0
 _AFTERIMAGE_S = 2.0
-_Inked = tuple[str, int]
 
 
 def draw_title(canvas: Canvas, scene: Scene, area: Rect, screen: str | None) -> None:
@@ -46,15 +44,6 @@ def draw_title(canvas: Canvas, scene: Scene, area: Rect, screen: str | None) -> 
         ink = PHASE_COLOURS.get(seen.phase, tones.text)
         state.append((wavering(scene, "phase", seen.phase).upper(), ink))
     label = " simulated " if seen and seen.simulated else ""
-    heading = f" {spaced(scene, screen.upper())} " if screen else ""
-    _lay_title(canvas, area, (scene.golem, tones.light), label, (heading, tones.text), *state)
-
-
-@layer
-def _lay_title(
-    canvas: Canvas, area: Rect, golem: _Inked, label: str, heading: _Inked, *words: _Inked
-) -> None:
-    state = list(words)
     room = area.width - 20 - width_of(label)
     while len(state) > 1 and sum(width_of(word) + 3 for word, _ in state) > room:
         del state[0]
@@ -67,12 +56,13 @@ def _lay_title(
         x -= width_of(word) + 3
         canvas.write(x, area.y, f" {word} ", ink, KEPT)
     room = x - area.x - 10 - width_of(label)
-    name = shorten(golem[0] or "bardo", max(room, 1))
-    x = canvas.write(area.x + 3, area.y, f" ⌈ {name} ⌋ ", golem[1], KEPT | BOLD)
+    name = shorten(scene.golem or "bardo", max(room, 1))
+    x = canvas.write(area.x + 3, area.y, f" ⌈ {name} ⌋ ", tones.light, KEPT | BOLD)
     canvas.hotspots.append((Rect(area.x + 3, area.y, x - area.x - 3, 1), "golems"))
     x = canvas.write(x + 1, area.y, label, WARNING, KEPT)
-    if len(heading[0]) < room - width_of(name):
-        canvas.write(x + 1, area.y, *heading, KEPT)
+    heading = f" {spaced(scene, screen.upper())} " if screen else ""
+    if len(heading) < room - width_of(name):
+        canvas.write(x + 1, area.y, heading, tones.text, KEPT)
 
 
 def fits_in_head(scene: Scene) -> bool:

@@ -1,9 +1,17 @@
 """What lets a result be kept: for a scene's life, or from one frame to the next."""
 
+import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from enum import IntEnum
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-__all__ = ["cached_property", "coarse"]
+__all__ = ["Same", "Turn", "cached_property", "coarse", "faces_before"]
+
+_T = TypeVar("_T")
+STEPS_PER_S = 20
+# Frames of a replay fall on round times, which must not be the edges of steps.
+_OFF_THE_FRAME = 0.17
+_FASTEST_FACE_PER_S = 12
 
 if TYPE_CHECKING:
     from functools import cached_property
@@ -13,15 +21,51 @@ else:
         """That of Python 3.11 takes a lock, which costs more than most of what a scene keeps."""
 
         def __init__(self, compute: Callable[[Any], Any]) -> None:
-            self._compute, self._name, self.__doc__ = compute, compute.__name__, compute.__doc__
+            self.func, self._name, self.__doc__ = compute, compute.__name__, compute.__doc__
 
         def __get__(self, owner: Any, _: type) -> Any:
             if owner is None:
                 return self
-            value = owner.__dict__[self._name] = self._compute(owner)
+            value = owner.__dict__[self._name] = self.func(owner)
             return value
+
+
+class Turn(IntEnum):
+    """Which of each three frames a part of the body moves on."""
+
+    BODY = 0
+    WATER = 1
+    AIR = 2
+
+    def began_before(self, time: float) -> float:
+        return (time * STEPS_PER_S - self / 3 + _OFF_THE_FRAME) % 1 / STEPS_PER_S
+
+
+def faces_before(
+    faces: dict[str, float], face: str, face_s: float, ago_s: float
+) -> dict[str, float]:
+    """The other faces give way to `face` at a steady rate, which what is left of them tells."""
+    left = 1 - faces[face]
+    if left <= 0 or not ago_s or not face_s:
+        return faces
+    rate = min(-math.log(left) / face_s, _FASTEST_FACE_PER_S)
+    gain = math.exp(rate * min(ago_s, face_s))
+    return {name: weight * gain for name, weight in faces.items()} | {face: max(1 - left * gain, 0)}
 
 
 def coarse(value: float, steps: int) -> float:
     """To the nearest of so many steps a unit: a drawing is kept only while its inputs are."""
     return round(value * steps) / steps
+
+
+class Same(Generic[_T]):
+    """A cache's key for a reply that cannot be hashed, and that is never changed."""
+
+    def __init__(self, value: _T) -> None:
+        self.value = value
+
+    def __hash__(self) -> int:
+        return id(self.value)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Same) and self.value is other.value

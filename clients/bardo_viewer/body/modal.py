@@ -8,6 +8,7 @@ from bardo_viewer.body.scene import Scene
 from bardo_viewer.leaves import Leaf
 from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas, Rect
 from bardo_viewer.paint.colour import mix, scaled
+from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.pasting import paste
 from bardo_viewer.paint.typeset import shorten, width_of
 from bardo_viewer.view import Modal, Row
@@ -64,7 +65,7 @@ def draw_modals(canvas: Canvas, scene: Scene, sheets: list[Sheet]) -> None:
             *(h for h in canvas.hotspots if h[0].y == scene.height - 1),
         ]
         box = Rect(x, y, room.width, height)
-        _draw_box(canvas, scene, sheet.title, box)
+        _draw_box(canvas, sheet.title, box, scene.tones.bone, scene.tones.speech)
         if sheet.leaf:
             place = _draw_leaf(canvas, scene, sheet.leaf, sheet.cursor, box)
         else:
@@ -73,14 +74,15 @@ def draw_modals(canvas: Canvas, scene: Scene, sheets: list[Sheet]) -> None:
         _draw_footer(canvas, box, modals, " · ".join(filter(None, [sheet.footer, place])))
 
 
-def _draw_box(canvas: Canvas, scene: Scene, title: str, box: Rect) -> None:
-    tones, inner = scene.tones, box.width - 2
+@layer
+def _draw_box(canvas: Canvas, title: str, box: Rect, bone: int, speech: int) -> None:
+    inner = box.width - 2
     canvas.paper[box.cells] = RAISED
     canvas.hotspots.append((box, ""))
     for y in range(box.y, box.bottom):
         edges = "╔═╗" if y == box.y else "╚═╝" if y == box.bottom - 1 else "║ ║"
-        canvas.write(box.x, y, edges[0] + edges[1] * inner + edges[2], tones.bone, KEPT)
-    canvas.write(box.x + 2, box.y, f" {shorten(title, inner - 4)} ", tones.speech, KEPT | BOLD)
+        canvas.write(box.x, y, edges[0] + edges[1] * inner + edges[2], bone, KEPT)
+    canvas.write(box.x + 2, box.y, f" {shorten(title, inner - 4)} ", speech, KEPT | BOLD)
 
 
 def _draw_footer(canvas: Canvas, box: Rect, modals: list[Modal], remark: str) -> None:

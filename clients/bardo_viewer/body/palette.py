@@ -91,7 +91,7 @@ def _tones(
     accent = mix(accent, graded(hue, saturation=1 + 0.25 * arousal), _EMOTION_SHARE)
     accent = mix(graded(accent, 1 - pallor / 2, 1 - pallor), ASH, ash)
     light = graded(accent, (232 - 82 * ash) / max(channels(accent)), 0.6)
-    text_gain = 1 + 0.10 * good - 0.15 * bad
+    text_gain = 1 + 0.10 * round(good * 4) / 4 - 0.15 * round(bad * 4) / 4
     shadow = mix(accent, DREAM, 0.4 - 0.25 * ash)
     return Tones(
         void=void,

@@ -12,7 +12,7 @@ from bardo_proto.cues import Decision, Marker, MarkerKind
 from bardo_proto.snapshot import Council, Snapshot
 from bardo_viewer.body.bearing import Bearing
 from bardo_viewer.body.frailty import Frailty, frailty_of
-from bardo_viewer.body.keeping import cached_property
+from bardo_viewer.body.keeping import Turn, cached_property, faces_before
 from bardo_viewer.body.layout import Zones, zones_for
 from bardo_viewer.body.manner import Manner, blended
 from bardo_viewer.body.metaphors import breath, strengths_of
@@ -162,9 +162,19 @@ class Scene:
             0.0 if self.snapshot is None or self.is_stale else self.snapshot.faces.get(emotion, 0.0)
         )
 
+    def into_step(self, turn: Turn) -> float:
+        """How long ago a part of the body last moved. It is drawn as things were then."""
+        return turn.began_before(self.time) if self.moves and not self.is_stale else 0.0
+
+    def faces_on(self, turn: Turn) -> dict[str, float]:
+        seen = self.snapshot
+        if seen is None or len(seen.faces) < 2 or seen.face not in seen.faces:
+            return seen.faces if seen else {}
+        return faces_before(seen.faces, seen.face, seen.face_s or 0.0, self.into_step(turn))
+
     @cached_property
     def manner(self) -> Manner:
-        return blended(self.snapshot.faces if self.snapshot else {})
+        return blended(self.faces_on(Turn.BODY))
 
     @cached_property
     def season(self) -> Season:
@@ -180,7 +190,7 @@ class Scene:
         ash = float(self.is_stale or seen is None or seen.face is None)
         if seen and seen.dead_s is not None and seen.face:
             ash = min(seen.dead_s / _COLOUR_DRAINS_S, 1)
-        return tones_for(self.mood, seen.faces if seen else {}, self.season.pallor, ash)
+        return tones_for(self.mood, self.faces_on(Turn.WATER), self.season.pallor, ash)
 
     @cached_property
     def zones(self) -> Zones:
@@ -276,10 +286,10 @@ class Scene:
             ghosts=tuple(ghost for ghost in magi.ghosts if ghost.position < self.watermark),
         )
 
-    def reaction(self, kind: MarkerKind, stage_s: float) -> float:
-        """How strongly one stage of the body feels a kind of marker now, in 0..1."""
+    def reaction(self, kind: MarkerKind, stage_s: float, ago_s: float = 0.0) -> float:
+        """How strongly one stage of the body feels a kind of marker, in 0..1."""
         onset = self.onsets.get(kind)
-        if onset is None or not stage_s <= onset.age_s < SETTLED_S:
+        if onset is None or not stage_s <= (age_s := onset.age_s - ago_s) < SETTLED_S:
             return 0.0
-        settling = max(onset.age_s - 2 * LEAD_S, 0.0) / (SETTLED_S - 2 * LEAD_S)
+        settling = max(age_s - 2 * LEAD_S, 0.0) / (SETTLED_S - 2 * LEAD_S)
         return (0.5 + 0.5 * onset.strength) * (1 - settling) ** 2

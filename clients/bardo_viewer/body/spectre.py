@@ -34,8 +34,9 @@ class _Dots(NamedTuple):
 def draw_spectre(canvas: Canvas, scene: Scene, area: Rect, particles: Particles) -> None:
     if scene.snapshot is None:
         return
-    figure, air = figure_of(scene, scene.snapshot, area), step_of(scene, Turn.AIR)
-    canvas.paper[area.cells] = _glow(figure, air, scene.tones)
+    figure, airy = (figure_of(scene, scene.snapshot, area, turn) for turn in (Turn.BODY, Turn.AIR))
+    air = step_of(scene, Turn.AIR)
+    canvas.paper[area.cells] = _glow(airy, air, scene.tones)
     pose, marks, glyphs, light = _dots(figure, step_of(scene, Turn.BODY), canvas.width)
     if skin := scene.bearing.skin:
         canvas.stamp(area, glyphs, skin(*pose.across_and_down(area), light))
@@ -44,7 +45,7 @@ def draw_spectre(canvas: Canvas, scene: Scene, area: Rect, particles: Particles)
     if sheen := scene.bearing.sheen:
         canvas.paper[area.cells] += sheen(*pose.across_and_down(area))
     if figure.presence == 1:
-        particles.add_swarm(Priority.BODY, _motes(figure, air), scene.tones.body)
+        particles.add_swarm(Priority.BODY, _motes(airy, air), scene.tones.body)
     if scene.bearing.dissolution < 0.5:
         draw_eyes(canvas, scene, area.x + int(pose.x / 2), area.y + int(pose.y / 4), scale_of(area))
 

@@ -1,9 +1,10 @@
 """The timeline under the body: mood above and below zero, vitality, and what is worth a look."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from bardo_proto import wire
 from bardo_proto.browsing import Column, Feeling, Notable
+from bardo_viewer.body.keeping import Same
 from bardo_viewer.body.palette import (
     ASH,
     BONE,
@@ -53,8 +54,7 @@ def draw_timeline(canvas: Canvas, scene: Scene, area: Rect) -> None:
     if timeline is None or seen is None or len(timeline.columns) != area.width:
         return
     tracks, playhead = _TRACKS[area.height], _column_at(timeline, seen.time)
-    drawn = _Drawn(timeline, scene.panels.bookmarks)
-    strip = _strip(drawn, tracks)
+    strip = _strip(Same(timeline), Same(scene.panels.bookmarks), tracks)
     canvas.stamp(area, strip.glyph, strip.ink)
     canvas.style[area.cells] = SPARED
     for y, track in enumerate(tracks, area.y):
@@ -80,30 +80,22 @@ def _column_at(timeline: wire.Timeline, time: float) -> int:
     )
 
 
-class _Drawn:
-    """The same replies are drawn once: a cache key by identity."""
-
-    def __init__(self, timeline: wire.Timeline, bookmarks: list[wire.Bookmark]) -> None:
-        self.timeline, self.bookmarks = timeline, bookmarks
-
-    def __hash__(self) -> int:
-        return hash((id(self.timeline), id(self.bookmarks)))
-
-    def __eq__(self, other: object) -> bool:
-        return hash(self) == hash(other)
-
-
 @lru_cache(maxsize=1)
-def _strip(drawn: _Drawn, tracks: tuple[str, ...]) -> Canvas:
-    timeline = drawn.timeline
+def _strip(
+    drawn: Same[wire.Timeline], bookmarks: Same[list[wire.Bookmark]], tracks: tuple[str, ...]
+) -> Canvas:
+    timeline = drawn.value
     strip = Canvas(len(timeline.columns), len(tracks))
-    inside = (mark.time for mark in drawn.bookmarks if mark.time <= timeline.end)
+    inside = (mark.time for mark in bookmarks.value if mark.time <= timeline.end)
     marked = {_column_at(timeline, time) for time in inside}
-    for x, column in enumerate(timeline.columns):
-        notable = column.notable | (Notable.BOOKMARK if x in marked else 0)
-        for y, track in enumerate(tracks):
-            glyph, strip.ink[y, x] = _cell(track, column, notable)
-            strip.glyph[y, x] = ord(glyph)
+    notables = [
+        column.notable | (Notable.BOOKMARK if x in marked else 0)
+        for x, column in enumerate(timeline.columns)
+    ]
+    for y, track in enumerate(tracks):
+        if track not in ("", "times"):
+            glyphs, inks = zip(*map(partial(_cell, track), timeline.columns, notables), strict=True)
+            strip.glyph[y], strip.ink[y] = [*map(ord, glyphs)], inks
     return strip
 
 

@@ -5,23 +5,15 @@ and no frame pays for every part. That moment is worked out from the scene alone
 """
 
 import math
-from enum import IntEnum
 from typing import NamedTuple
 
-from bardo_viewer.body.keeping import coarse
+from bardo_viewer.body.keeping import Turn, coarse
 from bardo_viewer.body.scene import Scene, swell_at, throb_at
 
-STEPS_PER_S = 20
-# Frames of a replay fall on round times, which must not be the edges of steps.
-_OFF_THE_FRAME = 0.17
+__all__ = ["Step", "Turn", "health_of", "step_of", "wrapped"]
+
 # Coarse enough that working back from any frame of a step nearly always gives the same.
 _SHIMMER_GRAINS, _BEAT_GRAINS = 40, 160
-
-
-class Turn(IntEnum):
-    BODY = 0
-    WATER = 1
-    AIR = 2
 
 
 class Step(NamedTuple):
@@ -43,17 +35,18 @@ def step_of(scene: Scene, turn: Turn) -> Step:
     seen, shimmer, beats = scene.snapshot, scene.shimmer, scene.beats
     if seen is None or scene.is_stale or not scene.moves:
         return Step(shimmer, beats)
-    since_s = (seen.time * STEPS_PER_S - turn / 3 + _OFF_THE_FRAME) % 1 / STEPS_PER_S
+    since_s = scene.into_step(turn)
     # A clock that a mechanism has bent runs at a rate of its own, and cannot be worked back.
     if shimmer == seen.shimmer:
-        shimmer -= since_s * shimmer_rate(seen.pad.arousal or 0.0)
+        shimmer -= since_s * _shimmer_rate(scene)
     if beats is not None and beats == seen.heartbeat.beats and seen.heartbeat.period_s:
         beats -= since_s / seen.heartbeat.period_s
     return Step(coarse(shimmer, _SHIMMER_GRAINS), beats and coarse(beats, _BEAT_GRAINS))
 
 
-def shimmer_rate(arousal: float) -> float:
+def _shimmer_rate(scene: Scene) -> float:
     """How fast the daemon's clock of ambient motion runs."""
+    arousal = scene.mood.arousal
     return 1 + 0.75 * arousal + 0.25 * arousal * arousal
 
 

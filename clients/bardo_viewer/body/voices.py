@@ -1,17 +1,22 @@
 """The three MAGI: who they are, their sigils, and their interjections at the margins."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from bardo_proto.snapshot import Vote
+from bardo_viewer.body.keeping import coarse
+from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import DREAM_LIT, ROSE, WARNING
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.turns import Step, Turn, step_of
 from bardo_viewer.body.typography import draw_lines, fitted
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import BOLD, ITALIC, URGENT, Canvas, Rect
-from bardo_viewer.paint.colour import mix, pick, ramp
+from bardo_viewer.paint.colour import mix, ramp
+from bardo_viewer.paint.layers import Marks, marks_of
 from bardo_viewer.paint.typeset import width_of
 
 
@@ -31,6 +36,11 @@ CAST = {
 # Remarks that arrive together take turns, and each stays this long.
 _TURN_S, _STAYS_S = 0.45, 5.0
 _GHOSTLY = 0.34
+_SIGIL_STEPS = 8
+# How fast each of a sigil's three strokes turns.
+_SPINS = dict(
+    zip(CAST, np.array([[1, 1, 1], [1, -2, 3], [-3] * 3], np.float32)[..., None], strict=True)
+)
 
 
 def words_of(vote: Vote) -> str:
@@ -106,24 +116,38 @@ def draw_sigil(canvas: Canvas, scene: Scene, area: Rect, voice: str, size: float
     radius = min(area.width, area.height * 2) * 0.95 * size
     if radius < 3 or not canvas.holds(area):
         return
-    along = np.linspace(0, 1, int(radius * 14), endpoint=False)
-    ring = np.linspace(1, 0.3, 3)[:, None]
-    turn = scene.shimmer * 0.12 % math.tau
+    step = step_of(scene, Turn(list(CAST).index(voice)))
+    marks = _sigil(area, canvas.width, voice, coarse(radius, 4), step)
+    marks.draw(canvas, ramp([scene.tones.void, ink], _SIGIL_STEPS))
+
+
+@lru_cache(maxsize=6)
+def _strokes(voice: str, radius: float) -> tuple[Floats, Floats, Floats]:
+    """For each dot of three strokes: its way along, its angle at rest, and its reach."""
+    along = np.linspace(0, 1, int(radius * 14), endpoint=False) + np.zeros((3, 1))
     if voice == "melchior":
         sides = np.array([[6], [3], [3]])
         reach = np.array([[1], [1], [0.5]]) * np.cos(math.pi / sides)
         reach = reach / np.cos((along * sides % 1 - 0.5) * math.tau / sides)
-        angle = math.tau * along + turn + np.array([[0], [0], [math.pi]])
+        angle = math.tau * along + np.array([[0], [0], [math.pi]])
     elif voice == "balthasar":
-        angle = math.tau * (np.floor(along * 4) + along * 4 % 1 * 0.8) / 4 + turn * np.array(
-            [[1], [-2], [3]]
-        )
-        reach = ring * (1 + 0.03 * scene.swell) + 0 * along
+        angle = math.tau * (np.floor(along * 4) + along * 4 % 1 * 0.8) / 4
+        reach = np.linspace(1, 0.3, 3)[:, None] + 0 * along
     else:
-        angle = 7 * along + math.tau * np.arange(3)[:, None] / 3 - 3 * turn
-        reach = along * (1 + 0.07 * np.sin(17 * along + 8 * turn)) + 0 * ring
-    x = area.width + radius * reach * np.sin(angle)
-    y = area.height * 2 - radius * reach * np.cos(angle)
+        angle, reach = 7 * along + math.tau * np.arange(3)[:, None] / 3, along
+    return along.astype(np.float32), angle.astype(np.float32), (radius * reach).astype(np.float32)
+
+
+@lru_cache(maxsize=6)
+def _sigil(area: Rect, width: int, voice: str, radius: float, step: Step) -> Marks:
+    (along, angle, reach), turn = _strokes(voice, radius), step.shimmer * 0.12 % math.tau
+    angle = angle + turn * _SPINS[voice]
+    if voice == "balthasar":
+        reach = reach * (1 + 0.03 * step.swell)
+    elif voice == "casper":
+        reach = reach * (1 + 0.07 * np.sin(17 * along + 8 * turn))
+    x, y = area.width + reach * np.sin(angle), area.height * 2 - reach * np.cos(angle)
     light = 0.85 + 0.2 * np.sin(angle - 4 * turn)
-    glyphs, lit = braille.scatter(x.ravel(), y.ravel(), light.ravel(), area.width, area.height)
-    canvas.stamp(area, glyphs, pick(ramp([scene.tones.void, ink], 8), lit))
+    return marks_of(
+        area, width, *braille.scatter(x, y, light, area.width, area.height), _SIGIL_STEPS
+    )

@@ -1,7 +1,11 @@
 """The air of the screen: noise, scanlines and fringes of colour. None of it touches a word."""
 
-import numpy as np
+from functools import lru_cache
 
+import numpy as np
+from numpy.typing import NDArray
+
+from bardo_viewer.body.keeping import coarse
 from bardo_viewer.body.noise import glyphs_of, lots
 from bardo_viewer.body.palette import DREAM, ROSE
 from bardo_viewer.body.scene import Scene
@@ -15,6 +19,7 @@ _NOISE_CHANGES_PER_S = 2
 _SCANLINE_AT_REST, _SCANLINE_MOVES_S = 0.08, 45.0
 _FRINGES_ABOVE_AROUSAL = 0.4
 _BRIGHT = 205
+_INDIGO = mix(DREAM, 0x6060E0, 0.5)
 
 
 def _is_on(scene: Scene) -> bool:
@@ -25,28 +30,32 @@ def add_noise(canvas: Canvas, scene: Scene) -> None:
     """Of a thriving Golem's empty cells, 0.1% when it is dormant and 0.5% when it races."""
     if not _is_on(scene):
         return
-    share = scene.season.noise_share * (1 + scene.mood.arousal * 2 / 3)
-    count, spell = (
-        round(share * canvas.width * scene.zones.gut.y),
-        int(scene.shimmer * _NOISE_CHANGES_PER_S),
-    )
-    place, look, *_ = lots(scene.golem + "noise", canvas.glyph.size // 28 + 1, spell)[:, :count]
-    cells = (place * canvas.width * scene.zones.gut.y).astype(np.intp)
-    glyph, ink, _, style = canvas.planes.reshape(4, -1)
-    free = (glyph.take(cells, mode="clip") == SPACE) & (style.take(cells, mode="clip") == 0)
-    glyph.put(cells[free], glyphs_of(NOISE_GLYPHS, look[free]), mode="clip")
-    ink.put(cells[free], _NOISE, mode="clip")
+    share = scene.season.noise_share * (1 + coarse(scene.mood.arousal, 4) * 2 / 3)
+    spell, room = int(scene.shimmer * _NOISE_CHANGES_PER_S), canvas.width * scene.zones.gut.y
+    cells, glyphs = _specks(scene.golem, spell, room, round(share * room))
+    free = (canvas.glyph.take(cells) ^ SPACE | canvas.style.take(cells)) == 0
+    cells = cells[free]
+    canvas.glyph.put(cells, glyphs[free])
+    canvas.ink.put(cells, _NOISE)
+
+
+@lru_cache(maxsize=2)
+def _specks(
+    golem: str, spell: int, room: int, count: int
+) -> tuple[NDArray[np.intp], NDArray[np.uint32]]:
+    place, look, *_ = lots(golem + "noise", count, spell)
+    return (place * np.float64(room)).astype(np.intp), glyphs_of(NOISE_GLYPHS, look)
 
 
 def add_scanlines(canvas: Canvas, scene: Scene) -> None:
     if not _is_on(scene):
         return
-    depth = _SCANLINE_AT_REST * (1 + max(scene.mood.arousal, 0)) + scene.season.scanlines
-    _, ink, paper, style = canvas.planes[:, int(scene.shimmer / _SCANLINE_MOVES_S) % 2 :: 2]
-    gain = 1 - round(depth, 2)
-    np.copyto(ink, scaled(ink, gain), where=style & (URGENT | BONE) == 0)
+    depth = _SCANLINE_AT_REST * (1 + coarse(max(scene.mood.arousal, 0), 4)) + scene.season.scanlines
+    rows = canvas.planes[:, int(scene.shimmer / _SCANLINE_MOVES_S) % 2 :: 2]
+    ink, paper, dimmed = rows[1], rows[2], scaled(rows[1:3], 1 - round(depth, 2))
+    np.copyto(ink, dimmed[0], where=rows[3] & (URGENT | BONE) == 0)
     # No darker than the void: a step there is a large share of so little light.
-    np.maximum(scaled(paper, gain), np.minimum(paper, scene.tones.void), out=paper)
+    np.maximum(dimmed[1], np.minimum(paper, scene.tones.void), out=paper)
 
 
 def split_colours(canvas: Canvas, scene: Scene) -> None:
@@ -54,15 +63,13 @@ def split_colours(canvas: Canvas, scene: Scene) -> None:
     strength = (scene.mood.arousal - _FRINGES_ABOVE_AROUSAL) / (1 - _FRINGES_ABOVE_AROUSAL)
     if strength <= 0 or not _is_on(scene):
         return
-    glyph, ink, _, style = canvas.planes.reshape(4, -1)
-    dots = np.flatnonzero(glyph[1:-1] >= BLANK) + 1
+    glyph, ink, style = canvas.glyph.ravel(), canvas.ink.ravel(), canvas.style.ravel()
+    dots = (glyph[1:-1] >> 8 == BLANK >> 8).nonzero()[0] + 1
     own = ink.take(dots)
     is_bright = np.maximum(own >> 16, own & 255) >= _BRIGHT
-    bright = dots[is_bright & (style.take(dots) & URGENT == 0) & (glyph.take(dots) < BLANK + 256)]
-    shapes = glyph.take(bright)
-    for offset, colour in ((-1, ROSE), (1, mix(DREAM, 0x6060E0, 0.5))):
-        free = (glyph.take(bright + offset) == SPACE) & (style.take(bright + offset) == 0)
-        glyph.put(bright[free] + offset, shapes[free])
-        ink.put(
-            bright[free] + offset, mix(scene.tones.void, colour, round(0.25 + 0.55 * strength, 1))
-        )
+    bright = dots.compress(is_bright & (style.take(dots) & URGENT == 0))
+    shapes, share = glyph.take(bright), round(0.25 + 0.55 * strength, 1)
+    for beside, colour in ((bright - 1, ROSE), (bright + 1, _INDIGO)):
+        free = (glyph.take(beside) ^ SPACE | style.take(beside)) == 0
+        glyph.put(cells := beside.compress(free), shapes.compress(free))
+        ink.put(cells, mix(scene.tones.void, colour, share))

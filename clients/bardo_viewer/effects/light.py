@@ -9,6 +9,7 @@ from bardo_viewer.body.palette import BONE, BONE_DIM, ROSE_BRIGHT
 from bardo_viewer.body.scene import CHEST_AT_S, GUT_AT_S, Scene
 from bardo_viewer.paint.canvas import URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, channels, graded, scaled
+from bardo_viewer.paint.layers import cells_in
 
 PULSE = 0.03
 SPIKE_S = 0.2
@@ -31,15 +32,16 @@ def light_the_gut(canvas: Canvas, scene: Scene) -> None:
 
 
 def flush_chest(canvas: Canvas, scene: Scene) -> None:
-    zones = scene.zones
-    chest = Rect(
-        zones.limbs.x + 2, zones.head.bottom, zones.limbs.width - 4, zones.gut.y - zones.head.bottom
-    )
+    if not scene.onsets:
+        return
     felt, colour = max(
         (scene.reaction(kind, CHEST_AT_S), colour) for kind, colour in _FLUSHES.items()
     )
-    if (share := round(felt * 6) / 7) and not zones.limbs.empty:
-        _tint(canvas, chest, colour, share)
+    limbs, top = scene.zones.limbs, scene.zones.head.bottom
+    if (share := round(felt * 6) / 7) and not limbs.empty:
+        _tint(
+            canvas, Rect(limbs.x + 2, top, limbs.width - 4, scene.zones.gut.y - top), colour, share
+        )
 
 
 def spike(canvas: Canvas, scene: Scene) -> None:
@@ -72,13 +74,18 @@ def shades(colour: int, lift: float) -> Colours:
 
 def _tint(canvas: Canvas, area: Rect, colour: int, share: float) -> None:
     """All but the words take the hue, and each dot keeps its own brightness."""
-    ink = canvas.ink[area.cells]
-    lit = (ink != 0) & (canvas.style[area.cells] & URGENT == 0)
-    ink[lit] = tinted(ink[lit], colour, share)
+    lit = (canvas.ink[area.cells] != 0) & (canvas.style[area.cells] & URGENT == 0)
+    cells = cells_in(area, canvas.width).compress(lit.ravel())
+    canvas.ink.put(cells, tinted(canvas.ink.take(cells), colour, share))
 
 
 def tinted(own: Colours, colour: int, share: float, lift: float = 1.25) -> Colours:
-    return scaled(own, 1 - share) + scaled(shades(colour, lift), share).take(levels(own))
+    return scaled(own, 1 - share) + _share_of_shades(colour, lift, share).take(levels(own))
+
+
+@lru_cache(maxsize=64)
+def _share_of_shades(colour: int, lift: float, share: float) -> Colours:
+    return scaled(shades(colour, lift), share)
 
 
 def levels(colours: Colours) -> Colours:

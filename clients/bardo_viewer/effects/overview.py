@@ -1,5 +1,6 @@
 """The metaphors that pass over the whole picture. None of them touches a word."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -24,7 +25,8 @@ _Cells = NDArray[np.intp]
 
 
 def _strength(scene: Scene, metaphor: str) -> float:
-    return 0.0 if scene.view.undistorted or scene.zones.limbs.empty else scene.shows(metaphor)
+    strength = scene.shows(metaphor)
+    return 0.0 if not strength or scene.view.undistorted or scene.zones.limbs.empty else strength
 
 
 @lru_cache(maxsize=8)
@@ -44,8 +46,8 @@ def _within_reach(scene: Scene, rim: bool = True) -> NDArray[np.bool_]:
 
 
 def _wordless(canvas: Canvas, wanted: NDArray[np.bool_]) -> _Cells:
-    cells = np.flatnonzero(wanted)
-    return np.asarray(cells[canvas.style.take(cells) & URGENT == 0])
+    cells: _Cells = (wanted & (canvas.style[: len(wanted)] & URGENT == 0)).ravel().nonzero()[0]
+    return cells
 
 
 def _clear_of_words(canvas: Canvas, scene: Scene, cells: _Cells) -> NDArray[np.bool_]:
@@ -75,7 +77,7 @@ def split_temperature(canvas: Canvas, scene: Scene) -> None:
     glowing[:, middle - 3 : middle + 3] = False  # or the two glows would meet in a hard edge
     for plane, cells, lift in (
         (canvas.ink.ravel(), _wordless(canvas, (canvas.glyph != SPACE) & reach), 1.25),
-        (canvas.paper.ravel(), np.flatnonzero(glowing), 1.0),
+        (canvas.paper.ravel(), glowing.ravel().nonzero()[0], 1.0),
     ):
         own, side = plane.take(cells), _sides(canvas.width, canvas.height, middle).take(cells)
         plane[cells] = scaled(own, 1 - share) + _temperatures(share, lift).take(levels(own) + side)
@@ -100,20 +102,25 @@ def flash(canvas: Canvas, scene: Scene) -> None:
     """One flash that fades, with sparks. With reduced motion there are only the sparks, still."""
     if not (strength := _strength(scene, "flash")):
         return
-    share, limbs = np.ceil(strength * 4) / 4 if scene.moves else 1.0, scene.zones.limbs
+    share, limbs = math.ceil(strength * 4) / 4 if scene.moves else 1.0, scene.zones.limbs
     if scene.moves and share > 0.25:
         # Not the gut: a marker often comes with it.
         lit = _wordless(
             canvas, (_within_reach(scene) & (canvas.glyph != SPACE))[: scene.zones.gut.y]
         )
         canvas.ink.put(lit, tinted(canvas.ink.take(lit), _LIGHTNING, 0.8 * share, 1.7))
-    count = limbs.width * limbs.height // 50
-    across, down, look, *_ = lots(scene.golem + "flash", count)[:, : round(count * share)]
-    rows, columns = (down * limbs.height).astype(np.intp), (across * limbs.width).astype(np.intp)
-    cells = (limbs.y + rows) * canvas.width + limbs.x + columns
+    cells, glyphs = _sparks(scene.golem, canvas.width, limbs, share)
     free = _clear_of_words(canvas, scene, cells) & (canvas.style.take(cells) & BONE == 0)
-    canvas.glyph.put(cells[free], glyphs_of(SPARKS, look[free]))
-    canvas.ink.put(cells[free], mix(scene.tones.void, _LIGHTNING, 0.3 + 0.7 * share))
+    canvas.glyph.put(cells := cells[free], glyphs[free])
+    canvas.ink.put(cells, mix(scene.tones.void, _LIGHTNING, 0.3 + 0.7 * share))
+
+
+@lru_cache(maxsize=4)
+def _sparks(golem: str, width: int, limbs: Rect, share: float) -> tuple[_Cells, Colours]:
+    count = limbs.width * limbs.height // 50
+    across, down, look, *_ = lots(golem + "flash", count)[:, : round(count * share)]
+    rows, columns = (down * limbs.height).astype(np.intp), (across * limbs.width).astype(np.intp)
+    return (limbs.y + rows) * width + limbs.x + columns, glyphs_of(SPARKS, look)
 
 
 def crack(canvas: Canvas, scene: Scene) -> None:
@@ -171,8 +178,15 @@ def flicker(canvas: Canvas, scene: Scene) -> None:
     if not (strength := _strength(scene, "flicker")):
         return
     spell = int(strength * _FLICKERS_PER_S) if scene.moves else 0
-    cells = np.flatnonzero((canvas.glyph >> 8 == BLANK >> 8) & (canvas.style == 0))
-    cells = cells[hashed(scene.golem + "flicker", spell, cells) < 0.04]
+    cells = _glinting(scene.golem, spell, canvas.glyph.size)
+    cells = cells[(canvas.glyph.take(cells) >> 8 == BLANK >> 8) & (canvas.style.take(cells) == 0)]
     cells = cells[_clear_of_words(canvas, scene, cells)]
     canvas.glyph.put(cells, ord(GLINT))
     canvas.ink.put(cells, DREAM_LIT)
+
+
+@lru_cache(maxsize=_FLICKERS_PER_S + 1)
+def _glinting(golem: str, spell: int, size: int) -> _Cells:
+    return (hashed(golem + "flicker", spell, np.arange(size // 25)) * np.float64(size)).astype(
+        np.intp
+    )

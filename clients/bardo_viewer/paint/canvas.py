@@ -44,13 +44,11 @@ class Rect(NamedTuple):
         x, y, width, height = self
         return slice(y, y + height), slice(x, x + width)
 
-    def is_within(self, width: int, height: int) -> bool:
-        return min(self.x, self.y) >= 0 and self.right <= width and self.bottom <= height
-
 
 def differing(one: NDArray[np.uint32], other: NDArray[np.uint32]) -> NDArray[np.intp]:
     """The cells in which two sets of planes differ, counted along the rows."""
-    return np.logical_or.reduce((one != other).reshape(4, -1)).nonzero()[0]  # type: ignore[no-any-return]
+    differs: NDArray[np.bool_] = np.logical_or.reduce((one != other).reshape(4, -1))
+    return differs.nonzero()[0]
 
 
 class Canvas:
@@ -70,7 +68,7 @@ class Canvas:
         return bool(self.wide_codes)
 
     def holds(self, area: Rect) -> bool:
-        return area.is_within(self.width, self.height)
+        return min(area.x, area.y) >= 0 and area.right <= self.width and area.bottom <= self.height
 
     def write(
         self, x: int, y: int, text: str, ink: int, style: int = URGENT, limit: int | None = None

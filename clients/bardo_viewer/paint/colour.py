@@ -28,6 +28,7 @@ def mix(one: int, other: int, share: float) -> int:
     return pack(r + (red - r) * share, g + (green - g) * share, b + (blue - b) * share)
 
 
+@lru_cache(maxsize=256)
 def graded(colour: int, brightness: float = 1.0, saturation: float = 1.0, hue: float = 0.0) -> int:
     """Brightness and saturation are factors; hue is a shift in degrees."""
     h, s, v = colorsys.rgb_to_hsv(*channels(colour))

@@ -5,8 +5,6 @@ paper and ink. Each cell gets sixteen bytes for its move and its glyph. What is 
 zero, and deleting the zeros leaves the stream, with a `%b` wherever a pen is to be taken up.
 """
 
-from functools import lru_cache
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -21,8 +19,8 @@ from bardo_viewer.paint.canvas import (
     Canvas,
     differing,
 )
-from bardo_viewer.paint.colour import channels
-from bardo_viewer.paint.depth import FAINT, Depth, at_depth
+from bardo_viewer.paint.depth import Depth, at_depth
+from bardo_viewer.paint.pens import pen_codes
 from bardo_viewer.paint.typeset import FIRST_CLUSTER, TAIL
 
 MAX_SIDE = 999
@@ -33,13 +31,11 @@ _NEVER_DRAWN = 0xFFFFFFFF
 _CLUSTER_STAND_IN = 1
 _USUAL_BYTES_PER_CELL = 20
 _GLYPH_SLOT = 3
-_LOOK_CODES = {1: b";1", 2: b";3", 4: b";4", 8: b";7", FAINT: b";2"}
-_INK, _PAPER = 30, 40
 # Those between words count, so that a line goes out in one run.
 _INKED_SPACES = UNDERLINE | REVERSE | URGENT
 _CELL_BITS = 20
 # Weights that sort by looks, paper, ink and place. Where sums overflow, it only costs bytes.
-_PEN_ORDER = np.array([1 << _CELL_BITS, 1 << 44, 1 << 59], np.int64)
+_BY_INK, _BY_PAPER, _BY_LOOKS = np.array([1 << _CELL_BITS, 1 << 44, 1 << 59], np.int64)
 
 
 _THEN_MORE, _THEN_COLUMN = (
@@ -82,10 +78,10 @@ class Encoder:
 
     def encode(self, canvas: Canvas, budget: int | None = None) -> bytes:
         """With a budget of bytes, words go first and ambience takes turns."""
-        wanted = _visible(at_depth(canvas, self._depth))
+        wanted = at_depth(canvas, self._depth).planes.reshape(4, -1)
         cells = differing(wanted, self._shown)
         if budget is None:
-            self._shown = wanted
+            self._shown[:] = wanted
         else:
             cells = self._thinned(cells, wanted, budget // _USUAL_BYTES_PER_CELL)
             self._shown[:, cells] = wanted.take(cells, axis=1)
@@ -95,7 +91,7 @@ class Encoder:
             return b""
         pens = wanted[1:].take(cells, axis=1)
         pens[2] &= LOOKS
-        cells += _PEN_ORDER @ pens
+        cells += pens[0] * _BY_INK + pens[1] * _BY_PAPER + pens[2] * _BY_LOOKS
         cells.sort()
         cells &= (1 << _CELL_BITS) - 1
         changed = wanted.take(cells, axis=1)
@@ -134,64 +130,28 @@ class Encoder:
 def encode_lines(canvas: Canvas, depth: Depth = "truecolor") -> bytes:
     """The whole canvas as coloured lines, to print wherever the cursor is."""
     lines = []
-    for row in _visible(at_depth(canvas, depth)).reshape(canvas.planes.shape).swapaxes(0, 1):
+    for row in at_depth(canvas, depth).planes.swapaxes(0, 1):
         cells = row[:, row[0] != TAIL]
         lines.append(_finish(np.zeros((cells.shape[1], 4), np.uint32), cells, canvas, depth))
     return b"\n".join(lines)
 
 
-def _visible(canvas: Canvas) -> _Words:
-    """The planes, in which ink is 0 where it does not show, and one more than it is elsewhere."""
-    wanted = canvas.planes.reshape(4, -1).copy()
-    ink = wanted[1]
-    ink += 1
-    ink *= (wanted[0] != SPACE) | (wanted[3] & _INKED_SPACES != 0)
-    return wanted
-
-
 def _finish(slots: _Words, cells: _Words, canvas: Canvas, depth: Depth) -> bytes:
     glyph, starts = cells[0], np.empty(cells.shape[1], np.bool_)
     starts[:1] = True
+    ink = cells[1]
+    ink += 1
+    ink *= (glyph != SPACE) | (cells[3] & _INKED_SPACES != 0)
     np.logical_or.reduce(cells[1:, 1:] != cells[1:, :-1], out=starts[1:])
     slots[:, _PEN_SLOT] |= starts * _PEN
     slots[:, _GLYPH_SLOT] = _BASIC_PLANE.take(glyph, mode="clip")
     if len(rare := (glyph > 0xFFFF).nonzero()[0]):
         codes = glyph.take(rare)
         slots[rare, _GLYPH_SLOT] = np.where(codes < FIRST_CLUSTER, _utf8(codes), _CLUSTER_STAND_IN)
-    pens = _pen_codes(cells[1:].compress(starts, axis=1), depth)
+    pens = pen_codes(cells[1:].compress(starts, axis=1), depth)
     stream = slots.tobytes().translate(None, b"\0") % pens
     if canvas.clusters:
         texts = [canvas.char(code).encode() for code in glyph[glyph >= FIRST_CLUSTER].tolist()]
         parts = zip(stream.split(bytes([_CLUSTER_STAND_IN])), [*texts, b""], strict=True)
         stream = b"".join(part + text for part, text in parts)
     return stream + b"\x1b[0m"
-
-
-def _pen_codes(pens: _Words, depth: Depth) -> tuple[bytes, ...]:
-    """What takes up each pen after the one before."""
-    codes, looks_held, paper_held, ink_held = [], None, None, None
-    for ink, paper, style in zip(*pens.tolist(), strict=True):
-        code, looks = b"", style & (LOOKS | FAINT)
-        if looks != looks_held:  # which resets the colours
-            code, looks_held, paper_held, ink_held = _looks_code(looks), looks, None, None
-        if paper != paper_held:
-            code, paper_held = code + _colour_code(paper, _PAPER, depth), paper
-        if ink and ink != ink_held:
-            code, ink_held = code + _colour_code(ink - 1, _INK, depth), ink
-        codes.append(code)
-    return tuple(codes)
-
-
-@lru_cache(maxsize=32)
-def _looks_code(looks: int) -> bytes:
-    return b"\x1b[0%bm" % b"".join(code for bit, code in _LOOK_CODES.items() if looks & bit)
-
-
-@lru_cache(maxsize=4096)
-def _colour_code(colour: int, base: int, depth: Depth) -> bytes:
-    if depth == "truecolor":
-        return b"\x1b[%d;2;%d;%d;%dm" % (base + 8, *channels(colour))
-    entry = colour >> 24
-    if depth == "256":
-        return b"\x1b[%d;5;%dm" % (base + 8, entry)
-    return b"\x1b[%dm" % (base + entry % 8 + entry // 8 * 60) if depth == "16" else b""

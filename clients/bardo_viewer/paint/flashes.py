@@ -24,11 +24,12 @@ from bardo_viewer.paint.light import (
 from bardo_viewer.paint.typeset import FIRST_CLUSTER
 
 _Mask = NDArray[np.bool_]
+_Sums = NDArray[np.float64]
 
 # WCAG's large area is some 21 by 8 cells of a usual font. A patch is smaller, for larger fonts.
 _TILE_WIDTH, _TILE_HEIGHT = 8, 3
 # WCAG's swing is 0.1, but a flash seldom fills a patch exactly.
-_SWING = 0.06
+_SWING = 0.06 * 4 * _TILE_WIDTH * _TILE_HEIGHT
 # A flash is two swings. One is left spare, for a swing that began before the second did.
 _SWINGS_A_SECOND = 5
 # WCAG's swing in saturated red is 20/320; this puts it on the scale of luminance.
@@ -67,20 +68,20 @@ class _Meter:
         self._cells = np.zeros(canvas.glyph.size, np.complex128)
         self.measured = Canvas(canvas.width, canvas.height)
 
-    def patches(self, canvas: Canvas) -> Light:
-        """The mean luminance and redness of each patch, along the last axis."""
+    def patches(self, canvas: Canvas) -> _Sums:
+        """The summed luminance and redness of each patch, along the last axis."""
         cells = differing(canvas.planes, self.measured.planes)
         self.measured = duplicate(canvas)
         changed = canvas.planes.reshape(4, -1).take(cells, axis=1)
         lights = _lights().take(shade_of(changed[1:3]))
         share = _coverage().take(changed[0], mode="clip")
-        share = np.where(changed[3] & REVERSE, 1 - share, share)
+        if np.count_nonzero(reverse := changed[3] & REVERSE):
+            share = np.where(reverse, 1 - share, share)
         light = lights[1] + share * (lights[0] - lights[1])
         np.add.at(self._tiles.ravel(), self._tile_of.take(cells), light - self._cells.take(cells))
         self._cells[cells] = light
         strips = self._tiles[:-1] + self._tiles[1:]
-        sums = (strips[:, :-1] + strips[:, 1:])[..., None].view(np.float64)
-        return (sums / (4 * _TILE_WIDTH * _TILE_HEIGHT)).astype(np.float32)
+        return (strips[:, :-1] + strips[:, 1:])[..., None].view(np.float64)
 
 
 def _tile_counts(canvas: Canvas) -> tuple[int, int]:
@@ -96,19 +97,19 @@ def _cells_under(patches: _Mask, canvas: Canvas) -> _Mask:
 class _Swings:
     """When each patch last turned from darkening to brightening, or back."""
 
-    def __init__(self, light: Light) -> None:
+    def __init__(self, light: _Sums) -> None:
         # The swing that would be a turn, each way. None is, the way that a patch last went.
-        self._rise, self._fall = np.full((2, *light.shape), _SWING, np.float32)
+        self._rise, self._fall = np.full((2, *light.shape), _SWING)
         self._rises_at, self._falls_at = light + self._rise, light - self._fall
         self._times = np.full((_SWINGS_A_SECOND, *light.shape), -np.inf)
 
-    def turning(self, light: Light) -> _Mask:
+    def turning(self, light: _Sums) -> _Mask:
         return np.asarray((light >= self._rises_at) | (light <= self._falls_at))
 
     def too_soon(self, turning: _Mask, now: float) -> _Mask:
         return np.asarray(turning & (now - self._times[0] <= 1))
 
-    def note(self, light: Light, turning: _Mask, now: float) -> None:
+    def note(self, light: _Sums, turning: _Mask, now: float) -> None:
         if len(turned := turning.ravel().nonzero()[0]):
             rose = light.take(turned) >= self._rises_at.take(turned)
             self._rise.put(turned, np.where(rose, np.inf, _SWING))

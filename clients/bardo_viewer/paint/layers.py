@@ -28,7 +28,7 @@ def layer(draw: Callable[Concatenate[Canvas, _P], None]) -> Callable[Concatenate
 
     def lay(canvas: Canvas, /, *args: Any, **named: Any) -> None:
         places, values, clusters, wide, spots = record(canvas.width, canvas.height, *args, **named)
-        canvas.planes.put(places, values)
+        canvas.planes.ravel()[places] = values  # quicker than `put`
         canvas.hotspots += spots
         if clusters or wide:
             canvas.clusters |= clusters
@@ -47,6 +47,9 @@ class Marks(NamedTuple):
     def draw(self, canvas: Canvas, inks: Colours) -> None:
         canvas.glyph.put(self.cells, self.glyphs)
         canvas.ink.put(self.cells, inks.take(self.levels, mode="clip"))
+
+
+NO_MARKS = Marks(np.zeros(0, np.intp), np.zeros(0, np.uint32), np.zeros(0, np.intp))
 
 
 def marks_of(

@@ -22,8 +22,9 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
         _draw_seat(
             canvas, scene, Rect(left + 1, area.y, right - left - 2, height), voice, votes.get(voice)
         )
-        for y in range(area.y, area.y + height) if index else ():
-            canvas.write(left, y, "│", scene.tones.bone, style=0)
+        if index:
+            rule = Rect(left, area.y, 1, height).cells
+            canvas.glyph[rule], canvas.ink[rule], canvas.style[rule] = ord("│"), scene.tones.bone, 0
     _draw_debate(
         canvas, scene, Rect(area.x, area.y + height + 1, area.width, area.height - height - 1)
     )

@@ -1,19 +1,30 @@
 """Mortality: the three clocks, the course that each has run, and where it points."""
 
-import numpy as np
+import math
+from functools import lru_cache
+from operator import attrgetter
 
-from bardo_proto.snapshot import CLOCKS, ChartPoint, Snapshot
+import numpy as np
+from numpy.typing import NDArray
+
+from bardo_proto.snapshot import CLOCKS, ChartPoint
+from bardo_viewer.body.keeping import Same, Turn
+from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import CLOCK_COLOURS, LABEL
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.words import fate, span
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas, Rect
-from bardo_viewer.paint.colour import mix, pick, ramp
+from bardo_viewer.paint.colour import mix, ramp
+from bardo_viewer.paint.layers import NO_MARKS, Marks, marks_of
 from bardo_viewer.paint.typeset import shorten
 
 _TAKES = {"economic": "takes space", "epistemic": "takes words", "stochastic": "takes stability"}
 _LABEL_COLUMNS = 17
+_SHADES, _STEPS_ACROSS = 6, 256
+# The first moment, the present, and the projected end.
+_Times = tuple[float, float, float | None]
 
 
 def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
@@ -47,7 +58,11 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
             if row < band.height and len(word) < labels:
                 canvas.write(area.x, band.y + row, word, ink, KEPT | BOLD * (row == 0))
         if value is not None and now > start:
-            _draw_course(canvas, scene, seen, band, clock, points, (start, now, now + ahead_s))
+            times = _in_steps(start, now, seen.ends_in_s, Turn(index))
+            marks = _course(band, canvas.width, clock, Same(points), times, seen.ends_by == clock)
+            void, colour = scene.tones.void, CLOCK_COLOURS[clock]
+            shades = [colour, mix(void, colour, 0.42), mix(void, colour, 0.28)]
+            marks.draw(canvas, ramp(shades, _SHADES))
     if now > start and plot.width >= 24:
         y, present = (
             min(top + 3 * rows - (rows > 1), area.bottom - 1),
@@ -66,39 +81,50 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
             canvas.write(plot.right - len(label), y, label, LABEL, KEPT)
 
 
-def _draw_course(
-    canvas: Canvas,
-    scene: Scene,
-    seen: Snapshot,
+def _in_steps(start: float, now: float, ends_in_s: float | None, turn: Turn) -> _Times:
+    """The present moves on by under a dot at a time, and in each chart on a frame of its own."""
+    step_s = 2.0 ** math.floor(math.log2((now - start) / _STEPS_ACROSS))
+    shown = (math.floor(now / step_s - turn / 3) + turn / 3) * step_s
+    return start, shown, round((now + ends_in_s) / step_s) * step_s if ends_in_s else None
+
+
+@lru_cache(maxsize=3)
+def _known(points: Same[list[ChartPoint]], clock: str) -> Floats:
+    """A row of times, and one of values."""
+    pairs = map(attrgetter("time", clock), points.value)
+    return np.array([pair for pair in pairs if pair[1] is not None]).reshape(-1, 2).T.copy()
+
+
+@lru_cache(maxsize=2)
+def _grid(width: int, height: int) -> tuple[Floats, NDArray[np.bool_], NDArray[np.bool_]]:
+    """Each row of dots, the grain that fills a chart, and its dotted floor."""
+    rows, columns = np.arange(height * 4)[:, None], np.arange(width * 2)
+    floor = (rows == height * 4 - 1) & (columns % 4 == 0)
+    return rows.astype(np.float32), (rows + columns) % 2 == 0, floor
+
+
+@lru_cache(maxsize=3)
+def _course(
     area: Rect,
+    width: int,
     clock: str,
-    points: list[ChartPoint],
-    times: tuple[float, float, float],
-) -> None:
-    known = [
-        (point.time, value) for point in points if (value := getattr(point, clock)) is not None
-    ]
-    if not known:
-        return
-    start, now, until = times
+    points: Same[list[ChartPoint]],
+    times: _Times,
+    is_projected: bool,
+) -> Marks:
+    (start, now, end), (moments, values) = times, _known(points, clock)
+    if not len(values):
+        return NO_MARKS
+    until = min(max(end or now, now), 2 * now - start)
     when = np.linspace(start, until, area.width * 2)
-    moments, values = np.array(known).T
-    level = np.interp(when, moments, values, left=np.nan)
-    past = when <= now
-    level[~past] = np.nan
-    if seen.ends_by == clock and seen.ends_in_s:  # dotted, since it is only a projection
-        level[~past] = known[-1][1] * (1 - (when[~past] - now) / seen.ends_in_s)
-        level[~past & (np.arange(len(when)) % 3 > 0)] = np.nan
-    surface = (1 - level) * (area.height * 4 - 1)
-    below = np.arange(area.height * 4)[:, None] - np.rint(surface)
-    grain = (np.arange(area.height * 4)[:, None] + np.arange(len(when))) % 2 == 0
-    floor = (np.arange(area.height * 4)[:, None] == area.height * 4 - 1) & (
-        np.arange(len(when)) % 4 == 0
-    )
-    dots = (below == 0) | (past & ((below == 1) | ((below > 1) & grain))) | floor
-    depth = np.nan_to_num(
-        np.arange(area.height)[:, None] - np.fmin(surface[::2], surface[1::2]) / 4, nan=9
-    )
-    void, colour = scene.tones.void, CLOCK_COLOURS[clock]
-    shades = ramp([colour, mix(void, colour, 0.42), mix(void, colour, 0.28)], 6)
-    canvas.stamp(area, braille.from_bitmap(dots), pick(shades, np.clip(depth / 3, 0, 1)))
+    level, ahead = np.interp(when, moments, values, left=np.nan), when.searchsorted(now, "right")
+    level[ahead:] = np.nan
+    if is_projected and end and end > now:  # dotted, since it is only a projection
+        dotted = slice(-(-ahead // 3) * 3, None, 3)
+        level[dotted] = values[-1] * (1 - (when[dotted] - now) / (end - now))
+    surface = ((1 - level) * (area.height * 4 - 1)).astype(np.float32)
+    (rows, grain, floor), line = _grid(area.width, area.height), np.rint(surface)
+    dots, past = (rows == line) | floor, line[:ahead]
+    dots[:, :ahead] |= (rows == past + 1) | ((rows > past) & grain[:, :ahead])
+    depth = np.fmin(rows[::4] - np.fmin(surface[::2], surface[1::2]), 12) / 12
+    return marks_of(area, width, braille.from_bitmap(dots), depth, _SHADES)

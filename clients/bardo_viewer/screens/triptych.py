@@ -1,5 +1,6 @@
 """The Mind from within: three presences that merge as they agree, and part as they do not."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +41,16 @@ _ARRANGEMENTS = {
 }
 
 
+@lru_cache(maxsize=2)
+def _blended(*weights: tuple[str, float]) -> list[list[float]]:
+    """The three seats, and then the dividers."""
+    seats, dividers = (
+        sum(np.multiply(_ARRANGEMENTS[name][part], weight) for name, weight in weights)
+        for part in (0, 1)
+    )
+    return [*np.asarray(seats).tolist(), np.asarray(dividers).tolist()]
+
+
 def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     area, council = scene.zones.content, scene.council
     if council is None:
@@ -52,13 +63,7 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
         if scene.moves
         else {max(council.layout, key=council.layout.__getitem__): 1.0}
     )
-    seats, dividers = (
-        np.sum(
-            [np.multiply(_ARRANGEMENTS[name][part], weight) for name, weight in layout.items()],
-            axis=0,
-        )
-        for part in (0, 1)
-    )
+    *seats, dividers = _blended(*layout.items())
     unity = layout.get("unanimous", 0.0)
     for voice, (left, right, place) in zip(VOICES, seats, strict=True):
         x = area.x + round(left * area.width)

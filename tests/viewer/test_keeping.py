@@ -1,0 +1,84 @@
+"""What is kept between frames changes no picture, and is really kept."""
+
+import gc
+import itertools
+from functools import _lru_cache_wrapper
+
+import pytest
+
+from bardo_sim.run import Simulation
+from bardo_viewer.body.keeping import Turn
+from bardo_viewer.body.turns import step_of
+from bardo_viewer.controls import Controls
+from bardo_viewer.paint.canvas import Canvas
+from bardo_viewer.paint.layers import layer
+from bardo_viewer.screens.compose import compose
+from bardo_viewer.stage import Stage
+from tests.support.frames import fetch_panels
+from tests.support.logs import Life, clocks, mood
+
+SIZE = 120, 40
+
+
+@pytest.fixture(scope="module")
+def life():
+    return Life.simulated(Simulation())
+
+
+@pytest.fixture(scope="module")
+def caches():
+    found = (one for one in gc.get_objects() if isinstance(one, _lru_cache_wrapper))
+    return [one for one in found if one.__module__.startswith("bardo_viewer.")]
+
+
+@pytest.mark.parametrize("keys", ["", "p", "m", "f", "fp"])
+@pytest.mark.parametrize("start", [34.5, 235])
+def test_a_frame_is_the_same_with_every_cache_empty(life, caches, keys, start):
+    stage, drawn = Stage(), []
+    for key in keys:
+        Controls(stage).press(key)
+    for index, (now, _) in enumerate(life.play(1.2, start, stage=stage)):
+        if index == 0:
+            fetch_panels(life, stage)
+        drawn.append((compose(stage.scene(now, *SIZE)), stage.scene(now, *SIZE)))
+    for kept, scene in drawn[::7]:
+        for cache in caches:
+            cache.cache_clear()
+        afresh = compose(scene)
+        assert (afresh.planes == kept.planes).all()
+        assert afresh.hotspots == kept.hotspots
+
+
+@pytest.mark.parametrize("arousal", [-1, 0, 0.6])
+def test_one_part_of_the_body_moves_in_each_frame(arousal):
+    life = Life((0, mood(0, arousal, 0)), (0, clocks(1, 1, 1)))
+    steps = [[step_of(stage.scene(now), turn) for turn in Turn] for now, stage in life.play(2, 9)]
+    for before, after in itertools.pairwise(steps):
+        assert sum(one != other for one, other in zip(before, after, strict=True)) == 1
+
+
+def test_a_step_has_the_faces_that_the_daemon_had_as_it_began():
+    life = Life((0, mood(0.8, 0.5, 0.3)), (5, mood(-0.8, 0.6, -0.6)))
+    for now, stage in life.play(0.4, 5.06):
+        scene = stage.scene(now)
+        then = life.at(5.06 + now - scene.into_step(Turn.BODY)).faces
+        assert len(then) == 2
+        assert scene.faces_on(Turn.BODY) == pytest.approx(then, abs=1e-3)
+
+
+def test_a_layer_is_drawn_once_and_leaves_what_it_does_not_touch():
+    calls = []
+
+    @layer
+    def greet(canvas, text):
+        calls.append(text)
+        canvas.write(1, 0, text, 0xFFFFFF)
+
+    for paper in (0x101010, 0x202020):
+        canvas = Canvas(6, 1, paper)
+        canvas.write(0, 0, "......", 0x808080)
+        greet(canvas, "界q\u0307")
+        canvas.mend()
+        assert canvas.text() == ".界q\u0307.."
+        assert (canvas.paper == paper).all()
+    assert len(calls) == 1
