@@ -227,7 +227,8 @@ class Stage:
         self._place = place
         if (share := (now - self._change_began) / self._change_lasts_s) < 1:
             open_outward(canvas, self._last_frame, share)
-        sheets = [sheet_of(modal, scene) for modal in self.view.modals[-MOST_DRAWN:]]
+        boxed = [modal for modal in self.view.modals[-MOST_DRAWN:] if modal.kind != "sift"]
+        sheets = [sheet_of(modal, scene) for modal in boxed]
         draw_modals(canvas, scene, sheets)
         canvas.mend()
         self._last_frame = canvas

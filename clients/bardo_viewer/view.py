@@ -18,9 +18,11 @@ ModalKind = Literal[
     "search",
     "seek",
     "note",
+    # Typed in place, on the screen that it filters.
+    "sift",
 ]
 # Those that take typing.
-PROMPTS: tuple[ModalKind, ...] = ("palette", "search", "seek", "note")
+PROMPTS: tuple[ModalKind, ...] = ("palette", "search", "seek", "note", "sift")
 # The screens that have a first person.
 INSIDE = ("hearth", "mind", "mortality", "signals")
 

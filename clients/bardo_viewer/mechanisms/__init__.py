@@ -9,6 +9,13 @@ _MODULES = """
 nagel
 fragment
 revelation
+pipeline
+workspace
+parliament
+strange_loop
+deliberation
+grimoire
+jamais_vu
 """
 MECHANISMS: dict[str, Mechanism] = {
     mechanism.name: mechanism

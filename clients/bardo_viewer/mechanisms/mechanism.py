@@ -61,6 +61,16 @@ class Mechanism(NamedTuple):
     hints: tuple[Row, ...] = ()
 
 
+def explaining(name: str) -> Callable[[Scene, str, str], str | None]:
+    """A `command` by which Enter, with nothing selected, opens the account of this name."""
+
+    def command(scene: Scene, verb: str, argument: str) -> str | None:
+        is_plain_enter = verb == "numbers" and not argument and scene.view.pick is None
+        return f"explain {name}" if is_plain_enter else None
+
+    return command
+
+
 def draw_waiting(canvas: Canvas, scene: Scene, area: Rect, words: str) -> None:
     lines = fitted(words, area.width, area.height)
     y = area.y + (area.height - len(lines)) // 2

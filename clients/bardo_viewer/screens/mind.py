@@ -1,4 +1,4 @@
-"""The Mind: three columns for the MAGI, and their debate beneath."""
+"""The Mind: the pipeline, and under it the workspace and the MAGI, as the data allow."""
 
 from bardo_proto.snapshot import VOICES, Vote
 from bardo_viewer.body.palette import GHOST, LABEL
@@ -6,6 +6,9 @@ from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import draw_lines, fitted, spaced
 from bardo_viewer.body.voices import CAST, draw_sigil, ghost_ink, heard_remarks, words_of
+from bardo_viewer.mechanisms.faculties import above_verdicts
+from bardo_viewer.mechanisms.pipeline import draw_pipeline
+from bardo_viewer.mechanisms.workspace import draw_workspace, is_on_the_mind
 from bardo_viewer.paint.canvas import BOLD, URGENT, Canvas, Rect
 from bardo_viewer.paint.typeset import shorten, width_of
 
@@ -14,7 +17,22 @@ _ACTIVE_S = 2.0
 
 
 def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
-    area = scene.zones.content
+    area, has_workspace = scene.zones.content, is_on_the_mind(scene)
+    rows = min(max(area.height * 7 // 25, 5), 12) if area.height >= 12 else 0
+    if not rows and scene.council is None:
+        rows = area.height
+    if rows:
+        draw_pipeline(canvas, scene, area._replace(height=rows))
+    rows += area.height > 24
+    area = area._replace(y=area.y + rows, height=area.height - rows)
+    if not area.empty and has_workspace:
+        draw_workspace(canvas, scene, above_verdicts(canvas, scene, area))
+    elif not area.empty:
+        _draw_magi(canvas, scene, area)
+
+
+def _draw_magi(canvas: Canvas, scene: Scene, area: Rect) -> None:
+    """Three columns, and their debate beneath."""
     height = min(max(area.height * 3 // 5, 5), area.height)
     votes = {vote.voice: vote for vote in scene.council.votes} if scene.council else {}
     for index, voice in enumerate(VOICES):

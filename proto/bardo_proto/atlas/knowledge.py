@@ -24,6 +24,7 @@ class Lore(Struct, frozen=True, gc=False, omit_defaults=True):
     # The positions of the last events to retrieve it, and to change its confidence.
     retrieved: int = 0
     revised: int = 0
+    contradictions: int = 0
 
 
 class Skill(Struct, frozen=True, gc=False):
@@ -44,5 +45,8 @@ class Knowledge(Content, tag="knowledge"):
     skills: dict[str, Skill] = field(default_factory=dict)
     # The latest entries that it let go, oldest first.
     forgotten: list[Lore] = field(default_factory=list)
-    # How many entries it still holds that no longer fit here.
+    # How often an entry has had to make room. It may since have come back, or been let go.
     unlisted: int = 0
+
+    def by_confidence(self) -> list[Lore]:
+        return sorted(self.entries.values(), key=lambda one: (-(one.confidence or 0), one.id))

@@ -16,6 +16,9 @@ STEPS = (
     "reflect",
 )
 SPECIALISTS = ("observe", "retrieve", "analyze", "daimon", "hermes", "risk", "memory")
+DELIBERATING = ("T2", "T3")
+# The runtime has this many extensions.
+SEATS = 28
 
 
 class Step(Struct, frozen=True, gc=False):
@@ -52,6 +55,14 @@ class Ruling(Struct, frozen=True, gc=False):
     verdict: str | None
     position: int
     time: float
+    # The verdict is the majority's stance, since the decision gave none.
+    derived: bool = False
+
+
+def fate_of(voice: Voice, ruling: Ruling | None) -> str | None:
+    if ruling is None or ruling.verdict is None or voice.stance is None:
+        return None
+    return "followed" if voice.stance == ruling.verdict else "overruled"
 
 
 class Thought(Content, tag="thought"):
@@ -67,3 +78,21 @@ class Thought(Content, tag="thought"):
     # The latest debate, which may be some rounds old.
     voices: list[Voice] = field(default_factory=list)
     ruling: Ruling | None = None
+    convened: int = 0
+    convened_tick: int | None = None
+    # A bit for each step taken: in this round, and in each of the last few.
+    taken: int = 0
+    past: list[int] = field(default_factory=list)
+    # What tells one round from the next.
+    tick: int | None = None
+    stirred_at: float = 0.0
+    has_beaten: bool = False
+    has_called: bool = False
+    # Until these times the agent's own reports are relied on, and nothing is derived.
+    steps_told_until: float = 0.0
+    percepts_told_until: float = 0.0
+
+    def outputs_of(self, specialist: str) -> list[Percept]:
+        """A specialist's latest, of any round."""
+        found = (one for one in (*self.missed, *self.context) if one.specialist == specialist)
+        return sorted(found, key=lambda one: one.position)

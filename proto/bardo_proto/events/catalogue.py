@@ -79,6 +79,8 @@ class HeartbeatTick(Event, tag="heartbeat.tick"):
     pe: Number = None
     threshold: Number = None
     cost: Number = None
+    # The pipeline's step, where an agent beats once for each.
+    phase: Text = None
 
 
 class HeartbeatComplete(Event, tag="heartbeat.complete"):

@@ -82,7 +82,7 @@ class HeartbeatTick(Homonym, tag="heartbeat.tick"):
     cost: Number = None
 
     def meaning(self) -> Event:
-        return catalogue.HeartbeatTick(self.tier, cost=self.cost, tick=self.tick)
+        return catalogue.HeartbeatTick(self.tier, cost=self.cost, phase=self.phase, tick=self.tick)
 
 
 class InferenceToken(Homonym, tag="inference.token"):

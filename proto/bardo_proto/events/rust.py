@@ -138,11 +138,17 @@ class ContextAssembled(Payload):
     total_tokens: Count = None
     categories: list[tuple[str, int]] | None = None
 
+    def meaning(self) -> Spelled:
+        return catalogue.ContextAssembled(self.total_tokens, dict(self.categories or ()) or None)
+
 
 class HeartbeatComplete(Payload):
     tick: Count = None
     duration_ms: Number = None
     actions_taken: Count = None
+
+    def meaning(self) -> Spelled:
+        return catalogue.HeartbeatComplete(self.duration_ms, self.actions_taken, tick=self.tick)
 
 
 class InsightPromoted(Payload):
@@ -150,10 +156,16 @@ class InsightPromoted(Payload):
     category: Text = None
     confidence: Number = None
 
+    def meaning(self) -> Spelled:
+        return catalogue.GrimoireInsight(self.id, self.confidence, domain=self.category)
+
 
 class HeuristicEvolved(Payload):
     id: Id = None
     description: Text = None
+
+    def meaning(self) -> Spelled:
+        return older.GrimoireHeuristic(self.id, summary=self.description)
 
 
 class KnowledgeDecayed(Payload):
@@ -239,6 +251,9 @@ class ToolStart(Payload):
     tool: Text = None
     category: Text = None
 
+    def meaning(self) -> Spelled:
+        return catalogue.ToolStart(self.tool, self.category)
+
 
 class ToolProgress(Payload):
     tool: Text = None
@@ -250,6 +265,10 @@ class ToolComplete(Payload):
     tool: Text = None
     success: Flag = None
     duration_ms: Number = None
+
+    def meaning(self) -> Spelled:
+        result = None if self.success is None else "success" if self.success else "failure"
+        return catalogue.ToolEnd(self.tool, result, duration_ms=self.duration_ms)
 
 
 class PermitCreated(Payload):

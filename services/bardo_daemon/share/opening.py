@@ -26,7 +26,7 @@ _OWN_TABLES = {"set_by", "recorded", "recital"}
 # Tables whose keys are the agent's words.
 _AGENT_KEYS = {"awaited", "entries", "skills"}
 # These hold the agent's numbers. Outside the signals, the rest are times, positions and gauges.
-_AGENT_NUMBERS = {"tick", "credit", "value", "valence", "confidence"}
+_AGENT_NUMBERS = {"tick", "credit", "value", "valence", "confidence", "salience", "convened_tick"}
 # In a sense it is the other way round: every number but these may be the agent's.
 _PLACES = {"position", "time"}
 _OWN_VALUES = {*VOICES, *get_args(MarkerKind)}

@@ -3,10 +3,14 @@
 from msgspec.structs import replace
 
 from bardo_daemon.core import labels
+from bardo_daemon.core.accounts import Account, accounts_for
+from bardo_daemon.core.atlas.jamais_vu import estrange
 from bardo_daemon.core.rules.common import senses
 from bardo_daemon.core.state import GolemState
 from bardo_proto.atlas.knowledge import Lore, Skill
+from bardo_proto.cues import Notice
 from bardo_proto.events import catalogue, inner, older
+from bardo_proto.pages import AnyBlock, Entry, Prose, Table, number
 
 # Every checkpoint and panel carries them all. Those untouched for longest make room.
 ENTRIES_KEPT, _SKILLS_KEPT, _FORGOTTEN_KEPT, _TRIGGERS_KEPT = 300, 48, 16, 8
@@ -66,16 +70,35 @@ def _write(
 
 @senses
 def _retrieve(state: GolemState, event: inner.GrimoireRetrieved) -> None:
-    if entry := entry_named(state, event.entry_id):
+    entry, name = entry_named(state, event.entry_id), labels.phrase(event.entry_id)
+    # One written before the log began has no text, so it pushes no other out.
+    if entry is None and name and len(state.inner.knowledge.entries) < ENTRIES_KEPT:
+        entry = Lore(name, "entry", None, None, state.position, state.time, state.tick)
+    if entry:
         count = entry.retrievals + 1 if event.retrievals is None else event.retrievals
         count = min(max(count, 0), _MOST_RETRIEVALS)
         _keep(state, replace(entry, retrievals=count, retrieved=state.position))
 
 
 @senses
-def _revise(
-    state: GolemState, event: inner.GrimoireContradicted | catalogue.GrimoireHeuristicPromoted
-) -> None:
+def _contradict(
+    state: GolemState, event: inner.GrimoireContradicted | catalogue.GrimoireHeuristicDemoted
+) -> Notice | None:
+    if (before := entry_named(state, event.entry_id)) is None:
+        return None
+    left = _share(getattr(event, "confidence", None))
+    after = replace(
+        before,
+        confidence=before.confidence if left is None else left,
+        revised=state.position,
+        contradictions=before.contradictions + 1,
+    )
+    _keep(state, after)
+    return estrange(state, before, after, event.reason)
+
+
+@senses
+def _promote(state: GolemState, event: catalogue.GrimoireHeuristicPromoted) -> None:
     if (entry := entry_named(state, event.entry_id)) and event.confidence is not None:
         _keep(state, replace(entry, confidence=_share(event.confidence), revised=state.position))
 
@@ -107,3 +130,37 @@ def _consider(state: GolemState, event: inner.HermesSkill) -> None:
     )
     if len(skills) > _SKILLS_KEPT:
         del skills[next(iter(skills))]
+
+
+@accounts_for("grimoire")
+def _account(state: GolemState, time: float, part: str) -> Account:
+    knowledge, send = state.inner.knowledge, "grimoire.insight or grimoire.warning events"
+    if part:
+        entry = knowledge.entries.get(part)
+        if entry is None:
+            return Account(None, "No listed entry has that id.", "an event with that entry_id")
+        return _account_of(entry, send)
+    rows = [
+        Entry([number(one.confidence), one.kind, one.text or one.id], f"grimoire/{one.id}")
+        for one in knowledge.by_confidence()
+    ]
+    return Account(
+        f"{len(rows)} listed" if rows else None,
+        f"What it knows. The {ENTRIES_KEPT} entries that it touched last are listed.",
+        send,
+        sources=[one.position for one in knowledge.entries.values()],
+        blocks=[Table("Entries", ["confidence", "kind", "text"], rows)] * bool(rows),
+    )
+
+
+def _account_of(entry: Lore, send: str) -> Account:
+    names = "id", "kind", "domain", "regime", "tick", "retrievals", "contradictions"
+    facts = [Entry([name, str(fact)]) for name in names if (fact := getattr(entry, name))]
+    blocks: list[AnyBlock] = [Prose(f"“{entry.text}”")] * bool(entry.text)
+    return Account(
+        "no confidence given" if entry.confidence is None else entry.confidence,
+        "Its confidence in this entry. The events last wrote, retrieved and revised it.",
+        send,
+        sources=[entry.position, entry.retrieved, entry.revised],
+        blocks=[*blocks, Table("The entry", ["field", "value"], facts)],
+    )

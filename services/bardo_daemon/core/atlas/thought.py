@@ -1,50 +1,85 @@
-"""A tick's steps, percepts and voices."""
+"""A round's steps and percepts, as the agent reports them. `inklings` derives them otherwise."""
 
 from bardo_daemon.core import labels
+from bardo_daemon.core.accounts import Account, accounts_for
 from bardo_daemon.core.rules.common import senses
 from bardo_daemon.core.state import GolemState
-from bardo_proto.atlas.thought import SPECIALISTS, STEPS, Percept, Ruling, Step, Voice
-from bardo_proto.events import catalogue, inner, native
+from bardo_proto.atlas.thought import SPECIALISTS, STEPS, Percept, Step, Thought
+from bardo_proto.events import catalogue, inner
+from bardo_proto.pages import Entry, Table, number
 
-_STEPS_KEPT, _PERCEPTS_KEPT, _CONTEXT_KEPT = 27, 35, 24
-# The runtime has this many extensions.
-_VOICES_KEPT = 28
+_STEPS_KEPT, _PERCEPTS_KEPT, _CONTEXT_KEPT, _ROUNDS_KEPT = 27, 35, 24, 12
+# After so long with neither a step nor a percept, the next one begins a round.
+_ROUND_GAP_S = 120.0
+# Nothing is derived for this long after the agent has reported its like.
+_TRUSTED_S = 600.0
+_BITS = {name: 1 << index for index, name in enumerate(STEPS)}
+# The runtime's older name for the gate.
+_ALIASES = {"decide": "gate"}
+_STEP_RULE = (
+    "With no mind.step for 10 minutes, a tick or an observation is observe; a retrieval or a "
+    "context, retrieve; a prediction error, analyze; a tier or a model call, gate; a call at T2 or "
+    "T3, simulate; a permit, validate; a tool's start, a trade or a decision, execute; a tool's "
+    "end, verify; and a tick's end or a new entry, reflect."
+)
+_PERCEPT_RULE = (
+    "With no workspace.item for 10 minutes, ordinary events stand for the specialists' outputs. "
+    "When a model is called, the latest of each specialist in that round is taken to be in its "
+    "context, as are the categories of context.assembled."
+)
 
 
 def _begin_round(state: GolemState) -> None:
     thought = state.inner.thought
+    if thought.taken:
+        thought.past.append(thought.taken)
+        del thought.past[:-_ROUNDS_KEPT]
     thought.began, thought.steps, thought.percepts = state.position, [], []
+    thought.tick, thought.taken = state.tick, 0
+    thought.has_beaten = thought.has_called = False
 
 
-@senses
-def _tick(state: GolemState, event: catalogue.HeartbeatTick) -> None:
-    _begin_round(state)
+def present_round(state: GolemState) -> Thought:
+    thought = state.inner.thought
+    if thought.tick != state.tick or state.time - thought.stirred_at > _ROUND_GAP_S:
+        _begin_round(state)
+    thought.stirred_at = state.time
+    return thought
 
 
-@senses
-def _step(state: GolemState, event: inner.MindStep) -> None:
-    if (name := labels.label(event.step)) in STEPS:
-        take_step(state, name, labels.phrase(event.text))
+def derives_steps(state: GolemState) -> bool:
+    return state.time >= state.inner.thought.steps_told_until
+
+
+def derives_percepts(state: GolemState) -> bool:
+    return state.time >= state.inner.thought.percepts_told_until
+
+
+def step_named(written: str | None) -> str | None:
+    name = written if written in _BITS else labels.label(written) or ""
+    return name if name in _BITS else _ALIASES.get(name or "")
+
+
+def beat(state: GolemState, event: catalogue.HeartbeatTick) -> None:
+    """A round may have begun before its heartbeat, and may beat once for each phase."""
+    if present_round(state).has_beaten and step_named(event.phase) in (None, "observe"):
+        _begin_round(state)
+    state.inner.thought.has_beaten = True
 
 
 def take_step(state: GolemState, name: str, text: str | None, derived: bool = False) -> None:
-    thought = state.inner.thought
+    thought = present_round(state)
     # An agent without ticks begins a round by looking again.
-    if name == "observe" and thought.steps and thought.steps[-1].step != name:
+    looks_again = name == "observe" and thought.taken > _BITS[name] and not thought.has_beaten
+    if looks_again and (state.tick is None or not derived):
         _begin_round(state)
-    thought.steps.append(Step(name, text, state.position, state.time, derived))
-    del thought.steps[:-_STEPS_KEPT]
+    if not (derived and thought.taken & _BITS[name] and name in STEPS[:5]):
+        thought.taken |= _BITS[name]
+        thought.steps.append(Step(name, text, state.position, state.time, derived))
+        del thought.steps[:-_STEPS_KEPT]
 
 
-@senses
-def _item(state: GolemState, event: inner.WorkspaceItem) -> None:
-    name, text = labels.label(event.specialist), labels.phrase(event.text)
-    if name in SPECIALISTS and text:
-        perceive(state, Percept(name, text, event.promoted, event.salience, *_here(state)))
-
-
-def perceive(state: GolemState, percept: Percept) -> None:
-    thought = state.inner.thought
+def perceive(thought: Thought, percept: Percept) -> None:
     thought.percepts.append(percept)
     del thought.percepts[:-_PERCEPTS_KEPT]
     kept = thought.context if percept.promoted else thought.missed
@@ -53,26 +88,25 @@ def perceive(state: GolemState, percept: Percept) -> None:
 
 
 @senses
-def _voice(state: GolemState, event: inner.ExtensionVoice) -> None:
-    thought, name, text = state.inner.thought, labels.label(event.extension), event.text
-    if name is None:
-        return
-    if thought.ruling:
-        thought.voices, thought.ruling = [], None
-    others = tuple(filter(None, map(labels.label, (event.draws_on or [])[:_VOICES_KEPT])))
-    said = labels.phrase(text) or "", labels.label(event.stance), event.confidence, others
-    rest = [voice for voice in thought.voices if voice.extension != name]
-    thought.voices = [*rest, Voice(name, *said, *_here(state))][-_VOICES_KEPT:]
+def _step(state: GolemState, event: inner.MindStep) -> None:
+    if name := step_named(event.step):
+        thought = state.inner.thought
+        if derives_steps(state):
+            thought.steps, thought.taken = [], 0
+        thought.steps_told_until = state.time + _TRUSTED_S
+        take_step(state, name, labels.phrase(event.text))
 
 
 @senses
-def _rule(
-    state: GolemState,
-    event: native.DecisionMade | native.DecisionToken | catalogue.InferenceEnd,
-) -> None:
-    thought, decision = state.inner.thought, state.speech.latest
-    if thought.voices and not thought.ruling and decision and decision.first == state.position:
-        thought.ruling = Ruling(labels.verdict(getattr(event, "verdict", None)), *_here(state))
+def _item(state: GolemState, event: inner.WorkspaceItem) -> None:
+    name, text = labels.label(event.specialist), labels.phrase(event.text)
+    if name in SPECIALISTS and text:
+        thought = present_round(state)
+        if derives_percepts(state):
+            thought.percepts = []
+        thought.percepts_told_until = state.time + _TRUSTED_S
+        here = state.position, state.time
+        perceive(thought, Percept(name, text, event.promoted, event.salience, *here))
 
 
 @senses
@@ -81,5 +115,39 @@ def _exposure(state: GolemState, event: inner.TradingExposure) -> None:
     state.set_by["exposure"] = state.position
 
 
-def _here(state: GolemState) -> tuple[int, float]:
-    return state.position, state.time
+@accounts_for("pipeline")
+def _pipeline(state: GolemState, time: float, part: str) -> Account:
+    steps = state.inner.thought.steps
+    rows = [Entry([step.step, step.text or ""], f"event/{step.position}") for step in steps]
+    beside = [Entry([name], name) for name in ("workspace", "parliament", "votes")]
+    return Account(
+        steps[-1].step if steps else None,
+        f"The step that it has reached, of nine: {', '.join(STEPS)}.",
+        "mind.step or heartbeat.tick events",
+        _STEP_RULE if any(step.derived for step in steps) else None,
+        [step.position for step in steps],
+        [Table("This round", ["step", "what it said"], rows)] * bool(rows)
+        + [Table("Also in the Mind", ["name"], beside)],
+    )
+
+
+@accounts_for("workspace")
+def _workspace(state: GolemState, time: float, part: str) -> Account:
+    thought = state.inner.thought
+    percepts = thought.outputs_of(part) if part else thought.percepts or thought.context
+    rows = [
+        Entry(
+            [one.specialist, "yes" if one.promoted else "no", number(one.salience), one.text],
+            f"event/{one.position}",
+        )
+        for one in percepts
+    ]
+    promoted = sum(one.promoted for one in percepts)
+    return Account(
+        f"{promoted} of {len(percepts)} promoted" if percepts else None,
+        "What the specialists put forward. Only what is promoted enters the model's context.",
+        f"workspace.item events with a specialist of {', '.join(SPECIALISTS)}",
+        _PERCEPT_RULE if any(one.derived for one in percepts) else None,
+        [one.position for one in percepts],
+        [Table("Outputs", ["specialist", "promoted", "salience", "text"], rows)] * bool(rows),
+    )

@@ -33,8 +33,6 @@ _ACTIVITY: dict[int, tuple[tuple[str, ...], tuple[type[Spelled], ...]]] = {
     subsystems.GRIMOIRE: (
         ("grimoire.",),
         (
-            rust.InsightPromoted,
-            rust.HeuristicEvolved,
             rust.KnowledgeDecayed,
             rust.WarningActivated,
             rust.CuratorCycleComplete,

@@ -1,0 +1,151 @@
+"""The parliament's chamber: a half circle of seats, each speaker a flame, around the floor."""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from bardo_proto.atlas.thought import SEATS, Voice
+from bardo_viewer.body.noise import Floats, lots
+from bardo_viewer.body.palette import BONE, DREAM_LIT, LABEL
+from bardo_viewer.body.scene import Scene
+from bardo_viewer.mechanisms.faculties import hue_of
+from bardo_viewer.mechanisms.filigree import Dots, clock_of, living, shine, smooth, spread
+from bardo_viewer.paint.canvas import BOLD, REVERSE, URGENT, Canvas, Rect
+from bardo_viewer.paint.typeset import shorten, width_of
+
+RED = 0xF05868
+_HALL, _QUARREL, _FLOOR, _FIRST_VOICE = range(4)
+# Each bench: its reach, and its seats.
+_BENCHES = ((0.97, 17), (0.62, 11))
+# In the order of speaking, far apart, so that a small debate fills the hall.
+_FIRST_SEATS = (4, 12, 22, 1, 15, 8, 19, 25, 6, 10, 2, 14, 17, 27)
+_SEATING = [*_FIRST_SEATS, *(seat for seat in range(SEATS) if seat not in _FIRST_SEATS)]
+_CHAIR = np.array([[-1, 0, 1, -1, 1], [-3, -3, -3, -2, -2]], np.float32)
+
+
+class Speaker(NamedTuple):
+    voice: Voice
+    # Seconds since it rose.
+    age_s: float
+    fate: str | None
+    # The one that it contradicts, by its place in the debate.
+    opposes: int | None
+
+
+@lru_cache(maxsize=8)
+def _hall(width: int, height: int) -> tuple[Floats, Floats, float]:
+    """In dots: the benches' points, the seats in their order of use, and a flame's height."""
+    flame = min(max(height * 1.05, 6), 24)
+    across, up, floor = min(width - 9, height * 7), height * 4 - flame - 6, height * 4 - 3
+    rails, seats = list[list[Floats]](), list[list[Floats]]()
+    for reach, count in _BENCHES:
+        for places, angle, far in (
+            (seats, (spread(count) + 0.5 / count) * math.pi, reach),
+            (rails, spread(int(across * reach * 2.2)) * math.pi, reach - 0.02),
+        ):
+            places.append([width - across * far * np.cos(angle), floor - up * far * np.sin(angle)])
+    return np.concatenate(rails, axis=1), np.concatenate(seats, axis=1)[:, _SEATING], flame
+
+
+def draw_chamber(
+    canvas: Canvas, scene: Scene, area: Rect, speakers: list[Speaker], ruled_s: float | None
+) -> None:
+    rails, seats, flame = _hall(area.width, area.height)
+    hues = tuple(hue_of(one.voice.extension) for one in speakers)
+    dots, count = Dots(scene, area, (DREAM_LIT, RED, BONE, *hues)), len(speakers)
+    dots.add(rails[0], rails[1], 0.27, _HALL)
+    empty_x, empty_y = seats[:, count:, None]
+    dots.add(empty_x + _CHAIR[0], empty_y + _CHAIR[1], 0.42, _HALL)
+    ruled = 0.0 if ruled_s is None else smooth(ruled_s, 0, 0.6)
+    vigour = [
+        smooth(one.age_s, -0.05, 0.3)
+        * (0.7 + 0.3 * (one.voice.confidence or 0) + 0.5 * (1 - smooth(one.age_s, 0.2, 1.2)))
+        * (1 - 0.4 * ruled * (one.fate == "overruled"))
+        for one in speakers
+    ]
+    if speakers:
+        _add_flames(dots, scene, seats[:, :count], flame, vigour)
+        _add_quarrels(dots, scene, seats, flame, speakers, ruled)
+    _add_floor(dots, scene, area, seats, speakers, ruled)
+    places = [(area.x + int(x / 2), area.y + int(y / 4)) for x, y in seats.T[:count].tolist()]
+    pool = int(flame * 0.5) + 1, int(flame * 0.2) + 1
+    for (x, y), hue, level in zip(places, hues, vigour, strict=True):
+        shine(canvas, scene, area, Rect(x, y - pool[1] // 2, *pool), hue, min(level, 1) * 0.75)
+    floor = Rect(area.x + area.width // 2, area.bottom - 1, pool[0] * 3, area.height // 3)
+    shine(canvas, scene, area, floor, BONE, 0.3 + 0.55 * ruled)
+    dots.draw(canvas)
+    _name_seats(canvas, scene, area, speakers, places)
+
+
+def _add_flames(dots: Dots, scene: Scene, seats: Floats, flame: float, vigour: list[float]) -> None:
+    count = int(flame * flame * 0.5 * min(1, 14 / len(vigour))) + 8
+    rise, side, pace, *_ = lots("flame", count)
+    clock, size = clock_of(scene), np.array(vigour, np.float32)[:, None]
+    order = np.arange(len(vigour), dtype=np.float32)[:, None]
+    up = rise + clock * (0.4 + 0.5 * pace)
+    up -= np.floor(up)
+    girth = (side * 2 - 1) * np.sqrt(up + 0.03) * (1 - up) * 0.8
+    sway = np.sin(up * 4 - clock * 2.5 + order * 1.7) * up * 0.12
+    x, y = seats[0, :, None] + (girth + sway) * flame * size, seats[1, :, None] - up * flame * size
+    light = (1.05 - 0.55 * up - 0.8 * np.abs(girth)) * np.minimum(size + 0.1, 1)
+    dots.add(x, y, light, order + _FIRST_VOICE)
+
+
+def _add_quarrels(
+    dots: Dots, scene: Scene, seats: Floats, flame: float, speakers: list[Speaker], ruled: float
+) -> None:
+    """A red arc crackles between those who contradict each other, and cools once it is settled."""
+    pairs = {
+        (max(index, one.opposes), min(index, one.opposes))
+        for index, one in enumerate(speakers)
+        if one.opposes is not None
+    }
+    if not pairs:
+        return
+    later, earlier = np.array(sorted(pairs)[:10]).T
+    grown = np.array([[smooth(speakers[index].age_s, 0, 0.35)] for index in later], np.float32)
+    start, way = seats[:, later, None], seats[:, earlier, None] - seats[:, later, None]
+    along, clock = spread(int(np.abs(way).max() * 1.1) + 2), clock_of(scene)
+    swell = np.sin(along * math.pi)
+    jag = np.abs((along * 11 + clock * 0.7 + later[:, None] * 0.37) % 1 - 0.5) - 0.25
+    jag = (jag * np.sin(along * 23 - clock * 4) * 0.4 + 0.25) * swell * flame
+    light = (0.66 - 0.24 * ruled + 0.12 * np.sin(along * 9 - clock * 5)) * (along < grown)
+    dots.add(start[0] + way[0] * along, start[1] + way[1] * along - 2 + jag, light, _QUARREL)
+
+
+def _add_floor(
+    dots: Dots, scene: Scene, area: Rect, seats: Floats, speakers: list[Speaker], ruled: float
+) -> None:
+    """The decision stands on the floor, fed by a stream from each voice that it followed."""
+    x, y, radius = area.width, area.height * 4 - 2, min(area.height * 0.7, 11)
+    angle = spread(int(radius * 6)) * math.pi
+    rings = np.array([[1], [0.66], [0.33]], np.float32)[: 3 if ruled else 1] * radius
+    dots.add(x + 1.5 * rings * np.cos(angle), y - rings * np.sin(angle), 0.4 + 0.45 * ruled, _FLOOR)
+    followed = [index for index, one in enumerate(speakers) if one.fate == "followed"][:14]
+    if followed:
+        along = spread(int(min(area.width, area.height * 8) * 0.8))
+        start_x, start_y = seats[:, followed, None]
+        light = (0.6 + 0.25 * np.sin(along * 18 - clock_of(scene) * 5)) * (along < ruled)
+        hue = np.array(followed, np.float32)[:, None] + _FIRST_VOICE
+        bent = along * (2 - along) * 0.7 + 0.3 * along
+        dots.add(start_x + (x - start_x) * bent, start_y + (y - start_y) * along, light, hue)
+
+
+def _name_seats(
+    canvas: Canvas, scene: Scene, area: Rect, speakers: list[Speaker], places: list[tuple[int, int]]
+) -> None:
+    """As many as do not run into each other. The one selected comes first."""
+    taken: list[tuple[int, int, int]] = []
+    seated = zip(speakers, places, strict=True)
+    for one, (x, y) in sorted(seated, key=lambda seat: seat[0].voice.extension != scene.view.pick):
+        name = one.voice.extension
+        label, y = shorten(name.upper(), 12), min(y + 1, area.bottom - 1)
+        width = width_of(label)
+        left = min(max(x - width // 2, area.x), area.right - width)
+        canvas.hotspots.append((Rect(x - 2, y - 2, 5, 3), f"pick {name}"))
+        if all(y != row or left > end or left + width < start for row, start, end in taken):
+            taken.append((y, left, left + width))
+            ink = LABEL if one.fate == "overruled" else living(scene, hue_of(name))
+            canvas.write(left, y, label, ink, URGENT | BOLD | REVERSE * (scene.view.pick == name))

@@ -1,0 +1,224 @@
+"""The Grimoire: its shelf, a list that can be filtered, and the page of the entry selected."""
+
+from functools import lru_cache
+
+from bardo_proto.atlas.knowledge import Knowledge, Lore
+from bardo_viewer.body.palette import GHOST, LABEL, WARNING
+from bardo_viewer.body.particles import Particles
+from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.typography import fitted
+from bardo_viewer.body.words import span
+from bardo_viewer.mechanisms.filigree import caption, living
+from bardo_viewer.mechanisms.jamais_vu import as_it_looks, is_showing
+from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank, draw_waiting, explaining
+from bardo_viewer.mechanisms.seal import KINDS, draw_seal
+from bardo_viewer.mechanisms.shelf import Book, book_of, book_width, shelf
+from bardo_viewer.paint.canvas import BOLD, ITALIC, KEPT, UNDERLINE, URGENT, Canvas, Rect
+from bardo_viewer.paint.colour import mix
+from bardo_viewer.paint.pasting import paste
+from bardo_viewer.paint.typeset import shorten, width_of
+from bardo_viewer.view import Modal, Row
+
+NO_ENTRIES = "No entries yet. The Grimoire waits for grimoire.insight or grimoire.warning events."
+_FILTER, _PAGE_FROM, _BAR = "grimoire filter", 100, 10
+
+
+class _Same:
+    """A panel as a cache's key. It keeps its identity for as long as it is unchanged."""
+
+    def __init__(self, knowledge: Knowledge) -> None:
+        self.knowledge = knowledge
+
+    def __hash__(self) -> int:
+        return id(self.knowledge)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.knowledge is self.knowledge
+
+
+@lru_cache(maxsize=2)
+def _sifted(panel: _Same, wanted: str) -> list[Lore]:
+    """Those with every word that is wanted, the most trusted first."""
+    entries = panel.knowledge.by_confidence()
+    for word in wanted.casefold().split():
+        entries = [one for one in entries if word in _searched(one)]
+    return entries
+
+
+def _searched(entry: Lore) -> str:
+    parts = entry.text, entry.id, entry.kind, entry.domain, entry.regime
+    return " ".join(filter(None, parts)).casefold()
+
+
+@lru_cache(maxsize=2)
+def _books(panel: _Same, wanted: str) -> tuple[Book, ...]:
+    """In the order in which they were written."""
+    found = {one.id for one in _sifted(panel, wanted)}
+    entries = sorted(panel.knowledge.entries.values(), key=lambda one: one.position)
+    return tuple(book_of(one, one.id in found) for one in entries)
+
+
+def _typed(scene: Scene) -> str | None:
+    return next((modal.subject for modal in scene.view.modals if modal.kind == "sift"), None)
+
+
+def _wanted(scene: Scene) -> str:
+    return _typed(scene) or scene.view.settings.get(_FILTER, "")
+
+
+def _matching(scene: Scene) -> list[Lore]:
+    knowledge = scene.panel(Knowledge)
+    return _sifted(_Same(knowledge), _wanted(scene)) if knowledge else []
+
+
+def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
+    area, knowledge = scene.zones.content, scene.panel(Knowledge)
+    if knowledge is None or not (knowledge.entries or _typed(scene) is not None):
+        draw_waiting(canvas, scene, area, NO_ENTRIES if knowledge else "")
+        return
+    found, pick = _matching(scene), scene.view.pick
+    at = next((index for index, one in enumerate(found) if one.id == pick), 0) if pick else 0
+    if area.width >= _PAGE_FROM:
+        width = area.width * 3 // 10
+        area = area._replace(width=area.width - width - 3)
+        if found:
+            _draw_page(canvas, scene, Rect(area.right + 3, area.y, width, area.height), found[at])
+    rows = min(area.height * 3 // 10, 13) if area.height >= 12 and knowledge.entries else 0
+    if rows:
+        chosen = found[at].id if found else ""
+        _draw_shelf(canvas, scene, area._replace(height=rows), knowledge, chosen)
+    _draw_heading(canvas, scene, Rect(area.x, area.y + rows, area.width, 1), knowledge, len(found))
+    top = area.y + rows + 1 + (area.height > 20)
+    listing = Rect(area.x, top, area.width, max(area.bottom - top, 0))
+    pitch = 2 if len(knowledge.entries) * 2 <= listing.height + 1 else 1
+    shown = (listing.height + pitch - 1) // pitch
+    first = max(min(at - shown // 2, len(found) - shown), 0)
+    for y, entry in zip(range(top, listing.bottom, pitch), found[first:], strict=False):
+        _draw_row(canvas, scene, Rect(area.x, y, area.width, 1), entry)
+    if not found:
+        draw_waiting(canvas, scene, listing, "No listed entry matches. Esc clears the filter.")
+
+
+def _draw_shelf(
+    canvas: Canvas, scene: Scene, area: Rect, knowledge: Knowledge, chosen: str
+) -> None:
+    books = _books(_Same(knowledge), _wanted(scene))
+    if len(books) > area.width:  # the stretch around the one selected
+        at = next((index for index, book in enumerate(books) if book[0] == chosen), 0)
+        first = min(max(at - area.width // 2, 0), len(books) - area.width)
+        books = books[first : first + area.width]
+    paste(canvas, area, shelf(books, chosen, area.width, area.height, scene.tones.void), paper=True)
+    if (pitch := book_width(len(books), area.width)) > 1:
+        left = area.x + (area.width - pitch * len(books)) // 2
+        for index, (name, *_, matches) in enumerate(books):
+            spot = Rect(left + index * pitch, area.y, pitch, area.height)
+            canvas.hotspots += [(spot, f"pick {name}")] * matches
+
+
+def _draw_heading(
+    canvas: Canvas, scene: Scene, area: Rect, knowledge: Knowledge, found: int
+) -> None:
+    count, wanted, is_typing = len(knowledge.entries), _wanted(scene), _typed(scene) is not None
+    tally = f"{found} of {count}" if wanted else f"{count} entr{'y' if count == 1 else 'ies'}"
+    if knowledge.unlisted:
+        tally += f" · up to {knowledge.unlisted:,} older unlisted"
+    tally = shorten(tally, area.width * 2 // 3)
+    room = max(area.width - width_of(tally) - 1, 0)
+    canvas.write(area.right - width_of(tally), area.y, tally, LABEL, KEPT)
+    prompt = (
+        f"/ {wanted[-max(room - 3, 1) :]}{'▏' * is_typing}" if wanted or is_typing else "/ filter"
+    )
+    ink = scene.tones.speech if wanted or is_typing else LABEL
+    canvas.write(area.x, area.y, prompt, ink, KEPT, room)
+    canvas.hotspots.append((area, "search"))
+
+
+def _draw_row(canvas: Canvas, scene: Scene, line: Rect, entry: Lore) -> None:
+    sign, hue = KINDS[entry.kind]
+    text, confidence = as_it_looks(scene, entry)
+    is_chosen, hue = entry.id == scene.view.pick, living(scene, hue)
+    bar = _BAR if line.width >= 56 else 0
+    room = max(line.width - 2 - 6 - (bar + 7) * bool(bar), 0)
+    if is_chosen:
+        canvas.paper[line.cells] = mix(scene.tones.void, hue, 0.18)
+    canvas.write(line.x, line.y, "▸" if is_chosen else sign, hue)
+    # The less it is believed, the fainter it is written.
+    ink = mix(LABEL, scene.tones.light, round(confidence or 0, 1) ** 2 + is_chosen)
+    text = shorten(text, room)
+    canvas.write(line.x + 2, line.y, text, ink, URGENT | BOLD * is_chosen)
+    for word in _wanted(scene).lower().split()[:4]:
+        if (at := text.lower().find(word)) >= 0 and text.isascii():
+            canvas.write(
+                line.x + 2 + at,
+                line.y,
+                text[at : at + len(word)],
+                scene.tones.speech,
+                URGENT | UNDERLINE,
+            )
+    x = line.x + 2 + room
+    if bar:
+        uses = f"{entry.retrievals}×" if entry.retrievals < 10_000 else "many"
+        canvas.write(x, line.y, uses.rjust(6) * bool(entry.retrievals), LABEL)
+        halves = round((confidence or 0) * bar * 2)
+        canvas.write(x + 7, line.y, "·" * bar, GHOST, style=0)
+        canvas.write(x + 7, line.y, "━" * (halves // 2) + "╸" * (halves % 2), hue, style=0)
+    figure = "   –" if confidence is None else f"{confidence:4.0%}"
+    canvas.write(
+        line.right - 5,
+        line.y,
+        f"{figure}{'▾' * bool(entry.contradictions)}",
+        WARNING if entry.contradictions else ink,
+    )
+    canvas.hotspots.append((line, f"pick {entry.id}"))
+
+
+def _draw_page(canvas: Canvas, scene: Scene, area: Rect, entry: Lore) -> None:
+    (text, confidence), hue = as_it_looks(scene, entry), KINDS[entry.kind][1]
+    seal = area._replace(height=min(area.height * 11 // 20, area.width // 2 + 1))
+    draw_seal(canvas, scene, seal, entry.id, hue, confidence)
+    about = " · ".join(filter(None, [entry.kind, entry.domain, entry.regime]))
+    facts = [
+        "no confidence given" if confidence is None else f"confidence {confidence:.0%}",
+        f"retrieved {entry.retrievals:,}×" if entry.retrievals else "never retrieved",
+        f"contradicted {entry.contradictions:,}×" * bool(entry.contradictions),
+        f"{entry.id} · {span(scene.time - entry.time)} old",
+    ]
+    words = fitted(text, area.width - 2, max(area.height - seal.height - 8, 1))
+    lines = [(about.upper(), living(scene, hue), BOLD), ("", 0, 0)]
+    lines += [(line, scene.tones.speech, ITALIC) for line in [*words, ""]]
+    lines += [(fact, LABEL, 0) for fact in facts if fact]
+    for y, (line, ink, style) in enumerate(lines, seal.bottom + 1):
+        caption(canvas, area, area.x + area.width // 2, y, line, ink, URGENT | style)
+    canvas.hotspots.append((area, f"explain grimoire/{entry.id}"))
+
+
+def _command(scene: Scene, name: str, argument: str) -> str | None:
+    view = scene.view
+    if name == "search" and not argument:
+        view.pick = None
+        view.open(Modal("sift", view.settings.pop(_FILTER, ""), command="sift"))
+    elif name == "sift":
+        view.settings[_FILTER] = argument
+        view.pick = next((entry.id for entry in _matching(scene)), None)
+    elif name == "back" and _FILTER in view.settings and not is_showing(scene):
+        del view.settings[_FILTER]
+        view.pick = None
+    else:
+        return explaining("jamais-vu" if is_showing(scene) else "grimoire")(scene, name, argument)
+    return ""
+
+
+MECHANISM = Mechanism(
+    "grimoire",
+    "Its entries, and its confidence in each",
+    Rank.AMBIENT,
+    "content",
+    ("grimoire",),
+    _draw,
+    needs=(Knowledge,),
+    choices=lambda scene: [
+        Choice(one.id, f"explain grimoire/{one.id}") for one in _matching(scene)
+    ],
+    command=_command,
+    hints=(Row("↑↓", "entry", "older"),),
+)

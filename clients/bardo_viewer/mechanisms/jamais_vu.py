@@ -1,0 +1,167 @@
+"""Jamais vu: a familiar entry fails, its letters come loose and turn strange, and it resettles."""
+
+import math
+import re
+from functools import lru_cache
+
+import numpy as np
+
+from bardo_proto.atlas.episode import Episode
+from bardo_proto.atlas.knowledge import Knowledge, Lore
+from bardo_proto.noise import seed_of, unit_noise
+from bardo_viewer.body.noise import lots
+from bardo_viewer.body.palette import DREAM_LIT, LABEL, WARNING
+from bardo_viewer.body.particles import Particles
+from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.typography import fitted
+from bardo_viewer.mechanisms.filigree import WHITE, age_of, caption, clock_of, shine, smooth
+from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
+from bardo_viewer.mechanisms.seal import KINDS, draw_seal
+from bardo_viewer.paint.canvas import BOLD, SPACE, URGENT, Canvas, Rect
+from bardo_viewer.paint.colour import mix, pick, ramp
+from bardo_viewer.paint.typeset import typeset
+
+_NAME = "jamais-vu"
+# Seconds into it: the letters loosen, are at their strangest, begin to return, and are home.
+_LOOSENS_S, _ALIEN_S, _RETURNS_S, _HOME_S = 1.0, 2.8, 4.4, 6.6
+_FALLS_FROM_S, _FALLS_S, _OPENS_S, _SHUFFLES_PER_S = 2.6, 2.0, 0.45, 2.5
+_TURNED = str.maketrans("acefghkmrtvwyAEMTV", "ɐɔǝɟɓɥʞɯɹʇʌʍʎ∀ƎW⊥Λ")
+
+
+def _strangeness(age_s: float) -> float:
+    return smooth(age_s, _LOOSENS_S, _ALIEN_S) - smooth(age_s, _RETURNS_S, _HOME_S)
+
+
+@lru_cache(maxsize=32)
+def _scrambled(text: str, tenths: int, spell: int, turns: bool) -> str:
+    """Word by word, its own letters in another order. Figures stay as they are."""
+
+    def estranged(word: re.Match[str]) -> str:
+        seed, lot = seed_of(word[0]) + spell, unit_noise(seed_of(text), word.start()) * 7
+        if lot >= tenths:
+            return word[0]
+        order = sorted(range(len(word[0])), key=lambda at: unit_noise(seed, at))
+        letters = "".join(word[0][at] for at in order)
+        return letters.translate(_TURNED) if turns and lot < tenths - 4 else letters
+
+    return re.sub(r"\b[^\W\d_]+\b", estranged, text)
+
+
+def _now(scene: Scene, episode: Episode) -> tuple[str, float | None]:
+    age_s = age_of(scene, episode.since)
+    tenths = round(_strangeness(age_s) * 10)
+    spell = int(age_s * _SHUFFLES_PER_S) if tenths else 0
+    text = _scrambled(episode.words[1], tenths, spell, not scene.view.in_ascii)
+    after = episode.levels.get("confidence after")
+    if after is None:
+        return text, None
+    before = episode.levels.get("confidence before", after)
+    return text, before + (after - before) * min(max((age_s - _FALLS_FROM_S) / _FALLS_S, 0), 1)
+
+
+def is_showing(scene: Scene) -> bool:
+    episode = scene.episode(_NAME)
+    if episode is None or not episode.holds_at(scene.time) or not scene.distorts:
+        return False
+    return scene.view.skipped.get(_NAME) != episode.since
+
+
+def as_it_looks(scene: Scene, entry: Lore) -> tuple[str, float | None]:
+    """An entry's text and confidence, which are not its own while it is strange."""
+    episode = scene.episode(_NAME)
+    if episode and episode.words[0] == entry.id and is_showing(scene):
+        return _now(scene, episode)
+    return entry.text or f"{entry.id} (no text was sent)", entry.confidence
+
+
+def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
+    if (episode := scene.episode(_NAME)) is None:
+        return
+    content, age_s = scene.zones.content, age_of(scene, episode.since)
+    left_s = (episode.until or math.inf) - scene.time if scene.moves else math.inf
+    opened = smooth(min(age_s, left_s), 0, _OPENS_S)
+    height = round(content.height * opened)
+    area = Rect(content.x, content.y + (content.height - height) // 2, content.width, height)
+    canvas.glyph[area.cells], canvas.style[area.cells] = SPACE, 0
+    canvas.paper[area.cells] = scene.tones.void
+    canvas.hotspots.append((area, f"explain {_NAME}"))
+    (text, confidence), strangeness = _now(scene, episode), _strangeness(age_s)
+    centre, foot = area.x + area.width // 2, min(3 + (area.height > 20), area.height - 1)
+    # Set wide where there is room, as if it were being stared at.
+    gap = 2 if area.width >= 70 and episode.words[1].isascii() else 1
+    lines = fitted(text, min(area.width // gap - 2, 64), max(min(area.height // 7, 4), 1))
+    rows = len(lines) * gap + 2 * (area.height > 10)
+    seal = area._replace(height=area.height - foot - rows)
+    if opened == 1:
+        knowledge = scene.panel(Knowledge)
+        entry = knowledge.entries.get(episode.words[0]) if knowledge else None
+        hue, levels = KINDS[entry.kind if entry else "entry"][1], episode.levels
+        lost = levels.get("confidence before", 0.0), min(age_s - _FALLS_FROM_S, 9)
+        after = levels.get("confidence after")
+        draw_seal(canvas, scene, seal, episode.words[0], hue, after, strangeness, lost)
+        _draw_remarks(
+            canvas, scene, area._replace(y=area.bottom - foot, height=foot), episode, confidence
+        )
+    y = max(seal.bottom, area.y) + (area.height > 10)
+    shine(canvas, scene, area, Rect(centre, y, area.width // 2, 3), DREAM_LIT, 0.7 * strangeness)
+    for row, line in enumerate(lines):
+        _draw_letters(canvas, scene, area, (centre, y + row * gap), line, gap, strangeness)
+
+
+def _draw_letters(
+    canvas: Canvas,
+    scene: Scene,
+    area: Rect,
+    at: tuple[int, int],
+    line: str,
+    gap: int,
+    strangeness: float,
+) -> None:
+    run = typeset(line)
+    if run.has_wide or run.clusters or area.height < 3 or not line:
+        caption(canvas, area, *at, line, scene.tones.speech, URGENT | BOLD)
+        return
+    codes, clock = run.codes, clock_of(scene)
+    order, (phase, reach, *_) = np.arange(len(codes)), lots("letters", 256)[:, : len(codes)]
+    is_loose = (codes > 64) * strangeness  # figures and punctuation hold their places
+    x = at[0] + (order - len(codes) // 2) * gap
+    wave = np.sin(order * 0.3 - clock * 1.1) * 0.6 + np.sin(phase * math.tau + clock) * reach * 0.6
+    y = at[1] + np.rint(is_loose * wave * min(area.height / 16, 2)).astype(np.intp)
+    seen = (codes != SPACE) & (y >= area.y) & (y < area.bottom) & (x >= area.x) & (x < area.right)
+    inks = ramp([scene.tones.speech, mix(DREAM_LIT, WHITE, 0.45)], 6)
+    cells = y[seen], x[seen]
+    canvas.glyph[cells], canvas.style[cells] = codes[seen], URGENT | BOLD
+    canvas.ink[cells] = pick(inks, (is_loose * (0.6 + reach))[seen])
+
+
+def _draw_remarks(
+    canvas: Canvas, scene: Scene, area: Rect, episode: Episode, confidence: float | None
+) -> None:
+    centre, before = area.x + area.width // 2, episode.levels.get("confidence before")
+    if confidence is not None:
+        has_fallen = before is not None and confidence != before
+        was = f"{before:.0%} → " if has_fallen else ""
+        ink = WARNING if has_fallen else scene.tones.plain
+        caption(
+            canvas, area, centre, area.y, f"confidence {was}{confidence:.0%}", ink, URGENT | BOLD
+        )
+    about = (
+        f"JAMAIS VU · retrieved {episode.levels['retrievals']:,.0f}×, now contradicted · derived"
+    )
+    caption(canvas, area, centre, area.bottom - 1, about, LABEL)
+    if len(episode.words) > 2 and area.height > 2:
+        caption(canvas, area, centre, area.y + 1, f"“{episode.words[2]}”", scene.tones.text)
+
+
+MECHANISM = Mechanism(
+    _NAME,
+    "Jamais vu: a familiar entry turns strange",
+    Rank.TRIGGERED,
+    "over",
+    ("grimoire",),
+    _draw,
+    episode=_NAME,
+    # It would cover what is being typed.
+    shows=lambda scene: scene.distorts and all(m.kind != "sift" for m in scene.view.modals),
+    needs=(Knowledge,),
+)

@@ -1,0 +1,77 @@
+"""An entry's seal: a rosette of its own, in a ring that is as whole as the confidence in it."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from bardo_proto.noise import seed_of
+from bardo_viewer.body.noise import Floats, lots
+from bardo_viewer.body.palette import BONE, DREAM_LIT
+from bardo_viewer.body.scene import Scene
+from bardo_viewer.mechanisms.filigree import Dots, clock_of, shine, spread
+from bardo_viewer.paint.canvas import Canvas, Rect
+
+# Each kind's sign and colour.
+KINDS = {
+    "insight": ("◇", 0xC488A4),
+    "heuristic": ("◆", 0xC8B890),
+    "warning": ("▴", 0xD09858),
+    "cause": ("→", 0x9490D4),
+    "entry": ("·", 0x988090),
+}
+
+
+@lru_cache(maxsize=8)
+def _rosette(name: str, radius: int) -> tuple[Floats, Floats]:
+    """Angle and reach: woven waves, as on a banknote."""
+    seed = seed_of(name)
+    petals, strands = 5 + seed % 5, 1 + (radius > 14) + (radius > 30)
+    along = spread(radius * 11) * math.tau
+    shift = spread(strands)[:, None] * math.tau
+    wave = np.cos(petals * along + shift)
+    outer = 0.62 + 0.2 * wave
+    twist = along + (seed // 5 % 4 - 1) * 0.45 / petals * np.sin(petals * along + shift)
+    inner = 0.36 * np.abs(np.cos((3 + seed // 20 % 4) * along[::2] / 2))
+    return np.concatenate([twist.ravel(), along[::2]]), np.concatenate([outer.ravel(), inner])
+
+
+def draw_seal(
+    canvas: Canvas,
+    scene: Scene,
+    area: Rect,
+    name: str,
+    hue: int,
+    confidence: float | None,
+    strangeness: float = 0.0,
+    lost: tuple[float, float] = (0.0, 0.0),
+) -> None:
+    """`lost` is the confidence that it had, and the seconds for which the rest has been falling."""
+    radius = min(area.width - 1, area.height * 2 - 1, 46)
+    if radius < 5:
+        return
+    dots, clock = Dots(scene, area, (hue, BONE, DREAM_LIT)), clock_of(scene)
+    x, y = area.width, area.height * 2
+    angle, reach = _rosette(name, radius)
+    light = 0.55 + 0.2 * np.sin(angle - clock * 0.5) + 0.15 * (reach < 0.4)
+    if strangeness:
+        reach = reach * (1 + 0.4 * strangeness * np.sin(3 * angle + 9 * reach + clock))
+        angle = angle + strangeness * 1.2 * np.sin(5 * reach + 2 * angle - clock * 0.7)
+    angle = angle + clock * 0.05
+    tint = 2 * (strangeness > 0.4)
+    dots.add(x + radius * reach * np.sin(angle), y - radius * reach * np.cos(angle), light, tint)
+    along = spread(radius * 7)
+    bands = radius - np.arange(1 + radius // 12, dtype=np.float32)[:, None]
+    across, down = bands * np.sin(along * math.tau), -bands * np.cos(along * math.tau)
+    dots.add(x + across[0, ::4], y + down[0, ::4], 0.3, 2)
+    if confidence is not None:
+        dots.add(x + across, y + down, 0.7 * (along < confidence), 1)
+        if lost[0] > confidence:
+            drift, weight, *_ = lots("crumbs", across.size).reshape(5, *across.shape)
+            fallen_s = np.maximum(lost[1] - (lost[0] - along) / (lost[0] - confidence) * 2, 0)
+            light = (along >= confidence) * (along < lost[0]) * (0.7 - 0.25 * fallen_s)
+            down = down + fallen_s * fallen_s * radius * (0.15 + 0.4 * weight)
+            dots.add(x + across + (drift - 0.5) * fallen_s * 9, y + down, light, 1)
+    pool = Rect(area.x + x // 2, area.y + y // 4, int(radius * 0.62), int(radius * 0.31))
+    shine(canvas, scene, area, pool, DREAM_LIT if tint else hue, 0.3 + 0.5 * (confidence or 0))
+    dots.draw(canvas)

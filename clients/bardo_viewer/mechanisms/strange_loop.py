@@ -1,0 +1,202 @@
+"""The Strange Loop: the pipeline curls into an impossible staircase around a mirror."""
+
+import math
+import re
+from functools import lru_cache
+
+import numpy as np
+
+from bardo_proto.atlas.episode import Episode
+from bardo_proto.atlas.thought import STEPS, Thought
+from bardo_proto.cues import Decision
+from bardo_viewer.body.eyes import EYES
+from bardo_viewer.body.noise import lots
+from bardo_viewer.body.palette import BONE, DREAM_LIT, LABEL
+from bardo_viewer.body.particles import Particles
+from bardo_viewer.body.scene import Scene
+from bardo_viewer.mechanisms.faculties import above_verdicts
+from bardo_viewer.mechanisms.filigree import (
+    WHITE,
+    Dots,
+    age_of,
+    caption,
+    clock_of,
+    shine,
+    smooth,
+    spread,
+)
+from bardo_viewer.mechanisms.mechanism import Mechanism, Rank, explaining
+from bardo_viewer.mechanisms.staircase import STAIRS, Staircase, staircase
+from bardo_viewer.paint.canvas import BOLD, ITALIC, URGENT, Canvas, Rect
+from bardo_viewer.paint.colour import mix, pick, ramp
+
+_NAME = "strange-loop"
+_CURLS_S, _STAIRS_PER_S, _MOST_REFLECTIONS = 1.6, 2.5, 4
+_SELF, _IMAGE, _CLIMBER = range(3)
+_SMALLEST = 30, 7
+
+
+def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
+    if (episode := scene.episode(_NAME)) is None:
+        return
+    area = above_verdicts(canvas, scene, scene.zones.content, roomy_from=36)
+    rows = min(1 if area.height < 18 else 2, area.height)
+    area = area._replace(height=area.height - rows)
+    _draw_words(canvas, scene, Rect(area.x, area.bottom, area.width, rows), episode)
+    if area.width < _SMALLEST[0] or area.height < _SMALLEST[1]:
+        return
+    stairs, age_s = staircase(area.width, area.height), age_of(scene, episode.since)
+    is_moving = scene.moves and not scene.is_stale
+    left_s = (episode.until or math.inf) - scene.time if is_moving else math.inf
+    curled = min(age_s / _CURLS_S, left_s / _CURLS_S, 1)
+    climbed = (age_s - _CURLS_S) * _STAIRS_PER_S % STAIRS if is_moving else 0.0
+    dots = Dots(scene, area, (scene.tones.accent, DREAM_LIT, BONE))
+    solid = smooth(curled, 0.75, 1)
+    if solid > 0:
+        _draw_stairs(canvas, scene, area, stairs, climbed, solid)
+        _add_mirror(canvas, dots, scene, area, stairs, int(episode.levels.get("depth", 1)))
+    if curled < 1:
+        _add_curling(dots, area, stairs, curled)
+    else:
+        _add_climber(dots, stairs, climbed)
+    dots.draw(canvas)
+    if solid > 0:
+        _draw_eyes(canvas, scene, area, stairs)
+    for index, name in enumerate(STEPS):
+        stair = index * STAIRS // len(STEPS)
+        share, (x, y) = _share(curled, stair), stairs.treads[stair].tolist()
+        start = (index + 0.5) / len(STEPS) * area.width * 2
+        x, y = start + (x - start) * share, 8 + (y - 8) * share
+        is_here = curled == 1 and (climbed - stair + 0.5) % STAIRS < 2
+        ink, style = mix(scene.tones.light, WHITE, 1 if is_here else 0.5), URGENT | BOLD * is_here
+        name = name.upper() if stairs.size > 8 else name[:3].upper()
+        caption(canvas, area, area.x + int(x / 2), area.y + int(y / 4), name, ink, style)
+
+
+def _share(curled: float, stair: int) -> float:
+    return smooth(curled * 1.6 - 0.35 * stair / STAIRS, 0, 0.9)
+
+
+def _add_curling(dots: Dots, area: Rect, stairs: Staircase, curled: float) -> None:
+    """Each stair unfolds from its place on the straight pipeline."""
+    x, y, stair = stairs.outline[:, :: stairs.outline.shape[1] // 2500 + 1]
+    shares = np.array([_share(curled, one) for one in range(STAIRS)], np.float32)
+    index = stair.astype(np.intp)
+    share, (tread_x, tread_y) = shares.take(index), stairs.treads.T.take(index, axis=1)
+    flat_x = (stair + 1) * (area.width * 2 / STAIRS) + (x - tread_x) * 0.55
+    flat_y = 8 + (y - tread_y) * 0.12
+    dots.add(flat_x + (x - flat_x) * share, flat_y + (y - flat_y) * share, 0.5 + 0.2 * share)
+
+
+def _draw_stairs(
+    canvas: Canvas, scene: Scene, area: Rect, stairs: Staircase, climbed: float, solid: float
+) -> None:
+    tones, behind = scene.tones, (climbed + 0.3 - spread(STAIRS) * STAIRS) % STAIRS
+    warmth = (solid * (0.56 + 0.44 / (1 + 0.25 * behind * behind))).take(stairs.stair)
+    stone = mix(tones.void, tones.accent, 0.28), mix(tones.void, tones.accent, 0.54)
+    canvas.paper[area.cells] = pick(ramp([tones.void, *stone], 16), stairs.paper * warmth)
+    canvas.stamp(area, stairs.glyphs, pick(tones.body, stairs.ink * (warmth + 0.3 * solid)))
+
+
+def _add_climber(dots: Dots, stairs: Staircase, climbed: float) -> None:
+    """A thought that hops up one stair after another, and gets no higher."""
+    lag, scatter_x, scatter_y, *_ = lots("climber", int(stairs.size * 7))
+    at = (climbed - lag * lag * 2.2) % STAIRS
+    stair, share = at.astype(np.intp), at % 1
+    here, onward = (
+        stairs.treads.T.take(stair, 1, mode="wrap"),
+        stairs.treads.T.take(stair + 1, 1, mode="wrap"),
+    )
+    x, y = here + (onward - here) * share
+    girth = stairs.size * 0.22 * (1.1 - lag)
+    hop = (np.sin(share * math.pi) * 0.4 + 0.15) * stairs.size
+    dots.add(
+        x + (scatter_x - 0.5) * girth,
+        y - hop + (scatter_y - 0.5) * girth,
+        1.1 - 0.6 * lag,
+        _CLIMBER,
+    )
+
+
+def _bodies(stairs: Staircase) -> tuple[float, float]:
+    """The creature's radius, and how far it floats from the glass."""
+    radius = stairs.size * 0.4
+    return radius, radius * 1.45
+
+
+def _add_mirror(
+    canvas: Canvas, dots: Dots, scene: Scene, area: Rect, stairs: Staircase, depth: int
+) -> None:
+    """The creature, and its image. Each further depth of self-reference is one more, receding."""
+    (x, y), (radius, apart), clock = stairs.well, _bodies(stairs), clock_of(scene)
+    turn, rise, *_ = lots(scene.golem, int(radius * radius * 2.2) + 20)
+    up = rise * 1.5 - 0.5
+    across = np.sin(turn * math.tau + clock * 0.2) * np.sqrt(1 - up * up)
+    shell = np.clip((np.hypot(across, up) - 0.68) * 4, 0, 0.8) + 0.6 * (up < -0.36)
+    along, root = spread(int(radius * 1.1) + 1), spread(5)[:, None] * 1.6 - 0.64
+    sway = (root + 0.14 * np.sin(along * 5 - clock * 1.2 + root * 9) - 0.3 * along * along).ravel()
+    hang = np.tile(along, len(root))
+    across, down = np.concatenate([across, sway]), np.concatenate([-up, 0.55 + 0.85 * hang])
+    light = np.concatenate([np.minimum(shell, 0.85), 0.7 - 0.45 * hang])
+    dots.add(x - apart + across * radius, y + down * radius * 0.9, light, _SELF)
+    far = apart
+    for order in range(min(max(depth, 1), _MOST_REFLECTIONS)):
+        size = radius * 0.5**order
+        image = (part[:: 2**order] for part in (across, down, light))
+        image_x, image_y, image_light = image
+        dots.add(x + far - image_x * size, y + image_y * size * 0.9, image_light * 0.9, _IMAGE)
+        far += size * 1.65
+    glass = spread(int(radius * 3) + 2)
+    glint = 0.6 + 0.35 * np.sin(glass * 5 - clock * 2)
+    dots.add(x + 0 * glass, y + (glass * 2.7 - 1.25) * radius, glint, _CLIMBER)
+    pool = Rect(area.x + int(x / 2), area.y + int(y / 4), int(apart * 1.2), int(radius * 0.4))
+    shine(canvas, scene, area, pool, DREAM_LIT, 0.6)
+
+
+def _draw_eyes(canvas: Canvas, scene: Scene, area: Rect, stairs: Staircase) -> None:
+    face, (radius, apart) = scene.snapshot.face if scene.snapshot else None, _bodies(stairs)
+    pupil = "–" if face is None or scene.is_stale else EYES[face].pupil
+    for side, ink in ((-1, scene.tones.light), (1, mix(DREAM_LIT, WHITE, 0.5))):
+        x = area.x + round((stairs.well[0] + side * (apart - radius * 0.18)) / 2 - 0.5)
+        y = area.y + int((stairs.well[1] - radius * 0.15) / 4)
+        caption(canvas, area, x, y, pupil + " " * int(radius / 4 + 0.2) + pupil, ink, URGENT | BOLD)
+
+
+def _draw_words(canvas: Canvas, scene: Scene, area: Rect, episode: Episode) -> None:
+    decisions = [one.cue for one in scene.entries[-40:] if isinstance(one.cue, Decision)]
+    source = episode.sources[0] if episode.sources else episode.position
+    said = [*episode.words, *(one.text for one in decisions if one.entry == source)]
+    centre, depth = area.x + area.width // 2, episode.levels.get("depth")
+    about = (
+        "STRANGE LOOP" + (f" · depth {depth:.0f}" if depth else "") + " · derived" * episode.derived
+    )
+    if earlier := [one.text for one in decisions if one.entry < source]:
+        about += f" · EXECUTE → OBSERVE: “{earlier[-1][:200]}”"
+    if episode.words:
+        words = f"“{_sentence(said[-1], episode.words[0])}”"
+        words += " · derived" * (episode.derived and area.height < 2)
+        caption(canvas, area, centre, area.y, words, scene.tones.speech, URGENT | ITALIC)
+    if area.height > 1 or not episode.words:
+        caption(canvas, area, centre, area.bottom - 1, about, LABEL)
+
+
+@lru_cache(maxsize=4)
+def _sentence(text: str, phrase: str) -> str:
+    return next((one for one in re.split(r"(?<=[.!?]) ", text) if phrase in one.lower()), phrase)[
+        :300
+    ]
+
+
+MECHANISM = Mechanism(
+    _NAME,
+    "Strange Loop: it thinks about its thinking",
+    Rank.TRIGGERED,
+    "instead",
+    ("mind", "workspace", "parliament"),
+    _draw,
+    episode=_NAME,
+    shows=lambda scene: scene.distorts,
+    # So that the Mind has its panel when this ends.
+    needs=(Thought,),
+    command=explaining(_NAME),
+)

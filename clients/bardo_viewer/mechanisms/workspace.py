@@ -1,0 +1,252 @@
+"""The Global Workspace: seven specialists around the context, which only some outputs enter."""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from bardo_proto.atlas.thought import SPECIALISTS, Percept, Thought
+from bardo_viewer.body.noise import Floats, lots
+from bardo_viewer.body.palette import LABEL
+from bardo_viewer.body.particles import Particles
+from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.typography import fitted
+from bardo_viewer.mechanisms.faculties import hue_of
+from bardo_viewer.mechanisms.filigree import (
+    Dots,
+    age_of,
+    caption,
+    clock_of,
+    globe,
+    in_turn,
+    living,
+    shine,
+    smooth,
+    spread,
+)
+from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank, draw_waiting, explaining
+from bardo_viewer.paint.canvas import BOLD, REVERSE, URGENT, Canvas, Rect
+from bardo_viewer.paint.typeset import shorten, width_of
+from bardo_viewer.view import Row
+
+NO_PERCEPTS = "Nothing has been perceived yet. The workspace waits for workspace.item events."
+_GAP_S, _FLIGHT_S, _BROADCAST_S, _STRAYS_S = 0.04, 0.25, 0.55, 0.9
+_HUES = tuple(hue_of(name) for name in SPECIALISTS)
+_INDEX = {name: index for index, name in enumerate(SPECIALISTS)}
+_BODY = len(_HUES)
+# Clockwise from the top, in the orbit's half-axes. The gap at the foot is the tally's.
+_PLACES = ((0, -1), (0.86, -0.66), (1, 0.04), (0.8, 0.8), (-0.8, 0.8), (-1, 0.04), (-0.86, -0.66))
+_SMALLEST = 40, 7
+
+
+class _Orbit(NamedTuple):
+    """In dots: the centre, the workspace's half-axes, and each specialist's globe."""
+
+    x: float
+    y: float
+    across: float
+    down: float
+    radius: float
+    nodes: Floats
+
+
+@lru_cache(maxsize=8)
+def _orbit(width: int, height: int) -> _Orbit:
+    radius = min(max(height * 0.27, 2), 9, width * 0.06)
+    x, y = width, height * 2 + radius * 0.3
+    far = min(width * 0.6, height * 6.5), height * 2 - radius * 1.1
+    nodes = np.array(_PLACES, np.float32) * far + (x, y)
+    return _Orbit(x, y, far[0] * 0.6, far[1] * 0.62, radius, nodes.astype(np.float32))
+
+
+def is_on_the_mind(scene: Scene) -> bool:
+    """The MAGI's own words come before a workspace that is only derived."""
+    thought = scene.panel(Thought)
+    percepts = [*thought.context[-1:], *thought.missed[-1:]] if thought else []
+    return any(not (one.derived and scene.council) for one in percepts)
+
+
+def choices(scene: Scene) -> list[Choice]:
+    return [Choice(name, f"explain workspace/{name}") for name in SPECIALISTS]
+
+
+def draw_workspace(canvas: Canvas, scene: Scene, area: Rect) -> None:
+    thought = scene.panel(Thought)
+    if thought is None or not (thought.context or thought.missed):
+        draw_waiting(canvas, scene, area, NO_PERCEPTS)
+        return
+    if scene.view.pick in _INDEX:
+        rows = min(max(area.height // 4, 2), 7, area.height)
+        area = area._replace(height=area.height - rows)
+        _draw_outputs(canvas, scene, Rect(area.x, area.bottom, area.width, rows), thought)
+    turns = in_turn([one.time for one in thought.percepts], _GAP_S)
+    ages = [age_of(scene, turn) for turn in turns]
+    flights = [flight for flight in zip(thought.percepts, ages, strict=True) if flight[1] >= 0]
+    if area.width < _SMALLEST[0] or area.height < _SMALLEST[1]:
+        _draw_context(canvas, scene, area, thought, flights)
+        return
+    orbit = _orbit(area.width, area.height)
+    dots = Dots(scene, area, (*_HUES, scene.tones.accent))
+    _add_halo(dots, scene, orbit)
+    _add_flights(dots, scene, orbit, flights[-14:])
+    _light(canvas, dots, scene, area, orbit, flights)
+    dots.draw(canvas)
+    _name_specialists(canvas, scene, area, orbit, thought)
+    width, height = int(orbit.across * 0.82), max(int(orbit.down * 0.34), 2)
+    middle = area.x + int(orbit.x / 2 - width / 2), area.y + round(orbit.y / 4 - height / 2)
+    _draw_context(canvas, scene, Rect(*middle, width, height), thought, flights)
+    tally = f"{sum(one.promoted for one, _ in flights)} of {len(flights)} reached the workspace"
+    tally += " · derived" * any(one.derived for one in thought.percepts or thought.context[-1:])
+    caption(canvas, area, area.x + area.width // 2, area.bottom - 1, tally, LABEL)
+
+
+def _add_halo(dots: Dots, scene: Scene, orbit: _Orbit) -> None:
+    """The workspace's rim: a wreath that streams around the words, thinning outward."""
+    turn, out, pace, spark, _ = lots("halo", min(int(orbit.across * orbit.down * 0.5), 1100))
+    clock, out = clock_of(scene), out * out * out
+    angle = turn * math.tau + clock * (np.floor(pace * 3) + 1) * 0.1
+    reach = 1 + 0.3 * out + 0.025 * np.sin(5 * angle + clock + spark * 3)
+    light = 0.72 - 0.55 * out + 0.14 * np.sin(2 * angle - clock * 0.7)
+    x, y = orbit.across * reach * np.cos(angle), orbit.down * reach * np.sin(angle)
+    dots.add(orbit.x + x, orbit.y + y, light, _BODY)
+
+
+def _add_flights(
+    dots: Dots, scene: Scene, orbit: _Orbit, flights: list[tuple[Percept, float]]
+) -> None:
+    """A promoted output lights a line to the centre. Any other turns aside at the rim."""
+    if not flights:
+        return
+    table = [(_INDEX[one.specialist], one.promoted, min(age, 9)) for one, age in flights]
+    hue, promoted, age = np.array(table, np.float32).T[:, :, None]
+    start = (orbit.nodes[hue[:, 0].astype(np.intp)] - (orbit.x, orbit.y)).astype(np.float32)
+    across, down = start[:, :1] / orbit.across, start[:, 1:] / orbit.down
+    far, bearing = np.hypot(across, down), np.arctan2(down, across)
+    along, clock = spread(int(orbit.across * 0.8)), clock_of(scene)
+    lost, order = 1 - promoted, spread(len(flights))[:, None]
+    ends_at = promoted * 0.9 + lost * (1.2 + 0.2 * order)
+    reach = far + (ends_at - far) * (promoted * along + lost * np.minimum(along * 1.8, 1) ** 0.7)
+    angle = bearing + lost * along * along * (0.5 + 0.4 * order)
+    behind = age / (promoted * _FLIGHT_S + lost * _STRAYS_S) - along
+    beads = np.sin(along * 22 - clock * 6)
+    head = 0.5 / (1 + 9 * np.abs(behind))
+    light = (promoted * (0.7 + 0.14 * beads) + lost * 0.36 * (beads > 0) + head) * (behind >= 0)
+    x, y = orbit.across * reach * np.cos(angle), orbit.down * reach * np.sin(angle)
+    dots.add(orbit.x + x, orbit.y + y, light, hue)
+    # A beam is a spindle of three strands.
+    girth = np.sin(along * math.pi) * np.sin(along * 7 - clock * 3) * orbit.radius * 0.35
+    girth = girth * np.array([-1, 1], np.float32)[:, None, None]
+    x, y = x - girth * np.sin(bearing), y + girth * np.cos(bearing)
+    dots.add(orbit.x + x, orbit.y + y, light * promoted * 0.8, hue)
+
+
+def _light(
+    canvas: Canvas,
+    dots: Dots,
+    scene: Scene,
+    area: Rect,
+    orbit: _Orbit,
+    flights: list[tuple[Percept, float]],
+) -> None:
+    """The lamps, the globes, and the wave in which what has entered is broadcast to all."""
+    arrivals = [(one, age - _FLIGHT_S) for one, age in flights if one.promoted and age >= _FLIGHT_S]
+    glow = 0.62 + 0.38 * max((1 - smooth(age, 0, 0.8) for _, age in arrivals), default=0)
+    centre = area.x + int(orbit.x / 2), area.y + int(orbit.y / 4)
+    pool = Rect(*centre, int(orbit.across * 0.8), int(orbit.down * 0.4))
+    shine(canvas, scene, area, pool, scene.tones.accent, glow)
+    for one, age in arrivals[-2:]:
+        if (share := age / _BROADCAST_S) < 1:
+            angle, reach = spread(int(orbit.across * 4)) * math.tau, 1 + 0.75 * share**0.7
+            x, y = orbit.across * reach * np.cos(angle), orbit.down * reach * np.sin(angle)
+            dots.add(orbit.x + x, orbit.y + y, 0.75 - 0.6 * share, _INDEX[one.specialist])
+    levels = [0.0] * len(SPECIALISTS)
+    for one, _ in flights:
+        index = _INDEX[one.specialist]
+        levels[index] = max(levels[index], 1.0 if one.promoted else 0.4)
+    for (x, y), hue, level in zip(orbit.nodes.tolist(), _HUES, levels, strict=True):
+        size = int(orbit.radius * 1.1) + 1, int(orbit.radius * 0.5) + 1
+        at = Rect(area.x + int(x / 2), area.y + int(y / 4), *size)
+        shine(canvas, scene, area, at, hue, 0.25 + 0.6 * level)
+    across, up, front = globe(int(orbit.radius**2 * 2.6), clock_of(scene))
+    lit = np.array(levels, np.float32)[:, None]
+    size_of = orbit.radius * (0.75 + 0.25 * lit)
+    x, y = orbit.nodes[:, :1] + size_of * across, orbit.nodes[:, 1:] + size_of * up
+    dots.add(x, y, 0.42 + 0.3 * lit + 0.2 * front, np.arange(len(_HUES), dtype=np.float32)[:, None])
+
+
+def _name_specialists(
+    canvas: Canvas, scene: Scene, area: Rect, orbit: _Orbit, thought: Thought
+) -> None:
+    latest = {one.specialist: one for one in thought.percepts}
+    clear, rows = int(orbit.radius / 2) + 3, min(area.height // 7, 3)
+    for name, hue, (x, y) in zip(SPECIALISTS, _HUES, orbit.nodes.tolist(), strict=True):
+        x, y, one = area.x + int(x / 2), area.y + int(y / 4), latest.get(name)
+        on_left, on_top = x < area.x + area.width // 3, name == SPECIALISTS[0]
+        room = min(x - clear - area.x + 1 if on_left else area.right - x - clear, 36)
+        said = fitted(one.text, room, 1 if on_top else rows) if one else []
+        top = min(max(y - (rows + 1) // 2 * (not on_top), area.y), area.bottom - 1 - len(said))
+        style = URGENT | BOLD | REVERSE * (scene.view.pick == name)
+        ink = scene.tones.plain if one and one.promoted else LABEL
+        lines = [(shorten(name.upper(), room), living(scene, hue), style)]
+        for row, (line, colour, look) in enumerate(lines + [(s, ink, URGENT) for s in said]):
+            is_before = on_left or (on_top and row == 0)
+            left = x - clear + 1 - width_of(line) if is_before else x + clear
+            canvas.write(left, top + row * (not on_top), line, colour, look)
+        left = x - clear - (room if on_left else 8 * on_top)
+        spot = Rect(left, top, 2 * clear + room + 8 * on_top, max(rows, y - top) + 1)
+        canvas.hotspots.append((spot, f"pick {name}"))
+
+
+def _draw_context(
+    canvas: Canvas, scene: Scene, area: Rect, thought: Thought, flights: list[tuple[Percept, float]]
+) -> None:
+    """This round's are bright. While it has none, the last context lingers, dimly."""
+    present = [one for one, age in flights if one.promoted and age >= _FLIGHT_S]
+    under_way = {one.position for one in thought.percepts}
+    older = [one for one in thought.context if one.position not in under_way]
+    shown = (present or older[-3:])[-area.height :] if area.height > 0 else []
+    centre, has_title = area.x + area.width // 2, area.height >= len(shown) + 2
+    rows = min((area.height - 2 * has_title) // max(len(shown), 1), 2)
+    lines = [
+        (line, living(scene, _HUES[_INDEX[one.specialist]]) if present else LABEL)
+        for one in shown
+        for line in fitted(one.text, area.width - 2, rows)
+    ]
+    if has_title:
+        lines = [("GLOBAL WORKSPACE", scene.tones.speech), ("", 0), *lines]
+    top = area.y + (area.height - len(lines)) // 2
+    for y, (line, ink) in enumerate(lines, area.y if has_title and area.height < 9 else top):
+        caption(canvas, area, centre, y, line, ink, URGENT | BOLD * bool(present))
+
+
+def _draw_outputs(canvas: Canvas, scene: Scene, area: Rect, thought: Thought) -> None:
+    name = scene.view.pick or ""
+    outputs = [*{one.text: one for one in thought.outputs_of(name)}.values()]
+    outputs, hue = sorted(outputs, key=lambda one: -one.position), living(scene, hue_of(name))
+    heading = f"─ {name.upper()}: {'its latest outputs' if outputs else 'no output yet'} "
+    canvas.write(area.x, area.y, heading.ljust(area.width, "─"), hue, limit=area.width)
+    for y, one in zip(range(area.y + 1, area.bottom), outputs, strict=False):
+        fate = "✦ broadcast " if one.promoted else "· peripheral"
+        salience = "" if one.salience is None else f" {one.salience:4.0%}"
+        line = shorten(f"{fate}{salience}  {one.text}", area.width)
+        canvas.write(area.x, y, line, scene.tones.plain if one.promoted else LABEL)
+        canvas.hotspots.append((Rect(area.x, y, area.width, 1), f"explain event/{one.position}"))
+
+
+def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
+    draw_workspace(canvas, scene, scene.zones.content)
+
+
+MECHANISM = Mechanism(
+    "workspace",
+    "Global Workspace: what reaches the context",
+    Rank.AMBIENT,
+    "view",
+    ("mind",),
+    _draw,
+    needs=(Thought,),
+    choices=choices,
+    command=explaining("workspace"),
+    hints=(Row("↑↓", "specialist", "older"),),
+)
