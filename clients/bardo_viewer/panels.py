@@ -72,13 +72,14 @@ class Panels:
             setattr(self, panel, reply.bookmarks if isinstance(reply, wire.Bookmarks) else reply)
 
     def wants_of_atlas(
-        self, kinds: Iterable[type[Content]], seen: Snapshot, through: int
+        self, kinds: Iterable[type[Content]], seen: Snapshot, shown: int, heard: int
     ) -> Iterator[Want]:
         """Those that are no longer wanted are dropped, so that none comes back out of date."""
         named = {kind.name(): kind for kind in kinds}
         self.contents = {name: held for name, held in self.contents.items() if name in named}
         turns = [episode.position for episode in seen.episodes.values()]
         for name, kind in named.items():
+            through = heard if kind.can_withhold else shown
             query = wire.GetPanel(seen.golem, name, seen.time if kind.is_timed else None, through)
             about = seen.playback and seen.playback.seeks, turns, name in self.contents
             yield Want(name, query, about, kind.every_s, changes=name not in self.contents)

@@ -124,7 +124,7 @@ class Stage:
             self._keep_in_view(seen, window[1] - window[0], recentre=False)
         scene = self.scene(0, *self.size)
         needs = (kind for mechanism in programme_of(scene).all for kind in mechanism.needs)
-        yield from self.panels.wants_of_atlas(needs, seen, self.through)
+        yield from self.panels.wants_of_atlas(needs, seen, self.through, self.heard_through)
         columns = scene.zones.timeline.width if self.shows_timeline else 0
         needs_chart = SCREENS[self.view.screen].needs_chart
         yield from self.panels.wants(

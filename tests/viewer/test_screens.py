@@ -196,7 +196,7 @@ def test_plain_lines_keep_the_lead_and_say_each_thing_once():
 def test_a_second_click_before_the_next_frame_does_nothing():
     session = Session()
     session.press(":")
-    y, columns = cells_of(session.canvas, "Mind: the three")
+    y, columns = cells_of(session.canvas, "Mind: steps")
     for _ in range(2):
         session.controls.click(columns.start, y)
     assert (session.view.screen, session.view.modals) == ("mind", [])

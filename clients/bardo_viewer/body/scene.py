@@ -106,8 +106,14 @@ class Scene:
     def panel(self, kind: type[_C]) -> _C | None:
         """The same object for as long as it is unchanged. None until it has come."""
         found = self.panels.contents.get(kind.name())
-        is_shown = found and self._may_show(found.through)
-        return found.content if found and is_shown and isinstance(found.content, kind) else None
+        if found is None or found.through > self.heard_through:
+            return None
+        content = found.content if isinstance(found.content, kind) else None
+        return (
+            content.before(self.watermark)
+            if content and found.through >= self.watermark
+            else content
+        )
 
     def _may_show(self, position: int) -> bool:
         return position < self.watermark and position <= self.heard_through

@@ -22,6 +22,8 @@ _BENCHES = ((0.97, 17), (0.62, 11))
 # In the order of speaking, far apart, so that a small debate fills the hall.
 _FIRST_SEATS = (4, 12, 22, 1, 15, 8, 19, 25, 6, 10, 2, 14, 17, 27)
 _SEATING = [*_FIRST_SEATS, *(seat for seat in range(SEATS) if seat not in _FIRST_SEATS)]
+# In a lower chamber the names would cover the flames, whose colours say who is who.
+_NAMED_FROM = 8
 _CHAIR = np.array([[-1, 0, 1, -1, 1], [-3, -3, -3, -2, -2]], np.float32)
 
 
@@ -145,7 +147,10 @@ def _name_seats(
         width = width_of(label)
         left = min(max(x - width // 2, area.x), area.right - width)
         canvas.hotspots.append((Rect(x - 2, y - 2, 5, 3), f"pick {name}"))
-        if all(y != row or left > end or left + width < start for row, start, end in taken):
+        is_wanted = area.height >= _NAMED_FROM or name == scene.view.pick
+        if is_wanted and all(
+            y != row or left > end or left + width < start for row, start, end in taken
+        ):
             taken.append((y, left, left + width))
             ink = LABEL if one.fate == "overruled" else living(scene, hue_of(name))
             canvas.write(left, y, label, ink, URGENT | BOLD | REVERSE * (scene.view.pick == name))

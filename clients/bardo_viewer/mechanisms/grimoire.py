@@ -16,11 +16,12 @@ from bardo_viewer.mechanisms.shelf import Book, book_of, book_width, shelf
 from bardo_viewer.paint.canvas import BOLD, ITALIC, KEPT, UNDERLINE, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
 from bardo_viewer.paint.pasting import paste
-from bardo_viewer.paint.typeset import shorten, width_of
+from bardo_viewer.paint.typeset import shorten, typeset, width_of
 from bardo_viewer.view import Modal, Row
 
 NO_ENTRIES = "No entries yet. The Grimoire waits for grimoire.insight or grimoire.warning events."
 _FILTER, _PAGE_FROM, _BAR = "grimoire filter", 100, 10
+_LEADER = typeset("· " * 200)
 
 
 class _Same:
@@ -83,14 +84,14 @@ def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
         area = area._replace(width=area.width - width - 3)
         if found:
             _draw_page(canvas, scene, Rect(area.right + 3, area.y, width, area.height), found[at])
-    rows = min(area.height * 3 // 10, 13) if area.height >= 12 and knowledge.entries else 0
+    rows = min(area.height * 3 // 10, 12) if area.height >= 12 and knowledge.entries else 0
     if rows:
         chosen = found[at].id if found else ""
         _draw_shelf(canvas, scene, area._replace(height=rows), knowledge, chosen)
     _draw_heading(canvas, scene, Rect(area.x, area.y + rows, area.width, 1), knowledge, len(found))
     top = area.y + rows + 1 + (area.height > 20)
     listing = Rect(area.x, top, area.width, max(area.bottom - top, 0))
-    pitch = 2 if len(knowledge.entries) * 2 <= listing.height + 1 else 1
+    pitch = 2 if len(knowledge.entries) * 2 <= listing.height + 2 else 1
     shown = (listing.height + pitch - 1) // pitch
     first = max(min(at - shown // 2, len(found) - shown), 0)
     for y, entry in zip(range(top, listing.bottom, pitch), found[first:], strict=False):
@@ -155,7 +156,9 @@ def _draw_row(canvas: Canvas, scene: Scene, line: Rect, entry: Lore) -> None:
                 scene.tones.speech,
                 URGENT | UNDERLINE,
             )
-    x = line.x + 2 + room
+    x, end = line.x + 2 + room, line.x + 3 + width_of(text)
+    end += (end - line.x) % 2
+    canvas.place(end, line.y, _LEADER, GHOST, 0, max(x - end, 0))
     if bar:
         uses = f"{entry.retrievals}×" if entry.retrievals < 10_000 else "many"
         canvas.write(x, line.y, uses.rjust(6) * bool(entry.retrievals), LABEL)
@@ -181,7 +184,7 @@ def _draw_page(canvas: Canvas, scene: Scene, area: Rect, entry: Lore) -> None:
         "no confidence given" if confidence is None else f"confidence {confidence:.0%}",
         f"retrieved {entry.retrievals:,}×" if entry.retrievals else "never retrieved",
         f"contradicted {entry.contradictions:,}×" * bool(entry.contradictions),
-        f"{entry.id} · {span(scene.time - entry.time)} old",
+        f"{entry.id} · written {span(scene.time - entry.time)} ago",
     ]
     words = fitted(text, area.width - 2, max(area.height - seal.height - 8, 1))
     lines = [(about.upper(), living(scene, hue), BOLD), ("", 0, 0)]

@@ -174,7 +174,7 @@ def _draw_words(canvas: Canvas, scene: Scene, area: Rect, episode: Episode) -> N
         about += f" · EXECUTE → OBSERVE: “{earlier[-1][:200]}”"
     if episode.words:
         words = f"“{_sentence(said[-1], episode.words[0])}”"
-        words += " · derived" * (episode.derived and area.height < 2)
+        words = "derived: " * (episode.derived and area.height < 2) + words
         caption(canvas, area, centre, area.y, words, scene.tones.speech, URGENT | ITALIC)
     if area.height > 1 or not episode.words:
         caption(canvas, area, centre, area.bottom - 1, about, LABEL)

@@ -98,6 +98,7 @@ def draw_workspace(canvas: Canvas, scene: Scene, area: Rect) -> None:
     _draw_context(canvas, scene, Rect(*middle, width, height), thought, flights)
     tally = f"{sum(one.promoted for one, _ in flights)} of {len(flights)} reached the workspace"
     tally += " · derived" * any(one.derived for one in thought.percepts or thought.context[-1:])
+    tally = tally if area.width >= 90 else tally.replace("reached the workspace", "broadcast")
     caption(canvas, area, area.x + area.width // 2, area.bottom - 1, tally, LABEL)
 
 

@@ -28,7 +28,7 @@ class Screen(NamedTuple):
 
 SCREENS = {
     "hearth": Screen("h", "Hearth: the whole body", hearth.draw, inside.draw),
-    "mind": Screen("m", "Mind: steps and voices", mind.draw, triptych.draw),
+    "mind": Screen("m", "Mind: steps and the MAGI", mind.draw, triptych.draw),
     "grimoire": Screen("g", "Grimoire: what it knows"),
     "dreams": Screen("d", "Dreams: its sleep"),
     "mortality": Screen("f", "Mortality: its fate", mortality.draw, corridor.draw, True),

@@ -1,6 +1,6 @@
 """What every panel shares."""
 
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from msgspec import Struct
 
@@ -12,6 +12,11 @@ class Content(Struct, tag_field="panel"):
     every_s: ClassVar[float] = 0.1
     # Whether it changes with time, and not only with events.
     is_timed: ClassVar[bool] = False
+    # Whether it is fetched past the watermark, since `before` can take out what must wait.
+    can_withhold: ClassVar[bool] = False
+
+    def before(self, position: float) -> Self | None:
+        return None
 
     @classmethod
     def name(cls) -> str:

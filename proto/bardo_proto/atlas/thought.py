@@ -1,6 +1,9 @@
 """One tick's thinking, and the context that the last few have left."""
 
+from typing import ClassVar, Self
+
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from bardo_proto.atlas.content import Content
 
@@ -68,6 +71,9 @@ def fate_of(voice: Voice, ruling: Ruling | None) -> str | None:
 class Thought(Content, tag="thought"):
     """Every list is oldest first."""
 
+    # A clip has no state from before its cut, and must draw a waiting decision as the log does.
+    can_withhold: ClassVar[bool] = True
+
     # The present round's, which began at this position.
     began: int = 0
     steps: list[Step] = field(default_factory=list)
@@ -91,6 +97,14 @@ class Thought(Content, tag="thought"):
     # Until these times the agent's own reports are relied on, and nothing is derived.
     steps_told_until: float = 0.0
     percepts_told_until: float = 0.0
+
+    def before(self, position: float) -> Self:
+        lists = {
+            name: [one for one in getattr(self, name) if one.position < position]
+            for name in ("steps", "percepts", "context", "missed", "voices")
+        }
+        ruling = self.ruling if self.ruling and self.ruling.position < position else None
+        return replace(self, ruling=ruling, **lists)
 
     def outputs_of(self, specialist: str) -> list[Percept]:
         """A specialist's latest, of any round."""
