@@ -10,6 +10,12 @@ FOLDER = Path(__file__).parent / "gallery"
 # By mechanism: its scenario, the second, and the options of `bardo frame`.
 GALLERY = {
     "nagel": ("nagel", 92, "--screen nagel"),
+    "tunnel": ("tunnel", 64, "--screen tunnel"),
+    "outside-the-tunnel": ("tunnel", 64, "--screen outside-the-tunnel"),
+    "near-death": ("near-death", 130.4, "--screen mortality"),
+    "back-from-the-river": ("near-death", 153, "--screen mortality"),
+    "ganzfeld": ("ganzfeld", 75, ""),
+    "cathedral": ("cathedral", 66.3, "--screen ambient --size 140x44"),
 }  # fmt: skip
 
 

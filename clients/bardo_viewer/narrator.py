@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from bardo_proto.cues import Decision
 from bardo_proto.snapshot import CLOCKS, VOICES, Snapshot
 from bardo_proto.text import safe_text
-from bardo_viewer.body.ground import status
+from bardo_viewer.body.ground import feed_silence, status
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.voices import heard_remarks
 from bardo_viewer.link import Link
@@ -57,6 +57,10 @@ class Narrator:
             yield "link", word, f"link: {word[2:].lower()}, {detail}"
         if seen is not None:
             yield "golem", seen.golem, f"golem: {seen.golem}{', simulated' * seen.simulated}"
+            if "ganzfeld" in seen.episodes and not scene.is_stale:
+                silence = feed_silence(scene)
+                words = f"silent for {silence}" if silence else "no longer silent"
+                yield "feed", bool(silence), f"market feed: {words}"
             for topic in ("emotion", "phase"):
                 if word := getattr(seen, topic):
                     yield topic, word, f"{topic}: {word}"

@@ -96,12 +96,17 @@ class View:
     skipped: dict[str, float] = field(default_factory=dict)
     epigraph: Epigraph | None = None
 
+    # Where the key for the ambient screen leads back to.
+    came_from: str = "hearth"
+
     @property
     def place(self) -> str:
         """A screen, one of the Atlas's views, or a screen from within such as `mind/inside`."""
         return self.facet or self.screen + "/inside" * (self.first_person and self.screen in INSIDE)
 
     def go_to(self, screen: str, facet: str | None = None) -> None:
+        if screen == "ambient" != self.screen:
+            self.came_from = self.facet or self.screen
         self.screen, self.facet, self.other_side, self.modals = screen, facet, False, []
         self.scrolled_to, self.selected, self.help_from, self.pick = None, None, 0, None
 

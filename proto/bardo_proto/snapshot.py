@@ -141,4 +141,6 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     signals: dict[str, Level] = {}
     # The Atlas's that are under way, or have just ended.
     episodes: dict[str, Episode] = {}
+    # How often it has come back from near death.
+    survivals: int = 0
     playback: Playback | None = None

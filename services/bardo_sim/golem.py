@@ -257,6 +257,9 @@ class Golem:
             _FIRST_VOTE_S + thinking_s,
             native.DecisionMade(text, tier, f"d{tick}", marker_id, ruling.verdict),
         )
+        if self._story.leaves_scent and marker_id:
+            layer, strength = "threat" if valence < 0 else "opportunity", abs(valence)
+            yield 0, catalogue.CoordinationPheromoneDeposited(layer, evidence.situation, strength)
         if self._stake != before:
             action = "buy" if self._stake > before else "sell"
             yield 0, inner.MindStep("execute", action)

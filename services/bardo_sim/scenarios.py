@@ -59,14 +59,14 @@ SCENARIOS = {
     "parliament": _atlas("mind", _STIRRING, Story(prelude_ticks=3)),
     "grimoire": _atlas("grimoire", _STIRRING, _LIVED),
     "jamais-vu": _atlas("grimoire", _SHOCK, Story(seasoning=50)),
-    "tunnel": _atlas("mortality", _STIRRING, _LIVED, Lot(lifespan_ticks=220)),
+    "tunnel": _atlas("tunnel", _STIRRING, _LIVED, Lot(lifespan_ticks=220)),
     "near-death": _atlas(
         "mortality",
         _STIRRING,
-        Story(prelude_ticks=120, generation=3, rescued_at=155, reports_phi=False),
-        Lot(lifespan_ticks=1200, levy=0.6, levied=range(119, 155), reserve=0.06, fate=0.0),
+        Story(prelude_ticks=120, generation=3, rescued_at=147, reports_phi=False),
+        Lot(lifespan_ticks=1200, levy=0.6, levied=range(119, 147), reserve=0.06, fate=0.0),
     ),
     "ganzfeld": _atlas("hearth", _STIRRING, _LIVED._replace(outage=range(52, 110))),
     "nagel": _atlas("nagel", _STIRRING, Story(prelude_ticks=80)),
-    "cathedral": _atlas("ambient", _STIRRING, _LIVED),
+    "cathedral": _atlas("ambient", _STIRRING, _LIVED._replace(leaves_scent=True)),
 }

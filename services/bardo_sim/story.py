@@ -20,5 +20,7 @@ class Story(NamedTuple):
     uncharted: tuple[str, ...] = ()
     # After this many bad outcomes in a row, it turns to its own reasoning.
     doubts_after: int = 4
+    # Whether it marks each decision with a pheromone, of threat or of opportunity.
+    leaves_scent: bool = False
     # Without its own figure, the daemon works out Φ.
     reports_phi: bool = True

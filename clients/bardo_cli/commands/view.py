@@ -1,6 +1,7 @@
 """Viewers on the present, and on the past."""
 
 import contextlib
+import dataclasses
 import shlex
 import signal
 import sys
@@ -31,6 +32,19 @@ def watch(name: str | None, golem: str | None, connect: str | None) -> None:
     from bardo_cli.hosting import run_viewer
 
     run_viewer(Address.parse(connect), name or golem, viewer_flags.preferences())
+
+
+@click.command()
+@click.argument("name", metavar="[GOLEM]", type=golem_name, required=False)
+@options.golem
+@viewer_flags.for_viewer
+@options.connect
+def ambient(name: str | None, golem: str | None, connect: str | None) -> None:
+    """Watch a Golem's streams as the Data Cathedral. a or F11 leaves it, and q quits."""
+    from bardo_cli.hosting import run_viewer
+
+    preferences = dataclasses.replace(viewer_flags.preferences(), screen="ambient")
+    run_viewer(Address.parse(connect), name or golem, preferences)
 
 
 @click.command()

@@ -11,6 +11,8 @@ from bardo_viewer.paint.colour import Colours
 class Bearing:
     # From 0 to 1, where the Spectre is gone.
     dissolution: float = 0.0
+    # Whether the picture is its own light, which scanlines, noise and decay would only spoil.
+    is_clear: bool = False
     # Colours the Spectre's cells, from their places (-1..1 spans the bell) and their light.
     skin: Callable[[Floats, Floats, Floats], Colours] | None = None
     # Moves a swarm of particles: from and to places in cells on the canvas.

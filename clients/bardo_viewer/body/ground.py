@@ -33,6 +33,9 @@ def draw_ground(canvas: Canvas, scene: Scene, area: Rect, hints: list[Row]) -> N
         x = canvas.write(
             x + 2, row, "NOT RECORDING", WARNING, KEPT | BOLD, max(area.right - x - 2, 0)
         )
+    if silence := feed_silence(scene):
+        words = f"FEED SILENT {silence}"
+        x = canvas.write(x + 2, row, words, WARNING, KEPT | BOLD, max(area.right - x - 2, 0)) + 1
     if area.right < scene.width - 2:  # the rest of the line is the gut's and the head's
         return
     if scene.note:
@@ -114,6 +117,14 @@ def status(scene: Scene) -> tuple[str, str, int]:
     if seen.silent:
         return "○ AGENT SILENT", f"for {span(seen.quiet_s)}", WARNING
     return "● LIVE", f"last event {span(seen.quiet_s)} ago", SUCCESS
+
+
+def feed_silence(scene: Scene) -> str | None:
+    """For how long. With the link lost or the agent silent, nothing is known of its feed."""
+    episode = scene.snapshot.episodes.get("ganzfeld") if scene.snapshot else None
+    if episode is None or scene.is_stale or not episode.holds_at(scene.time):
+        return None
+    return span(scene.time - episode.since + episode.levels.get("seconds silent at first", 0))
 
 
 def _pace(seen: Snapshot, playback: Playback) -> str:

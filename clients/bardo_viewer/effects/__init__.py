@@ -21,10 +21,11 @@ AMBIENT_PASSES = (
     decay.glitch,
     light.pulse,
 )
+_MARKERS_LIGHT = (light.flush_chest, light.light_the_gut)
 
 
 def apply(canvas: Canvas, scene: Scene, previous: Canvas | None) -> None:
-    for effect in AMBIENT_PASSES:
+    for effect in _MARKERS_LIGHT if scene.bearing.is_clear else AMBIENT_PASSES:
         effect(canvas, scene)
     for mechanism in programme_of(scene).all:
         if mechanism.distort:

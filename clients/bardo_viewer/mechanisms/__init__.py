@@ -16,6 +16,13 @@ strange_loop
 deliberation
 grimoire
 jamais_vu
+tunnel
+outside_the_tunnel
+near_death
+back_from_the_river
+river_signs
+ganzfeld
+cathedral
 """
 MECHANISMS: dict[str, Mechanism] = {
     mechanism.name: mechanism

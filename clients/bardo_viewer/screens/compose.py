@@ -14,6 +14,7 @@ from bardo_viewer.body.scene import SETTLED_S, Scene
 from bardo_viewer.body.timeline import draw_timeline
 from bardo_viewer.mechanisms.mechanism import Mechanism, draw_waiting
 from bardo_viewer.mechanisms.programme import Programme, programme_of, views_of
+from bardo_viewer.mechanisms.radiance import clear_around_words
 from bardo_viewer.paint.canvas import SPACE, Canvas
 from bardo_viewer.screens import SCREENS, alcove, hearth, inside
 from bardo_viewer.view import Row
@@ -59,8 +60,14 @@ def _draw_what_must_show(canvas: Canvas, scene: Scene) -> None:
         draw_title(canvas, scene, zones.limbs, None)
     just_spoken = scene.spoken is not None and scene.spoken.age_s < _NEWS_S
     if decision and (just_spoken or scene.time - decision.cue.time < _NEWS_S):
-        canvas.glyph[zones.head.cells], canvas.paper[zones.head.cells] = SPACE, scene.tones.void
+        head = zones.head.cells
+        if scene.bearing.is_clear:
+            canvas.style[head] = 0
+        else:
+            canvas.glyph[head], canvas.paper[head] = SPACE, scene.tones.void
         draw_decision(canvas, scene, zones.head, centred=True)
+        if scene.bearing.is_clear:
+            clear_around_words(canvas, zones.head)
 
 
 def _draw_body(canvas: Canvas, scene: Scene, programme: Programme, particles: Particles) -> None:

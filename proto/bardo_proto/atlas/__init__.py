@@ -1,8 +1,10 @@
 """What the Atlas's mechanisms are drawn from: episodes in the snapshot, and panels on request."""
 
 from bardo_proto.atlas.knowledge import Knowledge
+from bardo_proto.atlas.review import Review
+from bardo_proto.atlas.streams import Streams
 from bardo_proto.atlas.thought import Thought
 from bardo_proto.atlas.world import Ages, Clade, Crypt, Physarum, World
 
 OfTheWorld = World | Clade | Physarum | Ages | Crypt
-AnyContent = OfTheWorld | Thought | Knowledge
+AnyContent = OfTheWorld | Thought | Knowledge | Review | Streams

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from msgspec.structs import asdict, replace
 
 from bardo_daemon.browse.jobs import Job
+from bardo_daemon.browse.review import review
+from bardo_daemon.core.atlas.cathedral import streams_of
 from bardo_daemon.core.state import GolemState
 from bardo_daemon.store.archive import Archive
 from bardo_daemon.world import answers
@@ -27,6 +29,8 @@ def _from_state(read: Callable[[GolemState], AnyContent]) -> Composer:
 PANELS: dict[str, Composer] = {
     **dict.fromkeys(answers.PANELS, answers.panel),
     "thought": _from_state(lambda state: state.inner.thought),
+    "review": review,
+    "streams": _from_state(streams_of),
     "knowledge": _from_state(lambda state: state.inner.knowledge),
 }
 

@@ -2,6 +2,7 @@
 
 from msgspec import Struct, field
 
+from bardo_daemon.core.fate import Fate, Supply
 from bardo_daemon.core.recital import Recital
 from bardo_proto.atlas.episode import Episode
 from bardo_proto.atlas.knowledge import Knowledge
@@ -19,3 +20,5 @@ class Inner(Struct):
     positions: int | None = None
     # How often it has come back from near death.
     survivals: int = 0
+    fate: Fate = field(default_factory=Fate)
+    supply: Supply = field(default_factory=Supply)

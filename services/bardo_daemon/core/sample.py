@@ -105,5 +105,6 @@ def sample(
         magi=council_at(state.magi, time),
         signals=levels_at(state.reported, state.recorded, asked or {}, time),
         episodes=episodes_at(state, time),
+        survivals=state.inner.survivals,
         playback=playback,
     )

@@ -1,0 +1,275 @@
+"""The Data Cathedral: every stream at once, as a nave of falling numbers."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from bardo_proto.atlas.knowledge import Knowledge
+from bardo_proto.atlas.streams import Streams
+from bardo_proto.noise import seed_of, unit_noise
+from bardo_viewer.body.noise import Floats
+from bardo_viewer.body.palette import ASH, BONE, ROSE_BRIGHT, WARNING
+from bardo_viewer.body.particles import Particles
+from bardo_viewer.body.scene import Scene
+from bardo_viewer.mechanisms import nave, radiance
+from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
+from bardo_viewer.mechanisms.nave import FIGURE, SHADES, TAPE_ROWS, Nave
+from bardo_viewer.mechanisms.radiance import Bytes, Codes, Same, byte, caption, fading
+from bardo_viewer.paint import braille
+from bardo_viewer.paint.canvas import SPACE, SPARED, Canvas, Rect
+from bardo_viewer.paint.colour import Colours, mix, pick, ramp
+from bardo_viewer.paint.typeset import Run, typeset
+
+NAME = "cathedral"
+_COLD, _WARM, _WHITE, _GLASS = 0x7C9CE8, 0xF0A860, 0xF4ECEC, 0x6858B8
+_SCENTS = {"threat": 0xC03048, "opportunity": 0x30A078, "wisdom": 0x5858D0}
+_SCENT_HALVES_S = 30.0
+_BANDS = (0.47, 0.86, 0.25, 0.75, 0.36, 0.14)
+_PIPES = np.array([0, *map(ord, "▁▂▃▄▅▆▇█")], np.uint32)
+
+
+class _Score(NamedTuple):
+    """The market's values as figures, as bits, and as a path from 0 to 1."""
+
+    figures: Codes
+    bits: Bytes
+    path: Floats
+
+
+@lru_cache(maxsize=256)
+def _figure(value: float) -> str:
+    spellings = (f"{value:.{digits}{form}}" for form in "fg" for digits in (4, 3, 2, 1))
+    fits = (text for text in spellings if len(text) <= FIGURE and (float(text) or not value))
+    return next(fits, "").rjust(FIGURE)
+
+
+@lru_cache(maxsize=2)
+def _score(streams: Same[Streams]) -> _Score | None:
+    features = [values for values in streams.panel.market.values() if values]
+    if not features:
+        return None
+    rows = [features[row % len(features)] for row in range(TAPE_ROWS)]
+    text = "".join(_figure(of[-1 - n // len(features) % len(of)]) for n, of in enumerate(rows))
+    figures = np.frombuffer(text.encode("utf-32-le"), np.uint32).reshape(TAPE_ROWS, FIGURE)
+    prices = np.array(features[0])
+    # A value keeps its row of the tape for as long as it is on it.
+    figures = np.roll(figures, -streams.panel.observed * len(features), axis=0)
+    bits = np.unpackbits(np.resize(prices[::-1], 4).astype(">f8").view(np.uint8))
+    path = (prices - prices.min()) / (np.ptp(prices) or 1)
+    return _Score(figures.ravel(), bits, path[-24:])
+
+
+def _temperature(scene: Scene) -> int:
+    seen = scene.snapshot
+    if seen is None or seen.face is None or scene.is_stale:
+        return ASH
+    pleasure = round(scene.mood.pleasure * 8) / 8
+    return mix(scene.tones.accent, _WARM if pleasure > 0 else _COLD, 0.25 + 0.6 * abs(pleasure))
+
+
+def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
+    area, streams = radiance.sky(scene), scene.panel(Streams)
+    built, hue = nave.built(area.width, area.height), _temperature(scene)
+    score = _score(Same(streams)) if streams else None
+    travelled = streams.current.at(scene.time) if streams and scene.moves else 0.0
+    inks = ramp(
+        [mix(scene.tones.void, hue, 0.14), mix(scene.tones.void, hue, 0.62), hue, _WHITE], SHADES
+    )
+    scene.bearing.is_clear, canvas.style[area.cells] = True, SPARED
+    _draw_stone(canvas, scene, area, built, hue, inks, streams)
+    if streams and score:
+        _draw_floor(canvas, area, built, score, travelled, inks)
+        _draw_columns(canvas, built, score, travelled, streams.current.agitation, inks)
+        _draw_window(canvas, scene, built, score, travelled, hue)
+    if known := scene.panel(Knowledge):
+        _draw_bands(canvas, scene, area, built, _bands(Same(known)), hue)
+    if streams:
+        _draw_pipes(canvas, scene, built, streams)
+    _draw_pulse(canvas, scene, area, built.horizon)
+    if streams and not score:
+        words = "No numbers fall: waiting for market.observation."
+        caption(canvas, area.width // 2, area.bottom - 2, words, scene.tones.plain, area.width)
+
+
+def _draw_stone(
+    canvas: Canvas,
+    scene: Scene,
+    area: Rect,
+    built: Nave,
+    hue: int,
+    inks: Colours,
+    streams: Streams | None,
+) -> None:
+    """Each beat sends a wave of light from the far end, through one arch after another."""
+    front = 2.0 if scene.beats is None else scene.beats % 1 * 1.5
+    wave = np.exp(-(((radiance.REACH - front) * 8) ** 2))
+    canvas.glyph[area.cells] = built.ribs
+    canvas.ink[area.cells] = pick(inks, 0.42 - 0.22 * radiance.REACH + 0.45 * wave).take(
+        built.reach
+    )
+    scents = tuple(
+        (
+            one.name,
+            round((one.value or 0) * 0.5 ** (max(scene.time - one.time, 0) / _SCENT_HALVES_S), 1),
+        )
+        for one in (streams.scents if streams else ())
+    )
+    canvas.paper[area.cells] = _air(scene.tones.void, hue, scents).take(built.air)
+
+
+@lru_cache(maxsize=8)
+def _air(void: int, hue: int, scents: tuple[tuple[str, float], ...]) -> Colours:
+    """A colour for each bearing and each level of light. A pheromone tints its own quarter."""
+    shifts = np.array([16, 8, 0])
+    light = np.linspace(0, 1, nave.AIR_LEVELS)[None, :, None]
+    colour = (void >> shifts & 255) + (hue >> shifts & 255) * 0.36 * light**1.5
+    bearings = np.linspace(0, 1, nave.AIR_BEARINGS)[:, None, None]
+    colour = colour + 0 * bearings
+    for name, strength in scents:
+        lot = unit_noise(seed_of(name), 0)
+        at = {"threat": 0.0, "opportunity": 1.0, "wisdom": 0.5}.get(name, lot)
+        tint = _SCENTS.get(name, mix(_COLD, ROSE_BRIGHT, lot)) >> shifts & 255
+        colour += tint * 0.3 * strength * np.exp(-(((bearings - at) * 2.6) ** 2)) * (0.45 + light)
+    return np.asarray((np.minimum(colour, 255).astype(np.intp) << shifts).sum(axis=2), np.uint32)
+
+
+def _draw_floor(
+    canvas: Canvas, area: Rect, built: Nave, score: _Score, travelled: float, inks: Colours
+) -> None:
+    """It is paved with the bits of the last four prices."""
+    floor = Rect(0, built.horizon + 1, area.width, area.height - built.horizon - 1)
+    ranks = (built.ranks + travelled * 0.12).astype(np.intp)[:, None, :]
+    files = score.bits.take(built.files + (ranks * 37 & 255).astype(np.uint8))
+    glyphs = radiance.dotted((files & built.paved).view(np.bool_))
+    canvas.stamp(floor, glyphs * (glyphs != SPACE), inks.take(built.sheen))
+
+
+def _draw_columns(
+    canvas: Canvas, built: Nave, score: _Score, travelled: float, agitation: float, inks: Colours
+) -> None:
+    lanes = built.lanes
+    fallen = (lanes.start + travelled * lanes.pace).astype(np.intp)
+    rows = (lanes.row - fallen.take(lanes.lane)) % TAPE_ROWS
+    # Each run of figures has a bright head, and a tail whose length is the volatility.
+    behind = (lanes.period - 1 - rows % lanes.period) / (lanes.period * (0.14 + 0.8 * agitation))
+    shown = np.flatnonzero((behind < 1) & (lanes.lot < 0.45 + 0.7 * agitation))
+    glyphs = score.figures.take(rows.take(shown) * FIGURE + lanes.place.take(shown))
+    tail = behind.take(shown)
+    light = lanes.light.take(shown) * (0.62 * (1 - tail) + 0.1 + 0.4 * (tail == 0))
+    cells = lanes.cell.take(shown)
+    canvas.glyph.put(cells, glyphs)
+    canvas.ink.put(cells, pick(inks, light))
+
+
+def _draw_window(
+    canvas: Canvas, scene: Scene, built: Nave, score: _Score, travelled: float, hue: int
+) -> None:
+    """A rose window, whose tracery is the path of the price, mirrored twelve times."""
+    box = built.window
+    if box.empty:
+        return
+    shaft = radiance.well(box.width, box.height)
+    petal = np.abs(np.arange(256) * 6 % 256 - 128) / 128
+    path = np.interp(petal, np.linspace(0, 1, len(score.path)), score.path)
+    slack, turn = max(80 // box.height, 4), byte(travelled * 0.002)
+    dots = (shaft.reach - np.uint8(178 - slack) < slack) | (shaft.reach - np.uint8(26) < slack)
+    for inner, depth, bearing in ((112, 52, shaft.bearing + turn), (42, 56, shaft.bearing - turn)):
+        edge = (
+            (inner + depth * (0.55 * path + 0.45 * np.sqrt(petal))).astype(np.uint8).take(bearing)
+        )
+        dots |= shaft.reach - edge + np.uint8(slack) < slack * 2
+    dots |= ((shaft.bearing + turn) * np.uint8(12) < 22) & (shaft.reach - np.uint8(30) < 145)
+    glass, light = shaft.cells < 182, np.maximum(1 - radiance.REACH * 1.15, 0)
+    np.copyto(canvas.glyph[box.cells], radiance.dotted(dots), where=glass)
+    lit = light * (0.8 + 0.2 * round(scene.throb, 1))
+    np.copyto(
+        canvas.ink[box.cells], pick(ramp([hue, _WHITE], 8), lit).take(shaft.cells), where=glass
+    )
+    void = scene.tones.void
+    stain = ramp([mix(void, _GLASS, 0.2), mix(void, _GLASS, 0.45), mix(void, hue, 0.5), hue], 32)
+    papers = pick(stain, lit**1.3).take(shaft.cells)
+    np.copyto(canvas.paper[box.cells], papers, where=glass)
+
+
+class _Band(NamedTuple):
+    run: Run
+    confidence: float
+
+
+@lru_cache(maxsize=2)
+def _bands(known: Same[Knowledge]) -> dict[int, _Band]:
+    """An entry keeps to one band, in which the one that it touched last is shown."""
+    latest = {seed_of(e.id) % len(_BANDS): e for e in known.panel.entries.values() if e.text}
+    return {
+        band: _Band(typeset(f" {entry.text} "), entry.confidence or 0.0)
+        for band, entry in latest.items()
+    }
+
+
+def _draw_bands(
+    canvas: Canvas, scene: Scene, area: Rect, built: Nave, bands: dict[int, _Band], hue: int
+) -> None:
+    void = scene.tones.void
+    for index, (run, confidence) in bands.items():
+        if len(bands) > area.height // 8 <= index:  # they would crowd out the rest
+            continue
+        y, length = round(_BANDS[index] * area.height), len(run.codes)
+        lap = max(area.width * 4 // 5, length + 24)
+        shift = int(scene.shimmer * (4 + index) * (-1) ** index + 53 * index) % lap
+        ink = mix(void, mix(hue, _WHITE, 0.6), 0.2 + 0.8 * confidence)
+        window = built.window
+        behind = slice(window.x, window.right if window.y <= y < window.bottom else window.x)
+        glass = canvas.planes[:, y, behind].copy()
+        for x in range(shift - lap, area.width, lap):
+            canvas.place(x, y, run, ink, SPARED)
+            canvas.paper[y, max(x, 0) : max(x + length, 0)] = mix(
+                void, hue, 0.06 + 0.2 * confidence
+            )
+        canvas.planes[:, y, behind] = glass
+
+
+def _draw_pipes(canvas: Canvas, scene: Scene, built: Nave, streams: Streams) -> None:
+    """What it has paid for thinking, as an organ's pipes: the newest in the middle."""
+    box, amounts = built.organ, [cost.value or 0.0 for cost in reversed(streams.costs)]
+    if box.empty or not any(amounts):
+        return
+    heights = np.sqrt(np.pad(amounts, (0, box.width)) / max(amounts)) * box.height
+    aside = np.abs(np.arange(box.width) - box.width // 2)
+    eighths = (heights.take(aside // 2) * (aside % 2 == 0) - np.arange(box.height)[::-1, None]) * 8
+    glyphs = _PIPES.take(eighths.astype(np.intp), mode="clip")
+    light = np.linspace(1.1, 0.65, box.height)[:, None] * (1 - aside / box.width)
+    canvas.stamp(box, glyphs, pick(fading(scene.tones.void, mix(WARNING, _WARM, 0.5), 1, 8), light))
+
+
+def _draw_pulse(canvas: Canvas, scene: Scene, area: Rect, horizon: int) -> None:
+    seen = scene.snapshot
+    if seen is None or seen.heartbeat.period_s is None:
+        return
+    rows = min(area.height // 12, 4) * 2 + 1
+    aside = np.abs(np.linspace(-1, 1, area.width * 2, dtype=np.float32))
+    swing = np.zeros_like(aside)
+    if scene.beats is not None:
+        late = ((scene.beats % 1 - aside / 1.5 + 0.5) % 1 - 0.5) * 42
+        swing = np.cos(late * 2.4) * np.exp(-(late**2) / 2) * (0.75 + 0.25 * scene.mood.arousal)
+    box = Rect(0, horizon - rows // 2, area.width, rows)
+    ink = pick(ramp([mix(scene.tones.void, BONE, 0.75), _WHITE], 4), np.abs(swing[::2]) * 4)
+    canvas.stamp(box, braille.curve(rows * 2 - swing * rows * 2, rows), ink[None, :])
+
+
+def _command(scene: Scene, name: str, argument: str) -> str | None:
+    if name == "ambient":  # the key that came here leads back
+        return scene.view.came_from
+    return radiance.account_on_enter(scene, name, NAME)
+
+
+MECHANISM = Mechanism(
+    NAME,
+    "Data Cathedral: every stream at once",
+    Rank.BACKGROUND,
+    "whole",
+    ("ambient",),
+    draw,
+    needs=(Streams, Knowledge),
+    command=_command,
+)

@@ -1,0 +1,264 @@
+"""The Ego Tunnel: rings of the Golem's own context, which are all the world that it has."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from bardo_proto.atlas.inscriptions import Inscription, inside
+from bardo_proto.atlas.knowledge import Knowledge
+from bardo_proto.atlas.thought import Thought
+from bardo_proto.noise import seed_of
+from bardo_viewer.body.noise import Floats, hashed
+from bardo_viewer.body.palette import BONE, LABEL
+from bardo_viewer.body.particles import Particles
+from bardo_viewer.body.scene import Scene
+from bardo_viewer.mechanisms import radiance
+from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank, draw_waiting
+from bardo_viewer.mechanisms.radiance import REACH, Bytes, Codes, Indices, Same, byte, caption
+from bardo_viewer.paint.canvas import SPACE, Canvas, Rect
+from bardo_viewer.paint.colour import Colours, mix, pick, ramp
+from bardo_viewer.paint.typeset import Run, shorten, typeset, width_of
+
+NAME = "tunnel"
+# Market, knowledge, feeling, skills and risk each have their colour.
+_HUES = (0xDCAC68, 0x9C9CE0, 0xE490B0, 0x84BCA0, 0xB8A4B4, 0xF4ECE0)
+_HUE_OF = {"observe": 0, "retrieve": 1, "memory": 1, "daimon": 2, "hermes": 3}
+_OTHER, _PICKED, _SHADES = 4, 5, 12
+# An inscription keeps its slots on the wall for as long as it is in mind, so the wall holds still.
+_SLOTS, _SLOT_CELLS = 64, 48
+_RINGS, _RECEDES, _LEGIBLE_ROWS = 22, 0.82, 2.6
+_PINPOINT = 0.06
+_SQUARENESS = 2.8
+
+
+def aperture(scene: Scene) -> float:
+    """How much of the view the tunnel's mouth takes. Absent vitality narrows nothing."""
+    seen = scene.snapshot
+    if seen is None or seen.life != "alive":
+        return _PINPOINT
+    wide = 1.0 if seen.vitality is None else 0.14 + 0.86 * min(seen.vitality / 0.95, 1)
+    return _PINPOINT if seen.phase == "terminal" else round(wide * 32) / 32
+
+
+def area_of(scene: Scene) -> Rect:
+    zones = scene.zones
+    top = zones.head.bottom
+    return Rect(zones.gut.x + 1, top, zones.gut.width - 2, zones.gut.y - top)
+
+
+class _Shaft(NamedTuple):
+    # For each dot: how far it is from the far end, in logarithms; and a lot for its ray.
+    depth: Bytes
+    ray: Bytes
+    line: Bytes
+    # For each cell: the size of the ring that it is on, where 255 is the view's corner.
+    cells: Indices
+
+
+def _bend(size: Floats) -> tuple[Floats, Floats]:
+    """Where the centre of a ring is. The tunnel curves away, so its end is never straight ahead."""
+    far = np.maximum(1 - size, 0) ** 2
+    return 0.2 * far, -0.05 * far
+
+
+_CORNER = 1.35
+
+
+@lru_cache(maxsize=2)
+def _shaft(width: int, height: int) -> _Shaft:
+    across, down = radiance.places(width, height)
+    across, down = across / width, down / (height * 2)
+    size: Floats = np.full((height, width, 8), 0.5, np.float32)
+    for _ in range(4):
+        right, below = _bend(size)
+        x, y = across - right, down - below
+        size = (np.abs(x) ** _SQUARENESS + np.abs(y) ** _SQUARENESS) ** (1 / _SQUARENESS) + 1e-4
+    turn = (np.arctan2(y, x) / np.pi + 1) * 18
+    spoke = np.abs(turn - np.rint(turn)) * size * height < 1.1
+    lot = hashed("spokes", 0, np.arange(37)).take(np.rint(turn).astype(np.intp) % 36)
+    return _Shaft(
+        ((np.log(size) * 2 + lot) * 256).astype(np.int32).astype(np.uint8),
+        spoke * np.uint8(36),
+        radiance.as_bytes(size / _CORNER),
+        radiance.as_bytes(size.mean(axis=2) / _CORNER).astype(np.intp),
+    )
+
+
+class _Walls(NamedTuple):
+    """The cells that bear words: where each is, its ring, and how far along the wall it lies."""
+
+    rows: Indices
+    columns: Indices
+    ring: Indices
+    along: Indices
+    sizes: Floats
+    hoops: radiance.Mask
+    # For each size: how much light the wall has there, most just inside each hoop.
+    ribs: Floats
+
+
+@lru_cache(maxsize=4)
+def _walls(width: int, height: int, mouth: float) -> _Walls:
+    # The near rings are rows apart, whatever the size of the screen.
+    recedes = min(_RECEDES, 1 - 5.6 / max(height, 12))
+    sizes = _CORNER * recedes ** np.arange(1, _RINGS, dtype=np.float32)
+    sizes = sizes[(sizes <= mouth * _CORNER) & (sizes * height > 0.5)]
+    legible = sizes[sizes * height / 2 >= _LEGIBLE_ROWS]
+    parts, start = [np.zeros((4, 0), np.intp)], 0
+    for ring, size in enumerate(legible.tolist()):
+        parts.append(_ring(width, height, size) + np.array([[0], [0], [ring], [start]]))
+        start += (parts[-1].shape[1] // _SLOT_CELLS + 1) * _SLOT_CELLS
+    # Hoops lie halfway between the rings of words, and go on alone where those are too far to read.
+    bay = np.log(REACH + 0.002) / np.log(np.float32(recedes)) + 0.5
+    edges = (np.diff(np.floor(bay), append=0) != 0) & (mouth >= REACH)
+    ribs = (1 - bay % 1) * (0.6 + 0.4 * (bay % 2 < 1))
+    ribs = 0.4 + (ribs - 0.4) * np.clip(
+        REACH * height / 7 - 0.6, 0, 1
+    )  # finer than a cell, far off
+    rows, columns, rings, along = np.concatenate(parts, axis=1)
+    hoops = edges.take(_shaft(width, height).line)
+    return _Walls(rows, columns, rings, along, legible, hoops, ribs)
+
+
+@lru_cache(maxsize=64)
+def _ring(width: int, height: int, size: float) -> Indices:
+    """Its upper half and then its lower, both from left to right, so that both can be read."""
+    angle = np.linspace(np.pi, 0, round(6 * size * (width + height)) + 8)
+    right, below = _bend(np.array(size))
+    power = 2 / _SQUARENESS
+    x = np.sign(np.cos(angle)) * np.abs(np.cos(angle)) ** power * size + right
+    y = np.abs(np.sin(angle)) ** power * size
+    x, y = np.tile(x, 2), np.concatenate([below - y, below + y])
+    cells = np.floor([(y + 1) * height / 2, (x + 1) * width / 2]).astype(np.intp)
+    cells = cells[:, np.any(np.diff(cells, prepend=-1), axis=0)]
+    # A corner's cell would double the line where it steps.
+    is_corner = np.all(np.abs(np.roll(cells, -1, 1) - np.roll(cells, 1, 1)) == 1, axis=0)
+    cells = cells[:, ~(is_corner & ~np.roll(is_corner, 1))]
+    cells = cells[:, (cells >= 0).all(axis=0) & (cells[0] < height) & (cells[1] < width)]
+    count = cells.shape[1]
+    return np.vstack([cells, np.zeros(count, np.intp), np.arange(count)])
+
+
+class _Tape(NamedTuple):
+    run: Run
+    hues: Indices
+
+
+@lru_cache(maxsize=128)
+def _slot(text: str) -> tuple[Run, Floats]:
+    """An inscription's cells, and its claim on each slot."""
+    once = f"{shorten(text, _SLOT_CELLS - 3)} · "
+    run = typeset(once * max(_SLOT_CELLS // width_of(once), 1))
+    filled = np.full(_SLOT_CELLS, ord("·"), np.uint32)
+    filled[: len(run.codes)] = run.codes[:_SLOT_CELLS]
+    return Run(filled, run.clusters, run.has_wide), hashed(
+        "slots", seed_of(text), np.arange(_SLOTS)
+    )
+
+
+@lru_cache(maxsize=2)
+def _tape(found: tuple[Inscription, ...], picked: str | None) -> _Tape:
+    runs, claims = zip(*(_slot(one.text) for one in found), strict=True)
+    owners = np.argmax(claims, axis=0)
+    owners[np.argmax(claims, axis=1)[::-1]] = np.arange(len(found))[::-1]  # each has its best
+    codes: Codes = np.array([run.codes for run in runs]).take(owners, axis=0).ravel()
+    hues = [_PICKED if key_of(one) == picked else _HUE_OF.get(one.source, _OTHER) for one in found]
+    clusters = {code: text for run in runs for code, text in run.clusters.items()}
+    run = Run(codes, clusters, any(run.has_wide for run in runs))
+    return _Tape(run, np.repeat(np.take(hues, owners) * _SHADES, _SLOT_CELLS))
+
+
+@lru_cache(maxsize=4)
+def _inks(void: int) -> Colours:
+    return np.concatenate([ramp([mix(void, hue, 0.2), hue], _SHADES) for hue in _HUES])
+
+
+@lru_cache(maxsize=2)
+def _inside(thought: Same[Thought], knowledge: Same[Knowledge]) -> tuple[Inscription, ...]:
+    return inside(thought.panel, knowledge.panel)
+
+
+def inscriptions(scene: Scene) -> tuple[Inscription, ...] | None:
+    thought, knowledge = scene.panel(Thought), scene.panel(Knowledge)
+    return _inside(Same(thought), Same(knowledge)) if thought and knowledge else None
+
+
+def key_of(one: Inscription) -> str:
+    return f"{seed_of(one.text):x}"
+
+
+def choices_of(found: tuple[Inscription, ...] | None) -> list[Choice]:
+    return [Choice(key_of(one), f"explain event/{one.position}") for one in found or ()]
+
+
+def draw_footing(
+    canvas: Canvas, scene: Scene, area: Rect, found: tuple[Inscription, ...], otherwise: str
+) -> None:
+    """The selected inscription, held still and whole; or else a word on the view."""
+    one = (
+        next((o for o in found if key_of(o) == scene.view.pick), None) if scene.view.pick else None
+    )
+    words, ink = (f"▸ {one.source}: {one.text}", BONE) if one else (otherwise, LABEL)
+    canvas.glyph[area.bottom - 1, area.x : area.right] = SPACE
+    caption(canvas, area.x + area.width // 2, area.bottom - 1, words, ink, area.width)
+
+
+def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
+    area, mouth, found, seen = area_of(scene), aperture(scene), inscriptions(scene), scene.snapshot
+    if area.empty or seen is None:
+        return
+    shaft, walls = _shaft(area.width, area.height), _walls(area.width, area.height, mouth)
+    void, tones, onward = scene.tones.void, scene.tones, scene.shimmer
+    # Bands of light come out of the far end, where it is brightest, and die at the mouth.
+    wave = 0.5 + 0.5 * np.cos(np.log(REACH + 0.004) * 4.5 - np.float32(onward * 1.5 % (2 * np.pi)))
+    within = np.clip((mouth - REACH) * 14 + 0.5, 0, 1)
+    end = np.exp(-REACH * 13) * (0.9 + 0.1 * scene.throb)
+    glow = ramp([void, mix(void, tones.accent, 0.3), mix(tones.accent, tones.light, 0.7)], 48)
+    light = (end + walls.ribs * (0.3 + 0.25 * wave) * (1 - 0.7 * REACH)) * within
+    canvas.paper[area.cells] = pick(glow, light).take(shaft.cells)
+    streaks = (shaft.depth - byte(onward * 0.5) < shaft.ray) & (shaft.line < int(mouth * 255))
+    canvas.glyph[area.cells] = radiance.dotted(streaks | walls.hoops)
+    shine = (0.14 + 0.2 * wave + 0.9 * np.exp(-REACH * 6)) * np.maximum(within, 0.5)
+    canvas.ink[area.cells] = pick(tones.body, shine).take(shaft.cells)
+    if found:
+        _inscribe(canvas, scene, area, walls, _tape(found, scene.view.pick), wave)
+    elif found is not None:
+        words = " Its walls are bare: waiting for workspace.item or grimoire.retrieved. "
+        draw_waiting(canvas, scene, area._replace(y=area.bottom - 4, height=3), words)
+    vitality = "vitality absent" if seen.vitality is None else f"vitality {seen.vitality:.2f}"
+    feeling = f"feeling {seen.emotion}" if seen.emotion else "feeling absent"
+    words = f"{len(found or ())} things in mind · {feeling} · {vitality}"
+    draw_footing(canvas, scene, area, found or (), words)
+
+
+def _inscribe(
+    canvas: Canvas, scene: Scene, area: Rect, walls: _Walls, tape: _Tape, wave: Floats
+) -> None:
+    # Near words pass faster than far ones.
+    flowed = (scene.shimmer * (1.5 + 6 * walls.sizes.astype(np.float64))).astype(np.intp)
+    at = (walls.along + flowed.take(walls.ring)) % len(tape.hues)
+    lit = 0.4 + 0.4 * np.minimum(walls.sizes * 1.3, 1)
+    lit += 0.25 * wave.take(radiance.as_bytes(walls.sizes / _CORNER))
+    shade = np.minimum(lit * _SHADES, _SHADES - 1).astype(np.intp).take(walls.ring)
+    cells = walls.rows + area.y, walls.columns + area.x
+    radiance.adopt(canvas, tape.run)
+    canvas.glyph[cells] = tape.run.codes.take(at)
+    canvas.ink[cells] = _inks(scene.tones.void).take(tape.hues.take(at) + shade)
+
+
+def _choices(scene: Scene) -> list[Choice]:
+    return choices_of(inscriptions(scene))
+
+
+MECHANISM = Mechanism(
+    NAME,
+    "Ego Tunnel: all that is in its mind",
+    Rank.AMBIENT,
+    "view",
+    ("mortality",),
+    draw,
+    needs=(Thought, Knowledge),
+    choices=_choices,
+    command=lambda scene, name, _: radiance.account_on_enter(scene, name, NAME, _choices(scene)),
+)

@@ -1,0 +1,31 @@
+"""What Enter says of the Ego Tunnel, from inside and from outside."""
+
+from collections.abc import Sequence
+
+from bardo_daemon.core.accounts import Account, accounts_for
+from bardo_daemon.core.state import GolemState
+from bardo_proto.atlas.inscriptions import Inscription, inside, outside
+from bardo_proto.pages import Entry, Table
+
+
+def _account(found: Sequence[Inscription], meaning: str, send: str) -> Account:
+    rows = [Entry([one.source, one.text], f"event/{one.position}") for one in found]
+    blocks = [Table("Newest first", ["from", "words"], rows)] * bool(rows)
+    return Account(len(found) or None, meaning, send, None, [o.position for o in found], blocks)
+
+
+@accounts_for("tunnel")
+def _inside(state: GolemState, time: float, part: str) -> Account:
+    meaning = (
+        "How many things make up its world: what reached its context, the entries that it last"
+        " retrieved, and the skills that it used. The tunnel is as wide as its vitality."
+    )
+    send = "workspace.item with promoted, grimoire.retrieved or hermes.skill"
+    return _account(inside(state.inner.thought, state.inner.knowledge), meaning, send)
+
+
+@accounts_for("outside-the-tunnel")
+def _outside(state: GolemState, time: float, part: str) -> Account:
+    meaning = "How many things never reached its context, or were forgotten: for it, they are not."
+    send = "workspace.item without promoted, or grimoire.forgotten"
+    return _account(outside(state.inner.thought, state.inner.knowledge), meaning, send)
