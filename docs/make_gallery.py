@@ -14,7 +14,7 @@ GALLERY = {
     "outside-the-tunnel": ("tunnel", 64, "--screen outside-the-tunnel"),
     "near-death": ("near-death", 130.4, "--screen mortality"),
     "back-from-the-river": ("near-death", 153, "--screen mortality"),
-    "ganzfeld": ("ganzfeld", 75, ""),
+    "ganzfeld": ("ganzfeld", 81, ""),
     "cathedral": ("cathedral", 66.3, "--screen ambient --size 140x44"),
 }  # fmt: skip
 

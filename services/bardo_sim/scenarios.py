@@ -63,10 +63,10 @@ SCENARIOS = {
     "near-death": _atlas(
         "mortality",
         _STIRRING,
-        Story(prelude_ticks=120, generation=3, rescued_at=147, reports_phi=False),
+        Story(prelude_ticks=118, generation=3, rescued_at=147, reports_phi=False),
         Lot(lifespan_ticks=1200, levy=0.6, levied=range(119, 147), reserve=0.06, fate=0.0),
     ),
-    "ganzfeld": _atlas("hearth", _STIRRING, _LIVED._replace(outage=range(52, 110))),
+    "ganzfeld": _atlas("hearth", _STIRRING, _LIVED._replace(outage=range(58, 116))),
     "nagel": _atlas("nagel", _STIRRING, Story(prelude_ticks=80)),
     "cathedral": _atlas("ambient", _STIRRING, _LIVED._replace(leaves_scent=True)),
 }

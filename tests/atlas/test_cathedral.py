@@ -3,7 +3,7 @@ import pytest
 
 from bardo_proto.atlas.streams import Streams
 from tests.atlas.support import account, panel, picture
-from tests.support.logs import START, Life, decision, mood
+from tests.support.logs import START, Life, decision, jsonl, mood
 
 
 def market(swing, *more, price=1700.0):
@@ -80,3 +80,12 @@ def test_its_key_toggles_it(key):
     life = market(0.001, decision("Hold on."))
     there, back = (picture(life, 21, "mind", [key] * n).text() for n in (1, 2))
     assert ("MIND" in there, "Hold on." in there, "MIND" in back) == (False, True, True)
+
+
+def test_bardo_ambient_opens_on_it(bardo, terminal):
+    bardo.daemon()
+    bardo.run("emit", input=jsonl(mood(0, 0, 0)))
+    viewer = terminal("ambient")
+    viewer.shows("No numbers fall")
+    viewer.pty.type("a")
+    viewer.shows("⌈ golem ⌋")

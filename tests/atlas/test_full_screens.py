@@ -73,9 +73,9 @@ def test_it_moves_unless_motion_is_reduced(place, at):
     ("scenario", "after_s", "words"),
     [
         ("tunnel", 1, "things in mind"),
-        ("near-death", 7, "into its life"),
-        ("near-death", 32, "✦ Back from the River ✦"),
-        ("ganzfeld", 6, "retrieved"),
+        ("near-death", 9, "into its life"),
+        ("near-death", 34, "✦ Back from the River ✦"),
+        ("ganzfeld", 12, "retrieved"),
         ("cathedral", 1, "█"),
     ],
 )

@@ -84,6 +84,19 @@ def test_the_opening_state_however_it_reshaped_the_secret(redacted):
     assert re.fullmatch(r"w{7990}\[redacted \d+\]…", texts[0])
 
 
+def test_ancestors_pheromones_and_costs_in_the_opening_state(redacted, tmp_path):
+    stain = {"source_golem_id": "x" * 28 + SECRET, "death_cause": SECRET}
+    life = rows(
+        (0, {"type": "coordination.bloodstain_received", **stain}),
+        (1, {"type": "coordination.pheromone_sensed", "layer": SECRET, "strength": 0.7373}),
+        (2, {"type": "heartbeat.tick", "cost": 73.73}),
+        (9, marker()),
+    )
+    redacted(life, 5, 9)
+    supply = opening_of(tmp_path, life, r"73\.?73").inner.supply
+    assert [one.value for one in (*supply.costs, supply.tick_cost, *supply.scents)] == [None] * 3
+
+
 def opening_of(tmp_path, life, *patterns):
     with clipped(tmp_path / "c", Desk(archive_of(life)).ask, 5, 9, patterns=patterns) as clip:
         return thaw(clip.ask(wire.GetOpening("golem", START + 5)).base)

@@ -8,6 +8,7 @@ import numpy as np
 from bardo_proto.atlas.knowledge import Knowledge
 from bardo_proto.atlas.streams import Streams
 from bardo_proto.noise import seed_of, unit_noise
+from bardo_viewer.body.keeping import Same
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import ASH, BONE, ROSE_BRIGHT, WARNING
 from bardo_viewer.body.particles import Particles
@@ -15,7 +16,7 @@ from bardo_viewer.body.scene import Scene
 from bardo_viewer.mechanisms import nave, radiance
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
 from bardo_viewer.mechanisms.nave import FIGURE, SHADES, TAPE_ROWS, Nave
-from bardo_viewer.mechanisms.radiance import Bytes, Codes, Same, byte, caption, fading
+from bardo_viewer.mechanisms.radiance import Bytes, Codes, byte, caption, fading
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import SPACE, SPARED, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
@@ -46,7 +47,7 @@ def _figure(value: float) -> str:
 
 @lru_cache(maxsize=2)
 def _score(streams: Same[Streams]) -> _Score | None:
-    features = [values for values in streams.panel.market.values() if values]
+    features = [values for values in streams.value.market.values() if values]
     if not features:
         return None
     rows = [features[row % len(features)] for row in range(TAPE_ROWS)]
@@ -54,7 +55,7 @@ def _score(streams: Same[Streams]) -> _Score | None:
     figures = np.frombuffer(text.encode("utf-32-le"), np.uint32).reshape(TAPE_ROWS, FIGURE)
     prices = np.array(features[0])
     # A value keeps its row of the tape for as long as it is on it.
-    figures = np.roll(figures, -streams.panel.observed * len(features), axis=0)
+    figures = np.roll(figures, -streams.value.observed * len(features), axis=0)
     bits = np.unpackbits(np.resize(prices[::-1], 4).astype(">f8").view(np.uint8))
     path = (prices - prices.min()) / (np.ptp(prices) or 1)
     return _Score(figures.ravel(), bits, path[-24:])
@@ -200,7 +201,7 @@ class _Band(NamedTuple):
 @lru_cache(maxsize=2)
 def _bands(known: Same[Knowledge]) -> dict[int, _Band]:
     """An entry keeps to one band, in which the one that it touched last is shown."""
-    latest = {seed_of(e.id) % len(_BANDS): e for e in known.panel.entries.values() if e.text}
+    latest = {seed_of(e.id) % len(_BANDS): e for e in known.value.entries.values() if e.text}
     return {
         band: _Band(typeset(f" {entry.text} "), entry.confidence or 0.0)
         for band, entry in latest.items()

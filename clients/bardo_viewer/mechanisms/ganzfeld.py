@@ -8,13 +8,14 @@ import numpy as np
 
 from bardo_proto.atlas.knowledge import Knowledge
 from bardo_proto.noise import seed_of
+from bardo_viewer.body.keeping import Same
 from bardo_viewer.body.noise import Floats, hashed
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
 from bardo_viewer.mechanisms import radiance
 from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank
-from bardo_viewer.mechanisms.radiance import REACH, Bytes, Same, byte, caption, fading, smooth
+from bardo_viewer.mechanisms.radiance import REACH, Bytes, byte, caption, fading, smooth
 from bardo_viewer.paint.canvas import ITALIC, KEPT, SPACE, SPARED, Canvas, Rect
 from bardo_viewer.paint.colour import mix, pick
 
@@ -46,9 +47,9 @@ class _Vision(NamedTuple):
 @lru_cache(maxsize=2)
 def _preoccupations(known: Same[Knowledge]) -> list[_Vision]:
     """The most retrieved first, and a skill after every second entry."""
-    written = (entry for entry in known.panel.entries.values() if entry.text)
+    written = (entry for entry in known.value.entries.values() if entry.text)
     entries = sorted(written, key=lambda entry: (-entry.retrievals, entry.id))[:_ENTRIES]
-    skills = sorted(known.panel.skills.values(), key=lambda one: (-one.uses, one.name))[:_SKILLS]
+    skills = sorted(known.value.skills.values(), key=lambda one: (-one.uses, one.name))[:_SKILLS]
     visions = [
         _Vision(e.text or "", f"{e.kind} · retrieved {e.retrievals}×", _ENTRY, e.position)
         for e in entries

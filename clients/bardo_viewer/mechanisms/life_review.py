@@ -5,13 +5,14 @@ from functools import lru_cache
 import numpy as np
 
 from bardo_proto.atlas.review import Memory, Review
+from bardo_viewer.body.keeping import Same
 from bardo_viewer.body.palette import BONE, EMOTION_COLOURS, ROSE_BRIGHT, VOID
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
 from bardo_viewer.body.words import span
 from bardo_viewer.mechanisms import radiance, styx
 from bardo_viewer.mechanisms.figures import figure
-from bardo_viewer.mechanisms.radiance import Same, caption, smooth
+from bardo_viewer.mechanisms.radiance import caption, smooth
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import BOLD, KEPT, SPACE, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix
@@ -83,7 +84,7 @@ def _draw_procession(
 @lru_cache(maxsize=1)
 def _ribbon(review: Same[Review], width: int, rows: int) -> tuple[radiance.Codes, Colours]:
     """The life's pleasure, from its beginning to now."""
-    memories = review.panel.memories
+    memories = review.value.memories
     along = (np.arange(width * 2) + 0.5) / (width * 2) * len(memories)
     pleasure = np.interp(along - 0.5, range(len(memories)), [m.pleasure or 0 for m in memories])
     felt = np.array([memory.pleasure is not None for memory in memories])

@@ -17,12 +17,13 @@ from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.mechanisms import radiance, tunnel
 from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank
-from bardo_viewer.mechanisms.radiance import Same, byte, caption, fading
+from bardo_viewer.mechanisms.radiance import byte, caption, fading
 from bardo_viewer.paint.canvas import SPACE, SPARED, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import mix, pick, ramp
 from bardo_viewer.paint.typeset import shorten, width_of
 
 NAME = "outside-the-tunnel"
+_FORGOTTEN = 0x9494C8
 _DRIFT, _ROOM_FOR_EYES = 1, 22
 
 
@@ -57,7 +58,7 @@ def _dark(width: int, height: int, face: str | None) -> _Dark:
         box = slice(max(y - rows + 1, 0), y + rows + 1), slice(max(x - half, 0), x + half)
         if name == face:
             continue
-        ink = mix(VOID, EMOTION_COLOURS[name], 0.7)
+        ink = mix(VOID, EMOTION_COLOURS[name], 0.8)
         if height < _ROOM_FOR_EYES:
             label = caption(picture, x, y, f"{eye.pupil} {eye.pupil} {name}", ink, width, SPARED)
             taken[label.cells] = True
@@ -112,30 +113,20 @@ def _adrift(
         berth, lot, is_lost = berths[at], unit_noise(seed, 0), one.source == "forgotten"
         text = shorten("† " * is_lost + one.text, berth.width - 2 * _DRIFT - 2)
         x = berth.x + _DRIFT + int(lot * (berth.width - 2 * _DRIFT - 1 - width_of(text)))
-        colour = DREAM_LIT if is_lost else WARNING
+        colour = _FORGOTTEN if is_lost else WARNING
         placed[at] = _Adrift(tunnel.key_of(one), f" {text} ", x, berth.y, colour, lot)
     return list(placed.values())
 
 
-@lru_cache(maxsize=2)
-def _outside(thought: Same[Thought], knowledge: Same[Knowledge]) -> tuple[Inscription, ...]:
-    return outside(thought.panel, knowledge.panel)
-
-
-def _found(scene: Scene) -> tuple[Inscription, ...] | None:
-    thought, knowledge = scene.panel(Thought), scene.panel(Knowledge)
-    return _outside(Same(thought), Same(knowledge)) if thought and knowledge else None
-
-
 def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
-    area, found, seen = tunnel.area_of(scene), _found(scene), scene.snapshot
+    area, found, seen = tunnel.area_of(scene), tunnel.inscriptions(scene, outside), scene.snapshot
     if area.empty or seen is None:
         return
     canvas.planes[:, *area.cells] = _dark(area.width, area.height, seen.face).picture.planes
     _draw_tunnel(canvas, scene, area)
     for one in _adrift(found or (), area.width, area.height, seen.face):
         phase = scene.shimmer * (0.15 + 0.2 * one.lot) + 40 * one.lot
-        ink = mix(VOID, one.colour, round(0.72 + 0.25 * math.cos(1.7 * phase), 1))
+        ink = mix(VOID, one.colour, round(0.86 + 0.14 * math.cos(1.7 * phase), 1))
         x, y = area.x + one.x + round(_DRIFT * math.sin(phase)), area.y + one.y
         end = canvas.write(x, y, one.text, BONE if one.key == scene.view.pick else ink, URGENT)
         canvas.hotspots.append((Rect(x, y, end - x, 1), f"pick {one.key}"))
@@ -167,7 +158,7 @@ def _draw_tunnel(canvas: Canvas, scene: Scene, area: Rect) -> None:
 
 
 def _choices(scene: Scene) -> list[Choice]:
-    return tunnel.choices_of(_found(scene))
+    return tunnel.choices_of(tunnel.inscriptions(scene, outside))
 
 
 MECHANISM = Mechanism(

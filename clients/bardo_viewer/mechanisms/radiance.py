@@ -6,7 +6,7 @@ bytes is one comparison and one `packbits` away from its glyphs.
 
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,20 +29,6 @@ _DOWN = np.array([0, 1, 2, 0, 1, 2, 3, 3], np.float32) + 0.5
 # Light is worked out for so many distances from the centre, and then looked up for each cell.
 REACH = np.linspace(0, 1, 256, dtype=np.float32)
 _LIGHTEST_UNDER_WORDS = 0x58
-_T = TypeVar("_T")
-
-
-class Same(Generic[_T]):
-    """A panel as the key of a cache: it is the same object for as long as it is unchanged."""
-
-    def __init__(self, panel: _T) -> None:
-        self.panel = panel
-
-    def __hash__(self) -> int:
-        return id(self.panel)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Same) and other.panel is self.panel
 
 
 def places(width: int, height: int) -> tuple[Floats, Floats]:

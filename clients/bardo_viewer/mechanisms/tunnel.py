@@ -1,5 +1,6 @@
 """The Ego Tunnel: rings of the Golem's own context, which are all the world that it has."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,13 +10,14 @@ from bardo_proto.atlas.inscriptions import Inscription, inside
 from bardo_proto.atlas.knowledge import Knowledge
 from bardo_proto.atlas.thought import Thought
 from bardo_proto.noise import seed_of
+from bardo_viewer.body.keeping import Same
 from bardo_viewer.body.noise import Floats, hashed
 from bardo_viewer.body.palette import BONE, LABEL
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.mechanisms import radiance
 from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank, draw_waiting
-from bardo_viewer.mechanisms.radiance import REACH, Bytes, Codes, Indices, Same, byte, caption
+from bardo_viewer.mechanisms.radiance import REACH, Bytes, Codes, Indices, byte, caption
 from bardo_viewer.paint.canvas import SPACE, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
 from bardo_viewer.paint.typeset import Run, shorten, typeset, width_of
@@ -174,14 +176,18 @@ def _inks(void: int) -> Colours:
     return np.concatenate([ramp([mix(void, hue, 0.2), hue], _SHADES) for hue in _HUES])
 
 
+_Side = Callable[[Thought, Knowledge], tuple[Inscription, ...]]
+
+
 @lru_cache(maxsize=2)
-def _inside(thought: Same[Thought], knowledge: Same[Knowledge]) -> tuple[Inscription, ...]:
-    return inside(thought.panel, knowledge.panel)
+def _on(side: _Side, thought: Same[Thought], known: Same[Knowledge]) -> tuple[Inscription, ...]:
+    return side(thought.value, known.value)
 
 
-def inscriptions(scene: Scene) -> tuple[Inscription, ...] | None:
-    thought, knowledge = scene.panel(Thought), scene.panel(Knowledge)
-    return _inside(Same(thought), Same(knowledge)) if thought and knowledge else None
+def inscriptions(scene: Scene, side: _Side = inside) -> tuple[Inscription, ...] | None:
+    """None until the panels have come."""
+    thought, known = scene.panel(Thought), scene.panel(Knowledge)
+    return _on(side, Same(thought), Same(known)) if thought and known else None
 
 
 def key_of(one: Inscription) -> str:
