@@ -84,7 +84,7 @@ def test_its_key_toggles_it(key):
 
 def test_bardo_ambient_opens_on_it(bardo, terminal):
     bardo.daemon()
-    bardo.run("emit", input=jsonl(mood(0, 0, 0)))
+    bardo.run("emit", stdin=jsonl(mood(0, 0, 0)))
     viewer = terminal("ambient")
     viewer.shows("No numbers fall")
     viewer.pty.type("a")

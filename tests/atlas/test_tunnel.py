@@ -17,9 +17,9 @@ def entry(name, text):
 
 def minded(vitality=0.95, seen="whales feed"):
     return Life(
+        (0, item(seen, True)),
         (0, mood(0.7, 0.3, 0.4)),
         (0, clocks(1, 1, 1, composite=vitality)),
-        (1, item(seen, True)),
         (1, item("an unseen flood", False)),
         (1, entry("a", "tides turn")),
         (1, entry("b", "never recalled")),
@@ -66,11 +66,16 @@ def test_enter_leads_to_the_event_behind_the_words(place, said):
     assert said in picture(minded(), 9, place, ["down"]).text().split("▸")[1].splitlines()[0]
     assert "grimoire." in picture(minded(), 9, place, ["down", "enter"]).text()
     assert "Newest first" in picture(minded(), 9, place, ["enter"]).text()
-    assert account(minded(), place, 9).value == 2
+    told = account(minded(), place, 9)
+    assert (told.value, told.provenance) == (2, "reported")
+
+
+def test_what_was_worked_out_from_ordinary_events_is_marked_as_derived():
+    assert account(Life((0, mood(0.7, 0.3, 0.4))), OUTSIDE, 9).provenance == "derived"
 
 
 @pytest.mark.parametrize("place", ["tunnel", OUTSIDE])
 def test_with_nothing_in_mind_it_says_what_it_waits_for(place):
-    life = Life((0, mood(0, 0, 0)))
+    life = Life((0, {"type": "lifecycle.booted"}))
     assert "waiting for workspace.item" in words(life, place)
     assert account(life, place, 9).provenance == "absent"
