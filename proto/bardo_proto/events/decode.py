@@ -3,14 +3,14 @@
 import contextlib
 from typing import Any, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, ValidationError, convert
 
 from bardo_proto.errors import Refused
-from bardo_proto.events.base import Count, Id, Spelled, Unknown
+from bardo_proto.events.base import Count, Event, Id, Spelled, Unknown
 from bardo_proto.events.opening import GolemSnapshot, snapshot_in
 from bardo_proto.events.parse import parse
 from bardo_proto.events.registry import FLAT, HOMONYMS, RUST, SERDE, squash
-from bardo_proto.events.shapes import build, clamp
+from bardo_proto.events.shapes import build, clamp, keys_of, needs_clamping
 from bardo_proto.events.timestamps import to_seconds
 from bardo_proto.text import safe_text
 
@@ -20,6 +20,9 @@ MAX_NAME_CHARS = 128
 _BY_TYPE = {tag for tag, kind in FLAT.items() if kind is not GolemSnapshot}
 _TAGS = {squash(tag): tag for tag in _BY_TYPE}
 _VARIANTS: dict[str, type[Spelled]] = {squash(name): kind for name, kind in (RUST | SERDE).items()}
+# The short way, for each type met so far: its class, the keys that leave no doubt of its spelling,
+# and whether it has ranges.
+_PLAIN: dict[str, tuple[type[Event], frozenset[str], bool]] = {}
 
 
 class Decoded(NamedTuple):
@@ -49,12 +52,25 @@ def golem_name(written: str | int) -> str:
 def decode(raw: bytes) -> Decoded:
     """Raises Refused, with the cause, and nothing else."""
     value = parse(raw)
+    try:
+        kind, keys, is_ranged = _PLAIN[value["type"]]
+        event = convert(value, kind) if keys.issuperset(value) else None
+    except (KeyError, TypeError, ValidationError):
+        event = None
+    if event is None:
+        return _by_shape(value)
+    return _finish(event, event.timestamp, event.golem_id, event.tick, is_ranged)
+
+
+def _by_shape(value: Any) -> Decoded:
     if isinstance(value, str) and squash(value) in _VARIANTS:
         return _finish(_variant(value), None, None, None)
     if not isinstance(value, dict):
         raise Refused("an event is a JSON object with a `type`")
     tag = value.get("type")
     if type(tag) is str and tag in _BY_TYPE:
+        if tag not in _PLAIN:
+            _PLAIN[tag] = _plain_form(tag)
         return _flat(tag, value)
     loose = {squash(key): item for key, item in value.items()}
     if "type" in loose:
@@ -75,6 +91,13 @@ def decode(raw: bytes) -> Decoded:
     if len(variants) == 1:
         return _enveloped(_variant({variants[0]: loose[variants[0]]}), value)
     raise Refused("an event needs a `type`, or a `payload`")
+
+
+def _plain_form(tag: str) -> tuple[type[Event], frozenset[str], bool]:
+    kind = FLAT[tag]
+    telltales = {squash(key) for key in HOMONYMS[tag].telltales} if tag in HOMONYMS else ()
+    keys = frozenset(key for key in keys_of(kind) if squash(key) not in telltales)
+    return kind, keys, needs_clamping(kind)
 
 
 def _flat(tag: str, fields: dict[str, Any]) -> Decoded:
@@ -142,10 +165,12 @@ def _fits_envelope(key: str, value: Any) -> bool:
     return True
 
 
-def _finish(event: Spelled, stamp: float | str | None, golem: Id, tick: Count) -> Decoded:
-    clamped = clamp(event)
-    time = None if stamp is None else to_seconds(stamp)
-    clamped += stamp is not None and time is None
+def _finish(
+    event: Spelled, stamp: float | str | None, golem: Id, tick: Count, is_ranged: bool = True
+) -> Decoded:
+    clamped, time = clamp(event) if is_ranged else 0, None
+    if stamp is not None and (time := to_seconds(stamp)) is None:
+        clamped += 1
     if tick is not None and not 0 <= tick < 2**63:
         tick, clamped = min(max(tick, 0), 2**63 - 1), clamped + 1
     try:
@@ -153,4 +178,4 @@ def _finish(event: Spelled, stamp: float | str | None, golem: Id, tick: Count) -
     except ValueError as error:
         raise Refused(str(error)) from None
     name = None if golem is None or golem == "" else golem_name(golem)
-    return Decoded(event, time, name, tick, clamped)
+    return tuple.__new__(Decoded, (event, time, name, tick, clamped))  # half the time of a call

@@ -39,6 +39,14 @@ def _shape_of(kind: type[Struct]) -> _Shape:
     return _Shape(frozenset([*keys, "type"]), {squash(key): key for key in keys}, ranges, nested)
 
 
+def keys_of(kind: type[Struct]) -> frozenset[str]:
+    return _shape_of(kind).keys
+
+
+def needs_clamping(kind: type[Struct]) -> bool:
+    return bool(_shape_of(kind).ranges or _shape_of(kind).nested)
+
+
 def build(fields: dict[str, Any], kind: type[_T]) -> _T:
     if fields.keys() <= _shape_of(kind).keys:
         try:

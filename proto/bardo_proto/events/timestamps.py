@@ -21,6 +21,8 @@ def to_seconds(stamp: float | str) -> float | None:
             return _from_iso(str(stamp))
         if not math.isfinite(stamp):
             raise Refused("`timestamp` is not a finite number")
+    if _LARGEST <= stamp < _LARGEST * 1e3 and not stamp % 1:
+        return stamp / 1e3  # whole milliseconds, the usual case, need no rounding
     if stamp < 0:
         return None
     if stamp < 1e9:

@@ -1,6 +1,7 @@
 """Naming a mood that the agent did not name."""
 
 import math
+from itertools import repeat
 
 from bardo_proto.snapshot import Emotion
 
@@ -15,10 +16,12 @@ PROTOTYPES: dict[Emotion, tuple[float, float, float]] = {
     "anger": (-0.5, 0.8, 0.5),
     "anticipation": (0.3, 0.4, 0.6),
 }
+_FACES = tuple(PROTOTYPES)
 
 
 def face_of(label: str | None, pad: tuple[float, ...]) -> Emotion:
     """The reported emotion if it is one of the eight, and otherwise the nearest of them."""
     if label in PROTOTYPES:
         return label
-    return min(PROTOTYPES, key=lambda emotion: math.dist(PROTOTYPES[emotion], pad))
+    distances = [*map(math.dist, PROTOTYPES.values(), repeat(pad))]
+    return _FACES[distances.index(min(distances))]

@@ -23,11 +23,7 @@ class Heart(Struct, frozen=True, gc=False):
     arrhythmia: Ease = Ease(0.0, 0.0, 0.0, _ARRHYTHMIA_RATE_PER_S)
 
     def regular_beats(self, arousal: Ease | None, time: float) -> float:
-        if arousal is None:
-            return self.beats
-        settled = period_s(arousal.target)
-        catch_up = math.log(period_s(arousal.at(time)) / period_s(arousal.at(self.since)))
-        return self.beats + (time - self.since + catch_up / arousal.rate) / settled
+        return self.anchored(arousal, time).beats
 
     def beats_at(self, arousal: Ease | None, time: float, seed: int) -> float:
         regular = self.regular_beats(arousal, time)
@@ -41,22 +37,26 @@ class Heart(Struct, frozen=True, gc=False):
         return beat + (regular - onset(beat)) / (onset(beat + 1) - onset(beat))
 
     def shimmer_at(self, arousal: Ease | None, time: float) -> float:
-        """Seconds of motion, at the rate 1 + ¾A + ¼A²: half at A = -1, and double at A = 1."""
+        return self.anchored(arousal, time).shimmer
+
+    def anchored(self, arousal: Ease | None, time: float) -> "Heart":
+        """The same phases, counted from `time`. Needed before arousal takes a new target.
+
+        Shimmer is seconds of motion, at the rate 1 + ¾A + ¼A²: half at A = -1, and double at A = 1.
+        """
         elapsed = time - self.since
         if arousal is None:
-            return self.shimmer + elapsed
-        target = arousal.target
-        gap_then, gap_now = arousal.at(self.since) - target, arousal.at(time) - target
-        return (
+            return Heart(time, self.beats, self.shimmer + elapsed, self.arrhythmia)
+        then, now, target = arousal.at(self.since), arousal.at(time), arousal.target
+        catch_up = math.log(period_s(now) / period_s(then))
+        beats = self.beats + (elapsed + catch_up / arousal.rate) / period_s(target)
+        gap_then, gap_now = then - target, now - target
+        shimmer = (
             self.shimmer
             + (1 + 0.75 * target + 0.25 * target**2) * elapsed
             + (0.75 + 0.5 * target) * (gap_then - gap_now) / arousal.rate
             + 0.125 * (gap_then**2 - gap_now**2) / arousal.rate
         )
-
-    def anchored(self, arousal: Ease | None, time: float) -> "Heart":
-        """The same phases, counted from `time`. Needed before arousal takes a new target."""
-        beats, shimmer = self.regular_beats(arousal, time), self.shimmer_at(arousal, time)
         return Heart(time, beats, shimmer, self.arrhythmia)
 
     def with_rhythm(self, irregular: bool, time: float) -> "Heart":

@@ -1,5 +1,7 @@
 """An agent's short strings, made safe and bounded on their way into the state."""
 
+from functools import lru_cache
+
 from bardo_proto.text import safe_text
 
 _MAX_LABEL_CHARS = 40
@@ -7,7 +9,12 @@ _MAX_PHRASE_CHARS = 200
 
 
 def label(written: str | None) -> str | None:
-    return safe_text(written or "", _MAX_LABEL_CHARS).strip().lower() or None
+    return _label(written[: _MAX_LABEL_CHARS + 1]) if written else None
+
+
+@lru_cache(maxsize=1024)
+def _label(written: str) -> str | None:
+    return safe_text(written, _MAX_LABEL_CHARS).strip().lower() or None
 
 
 def tier(written: str | None) -> str | None:

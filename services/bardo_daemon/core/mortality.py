@@ -19,7 +19,9 @@ def composite(economic: float, epistemic: float, tick: int) -> float:
 
 def next_phase(current: str | None, vitality: float) -> str:
     """A phase falls at once, but rises only with a margin, so that it cannot flap."""
-    phase = next(name for name, floor in PHASE_FLOORS.items() if vitality >= floor)
+    for phase in PHASE_FLOORS:
+        if vitality >= PHASE_FLOORS[phase]:
+            break
     if current in PHASE_FLOORS and PHASE_FLOORS[phase] > PHASE_FLOORS[current]:
         return phase if vitality >= round(PHASE_FLOORS[phase] + _RISE_MARGIN, 2) else current
     return phase

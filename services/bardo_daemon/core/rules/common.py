@@ -34,8 +34,8 @@ def senses(sensor: _H) -> _H:
 
 def note_sense(state: GolemState, sense: str) -> None:
     """Call whenever what a signal reads of this sense has changed."""
-    count = state.senses.seen.get(sense, Seen()).count + 1
-    state.senses.seen[sense] = Seen(count, state.position, state.time)
+    seen = state.senses.seen.get(sense)
+    state.senses.seen[sense] = Seen(seen.count + 1 if seen else 1, state.position, state.time)
     for family, recorded in state.recorded.items():
         if recorded.outdated_at is None and sense in FAMILIES[family].senses:
             recorded.outdated_at = state.time
@@ -48,7 +48,7 @@ def ease_to(state: GolemState, name: str, value: float) -> None:
     if ease is None or state.time == state.start:
         state.eased[name] = Ease(value, value, state.time, RATES_PER_S[name])
     else:
-        state.eased[name] = ease.toward(value, state.time)
+        state.eased[name] = Ease(ease.at(state.time), value, state.time, ease.rate)
 
 
 def notice(state: GolemState, topic: str, text: str, detail: object = None) -> Notice:
