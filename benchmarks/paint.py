@@ -10,6 +10,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from bardo_daemon.serve.desk import Desk
 from bardo_daemon.signals.deriver import Deriver
 from bardo_proto.snapshot import VOICES
 from bardo_sim.run import Simulation
@@ -46,7 +47,7 @@ def next_tick():
 
 def draw(watch, life, start_s, seconds):
     frames, sizes, kinds, encoder, limit = [], [], set(), Encoder(*SIZE), FlashLimit()
-    life.desk.deriver = Deriver(apart=True)  # as beside a real viewer
+    life.desk = Desk(life.desk.archive, deriver=Deriver(apart=True))  # as beside a real viewer
     for now, stage in life.play(seconds, start=start_s, signals=True):
         next_tick()
         scene = stage.scene(now, *SIZE)

@@ -72,9 +72,7 @@ def open_desk(paths: Sequence[Path], golem: str | None) -> Iterator[Desk]:
             while not recording.done:
                 recording.index(0.1)
                 advance_to(recording.share)
-        desk = Desk(recording.archive)
-        desk.bookmarks = Beside(recording.archive.log, recording.path)
-        yield desk
+        yield Desk(recording.archive, bookmarks=Beside(recording.archive.log, recording.path))
 
 
 @contextlib.contextmanager

@@ -23,6 +23,7 @@ from bardo_cli.scratch import scratch_home
 from bardo_daemon.files.recording import Recording
 from bardo_daemon.serve.desk import Desk
 from bardo_daemon.serve.server import Server
+from bardo_daemon.signals.deriver import Deriver
 from bardo_daemon.store.bookmarks import Beside
 from bardo_proto.errors import BardoError
 from bardo_proto.home import Address
@@ -48,8 +49,9 @@ class Opened(NamedTuple):
 
 class Projection:
     def __init__(self, recording: Recording, request: Request, address: Address) -> None:
-        self.desk, self._recording = Desk(recording.archive), recording
-        self.desk.bookmarks = Beside(recording.archive.log, recording.path)
+        bookmarks = Beside(recording.archive.log, recording.path)
+        self.desk = Desk(recording.archive, bookmarks=bookmarks, deriver=Deriver(apart=True))
+        self._recording = recording
         # Why the rest of the recording could not be read.
         self.fault: BardoError | None = None
         self._read_up_to(request)

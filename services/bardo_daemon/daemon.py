@@ -14,6 +14,7 @@ from bardo_daemon.config import Config
 from bardo_daemon.parts import Parts
 from bardo_daemon.serve.desk import Desk
 from bardo_daemon.serve.server import Server
+from bardo_daemon.signals.deriver import Deriver
 from bardo_daemon.signals.upkeep import Upkeep
 from bardo_daemon.sources.ingest import Ingest
 from bardo_daemon.store import database
@@ -52,7 +53,8 @@ def open_daemon(
         except (BardoError, OSError, sqlite3.Error) as error:  # they keep until the next start
             logger.warning("cannot take in the bookmarks beside the log", cause=str(error))
         ingest = Ingest(recorder, logger, config.max_golems)
-        desk = Desk(recorder.archive, config.silence_s, live=(ingest, time.time))
+        live = ingest, time.time
+        desk = Desk(recorder.archive, config.silence_s, live, deriver=Deriver(apart=True))
         server = stack.enter_context(contextlib.closing(Server(home.address, desk, ingest)))
         on_bound(server)
         upkeep = Upkeep(ingest, desk.deriver, server.feed.watched_live, logger)

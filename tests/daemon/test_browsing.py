@@ -7,6 +7,7 @@ from typing import get_args
 import pytest
 
 from bardo_daemon.browse import search
+from bardo_daemon.serve.desk import Desk
 from bardo_daemon.store import cache
 from bardo_daemon.store.bookmarks import Beside
 from bardo_proto import wire
@@ -206,7 +207,7 @@ def test_a_recordings_bookmarks_are_kept_beside_it(tmp_path):
         return life.desk.ask(wire.SetBookmark("golem", position, START, note))
 
     assert "bardo clip" in mark(1, "x").message
-    life.desk.bookmarks = Beside(life.recorder.archive.log, tmp_path / "log")
+    life.desk = Desk(life.desk.archive, bookmarks=Beside(life.desk.archive.log, tmp_path / "log"))
     mark(2, "two"), mark(1, "one\x1b"), mark(2, "again")
     with (tmp_path / "log.bookmarks").open("ab") as file:
         file.write(b'{"bardo":"bookm')

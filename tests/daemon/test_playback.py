@@ -51,7 +51,7 @@ def life():
 def test_next_and_previous_visit_markers_phases_bookmarks_gaps_and_consciousness(
     life, tmp_path, move, stops
 ):
-    life.desk.bookmarks = Beside(life.recorder.archive.log, tmp_path / "log")
+    life.desk = Desk(life.desk.archive, bookmarks=Beside(life.desk.archive.log, tmp_path / "log"))
     life.desk.ask(wire.SetBookmark("golem", 4, START + 25, ""))
     steer = Steered(life, paused=True)
     assert [steer(move=move) for _ in stops] == stops

@@ -33,7 +33,9 @@ class Strip(Struct, array_like=True, gc=False):
     def join(self, other: "Strip") -> None:
         if other.last >= self.last:
             self.last, self.time, self.standing = other.last, other.time, other.standing
-        self.first, self.holds = min(self.first, other.first), self.holds | other.holds
+        if other.first < self.first:
+            self.first = other.first
+        self.holds |= other.holds
         self._widen(other.best, other.worst, other.weakest)
         self.count_ticks(other.least_tick, other.most_tick)
 

@@ -40,11 +40,13 @@ class Desk:
         archive: Archive,
         silence_s: float = DEFAULT_SILENCE_S,
         live: tuple[Ingest, Callable[[], float]] | None = None,
+        bookmarks: Beside | None = None,
+        deriver: Deriver | None = None,
     ) -> None:
         self.archive, self.silence_s, self._live = archive, silence_s, live
         self.run = uuid.uuid4().hex[:12]
-        self.bookmarks = InLog(live[0].recorder) if live else Beside(archive.log)
-        self.deriver, self._summaries = Deriver(), Summaries()
+        self.bookmarks = InLog(live[0].recorder) if live else bookmarks or Beside(archive.log)
+        self.deriver, self._summaries = deriver or Deriver(), Summaries()
         self.theatre = Theatre(lambda golem: self.bookmarks.of(golem))
         # Of a recording that is still being read: what share has been, and whether more is at hand.
         self.reading: float | None = None
@@ -65,11 +67,9 @@ class Desk:
         return max(end, ingest.clocks.now(golem, clock()))
 
     def pulse(self) -> wire.Pulse:
-        latest = max(self.archive.heads.values(), key=lambda head: head.last_event, default=None)
-        if latest is None:
-            return wire.Pulse(self.run, 0, None, self.recording)
-        position = max(head.position for head in self.archive.heads.values())
-        return wire.Pulse(self.run, position, (self.shared or latest).golem, self.recording)
+        latest, position = self.archive.latest, self.archive.position
+        golem = (self.shared or latest).golem if latest else None
+        return wire.Pulse(self.run, position, golem, self.recording)
 
     def player(self, stream: str) -> Player | None:
         golem, players = stream.removeprefix("live/"), self.theatre.players
@@ -195,7 +195,7 @@ class Desk:
             pid=os.getpid(),
             log=self.archive.log.name,
             recording=self.recording,
-            position=max((head.position for head in heads), default=0),
+            position=self.archive.position,
             events=sum(head.events for head in heads),
             clamped=sum(head.clamped for head in heads),
             **self.archive.log.losses()._asdict(),

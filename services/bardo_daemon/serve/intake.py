@@ -35,9 +35,11 @@ class _Job:
 
     def next_slice(self) -> tuple[wire.Batch, int]:
         batch, start, work = self.batch, self.cut, 0
-        while self.cut < len(batch.events) and work < _SLICE_WORK:
-            work += 1 + len(batch.events[self.cut][1]) // _BYTES_PER_WORK
+        for _, raw in batch.events[start : start + _SLICE_WORK]:
+            work += 1 + len(raw) // _BYTES_PER_WORK
             self.cut += 1
+            if work >= _SLICE_WORK:
+                break
         part = replace(batch, first=batch.first + start, events=batch.events[start : self.cut])
         if batch.origin:
             part.origin = replace(batch.origin, tags=batch.origin.tags[start : self.cut])

@@ -12,7 +12,6 @@ from bardo_daemon.serve.desk import Desk
 from bardo_daemon.serve.feed import Feed
 from bardo_daemon.serve.inquiries import Inquiries
 from bardo_daemon.serve.intake import Intake
-from bardo_daemon.signals.deriver import Deriver
 from bardo_daemon.sources.ingest import Ingest
 from bardo_proto import sockets
 from bardo_proto.errors import BardoError
@@ -27,11 +26,14 @@ Chore = Callable[[], float]
 
 
 class Server:
-    """Serves a live log if it is given an `ingest`, and otherwise a recording."""
+    """Serves a live log if it is given an `ingest`, and otherwise a recording.
+
+    The desk's deriver must work apart, or it would stop the frames. Closing closes it too.
+    """
 
     def __init__(self, address: Address, desk: Desk, ingest: Ingest | None) -> None:
         self._address, self._desk = address, desk
-        self._stopping, desk.deriver = False, Deriver(apart=True)
+        self._stopping = False
         self._chores: dict[Chore, float] = {}
         self._context: sockets.Context = zmq.Context()
         self._poller = zmq.Poller()

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Protocol
 
 from bardo_daemon.core.vitals import Vitals, vitals_of
@@ -34,7 +35,7 @@ class Book(Protocol):
         self, source: Source, golem: str, time: float, arrival: float, raw: bytes, decoded: Decoded
     ) -> Announcement | None: ...
 
-    def note_delay(self, golem: str, delay_s: float) -> None: ...
+    def note_delays(self, delays_s: dict[str, float]) -> None: ...
 
 
 @dataclass
@@ -58,48 +59,52 @@ class Clerk:
         last = batch.first + len(batch.events) - 1
         if not batch.events and not batch.dropped:
             return wire.Ack(batch.run, last, [])
-        book, heads, refused, heard = self.book, self.book.archive.heads, [], set()
+        book, heads, refused = self.book, self.book.archive.heads, []
         run = source = book.source("emitter", batch.run)
         if origin := batch.origin:
             source = book.source(origin.kind, origin.name)
         if run.watermark and not batch.dropped:  # numbers were skipped, and nobody has owned up
             run.count_missing(batch.first - run.watermark - 1)
         default_golem = golem_name(batch.golem or wire.DEFAULT_GOLEM)
-        for number, (handed_at, raw) in enumerate(batch.events, batch.first):
+        # Only an event that was passed on can be ahead of the clock that sent it.
+        most_ahead_s = _MAX_AHEAD_S if batch.relayed else 1.0
+        # A resent event is decoded too: the lost acknowledgement may have held its refusal.
+        meanings = [_read(raw) for _, raw in batch.events]
+        for number, (handed_at, raw), decoded in zip(count(batch.first), batch.events, meanings):
             is_new = number > run.watermark
             if origin and is_new:
                 is_new = self._note_tag(source, origin.tags[number - batch.first])
-            # A resent event is decoded too: the lost acknowledgement may have held its refusal.
-            try:
-                decoded = decode(raw)
-                golem = decoded.golem or default_golem
-                if golem not in heads and len(heads) >= self.max_golems:
-                    raise Refused(
+            if not isinstance(decoded, str):
+                head = heads.get(golem := decoded.golem or default_golem)
+                if head is None and len(heads) >= self.max_golems:
+                    decoded = (
                         f"no room for the Golem {golem}: the daemon's limit is "
                         f"{self.max_golems:,}, which `bardo daemon --max-golems N` raises"
                     )
-            except Refused as refusal:
-                refused.append((number, safe_text(str(refusal), 300)))
+            if isinstance(decoded, str):
+                refused.append((number, safe_text(decoded, 300)))
                 source.refused += is_new
                 continue
             if not is_new:
                 continue
-            handed_at = min(max(handed_at + offset, 0.0), now)
-            own = None if decoded.time is None else max(decoded.time + offset, 0.0)
-            # Only an event that was passed on can be ahead of the clock that sent it.
-            if own is not None and own > handed_at + (_MAX_AHEAD_S if batch.relayed else 1.0):
-                own = None
-            latest = heads[golem].time if golem in heads else 0.0
-            source.late += own is not None and own < latest - _SAME_TIME_S
+            # Comparisons, since each call of min or max costs a hundredth of the whole event.
+            handed_at += offset
+            if not 0.0 <= handed_at <= now:
+                handed_at = min(max(handed_at, 0.0), now)
+            own, latest = decoded.time, head.time if head else 0.0
+            if own is not None:
+                own = own + offset if own > -offset else 0.0
+                if own > handed_at + most_ahead_s:
+                    own = None
+                elif own < latest - _SAME_TIME_S:
+                    source.late += 1
             time = self.clocks.place(golem, batch.run, own, handed_at, latest)
-            heard.add(golem)
             cue = book.append(source, golem, time, now, raw, decoded)
             if cue and number > told_through:
                 news.cues.append(cue)
             if news.vitals is not None and number > told_through:
                 news.vitals.append(vitals_of(heads[golem], raw))
-        for golem in heard & self.clocks.delays.keys():
-            book.note_delay(golem, self.clocks.delays[golem])
+        book.note_delays(self.clocks.take_moved())
         run.watermark, run.dropped = max(run.watermark, last), max(run.dropped, batch.dropped)
         return wire.Ack(batch.run, last, refused)
 
@@ -111,6 +116,14 @@ class Clerk:
         return is_new
 
 
+def _read(raw: bytes) -> Decoded | str:
+    """Its meaning, or why it is refused."""
+    try:
+        return decode(raw)
+    except Refused as refusal:
+        return str(refusal)
+
+
 def fault_in(batch: wire.Batch) -> str | None:
     if not 0 < len(batch.run) <= MAX_NAME_CHARS:
         return f"`run` must have 1 to {MAX_NAME_CHARS} characters"
@@ -118,7 +131,7 @@ def fault_in(batch: wire.Batch) -> str | None:
         return "`first` counts from 1, and `dropped` from 0"
     if len(batch.events) > wire.MAX_BATCH_EVENTS:
         return f"a batch holds at most {wire.MAX_BATCH_EVENTS} events"
-    if not all(map(math.isfinite, [batch.clock, *(time for time, _ in batch.events)])):
+    if not all(map(math.isfinite, [batch.clock, *[time for time, _ in batch.events]])):
         return "a batch's times must be finite"
     if (origin := batch.origin) is None:
         return None

@@ -42,6 +42,12 @@ class LiveClocks:
     def __init__(self, delays: dict[str, float]) -> None:
         self.delays = delays
         self._set_by: dict[str, str] = {}
+        self._moved: dict[str, float] = {}
+
+    def take_moved(self) -> dict[str, float]:
+        """The delays that have changed since this was last asked."""
+        moved, self._moved = self._moved, {}
+        return moved
 
     def copy(self) -> "LiveClocks":
         twin = LiveClocks(dict(self.delays))
@@ -63,6 +69,6 @@ class LiveClocks:
         if own >= latest:
             delay, usual = handed_at - own, self.delays.get(golem)
             if usual is None or not usual <= delay <= usual + _REANCHOR_S:
-                self.delays[golem] = delay
+                self.delays[golem] = self._moved[golem] = delay
             self._set_by[golem] = run
-        return round(own, 6)
+        return round(own * 1e6) / 1e6  # several times quicker than round(own, 6)

@@ -31,7 +31,7 @@ class Outage:
 
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
-        self._overlay = Overlay(recorder.archive, recorder.position)
+        self._overlay = Overlay(recorder.archive)
         self.archive: Archive = self._overlay
         self.runs: OrderedDict[str, Progress] = OrderedDict()
         # What was owed by runs that had to be forgotten to make room.
@@ -70,5 +70,5 @@ class Outage:
     ) -> Announcement | None:
         return self._overlay.show(golem, time, decoded)
 
-    def note_delay(self, golem: str, delay_s: float) -> None:
-        """Only a restart would need it, and an outage does not outlive one."""
+    def note_delays(self, delays_s: dict[str, float]) -> None:
+        """Only a restart would need them, and an outage does not outlive one."""

@@ -4,12 +4,11 @@ import math
 from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 
-import msgspec
-
 from bardo_daemon.core.fold import fold
 from bardo_daemon.core.state import GolemState, newborn
 from bardo_daemon.store.base_state import freeze, thaw
 from bardo_daemon.store.log import Log
+from bardo_daemon.store.packing import copy_of
 from bardo_proto import wire
 from bardo_proto.cues import Cue, CueKind
 from bardo_proto.errors import BardoError, Refused
@@ -20,7 +19,6 @@ from bardo_proto.events.timestamps import to_iso
 # could still be making its way through the body.
 _OPENING_ENTRIES, _OPENING_OUTCOMES, _OPENING_MARKERS_S = 100, 200, 3.0
 _DECODED_AT_ONCE = 64
-_pack, _read_state = msgspec.msgpack.encode, msgspec.msgpack.Decoder(GolemState).decode
 
 
 def meaning_of(row: wire.Row) -> Decoded | None:
@@ -57,6 +55,21 @@ class Archive:
         # The state last asked for: the next question is nearly always about it, or just after.
         self._recent: GolemState | None = None
         self.heads = self._opening_heads()
+        # The last position, and the head that was heard last. Whoever changes a head keeps them.
+        self.position = 0
+        self.latest: GolemState | None = None
+        self.survey()
+
+    def survey(self) -> None:
+        self.position, self.latest = 0, None
+        for head in self.heads.values():
+            self.note(head)
+
+    def note(self, head: GolemState) -> None:
+        if head.position > self.position:
+            self.position = head.position
+        if self.latest is None or head.last_event > self.latest.last_event:
+            self.latest = head
 
     def forget_bounds(self, golem: str) -> None:
         self._bounds.pop(golem, None)
@@ -94,7 +107,7 @@ class Archive:
 
     def state_at(self, golem: str, time: float, through: int | None = None) -> GolemState:
         """A state of the caller's own, with every row up to `time`, and none after `through`."""
-        return _read_state(_pack(self.state_as_of(golem, time, through)))
+        return copy_of(self.state_as_of(golem, time, through))
 
     def state_as_of(self, golem: str, time: float | None, through: int | None = None) -> GolemState:
         """To read, not to keep. None means the latest."""

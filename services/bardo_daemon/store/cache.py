@@ -13,26 +13,28 @@ from bardo_daemon.store.archive import opening_state, with_meanings
 from bardo_daemon.store.base_state import history_of
 from bardo_daemon.store.database import CACHE_TABLES
 from bardo_daemon.store.log import Log
-from bardo_daemon.store.strips import Strips
+from bardo_daemon.store.packing import pack_state
+from bardo_daemon.store.strips import Strips, StripWriter
 from bardo_daemon.world import keeping
 from bardo_proto.browsing import Notable
 from bardo_proto.cues import Cue
 from bardo_proto.events import Decoded
 from bardo_proto.wire import BaseState
 
-CHECKPOINT_EVERY_EVENTS = 500
+CHECKPOINT_EVERY_EVENTS = 1000
 # The kinds of event that can change mood, vitality, phase or life.
 _MOVING = frozenset(("mood", "clock", "turn"))
 _pack = msgspec.msgpack.Encoder().encode
 
 
 class Indexer:
-    """Folds rows and keeps the caches in step. Make one for each transaction, and flush it."""
+    """Folds rows and keeps the caches in step. Flush it to commit; discard it to roll back."""
 
     def __init__(self, log: Log) -> None:
         self._database = log.database
         self._cues: dict[tuple[int, int], Cue] = {}
         self._strips: defaultdict[int, dict[int, Strip]] = defaultdict(dict)
+        self._writer = StripWriter(log.database)
 
     def open_with(self, golem_id: int, state: GolemState, base: BaseState) -> None:
         for cue in filter(None, [*history_of(base), state.speech.latest]):
@@ -53,19 +55,19 @@ class Indexer:
         if cue := fold(state, position, time, decoded, raw):
             self._cues[golem_id, cue.entry] = cue
         kind = kind_of(decoded.event, cue) if decoded else "other"
-        holds = KIND_BITS[kind] | (notable_in(cue) if cue else 0)
-        if strip := strips.get(int(time)):
+        holds = KIND_BITS[kind] | notable_in(cue) if cue else KIND_BITS[kind]
+        if strip := strips.get(second := int(time)):
             strip.last, strip.time, strip.holds = position, time, strip.holds | holds
             if kind in _MOVING or strip.standing.dead:
                 strip.stand(standing_of(state))
         else:
-            strip = strips[int(time)] = strip_of(state, holds)
+            strip = strips[second] = strip_of(state, holds)
         if state.tick != tick:
             strip.count_ticks(state.tick, state.tick)
         if decoded and state.events % CHECKPOINT_EVERY_EVENTS == 0:
             self._database.execute(
                 "INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?)",
-                (golem_id, state.time, state.position, _pack(state)),
+                (golem_id, state.time, state.position, pack_state(state)),
             )
             self.flush()
         return cue
@@ -78,8 +80,7 @@ class Indexer:
                 for key, cue in self._cues.items()
             ],
         )
-        for golem_id, strips in self._strips.items():
-            Strips(self._database, golem_id).add(strips)
+        self._writer.add(self._strips)
         self._cues.clear()
         self._strips.clear()
 

@@ -9,6 +9,7 @@ import msgspec
 from bardo_daemon.core.fold import FOLD_VERSION
 from bardo_daemon.core.state import GolemState
 from bardo_daemon.store.database import FORMAT_VERSION, HAS_LOSSES, format_of
+from bardo_daemon.store.packing import read_state
 from bardo_daemon.store.strips import Strips
 from bardo_proto.cues import Cue, CueKind, Decision
 from bardo_proto.wire import MAX_BATCH_BYTES, BaseState, Bookmark, Row
@@ -16,7 +17,6 @@ from bardo_proto.wire import MAX_BATCH_BYTES, BaseState, Bookmark, Row
 _GOLEM_IS = "golem = (SELECT id FROM golems WHERE name = :golem)"
 _LAST_POSITION = 2**63 - 1
 _read_cue = msgspec.msgpack.Decoder(Cue).decode
-_read_state = msgspec.msgpack.Decoder(GolemState).decode
 
 
 class Losses(NamedTuple):
@@ -132,7 +132,7 @@ class Log:
             {"golem": golem, "time": time, "through": through},
         ).fetchall()
         try:
-            return _read_state(found[0][0]) if found else None
+            return read_state(found[0][0]) if found else None
         except (msgspec.DecodeError, TypeError):  # only a cache: the rows give the same
             return None
 

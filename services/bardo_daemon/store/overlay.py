@@ -12,7 +12,8 @@ from bardo_daemon.core.state import GolemState, newborn
 from bardo_daemon.store.archive import Archive
 from bardo_daemon.store.base_state import freeze
 from bardo_daemon.store.log import Log
-from bardo_daemon.store.recorder import Announcement, copy_of
+from bardo_daemon.store.packing import copy_of
+from bardo_daemon.store.recorder import Announcement
 from bardo_proto import wire
 from bardo_proto.cues import Cue
 from bardo_proto.events import Decoded
@@ -32,10 +33,10 @@ class _LogWithNewcomers(Log):
 
 
 class Overlay(Archive):
-    def __init__(self, stored: Archive, position: int) -> None:
+    def __init__(self, stored: Archive) -> None:
         self._stored = stored
         # Past the fork, the log will give its positions to the same events in another order.
-        self._fork = self._position = position
+        self._fork = stored.position
         self._newcomers: dict[str, wire.BaseState] = {}
         self._cues: dict[str, dict[int, Cue]] = defaultdict(dict)
         self._cue_count = 0
@@ -51,8 +52,9 @@ class Overlay(Archive):
             self.heads[golem] = newborn(golem, time)
             self._newcomers[golem] = freeze(self.heads[golem])
         state = self.heads[golem]
-        previous, self._position = state.last_cue, self._position + 1
-        cue = fold(state, self._position, max(time, state.time), decoded)
+        previous = state.last_cue
+        cue = fold(state, self.position + 1, max(time, state.time), decoded)
+        self.note(state)
         if cue is None:
             return None
         self._keep(golem, cue)

@@ -2,7 +2,8 @@
 
 import contextlib
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
 import msgspec
@@ -12,6 +13,7 @@ from bardo_daemon.store import cache
 from bardo_daemon.store.archive import Archive, meaning_of
 from bardo_daemon.store.base_state import thaw
 from bardo_daemon.store.log import Log
+from bardo_daemon.store.undo import Undo
 from bardo_daemon.world.keeping import Chronicler
 from bardo_proto.cues import Cue
 from bardo_proto.errors import Refused
@@ -22,12 +24,7 @@ MAX_COUNT = 2**62
 _ROWS_PER_INSERT = 1000
 # Enough that a disk which takes it has room for more than one small commit.
 _PROBE_BYTES = 64 << 10
-_pack_state = msgspec.msgpack.Encoder().encode
-_read_state = msgspec.msgpack.Decoder(GolemState).decode
-
-
-def copy_of(state: GolemState) -> GolemState:
-    return _read_state(_pack_state(state))
+_counts_of = attrgetter("id", "watermark", "refused", "dropped", "late", "missing", "cursor")
 
 
 @dataclass
@@ -56,15 +53,16 @@ class Recorder:
         if not log.has_current_cache():
             cache.rebuild(log)
         self.archive = Archive(log)
-        self.position = 0
+        # Of the last row. During an import, a base state may stand further on.
+        self.position = self.archive.position
         self._log, self._database = log, log.database
         self._rows: list[tuple[int, int, float, float, int, bytes]] = []
         self._sources: dict[tuple[SourceKind, str], Source] = {}
-        # The heads that this transaction has changed, packed as they were; None for a new one.
-        self._undo: dict[str, bytes | None] = {}
+        self._delays: dict[str, float] = {}
+        self._undo = Undo(self.archive.heads)
         self._indexer = cache.Indexer(log)
+        self._golem_ids: dict[str, int] = dict(log.database.execute("SELECT name, id FROM golems"))
         self._chronicler = Chronicler(log)
-        self._load()
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
@@ -77,19 +75,23 @@ class Recorder:
                 self._insert_rows()
                 self._indexer.flush()
                 self._database.executemany(
-                    """UPDATE sources SET watermark = ?3, refused = ?4, dropped = ?5, late = ?6,
-                       missing = ?7, cursor = ?8 WHERE id = ?1""",
-                    map(astuple, self._sources.values()),
+                    """UPDATE sources SET watermark = ?2, refused = ?3, dropped = ?4, late = ?5,
+                       missing = ?6, cursor = ?7 WHERE id = ?1""",
+                    map(_counts_of, self._sources.values()),
                 )
-        except Exception:
+                self._database.executemany(
+                    "UPDATE golems SET delay = ?2 WHERE name = ?1", self._delays.items()
+                )
+        except BaseException:
             self._roll_back()
             self._chronicler.roll_back(self.position)
             raise
+        else:
+            self._undo.commit()
         finally:
-            self._undo.clear()
             self._rows.clear()
             self._sources.clear()
-            self._indexer = cache.Indexer(self._log)
+            self._delays.clear()
 
     def probe(self) -> None:
         """Raises sqlite3.Error unless the log can be written. It leaves nothing behind."""
@@ -146,25 +148,29 @@ class Recorder:
         position: int = 0,
     ) -> Announcement | None:
         """Store and fold one row. Only an import names its position."""
-        state = self.archive.heads.get(golem)
-        if golem not in self._undo:
-            self._undo[golem] = None if state is None else _pack_state(state)
-        if state is None:
-            state = self.archive.heads[golem] = newborn(golem, time)
-        golem_id, previous = self._golem_id(golem), state.last_cue
-        self.position = max(position, self.position + 1, state.position + 1)
-        time = max(time, state.time)
-        self._rows.append((self.position, golem_id, time, arrival, source.id, raw))
+        archive = self.archive
+        state = archive.heads.get(golem) or self._bear(golem, newborn(golem, time))
+        if position <= self.position:
+            position = self.position + 1
+        if position <= state.position:
+            position = state.position + 1
+        self.position = position
+        if time < state.time:
+            time = state.time
+        golem_id, previous = self._golem_ids[golem], state.last_cue
+        self._undo.before(golem, Row(position, golem, time, arrival, source.kind, "", raw))
+        self._rows.append((position, golem_id, time, arrival, source.id, raw))
         if len(self._rows) >= _ROWS_PER_INSERT:
             self._insert_rows()
-        cue = self._indexer.fold(golem_id, state, self.position, time, decoded, raw)
+        cue = self._indexer.fold(golem_id, state, position, time, decoded, raw)
+        archive.note(state)
         if decoded:
-            self._chronicler.note(self.position, golem, time, arrival, decoded)
+            self._chronicler.note(position, golem, time, arrival, decoded)
         return None if cue is None else Announcement(golem, previous, cue)
 
-    def note_delay(self, golem: str, delay_s: float) -> None:
-        """How far the Golem's timeline runs behind our clock, which a restart must keep."""
-        self._database.execute("UPDATE golems SET delay = ? WHERE name = ?", (delay_s, golem))
+    def note_delays(self, delays_s: dict[str, float]) -> None:
+        """How far Golems' timelines run behind our clock, which a restart must keep."""
+        self._delays |= delays_s
 
     def restore(self, item: Item) -> None:
         """Take in a part of another log, exactly as it is."""
@@ -177,7 +183,7 @@ class Recorder:
                 raise Refused(f"a bookmark must come after the first row of {item.golem}")
             self._database.execute(
                 "INSERT OR REPLACE INTO bookmarks VALUES (?, ?, ?, ?)",
-                (self._golem_id(item.golem), item.position, item.time, item.note),
+                (self._golem_ids[item.golem], item.position, item.time, item.note),
             )
         elif item.golem in self.archive.heads:
             raise Refused(f"a base state must come before the other rows of {item.golem}")
@@ -185,37 +191,28 @@ class Recorder:
             self._open_with(item)
 
     def _open_with(self, base: BaseState) -> None:
-        self._undo[base.golem] = None
-        state = self.archive.heads[base.golem] = thaw(base)
-        golem_id = self._golem_id(base.golem)
+        state = self._bear(base.golem, thaw(base))
+        golem_id = self._golem_ids[base.golem]
         self._database.execute(
             "INSERT INTO base_states VALUES (?, ?, ?, ?, ?, ?, ?)",
             (golem_id, *msgspec.structs.astuple(base)[1:]),
         )
         self._indexer.open_with(golem_id, state, base)
 
+    def _bear(self, golem: str, state: GolemState) -> GolemState:
+        self._undo.before(golem)
+        added = self._database.execute("INSERT INTO golems (name) VALUES (?)", [golem])
+        self.archive.heads[golem], self._golem_ids[golem] = state, added.lastrowid or 0
+        self.archive.note(state)
+        return state
+
     def _roll_back(self) -> None:
-        """Not by refolding, which takes seconds for many Golems, and needs a disk that works."""
-        heads = self.archive.heads
-        for golem, packed in self._undo.items():
-            if packed is None:
-                heads.pop(golem, None)
-                self._golem_ids.pop(golem, None)
-            else:
-                heads[golem] = _read_state(packed)
-        self.position = max((head.position for head in heads.values()), default=0)
-
-    def _load(self) -> None:
-        self.position = max((h.position for h in self.archive.heads.values()), default=0)
-        self._golem_ids: dict[str, int] = dict(
-            self._database.execute("SELECT name, id FROM golems")
-        )
-
-    def _golem_id(self, golem: str) -> int:
-        if golem not in self._golem_ids:
-            added = self._database.execute("INSERT INTO golems (name) VALUES (?)", [golem])
-            self._golem_ids[golem] = added.lastrowid or 0
-        return self._golem_ids[golem]
+        """Not from the log, which would need a disk that works."""
+        for golem in self._undo.roll_back():
+            self._golem_ids.pop(golem, None)
+        self.archive.survey()
+        self.position = self.archive.position
+        self._indexer = cache.Indexer(self._log)
 
     def _insert_rows(self) -> None:
         self._database.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?)", self._rows)

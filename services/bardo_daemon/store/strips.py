@@ -21,30 +21,6 @@ class Strips:
     def __init__(self, database: sqlite3.Connection, golem_id: int) -> None:
         self._database, self._golem_id = database, golem_id
 
-    def add(self, strips: dict[int, Strip]) -> None:
-        """Take in new strips of the finest scale, by their start, in order."""
-        rows = []
-        for width in WIDTHS_S:
-            joined: dict[int, Strip] = {}
-            for start, strip in strips.items():
-                if (start := start - start % width) in joined:
-                    joined[start].join(strip)
-                else:
-                    joined[start] = replace(strip)
-            strips = joined
-            # Time never goes back, so only the first can have been begun before.
-            first, merged = next(iter(joined)), {}
-            for begun in self.between(width, first, first):
-                begun.join(joined[first])
-                merged = {first: begun}
-            rows += [
-                (self._golem_id, width, start, s.holds, s.least_tick, s.most_tick, _pack(s))
-                for start, s in (joined | merged).items()
-            ]
-        self._database.executemany(
-            "INSERT OR REPLACE INTO strips VALUES (?, ?, ?, ?, ?, ?, ?)", rows
-        )
-
     def forget_before(self, time: float) -> None:
         self._database.executemany(
             "DELETE FROM strips WHERE golem = ? AND width = ? AND start <= ?",
@@ -93,3 +69,43 @@ class Strips:
                 low, high = (low, start - 1) if backward else (start + width, high)
 
         return within(len(WIDTHS_S) - 1, *((0, time) if backward else (time, math.inf)))
+
+
+class StripWriter:
+    """Discard it if a transaction is rolled back.
+
+    It remembers each Golem's last strip of each width: time never goes back, so no other can grow.
+    """
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        self._last: dict[tuple[int, int], dict[int, Strip]] = {}
+
+    def add(self, by_golem: dict[int, dict[int, Strip]]) -> None:
+        """Take in new strips of the finest scale, by their start, in order."""
+        rows = []
+        for golem_id, strips in by_golem.items():
+            for width in WIDTHS_S:
+                joined = self._last.get((golem_id, width)) or self._stored(golem_id, width, strips)
+                changed = {}
+                for start, strip in strips.items():
+                    if begun := joined.get(start := start - start % width):
+                        begun.join(strip)
+                    else:
+                        begun = joined[start] = replace(strip)
+                    changed[start] = begun
+                self._last[golem_id, width] = {start: begun}
+                for start, s in changed.items():
+                    ticks = s.least_tick, s.most_tick
+                    rows.append((golem_id, width, start, s.holds, *ticks, _pack(s)))
+                # These also hold what the next scale has taken before, which does no harm.
+                strips = changed
+        self._database.executemany(
+            "INSERT OR REPLACE INTO strips VALUES (?, ?, ?, ?, ?, ?, ?)", rows
+        )
+
+    def _stored(self, golem_id: int, width: int, strips: dict[int, Strip]) -> dict[int, Strip]:
+        first = next(iter(strips))
+        for strip in Strips(self._database, golem_id).between(width, first, first):
+            return {first - first % width: strip}
+        return {}
