@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.attached import Attached
 from tests.support.processes import BARDO, Bardo
 from tests.support.screen import Watched
 from tests.support.terminal import Pty
@@ -46,6 +47,20 @@ def terminal(bardo):
     yield start
     for pty in opened:
         pty.close()
+
+
+@pytest.fixture
+def attach(bardo):
+    """Links a stage to the daemon, with no terminal."""
+    opened = []
+
+    def start(*args, **settings):
+        opened.append(Attached(bardo.home.address, *args, **settings))
+        return opened[-1]
+
+    yield start
+    for attached in opened:
+        attached.link.close()
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,6 @@
 import json
 import resource
 import subprocess
-import time
 
 import msgspec
 import pytest
@@ -18,7 +17,6 @@ from bardo_daemon.store.recorder import Recorder
 from bardo_proto import Emitter, wire
 from bardo_proto.cues import Decision
 from bardo_proto.previews import Preview, Unstored
-from bardo_viewer.link import Link
 from bardo_viewer.stage import Stage
 from tests.support.faults import set_disk_full
 from tests.support.logs import START, decision, jsonl, marker, mood
@@ -68,23 +66,13 @@ class CountingStage(Stage):
 
 
 @pytest.fixture
-def viewer(bardo):
+def viewer(attach):
     stage = CountingStage()
-    link = Link(stage, bardo.home.address, "golem")
-
-    def until(condition):
-        def poll():
-            link.poll(time.monotonic())
-            return condition()
-
-        eventually(poll)
-
-    stage.until = until
+    stage.until = until = attach("golem", stage=stage).until
     stage.lists = lambda texts: until(
         lambda: [entry.cue.text for entry in stage.history.below(float("inf"))] == texts
     )
-    yield stage
-    link.close()
+    return stage
 
 
 def test_an_overflowing_producer_is_still_shown_and_nothing_is_performed_twice(bardo, viewer):

@@ -5,7 +5,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 
 import msgspec
 import pytest
@@ -21,8 +20,6 @@ from bardo_proto.events import decode
 from bardo_proto.pages import Table
 from bardo_proto.readings import READINGS, written
 from bardo_proto.signals import SIGNALS
-from bardo_viewer.link import Link
-from bardo_viewer.stage import Stage
 from tests.support.logs import START, Life, clocks, decision, jsonl, marker, mood, stamped
 from tests.support.processes import eventually
 
@@ -64,19 +61,9 @@ def has_ended(pid):
 
 
 @pytest.fixture
-def watching(bardo):
-    stage = Stage()
-    link = Link(stage, bardo.home.address, "ann")
-
-    def until(condition):
-        def holds():
-            link.poll(time.monotonic())
-            return stage.snapshot and condition(stage.snapshot)
-
-        eventually(holds)
-
-    yield until
-    link.close()
+def watching(attach):
+    viewer = attach("ann")
+    return lambda holds: viewer.until(lambda: (seen := viewer.stage.snapshot) and holds(seen))
 
 
 def shows(value):

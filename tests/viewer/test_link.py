@@ -1,41 +1,10 @@
 """A link to a real daemon, with no terminal."""
 
-import time
-
 import pytest
 
 from bardo_proto import Emitter
-from bardo_viewer.link import PAGE, Link, Replay
-from bardo_viewer.stage import Stage
+from bardo_viewer.link import PAGE, Replay
 from tests.support.logs import START, decision, jsonl, marker, mood, stamped
-from tests.support.processes import eventually
-
-
-@pytest.fixture
-def attach(bardo):
-    links = []
-
-    class Attached:
-        def __init__(self, golem=None, replay=None):
-            self.stage = Stage()
-            self.link = Link(self.stage, bardo.home.address, golem, replay)
-            links.append(self.link)
-
-        @property
-        def texts(self):
-            return [entry.cue.text for entry in self.stage.scene(0).entries]
-
-        def until(self, condition):
-            def poll():
-                self.link.poll(time.monotonic())
-                self.stage.lead.step(time.monotonic())
-                return condition()
-
-            eventually(poll)
-
-    yield Attached
-    for link in links:
-        link.close()
 
 
 def test_backlog_is_listed_and_not_performed(bardo, attach):
