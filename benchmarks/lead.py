@@ -1,17 +1,19 @@
-"""The lead, measured from the bytes that real viewers write to real ptys."""
+"""The lead, measured from the bytes that real viewers write to real ptys, under load."""
 
 import argparse
 import contextlib
+import multiprocessing
 import random
 import statistics
 import sys
-import tempfile
 import time
-from pathlib import Path
+from types import SimpleNamespace
 
-from bardo_proto import Emitter
-from tests.support.logs import clocks, decision, jsonl, marker, mood, stamped
-from tests.support.processes import BARDO, Bardo
+from bardo_proto import Emitter, wire
+from bardo_proto.client import Client
+from benchmarks.load import cpu_s, flooded, judge, new_home
+from tests.support.logs import clocks, decision, marker, mood
+from tests.support.processes import BARDO
 from tests.support.screen import Watched, leads
 from tests.support.terminal import Pty
 
@@ -24,7 +26,7 @@ VIEWERS = {
 }
 # Seconds from a marker to its text: together, early, on time, on the edge, late, and reordered.
 DELAYS_S = (0.0, 0.05, 0.2, 0.33, 0.44, 0.47, 0.6, 1.2, -0.1)
-REPLAY_SPEEDS = (0.1, 1, 10, 100, 1000)
+HEADING = f"{'viewer':38} within 200–500 ms   min  median   max"
 
 
 def perform(emitter, count):
@@ -42,59 +44,64 @@ def perform(emitter, count):
     time.sleep(4)
 
 
-def replayed(speed):
-    """Six seconds of replay, with a decision every 1.2 s of the log (less, when slowed)."""
-    every_s = 1.2 * min(speed, 1)
-    pairs = [(marker(), decision(f"D{n:04}x.")) for n in range(int(6 * speed / every_s))]
-    timed = [(2 * speed + n * every_s, event) for n, pair in enumerate(pairs) for event in pair]
-    with tempfile.TemporaryDirectory() as folder:
-        (log := Path(folder, "log")).write_bytes(jsonl(*stamped((0, mood(0, 0, 0)), *timed)))
-        pty = Pty([*BARDO, "replay", log, "--speed", str(speed)], Bardo(folder).env)
-        with contextlib.closing(pty):
-            Watched(pty).shows("REPLAY")
-            time.sleep(10)
-    return pty
+def leads_ms(chunks):
+    """For each text that was ever on screen; None if no marker came before it."""
+    found = leads(SimpleNamespace(chunks=chunks), r"D\d{4}x").values()
+    return [None if lead is None else 1000 * lead for lead in found]
 
 
-def report(name, pty, count=None):
-    """Without a count, of all the texts that were ever on screen. True if each kept the lead."""
-    found = leads(pty, r"D\d{4}x").values()
-    ms, count = [1000 * lead for lead in found if lead is not None], count or len(found)
+def report(name, found_ms, count):
+    """Gives how many kept the lead."""
+    ms = [lead for lead in found_ms if lead is not None]
     kept = sum(200 <= lead <= 500 for lead in ms)
     spread = f"{min(ms):5.0f} {statistics.median(ms):7.0f} {max(ms):5.0f}"
     print(f"{name:38} {f'{kept} of {count}':>17} {spread}")
-    return kept == count
+    return kept
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--decisions", type=int, default=200)
-    count = parser.parse_args().decisions
+def watch(count, load):
+    """The viewers' ptys, the events stored each second, and the daemon's share of a core."""
     with contextlib.ExitStack() as stack:
-        bardo = Bardo(stack.enter_context(tempfile.TemporaryDirectory()))
-        stack.callback(bardo.close)
-        bardo.daemon()
+        bardo = stack.enter_context(new_home())
+        daemon = bardo.daemon()
         emitter = stack.enter_context(Emitter(connect=bardo.home.path))
         emitter.emit(mood(0, 0, 0))
         emitter.emit(clocks(0.9, 0.9, 1.0))
         viewers = {}
         for name, settings in VIEWERS.items():
             env = bardo.env | ({"NO_COLOR": "1"} if "NO_COLOR" in name else {})
-            viewers[name] = Pty([*BARDO, "watch"], env, **settings)
+            viewers[name] = Pty([*BARDO, "watch", "golem"], env, **settings)
             stack.callback(viewers[name].close)
         for pty in viewers.values():
             Watched(pty).shows("LIVE")
+        stack.enter_context(flooded(bardo, load, "golem"))
+        ask = stack.enter_context(Client(bardo.home.address, timeout_s=30)).ask
         time.sleep(5)
+        events, spent_s, began = ask(wire.GetStatus()).events, cpu_s(daemon), time.monotonic()
         perform(emitter, count)
+        events, spent_s = ask(wire.GetStatus()).events - events, cpu_s(daemon) - spent_s
+        took_s = time.monotonic() - began
+    return viewers, events / took_s, spent_s / took_s
 
-    print(f"{'viewer':38} within 200–500 ms   min  median   max")
-    failed = False
-    for name, pty in viewers.items():
-        # A terminal that never answers is reported, but no guarantee is made for it.
-        failed |= not report(name, pty, count) and VIEWERS[name].get("answers", True)
-    for speed in REPLAY_SPEEDS:
-        failed |= not report(f"replay at {speed:g}×", replayed(speed))
-    sys.exit(failed)
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--decisions", type=int, default=200, help="each is timed in five viewers")
+    parser.add_argument("--load", type=int, default=5000, help="other events a second")
+    asked = parser.parse_args()
+    viewers, per_s, share = watch(asked.decisions, asked.load)
+    with multiprocessing.get_context("spawn").Pool() as pool:
+        found = pool.map(leads_ms, [pty.chunks for pty in viewers.values()], chunksize=1)
+    print(HEADING)
+    kept = {n: report(n, ms, asked.decisions) for n, ms in zip(viewers, found, strict=True)}
+    # A terminal that never answers is reported, but no guarantee is made for it.
+    holds = all(kept[name] == asked.decisions for name in kept if "answers" not in VIEWERS[name])
+    figure = (
+        f"{sum(kept.values()):,} of {len(kept) * asked.decisions:,} within 200–500 ms, "
+        f"while the daemon stored {per_s:,.0f} events/s with {share:.0%} of a core"
+    )
+    target = f"all in terminals that answer, at {asked.load:,}/s"
+    sys.exit(not judge("The lead", figure, target, holds and per_s >= 0.99 * asked.load))
 
 
 if __name__ == "__main__":

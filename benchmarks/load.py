@@ -2,7 +2,9 @@
 
 import contextlib
 import itertools
+import multiprocessing
 import tempfile
+import time
 from pathlib import Path
 
 import msgspec
@@ -13,12 +15,15 @@ from bardo_daemon.store import database
 from bardo_daemon.store.base_state import freeze
 from bardo_daemon.store.log import Log
 from bardo_daemon.store.recorder import Recorder
+from bardo_proto import Emitter
 from bardo_proto.events import decode
 from bardo_sim.run import Simulation
 from tests.support.processes import Bardo
 
 # After this many events, the windows in a Golem's state are full.
 GROWN_AFTER = 10_000
+# These bring no marker and no text, which would be taken for the ones being timed.
+_WORDLESS = ("market.", "heartbeat.market", "daimon.appraisal", "grimoire.", "permit.")
 
 
 def life(count):
@@ -49,6 +54,37 @@ def settle(log, golems, events):
 def new_home():
     with tempfile.TemporaryDirectory() as folder, contextlib.closing(Bardo(folder)) as bardo:
         yield bardo
+
+
+@contextlib.contextmanager
+def flooded(bardo, per_s, watched):
+    """From another process: half to a second Golem, and half, wordless, to the watched one."""
+    context = multiprocessing.get_context("spawn")
+    begun = context.Event()
+    sender = context.Process(target=_flood, args=(bardo.home.path, per_s, watched, begun))
+    sender.start()
+    try:
+        assert begun.wait(60), "the flood did not begin"
+        yield
+    finally:
+        sender.kill()
+        sender.join()
+
+
+def _flood(home, per_s, watched, begun):
+    events = [msgspec.structs.replace(event, timestamp=None) for event in life(GROWN_AFTER)]
+    wordless = [event for event in events if event.__struct_config__.tag.startswith(_WORDLESS)]
+    pairs = zip(spoken_by(["other"], events), itertools.cycle(spoken_by([watched], wordless)))
+    raws = itertools.cycle(list(itertools.chain.from_iterable(pairs)))
+    with Emitter(connect=home) as emitter:
+        began, sent = time.monotonic(), 0
+        begun.set()
+        while True:
+            due = int((time.monotonic() - began) * per_s)
+            for raw in itertools.islice(raws, due - sent):
+                emitter.emit(raw)
+            sent = due
+            time.sleep(0.002 if per_s else 60)
 
 
 def cpu_s(process):

@@ -2,7 +2,7 @@
 
 import argparse
 import csv
-import importlib.util
+import importlib
 import multiprocessing
 import os
 import sys
@@ -40,11 +40,7 @@ def measure(rows, rounds, trail):
     rng = np.random.default_rng(0)
     ticks = (events_of(index, values, rng) for index, values in enumerate(rows))
     life = Life(*((n * EVERY_S, event) for n, tick in enumerate(ticks) for event in tick))
-    families = [
-        family
-        for family, about in FAMILIES.items()
-        if (about.recorded or trail) and importlib.util.find_spec(f"bardo_daemon.signals.{family}")
-    ]
+    families = [family for family, about in FAMILIES.items() if about.recorded or trail]
     for family in families:
         importlib.import_module(f"bardo_daemon.signals.{family}")
     costs = []
