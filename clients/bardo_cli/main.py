@@ -1,22 +1,25 @@
 """The command group, and how errors leave it."""
 
-import importlib
 import os
-import pkgutil
 import sqlite3
 import sys
 
 import click
 
-from bardo_cli import commands, viewer_flags
+from bardo_cli import viewer_flags
 from bardo_cli.commands import view
+from bardo_cli.loading import Commands
 from bardo_cli.output import warn
 from bardo_proto.errors import BardoError, DaemonAbsent
 
 EXIT_ERROR, EXIT_NO_DAEMON, EXIT_INTERRUPTED, EXIT_PIPE_CLOSED = 2, 3, 130, 141
 
 
-@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="bardo-terminal")
 @viewer_flags.for_viewer
 @click.pass_context
@@ -27,13 +30,6 @@ def bardo(context: click.Context) -> None:
     """
     if context.invoked_subcommand is None:
         context.invoke(view.watch)
-
-
-for _found in pkgutil.iter_modules(commands.__path__):
-    _module = importlib.import_module(f"{commands.__name__}.{_found.name}")
-    for _command in vars(_module).values():
-        if isinstance(_command, click.Command):
-            bardo.add_command(_command)
 
 
 def main() -> None:

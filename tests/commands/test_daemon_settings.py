@@ -28,7 +28,7 @@ def test_every_field_has_a_key_and_a_flag():
     config, found = daemon_settings.gather({}, None)
     assert config == Config()
     assert len(found) + 1 == len(dataclasses.fields(Config))  # and the alerts
-    assert {p.name for p in group.commands["daemon"].params} == {*found, "config", "check"}
+    assert {p.name for p in group.get_command(None, "daemon").params} == {*found, "config", "check"}
 
 
 def test_flags_win_over_the_file_whose_paths_count_from_itself(read, tmp_path):

@@ -33,7 +33,10 @@ def test_flags_beat_the_environment_which_beats_the_file(bardo):
 
 def test_every_preference_has_a_flag_on_every_viewer():
     fields = {field.name for field in dataclasses.fields(Preferences)}
-    for command in (group, *(group.commands[name] for name in ("watch", "demo", "replay"))):
+    for command in (
+        group,
+        *(group.get_command(None, name) for name in ("watch", "demo", "replay")),
+    ):
         assert fields <= {parameter.name for parameter in command.params}
 
 

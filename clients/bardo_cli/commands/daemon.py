@@ -1,5 +1,6 @@
 """Running the daemon."""
 
+import gc
 import sys
 from typing import Any
 
@@ -58,4 +59,5 @@ def daemon(check: bool, **flags: Any) -> None:
         return
     journal = open_journal(sys.stderr.fileno())
     with journal as logger, open_daemon(Home.default(), logger, config, stopper.serve) as server:
+        gc.freeze()  # a full collection over the imports would cost a frame
         server.run()

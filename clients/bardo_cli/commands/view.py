@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from bardo_cli import options, viewer_flags
+from bardo_cli.loading import lasting
 from bardo_cli.output import say
 from bardo_proto import when, wire
 from bardo_proto.events.decode import golem_name
@@ -29,7 +30,8 @@ if TYPE_CHECKING:
 @options.connect
 def watch(name: str | None, golem: str | None, connect: str | None) -> None:
     """Watch a Golem live. q quits."""
-    from bardo_cli.hosting import run_viewer
+    with lasting():
+        from bardo_cli.hosting import run_viewer
 
     run_viewer(Address.parse(connect), name or golem, viewer_flags.preferences())
 

@@ -94,7 +94,7 @@ class StripWriter:
                     else:
                         begun = joined[start] = replace(strip)
                     changed[start] = begun
-                self._last[golem_id, width] = {start: begun}
+                self._last[golem_id, width] = {start: joined[start]}
                 for start, s in changed.items():
                     ticks = s.least_tick, s.most_tick
                     rows.append((golem_id, width, start, s.holds, *ticks, _pack(s)))

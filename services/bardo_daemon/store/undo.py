@@ -36,7 +36,7 @@ class Undo:
         if golem not in self._committed:
             if golem not in self._trails:
                 head = self._heads.get(golem)
-                self._trails[golem] = _Trail(head and pack_state(head))
+                self._trails[golem] = _Trail(pack_state(head) if head else None)
             self._committed[golem] = len(self._trails[golem].rows)
         trail = self._trails[golem]
         if row and trail.size <= MAX_TRAIL_BYTES:

@@ -1,0 +1,47 @@
+"""Starting quickly."""
+
+import contextlib
+import gc
+import importlib
+import pkgutil
+from collections.abc import Iterator
+
+import click
+
+from bardo_cli import commands
+
+
+@contextlib.contextmanager
+def lasting() -> Iterator[None]:
+    """What is made here stays until the end, so the collector need never look through it."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+class Commands(click.Group):
+    """Every command in the modules of `commands`, which are imported only as they are needed."""
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # Likeliest first: a module of that name, and then the viewers.
+        for module in sorted(_modules(), key=lambda name: (name != cmd_name, name != "view")):
+            if cmd_name not in self.commands:
+                self._load(module)
+        return self.commands.get(cmd_name)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        for module in _modules():
+            self._load(module)
+        return super().list_commands(ctx)
+
+    def _load(self, module: str) -> None:
+        for found in vars(importlib.import_module(f"{commands.__name__}.{module}")).values():
+            if isinstance(found, click.Command):
+                self.add_command(found)
+
+
+def _modules() -> list[str]:
+    return [found.name for found in pkgutil.iter_modules(commands.__path__)]
