@@ -10,6 +10,7 @@ import time
 import msgspec
 
 from bardo_daemon.store import database
+from bardo_daemon.store.inserting import insert_rows
 from bardo_proto import Emitter, wire
 from bardo_proto.client import Client
 from bardo_proto.events import decode
@@ -36,14 +37,14 @@ def bare(read, raws, golems):
         began, cpu_began = time.perf_counter(), time.process_time()
         for start in range(0, len(raws), wire.MAX_BATCH_EVENTS):
             batch, now = raws[start : start + wire.MAX_BATCH_EVENTS], time.time()
-            with database.transaction(log):
-                log.executemany(
-                    "INSERT INTO rows VALUES (NULL, ?, ?, ?, 1, ?)",
-                    [
-                        (ids[golem], at, now, raw)
-                        for (golem, at), raw in zip(read(batch), batch, strict=True)
-                    ],
+            rows = [
+                (position, ids[golem], at, now, 1, bytearray(raw))
+                for position, (golem, at), raw in zip(
+                    itertools.count(start + 1), read(batch), batch
                 )
+            ]
+            with database.transaction(log):
+                insert_rows(log, rows)
         spent = time.perf_counter() - began, time.process_time() - cpu_began
         log.close()
     return spent

@@ -141,7 +141,7 @@ class Outbox:
         return bool(self._waiting) and self._waiting[-1].number > (self._shown or 0)
 
     def _fits(self, events: int, size: int, share: float = 1.0) -> bool:
-        has_count = self.pending + events <= self._max_events * share
+        has_count = len(self._waiting) + len(self._in_flight) + events <= self._max_events * share
         return has_count and self._bytes + size <= self._max_bytes * share
 
     def _work(self) -> None:

@@ -177,5 +177,8 @@ def _finish(
         event = event.meaning()
     except ValueError as error:
         raise Refused(str(error)) from None
-    name = None if golem is None or golem == "" else golem_name(golem)
+    if type(golem) is str and len(golem) <= MAX_NAME_CHARS and golem.isprintable():
+        name = golem or None
+    else:
+        name = None if golem is None else golem_name(golem)
     return tuple.__new__(Decoded, (event, time, name, tick, clamped))  # half the time of a call

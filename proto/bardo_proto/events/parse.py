@@ -15,6 +15,7 @@ TOO_LONG = f"longer than the limit of {MAX_EVENT_BYTES:,} bytes"
 # The closing quote is optional so that an unfinished string costs one pass, not one per quote.
 _STRING = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+_OPENS_ARRAY = ord("[")
 _ESCAPE = re.compile(
     rb"\\ud[89ab]\w\w\\ud[c-f]\w\w|(?P<lone>\\ud[89a-f]\w\w)|\\.", re.IGNORECASE | re.DOTALL
 )
@@ -25,7 +26,9 @@ _decode = msgspec.json.Decoder().decode
 def parse(raw: bytes) -> Any:
     if len(raw) > MAX_EVENT_BYTES:
         raise Refused(TOO_LONG)
-    if raw.count(b"{") + raw.count(b"[") > MAX_DEPTH and max(depths(raw)) > MAX_DEPTH:
+    # Most events are flat, and searching is many times quicker than counting.
+    nests = raw.rfind(b"{") > 0 or _OPENS_ARRAY in raw
+    if nests and raw.count(b"{") + raw.count(b"[") > MAX_DEPTH and max(depths(raw)) > MAX_DEPTH:
         raise Refused(f"nested deeper than the limit of {MAX_DEPTH} levels")
     try:
         return _decode(raw)

@@ -12,6 +12,7 @@ from bardo_daemon.core.state import GolemState, newborn
 from bardo_daemon.store import cache
 from bardo_daemon.store.archive import Archive, meaning_of
 from bardo_daemon.store.base_state import thaw
+from bardo_daemon.store.inserting import StoredRow, insert_rows
 from bardo_daemon.store.log import Log
 from bardo_daemon.store.undo import Undo
 from bardo_daemon.world.keeping import Chronicler
@@ -56,7 +57,7 @@ class Recorder:
         # Of the last row. During an import, a base state may stand further on.
         self.position = self.archive.position
         self._log, self._database = log, log.database
-        self._rows: list[tuple[int, int, float, float, int, bytes]] = []
+        self._rows: list[StoredRow] = []
         self._sources: dict[tuple[SourceKind, str], Source] = {}
         self._delays: dict[str, float] = {}
         self._undo = Undo(self.archive.heads)
@@ -159,7 +160,7 @@ class Recorder:
             time = state.time
         golem_id, previous = self._golem_ids[golem], state.last_cue
         self._undo.before(golem, Row(position, golem, time, arrival, source.kind, "", raw))
-        self._rows.append((position, golem_id, time, arrival, source.id, raw))
+        self._rows.append((position, golem_id, time, arrival, source.id, bytearray(raw)))
         if len(self._rows) >= _ROWS_PER_INSERT:
             self._insert_rows()
         cue = self._indexer.fold(golem_id, state, position, time, decoded, raw)
@@ -215,5 +216,5 @@ class Recorder:
         self._indexer = cache.Indexer(self._log)
 
     def _insert_rows(self) -> None:
-        self._database.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?)", self._rows)
+        insert_rows(self._database, self._rows)
         self._rows.clear()

@@ -96,8 +96,10 @@ class StripWriter:
                     changed[start] = begun
                 self._last[golem_id, width] = {start: joined[start]}
                 for start, s in changed.items():
-                    ticks = s.least_tick, s.most_tick
-                    rows.append((golem_id, width, start, s.holds, *ticks, _pack(s)))
+                    packed = bytearray(_pack(s))  # quicker to bind than bytes
+                    rows.append(
+                        (golem_id, width, start, s.holds, s.least_tick, s.most_tick, packed)
+                    )
                 # These also hold what the next scale has taken before, which does no harm.
                 strips = changed
         self._database.executemany(
