@@ -19,6 +19,8 @@ from bardo_proto.previews import Preview, Unstored, read_answer
 _RESEND_AFTER_S = 1.0
 _ASK_AFTER_LOG_S = 0.5
 _POLL_MS = 50
+# A commit costs the daemon as much as dozens of events, so in a steady stream they gather a little.
+_GATHER_S, _GATHERED_EVENTS = 0.005, 100
 
 
 class _Item(NamedTuple):
@@ -70,7 +72,7 @@ class Outbox:
         self._numbered = self._bytes = 0
         self._waiting: deque[_Item] = deque()
         self._in_flight: list[_Item] = []
-        self._changed = threading.Condition()
+        self._changed, self._hurry = threading.Condition(), threading.Event()
         self._closed = self._retired = False
         # False until a first, empty batch is answered. That one gives the daemon a reading of our
         # clock, so that a batch which waits in its queue is not taken for a clock that is off.
@@ -117,6 +119,7 @@ class Outbox:
             )
 
     def flush(self, timeout_s: float) -> bool:
+        self._hurry.set()
         with self._changed:
             return self._changed.wait_for(lambda: not self.pending, timeout_s)
 
@@ -171,6 +174,13 @@ class Outbox:
                     return
                 if link.poll(_POLL_MS, zmq.POLLOUT):
                     self._exchange(link)
+                    self._gather()
+
+    def _gather(self) -> None:
+        """Not for an event that comes alone, nor where waiting could cost one its room."""
+        if 0 < len(self._waiting) < _GATHERED_EVENTS and self._fits(1000, MAX_EVENT_BYTES):
+            self._hurry.wait(_GATHER_S)
+        self._hurry.clear()
 
     def _exchange(self, link: sockets.Socket) -> None:
         for _ in sockets.drain(link, 100):
