@@ -26,7 +26,7 @@ def perform(count, load):
     """When each marker was emitted, and the viewer's pty."""
     chance, emitted = random.Random(1), []
     with new_home() as bardo:
-        bardo.daemon()
+        bardo.daemon(start_new_session=True)
         pty = Pty([*BARDO, "watch", "golem"], bardo.env, size=(200, 60))
         with contextlib.closing(pty), Emitter(connect=bardo.home.path) as emitter:
             emitter.emit(mood(0, 0, 0))

@@ -63,7 +63,8 @@ def watch(count, load):
     """The viewers' ptys, the events stored each second, and the daemon's share of a core."""
     with contextlib.ExitStack() as stack:
         bardo = stack.enter_context(new_home())
-        daemon = bardo.daemon()
+        # Linux shares the cores among sessions. Like a service, and each viewer, it has its own.
+        daemon = bardo.daemon(start_new_session=True)
         emitter = stack.enter_context(Emitter(connect=bardo.home.path))
         emitter.emit(mood(0, 0, 0))
         emitter.emit(clocks(0.9, 0.9, 1.0))

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import multiprocessing
+import os
 import tempfile
 import time
 from pathlib import Path
@@ -72,6 +73,7 @@ def flooded(bardo, per_s, watched):
 
 
 def _flood(home, per_s, watched, begun):
+    os.setsid()
     events = [msgspec.structs.replace(event, timestamp=None) for event in life(GROWN_AFTER)]
     wordless = [event for event in events if event.__struct_config__.tag.startswith(_WORDLESS)]
     pairs = zip(spoken_by(["other"], events), itertools.cycle(spoken_by([watched], wordless)))
@@ -79,12 +81,12 @@ def _flood(home, per_s, watched, begun):
     with Emitter(connect=home) as emitter:
         began, sent = time.monotonic(), 0
         begun.set()
-        while True:
+        while multiprocessing.parent_process().is_alive():
             due = int((time.monotonic() - began) * per_s)
             for raw in itertools.islice(raws, due - sent):
                 emitter.emit(raw)
             sent = due
-            time.sleep(0.002 if per_s else 60)
+            time.sleep(0.002 if per_s else 1)
 
 
 def cpu_s(process):

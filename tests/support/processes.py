@@ -52,9 +52,9 @@ class Bardo:
         self._started.append(subprocess.Popen([*BARDO, *map(str, args)], env=self.env, **streams))
         return self._started[-1]
 
-    def daemon(self, *args, stderr=None):
+    def daemon(self, *args, stderr=None, **options):
         with tempfile.TemporaryFile() as journal:
-            process = self.start("daemon", *args, stderr=stderr or journal)
+            process = self.start("daemon", *args, stderr=stderr or journal, **options)
             eventually(
                 lambda: is_listening(self.home.address, "query"),
                 lambda: f"the daemon ({process.poll()}): {os.pread(journal.fileno(), 9000, 0)}",
