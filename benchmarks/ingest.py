@@ -76,7 +76,7 @@ def compare(golems, events, count, rounds):
         "bare loop, Bardo's decoder": lambda: bare(by_bardo, raws, golems),
     }
     runs = [[way() for way in ways.values()] for _ in range(rounds)]
-    print(f"{f'{len(golems):,} Golems, {len(raws):,} events':34} events/s  CPU µs each")
+    print(f"{f'Golems: {len(golems):,}; events: {len(raws):,}':34} events/s  CPU µs each")
     rates = []
     for name, spent in zip(ways, zip(*runs, strict=True), strict=True):
         wall_s, spent_cpu_s = map(min, zip(*spent, strict=True))

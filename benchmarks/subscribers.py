@@ -76,7 +76,7 @@ def main():
     parser.add_argument("--golems", type=int, default=1000, help="that the idle daemon holds")
     parser.add_argument("--seconds", type=int, default=8)
     asked = parser.parse_args()
-    events = life(GROWN_AFTER + 20 * (asked.seconds + _SETTLING_S))
+    events = life(GROWN_AFTER + 500 * (asked.seconds + _SETTLING_S))
     past, ticks = events[:GROWN_AFTER], itertools.groupby(events[GROWN_AFTER:], lambda e: e.tick)
     with new_home() as bardo, Emitter(connect=bardo.home.path) as emitter:
 
