@@ -52,7 +52,7 @@ def _call_model(state: GolemState) -> None:
         thought.has_called = True
         for one in {one.specialist: one for one in thought.percepts}.values():
             thought.percepts.remove(one)
-            thought.missed = [other for other in thought.missed if other is not one]
+            thought.missed = [other for other in thought.missed if other != one]
             rounds.perceive(thought, replace(one, promoted=True, time=state.time))
 
 
