@@ -16,6 +16,12 @@ GALLERY = {
     "back-from-the-river": ("near-death", 153, "--screen mortality"),
     "ganzfeld": ("ganzfeld", 81, ""),
     "cathedral": ("cathedral", 66.3, "--screen ambient --size 140x44"),
+    "pipeline": ("pipeline", 18.75, "--screen mind --size 140x48"),
+    "workspace": ("workspace", 29.8, "--screen workspace"),
+    "parliament": ("parliament", 49.6, "--screen mind --size 120x46"),
+    "strange-loop": ("strange-loop", 34, "--screen mind --size 140x48"),
+    "grimoire": ("grimoire", 76, "--keys g,down,down"),
+    "jamais-vu": ("jamais-vu", 9.9, "--screen grimoire"),
 }  # fmt: skip
 
 

@@ -7,6 +7,7 @@ from bardo_sim.run import Simulation
 from bardo_sim.scenarios import SCENARIOS
 from tests.atlas.support import picture
 from tests.atlas.thinking import about, awake, entry, item, seen, step, voice
+from tests.sharing.support import clipped
 from tests.support.logs import Life, decision, mood, vote
 
 HOSTILE = "漢字\x1b[2J e\u0301 👩‍👩‍👧 ∿ " + "long" * 90
@@ -68,3 +69,21 @@ def test_what_they_keep_is_bounded():
         return len(msgspec.json.encode(life.recorder.archive.state_at("golem", None).inner))
 
     assert size_after(300) < 1.1 * size_after(100)
+
+
+def test_a_redacted_clip_keeps_no_secret_of_theirs(tmp_path):
+    secret = "sk-QZX7vw9KQJ4zz"
+    life = awake(
+        (1, {"type": "market.observation", "values": {secret: 1}}),
+        (1, {"type": "tool.start", "tool_name": secret}),
+        (1, voice(secret, secret, f"my own reasoning about {secret}")),
+        (1, voice("risk", secret)),
+        (1, decision("Hold.", verdict=secret)),
+        (1, entry(secret, secret, domain=secret)),
+        (1, about("retrieved", secret, retrievals=50)),
+        (1, about("contradicted", secret, reason=secret)),
+        (9, mood(0, 0, 0)),
+    )
+    assert {"jamais-vu", "strange-loop", "deliberation"} <= life.at(2).episodes.keys()
+    with clipped(tmp_path / "clip", life.desk.ask, 2, 9, patterns=[r"sk-[A-Z]{3}\w+"]):
+        assert b"qzx7" not in (tmp_path / "clip").read_bytes().lower()

@@ -12,17 +12,21 @@ from bardo_viewer.body.palette import BONE, DREAM_LIT, LABEL
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.mechanisms.faculties import hue_of
 from bardo_viewer.mechanisms.filigree import Dots, clock_of, living, shine, smooth, spread
+from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import BOLD, REVERSE, URGENT, Canvas, Rect
+from bardo_viewer.paint.colour import ramp
+from bardo_viewer.paint.layers import Marks, marks_of
 from bardo_viewer.paint.typeset import shorten, width_of
 
 RED = 0xF05868
-_HALL, _QUARREL, _FLOOR, _FIRST_VOICE = range(4)
+_QUARREL, _FLOOR, _FIRST_VOICE = range(3)
+_BENCH_SHADES = 8
 # Each bench: its reach, and its seats.
 _BENCHES = ((0.97, 17), (0.62, 11))
 # In the order of speaking, far apart, so that a small debate fills the hall.
 _FIRST_SEATS = (4, 12, 22, 1, 15, 8, 19, 25, 6, 10, 2, 14, 17, 27)
 _SEATING = [*_FIRST_SEATS, *(seat for seat in range(SEATS) if seat not in _FIRST_SEATS)]
-# In a lower chamber the names would cover the flames, whose colours say who is who.
+# In a lower or more crowded chamber the names would cover the flames.
 _NAMED_FROM = 8
 _CHAIR = np.array([[-1, 0, 1, -1, 1], [-3, -3, -3, -2, -2]], np.float32)
 
@@ -51,15 +55,24 @@ def _hall(width: int, height: int) -> tuple[Floats, Floats, float]:
     return np.concatenate(rails, axis=1), np.concatenate(seats, axis=1)[:, _SEATING], flame
 
 
+@lru_cache(maxsize=32)
+def _benches(area: Rect, width: int, taken: int) -> Marks:
+    rails, seats, _ = _hall(area.width, area.height)
+    chairs = (seats[:, taken:, None] + _CHAIR[:, None]).reshape(2, -1)
+    x, y = np.concatenate([rails, chairs], axis=1)
+    light = np.repeat([0.4, 0.65], [rails.shape[1], chairs.shape[1]])
+    glyphs, lit = braille.scatter(x, y, light, area.width, area.height)
+    return marks_of(area, width, glyphs, lit, _BENCH_SHADES)
+
+
 def draw_chamber(
     canvas: Canvas, scene: Scene, area: Rect, speakers: list[Speaker], ruled_s: float | None
 ) -> None:
-    rails, seats, flame = _hall(area.width, area.height)
+    _, seats, flame = _hall(area.width, area.height)
     hues = tuple(hue_of(one.voice.extension) for one in speakers)
-    dots, count = Dots(scene, area, (DREAM_LIT, RED, BONE, *hues)), len(speakers)
-    dots.add(rails[0], rails[1], 0.27, _HALL)
-    empty_x, empty_y = seats[:, count:, None]
-    dots.add(empty_x + _CHAIR[0], empty_y + _CHAIR[1], 0.42, _HALL)
+    dots, count = Dots(scene, area, (RED, BONE, *hues)), len(speakers)
+    benches = ramp([scene.tones.void, living(scene, DREAM_LIT)], _BENCH_SHADES)
+    _benches(area, canvas.width, count).draw(canvas, benches)
     ruled = 0.0 if ruled_s is None else smooth(ruled_s, 0, 0.6)
     vigour = [
         smooth(one.age_s, -0.05, 0.3)
@@ -111,7 +124,10 @@ def _add_quarrels(
     start, way = seats[:, later, None], seats[:, earlier, None] - seats[:, later, None]
     along, clock = spread(int(np.abs(way).max() * 1.1) + 2), clock_of(scene)
     swell = np.sin(along * math.pi)
-    jag = np.abs((along * 11 + clock * 0.7 + later[:, None] * 0.37) % 1 - 0.5) - 0.25
+    jag = (
+        np.abs((along * 11 + clock * 0.7 + (later[:, None] * 0.37).astype(np.float32)) % 1 - 0.5)
+        - 0.25
+    )
     jag = (jag * np.sin(along * 23 - clock * 4) * 0.4 + 0.25) * swell * flame
     light = (0.66 - 0.24 * ruled + 0.12 * np.sin(along * 9 - clock * 5)) * (along < grown)
     dots.add(start[0] + way[0] * along, start[1] + way[1] * along - 2 + jag, light, _QUARREL)
@@ -147,7 +163,7 @@ def _name_seats(
         width = width_of(label)
         left = min(max(x - width // 2, area.x), area.right - width)
         canvas.hotspots.append((Rect(x - 2, y - 2, 5, 3), f"pick {name}"))
-        is_wanted = area.height >= _NAMED_FROM or name == scene.view.pick
+        is_wanted = area.height >= max(_NAMED_FROM, len(speakers) * 0.6) or name == scene.view.pick
         if is_wanted and all(
             y != row or left > end or left + width < start for row, start, end in taken
         ):

@@ -5,13 +5,16 @@ from functools import lru_cache
 
 import numpy as np
 
+from bardo_proto.atlas.episode import Episode
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import ASH
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.turns import Turn, step_of
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
-from bardo_viewer.paint.typeset import shorten, width_of
+from bardo_viewer.paint.layers import marks_of
+from bardo_viewer.paint.typeset import shorten, typeset
 
 _LEVELS, _MOST_HUES = 12, 32
 WHITE = 0xF4ECEC
@@ -24,7 +27,8 @@ class Dots:
 
     def __init__(self, scene: Scene, area: Rect, hues: tuple[int, ...]) -> None:
         self._area, self._parts = area, list[Floats]()
-        self._inks = inks_of(scene.tones.void, tuple(living(scene, hue) for hue in hues))
+        hues = tuple(living(scene, hue) for hue in hues) if scene.is_stale else hues
+        self._inks = _inks(scene.tones.void, hues)
 
     def add(self, x: Floats, y: Floats, light: Floats | float, hue: Floats | int = 0) -> None:
         """`x` has the full shape. Light is in 0..1, and a hue is at its purest at two thirds."""
@@ -38,11 +42,11 @@ class Dots:
             level = np.floor(np.minimum(light, 0.99) * _LEVELS)
             shade = (level * _MOST_HUES + hue) * (level > 0)  # so a cell takes its brightest dot's
             glyphs, lit = braille.scatter(x, y, shade, self._area.width, self._area.height)
-            canvas.stamp(self._area, glyphs, self._inks.take(lit.astype(np.intp)))
+            marks_of(self._area, canvas.width, glyphs, lit, 1).draw(canvas, self._inks)
 
 
 @lru_cache(maxsize=16)
-def inks_of(void: int, hues: tuple[int, ...]) -> Colours:
+def _inks(void: int, hues: tuple[int, ...]) -> Colours:
     table = np.zeros((_LEVELS, _MOST_HUES), np.uint32)
     for index, hue in enumerate(hues):
         table[:, index] = ramp([void, mix(void, hue, 0.55), hue, mix(hue, WHITE, 0.6)], _LEVELS)
@@ -85,6 +89,7 @@ def spread(count: int) -> Floats:
     return np.arange(count, dtype=np.float32) / np.float32(max(count, 1))
 
 
+@lru_cache(maxsize=4)
 def globe(count: int, clock: float) -> tuple[Floats, Floats, Floats]:
     """Points spread over a turning unit sphere: across, up, and toward the viewer."""
     up = spread(count) * 2 - 1 + 1 / max(count, 1)
@@ -94,12 +99,18 @@ def globe(count: int, clock: float) -> tuple[Floats, Floats, Floats]:
 
 def clock_of(scene: Scene) -> float:
     """Ambient time, small enough for single precision. Rates that are tenths wrap unseen."""
-    return 0.0 if scene.is_stale else scene.shimmer % (100 * math.tau)
+    return 0.0 if scene.is_stale else step_of(scene, Turn.BODY).shimmer % (100 * math.tau)
 
 
 def age_of(scene: Scene, time: float) -> float:
     """Without motion, everything has already arrived."""
     return scene.time - time if scene.moves and not scene.is_stale else LONG_AGO_S
+
+
+def left_of(scene: Scene, episode: Episode) -> float:
+    """Without motion, nothing is on its way out."""
+    has_end = episode.until and scene.moves and not scene.is_stale
+    return (episode.until or 0) - scene.time if has_end else LONG_AGO_S
 
 
 def smooth(value: float, start: float = 0.0, end: float = 1.0) -> float:
@@ -120,6 +131,7 @@ def caption(
 ) -> None:
     """As near to centred as stays within the area."""
     if text and area.y <= y < area.bottom:
-        text = shorten(text, area.width)
-        width = width_of(text)
-        canvas.write(min(max(centre - width // 2, area.x), area.right - width), y, text, ink, style)
+        run = typeset(text)
+        run = run if len(run.codes) <= area.width else typeset(shorten(text, area.width))
+        width = len(run.codes)
+        canvas.place(min(max(centre - width // 2, area.x), area.right - width), y, run, ink, style)

@@ -3,44 +3,32 @@
 from functools import lru_cache
 
 from bardo_proto.atlas.knowledge import Knowledge, Lore
-from bardo_viewer.body.palette import GHOST, LABEL, WARNING
+from bardo_viewer.body.keeping import Same
+from bardo_viewer.body.palette import LABEL
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
 from bardo_viewer.body.words import span
 from bardo_viewer.mechanisms.filigree import caption, living
-from bardo_viewer.mechanisms.jamais_vu import as_it_looks, is_showing
+from bardo_viewer.mechanisms.jamais_vu import covers_all, is_showing
+from bardo_viewer.mechanisms.listing import line_of, text_of
 from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank, draw_waiting, explaining
 from bardo_viewer.mechanisms.seal import KINDS, draw_seal
 from bardo_viewer.mechanisms.shelf import Book, book_of, book_width, shelf
-from bardo_viewer.paint.canvas import BOLD, ITALIC, KEPT, UNDERLINE, URGENT, Canvas, Rect
+from bardo_viewer.paint.canvas import BOLD, ITALIC, KEPT, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
 from bardo_viewer.paint.pasting import paste
-from bardo_viewer.paint.typeset import shorten, typeset, width_of
+from bardo_viewer.paint.typeset import shorten, width_of
 from bardo_viewer.view import Modal, Row
 
 NO_ENTRIES = "No entries yet. The Grimoire waits for grimoire.insight or grimoire.warning events."
-_FILTER, _PAGE_FROM, _BAR = "grimoire filter", 100, 10
-_LEADER = typeset("· " * 200)
-
-
-class _Same:
-    """A panel as a cache's key. It keeps its identity for as long as it is unchanged."""
-
-    def __init__(self, knowledge: Knowledge) -> None:
-        self.knowledge = knowledge
-
-    def __hash__(self) -> int:
-        return id(self.knowledge)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.knowledge is self.knowledge
+_FILTER, _PAGE_FROM = "grimoire filter", 100
 
 
 @lru_cache(maxsize=2)
-def _sifted(panel: _Same, wanted: str) -> list[Lore]:
+def _sifted(panel: Same[Knowledge], wanted: str) -> list[Lore]:
     """Those with every word that is wanted, the most trusted first."""
-    entries = panel.knowledge.by_confidence()
+    entries = panel.value.by_confidence()
     for word in wanted.casefold().split():
         entries = [one for one in entries if word in _searched(one)]
     return entries
@@ -52,10 +40,10 @@ def _searched(entry: Lore) -> str:
 
 
 @lru_cache(maxsize=2)
-def _books(panel: _Same, wanted: str) -> tuple[Book, ...]:
+def _books(panel: Same[Knowledge], wanted: str) -> tuple[Book, ...]:
     """In the order in which they were written."""
     found = {one.id for one in _sifted(panel, wanted)}
-    entries = sorted(panel.knowledge.entries.values(), key=lambda one: one.position)
+    entries = sorted(panel.value.entries.values(), key=lambda one: one.position)
     return tuple(book_of(one, one.id in found) for one in entries)
 
 
@@ -69,13 +57,15 @@ def _wanted(scene: Scene) -> str:
 
 def _matching(scene: Scene) -> list[Lore]:
     knowledge = scene.panel(Knowledge)
-    return _sifted(_Same(knowledge), _wanted(scene)) if knowledge else []
+    return _sifted(Same(knowledge), _wanted(scene)) if knowledge else []
 
 
 def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     area, knowledge = scene.zones.content, scene.panel(Knowledge)
     if knowledge is None or not (knowledge.entries or _typed(scene) is not None):
         draw_waiting(canvas, scene, area, NO_ENTRIES if knowledge else "")
+        return
+    if covers_all(scene):
         return
     found, pick = _matching(scene), scene.view.pick
     at = next((index for index, one in enumerate(found) if one.id == pick), 0) if pick else 0
@@ -94,8 +84,13 @@ def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     pitch = 2 if len(knowledge.entries) * 2 <= listing.height + 2 else 1
     shown = (listing.height + pitch - 1) // pitch
     first = max(min(at - shown // 2, len(found) - shown), 0)
+    tones, wanted = scene.tones, _wanted(scene)
     for y, entry in zip(range(top, listing.bottom, pitch), found[first:], strict=False):
-        _draw_row(canvas, scene, Rect(area.x, y, area.width, 1), entry)
+        line, hue = Rect(area.x, y, area.width, 1), living(scene, KINDS[entry.kind][1])
+        paste(canvas, line, line_of(entry, area.width, entry.id == pick, wanted, hue))
+        canvas.hotspots.append((line, f"pick {entry.id}"))
+        if entry.id == pick:
+            canvas.paper[line.cells] = mix(tones.void, hue, 0.18)
     if not found:
         draw_waiting(canvas, scene, listing, "No listed entry matches. Esc clears the filter.")
 
@@ -103,7 +98,7 @@ def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
 def _draw_shelf(
     canvas: Canvas, scene: Scene, area: Rect, knowledge: Knowledge, chosen: str
 ) -> None:
-    books = _books(_Same(knowledge), _wanted(scene))
+    books = _books(Same(knowledge), _wanted(scene))
     if len(books) > area.width:  # the stretch around the one selected
         at = next((index for index, book in enumerate(books) if book[0] == chosen), 0)
         first = min(max(at - area.width // 2, 0), len(books) - area.width)
@@ -134,49 +129,8 @@ def _draw_heading(
     canvas.hotspots.append((area, "search"))
 
 
-def _draw_row(canvas: Canvas, scene: Scene, line: Rect, entry: Lore) -> None:
-    sign, hue = KINDS[entry.kind]
-    text, confidence = as_it_looks(scene, entry)
-    is_chosen, hue = entry.id == scene.view.pick, living(scene, hue)
-    bar = _BAR if line.width >= 56 else 0
-    room = max(line.width - 2 - 6 - (bar + 7) * bool(bar), 0)
-    if is_chosen:
-        canvas.paper[line.cells] = mix(scene.tones.void, hue, 0.18)
-    canvas.write(line.x, line.y, "▸" if is_chosen else sign, hue)
-    # The less it is believed, the fainter it is written.
-    ink = mix(LABEL, scene.tones.light, round(confidence or 0, 1) ** 2 + is_chosen)
-    text = shorten(text, room)
-    canvas.write(line.x + 2, line.y, text, ink, URGENT | BOLD * is_chosen)
-    for word in _wanted(scene).lower().split()[:4]:
-        if (at := text.lower().find(word)) >= 0 and text.isascii():
-            canvas.write(
-                line.x + 2 + at,
-                line.y,
-                text[at : at + len(word)],
-                scene.tones.speech,
-                URGENT | UNDERLINE,
-            )
-    x, end = line.x + 2 + room, line.x + 3 + width_of(text)
-    end += (end - line.x) % 2
-    canvas.place(end, line.y, _LEADER, GHOST, 0, max(x - end, 0))
-    if bar:
-        uses = f"{entry.retrievals}×" if entry.retrievals < 10_000 else "many"
-        canvas.write(x, line.y, uses.rjust(6) * bool(entry.retrievals), LABEL)
-        halves = round((confidence or 0) * bar * 2)
-        canvas.write(x + 7, line.y, "·" * bar, GHOST, style=0)
-        canvas.write(x + 7, line.y, "━" * (halves // 2) + "╸" * (halves % 2), hue, style=0)
-    figure = "   –" if confidence is None else f"{confidence:4.0%}"
-    canvas.write(
-        line.right - 5,
-        line.y,
-        f"{figure}{'▾' * bool(entry.contradictions)}",
-        WARNING if entry.contradictions else ink,
-    )
-    canvas.hotspots.append((line, f"pick {entry.id}"))
-
-
 def _draw_page(canvas: Canvas, scene: Scene, area: Rect, entry: Lore) -> None:
-    (text, confidence), hue = as_it_looks(scene, entry), KINDS[entry.kind][1]
+    text, confidence, hue = text_of(entry), entry.confidence, KINDS[entry.kind][1]
     seal = area._replace(height=min(area.height * 11 // 20, area.width // 2 + 1))
     draw_seal(canvas, scene, seal, entry.id, hue, confidence)
     about = " · ".join(filter(None, [entry.kind, entry.domain, entry.regime]))

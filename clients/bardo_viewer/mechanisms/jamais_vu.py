@@ -7,14 +7,22 @@ from functools import lru_cache
 import numpy as np
 
 from bardo_proto.atlas.episode import Episode
-from bardo_proto.atlas.knowledge import Knowledge, Lore
+from bardo_proto.atlas.knowledge import Knowledge
 from bardo_proto.noise import seed_of, unit_noise
 from bardo_viewer.body.noise import lots
 from bardo_viewer.body.palette import DREAM_LIT, LABEL, WARNING
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
-from bardo_viewer.mechanisms.filigree import WHITE, age_of, caption, clock_of, shine, smooth
+from bardo_viewer.mechanisms.filigree import (
+    WHITE,
+    age_of,
+    caption,
+    clock_of,
+    left_of,
+    shine,
+    smooth,
+)
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
 from bardo_viewer.mechanisms.seal import KINDS, draw_seal
 from bardo_viewer.paint.canvas import BOLD, SPACE, URGENT, Canvas, Rect
@@ -60,26 +68,28 @@ def _now(scene: Scene, episode: Episode) -> tuple[str, float | None]:
 
 
 def is_showing(scene: Scene) -> bool:
+    """Not while a filter is being typed, which it would cover."""
     episode = scene.episode(_NAME)
     if episode is None or not episode.holds_at(scene.time) or not scene.distorts:
         return False
-    return scene.view.skipped.get(_NAME) != episode.since
+    is_typing = any(modal.kind == "sift" for modal in scene.view.modals)
+    return not is_typing and scene.view.skipped.get(_NAME) != episode.since
 
 
-def as_it_looks(scene: Scene, entry: Lore) -> tuple[str, float | None]:
-    """An entry's text and confidence, which are not its own while it is strange."""
+def _opened(scene: Scene, episode: Episode) -> float:
+    return smooth(min(age_of(scene, episode.since), left_of(scene, episode)), 0, _OPENS_S)
+
+
+def covers_all(scene: Scene) -> bool:
     episode = scene.episode(_NAME)
-    if episode and episode.words[0] == entry.id and is_showing(scene):
-        return _now(scene, episode)
-    return entry.text or f"{entry.id} (no text was sent)", entry.confidence
+    return episode is not None and is_showing(scene) and _opened(scene, episode) == 1
 
 
 def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     if (episode := scene.episode(_NAME)) is None:
         return
     content, age_s = scene.zones.content, age_of(scene, episode.since)
-    left_s = (episode.until or math.inf) - scene.time if scene.moves else math.inf
-    opened = smooth(min(age_s, left_s), 0, _OPENS_S)
+    opened = _opened(scene, episode)
     height = round(content.height * opened)
     area = Rect(content.x, content.y + (content.height - height) // 2, content.width, height)
     canvas.glyph[area.cells], canvas.style[area.cells] = SPACE, 0
@@ -161,7 +171,6 @@ MECHANISM = Mechanism(
     ("grimoire",),
     _draw,
     episode=_NAME,
-    # It would cover what is being typed.
-    shows=lambda scene: scene.distorts and all(m.kind != "sift" for m in scene.view.modals),
+    shows=is_showing,
     needs=(Knowledge,),
 )

@@ -1,6 +1,7 @@
 """The Extension Parliament: who said what, who quarrelled, and whom the decision followed."""
 
 from collections import Counter
+from functools import lru_cache
 
 from bardo_proto.atlas.thought import Thought, Voice, fate_of
 from bardo_proto.cues import Decision
@@ -14,6 +15,7 @@ from bardo_viewer.mechanisms.filigree import age_of, caption, in_turn, living
 from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank, draw_waiting, explaining
 from bardo_viewer.paint.canvas import BOLD, REVERSE, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
+from bardo_viewer.paint.pasting import paste
 from bardo_viewer.paint.typeset import shorten, width_of
 from bardo_viewer.view import Row
 
@@ -23,7 +25,8 @@ _FATES = {"followed": ("✓", SUCCESS), "overruled": ("✗", LABEL), None: (" ",
 _WIDEST_RECORD, _SMALLEST_CHAMBER = 132, (30, 4)
 
 
-def _opponents(voices: list[Voice]) -> list[int | None]:
+@lru_cache(maxsize=2)
+def _opponents(voices: tuple[Voice, ...]) -> list[int | None]:
     """Each dissenter contradicts the surest voice of the largest camp, and that one the surest."""
     stances = Counter(voice.stance for voice in voices if voice.stance)
     if len(stances) < 2:
@@ -45,7 +48,7 @@ def _speakers(scene: Scene, thought: Thought) -> tuple[list[Speaker], float | No
     ruling, heard = thought.ruling if ruled_s >= 0 else None, thought.voices[: len(ages)]
     speakers = [
         Speaker(voice, age, fate_of(voice, ruling), opposes)
-        for voice, age, opposes in zip(heard, ages, _opponents(heard), strict=True)
+        for voice, age, opposes in zip(heard, ages, _opponents(tuple(heard)), strict=True)
     ]
     return speakers, ruled_s if ruling else None
 
@@ -63,7 +66,11 @@ def draw_parliament(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     rows = min(wanted, max(area.height * 9 // 20, min(area.height - foot, 8)))
     record = Rect(area.x + (area.width - width) // 2, area.bottom - foot - rows, width, rows)
     hall = area._replace(height=record.y - area.y - (foot > 1))
-    if hall.width >= _SMALLEST_CHAMBER[0] and hall.height >= _SMALLEST_CHAMBER[1]:
+    if (
+        hall.width >= _SMALLEST_CHAMBER[0]
+        and hall.height >= _SMALLEST_CHAMBER[1]
+        and canvas.holds(hall)
+    ):
         draw_chamber(canvas, scene, hall, speakers, ruled_s)
     _draw_record(canvas, scene, record, speakers)
     _draw_ruling(canvas, scene, record._replace(y=record.bottom, height=foot), thought)
@@ -74,31 +81,45 @@ def _draw_record(canvas: Canvas, scene: Scene, area: Rect, speakers: list[Speake
     room = area.height - (len(speakers) > area.height > 1)
     last = names.index(pick) + room // 2 + 1 if pick in names else len(names)
     first = max(min(last, len(names)) - room, 0)
-    widest = min(max(map(width_of, names), default=0), 14, area.width // 5)
-    widest = max(widest, min(9, area.width // 5))
-    is_wide = area.width >= 90
-    notes = min(36 if is_wide else 10, area.width // 3)
+    widest = min(max([9, *map(width_of, names)]), 14, area.width // 5)
+    red = living(scene, RED)
     for y, one in enumerate(speakers[first : first + room], area.y):
-        name, (sign, sign_ink) = one.voice.extension, _FATES[one.fate]
-        hue, line = living(scene, hue_of(name)), Rect(area.x, y, area.width, 1)
-        if one.opposes is not None:
-            canvas.paper[line.cells] = mix(scene.tones.void, living(scene, RED), 0.12)
-        canvas.write(area.x, y, sign, sign_ink, URGENT | BOLD)
-        style = URGENT | BOLD | REVERSE * (name == pick)
-        canvas.write(area.x + 2, y, shorten(name.upper(), widest), hue, style)
-        words = shorten(f"“{one.voice.text}”", max(area.width - widest - notes - 5, 0))
-        canvas.write(area.x + widest + 4, y, words, LABEL if one.fate == "overruled" else hue)
-        x, stance = area.right - notes, one.voice.stance or ""
-        if one.opposes is not None:
-            stance = f"{stance} ≠ {names[one.opposes]}" if is_wide else f"≠ {stance}"
-        ink = LABEL if one.opposes is None else living(scene, RED)
-        canvas.write(x, y, shorten(stance, notes - 10 * is_wide), ink)
-        if is_wide and one.fate:
-            canvas.write(area.right - len(one.fate), y, one.fate, sign_ink)
+        name, line = one.voice.extension, Rect(area.x, y, area.width, 1)
+        opponent = None if one.opposes is None else names[one.opposes]
+        inks, sizes = (living(scene, hue_of(name)), red), (area.width, widest)
+        paste(canvas, line, _minute(one.voice, one.fate, opponent, name == pick, inks, sizes))
+        if opponent:
+            canvas.paper[line.cells] = mix(scene.tones.void, red, 0.12)
         canvas.hotspots.append((line, f"pick {name}"))
     if room < area.height:
         more = f"{first} above, {max(len(names) - first - room, 0)} below · ↑↓"
         caption(canvas, area, area.right, area.bottom - 1, more, LABEL)
+
+
+@lru_cache(maxsize=64)
+def _minute(
+    voice: Voice,
+    fate: str | None,
+    opponent: str | None,
+    is_chosen: bool,
+    inks: tuple[int, int],
+    sizes: tuple[int, int],
+) -> Canvas:
+    """One line of the record."""
+    (hue, red), (width, widest), (sign, sign_ink) = inks, sizes, _FATES[fate]
+    line, is_wide, stance = Canvas(width, 1), width >= 90, voice.stance or ""
+    notes = min(36 if is_wide else 10, width // 3)
+    line.write(0, 0, sign, sign_ink, URGENT | BOLD)
+    name = shorten(voice.extension.upper(), widest)
+    line.write(2, 0, name, hue, URGENT | BOLD | REVERSE * is_chosen)
+    words = shorten(f"“{voice.text}”", max(width - widest - notes - 5, 0))
+    line.write(widest + 4, 0, words, LABEL if fate == "overruled" else hue)
+    if opponent:
+        stance = f"{stance} ≠ {opponent}" if is_wide else f"≠ {stance}"
+    line.write(width - notes, 0, shorten(stance, notes - 10 * is_wide), red if opponent else LABEL)
+    if is_wide and fate:
+        line.write(width - len(fate), 0, fate, sign_ink)
+    return line
 
 
 def _draw_ruling(canvas: Canvas, scene: Scene, area: Rect, thought: Thought) -> None:

@@ -31,7 +31,7 @@ _HOP_S, _FLARES_S = 0.085, 0.7
 _INDEX = {name: index for index, name in enumerate(STEPS)}
 _PRESENT, _PAST, _HEAD = range(3)
 # A narrower station has no room for its name beside its neighbour's, nor for its words.
-_ROOMY_FROM = 10
+_ROOMY_FROM = 11.5
 
 
 def draw_pipeline(canvas: Canvas, scene: Scene, area: Rect) -> None:

@@ -48,6 +48,7 @@ def staircase(columns: int, rows: int) -> Staircase:
     for stair in np.argsort(treads[:, 1]).tolist():  # the nearer cover the farther
         wall = _NEAR_WALL if stair <= _FLIGHTS[0][2] + _FLIGHTS[1][2] else _FAR_WALL
         _raise_pillar(face, tone, stair, treads[stair], (across, down), wall)
+    face[-1], face[:, -1], tone[-1], tone[:, -1] = 0, 0, 0, 0  # or they would roll round
     edge = (face != np.roll(face, 1, 0)) | (face != np.roll(face, 1, 1))
     edge &= np.maximum(tone, np.maximum(np.roll(tone, 1, 0), np.roll(tone, 1, 1))) > 0.08
     face = np.maximum(face, np.maximum(np.roll(face, 1, 0), np.roll(face, 1, 1)) * (face == 0))

@@ -21,6 +21,7 @@ from bardo_viewer.mechanisms.filigree import (
     age_of,
     caption,
     clock_of,
+    left_of,
     shine,
     smooth,
     spread,
@@ -47,8 +48,7 @@ def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
         return
     stairs, age_s = staircase(area.width, area.height), age_of(scene, episode.since)
     is_moving = scene.moves and not scene.is_stale
-    left_s = (episode.until or math.inf) - scene.time if is_moving else math.inf
-    curled = min(age_s / _CURLS_S, left_s / _CURLS_S, 1)
+    curled = min(age_s / _CURLS_S, left_of(scene, episode) / _CURLS_S, 1)
     climbed = (age_s - _CURLS_S) * _STAIRS_PER_S % STAIRS if is_moving else 0.0
     dots = Dots(scene, area, (scene.tones.accent, DREAM_LIT, BONE))
     solid = smooth(curled, 0.75, 1)

@@ -88,7 +88,8 @@ def draw_workspace(canvas: Canvas, scene: Scene, area: Rect) -> None:
         return
     orbit = _orbit(area.width, area.height)
     dots = Dots(scene, area, (*_HUES, scene.tones.accent))
-    _add_halo(dots, scene, orbit)
+    x, y, light = _halo(orbit.across, orbit.down, clock_of(scene))
+    dots.add(orbit.x + x, orbit.y + y, light, _BODY)
     _add_flights(dots, scene, orbit, flights[-14:])
     _light(canvas, dots, scene, area, orbit, flights)
     dots.draw(canvas)
@@ -97,20 +98,21 @@ def draw_workspace(canvas: Canvas, scene: Scene, area: Rect) -> None:
     middle = area.x + int(orbit.x / 2 - width / 2), area.y + round(orbit.y / 4 - height / 2)
     _draw_context(canvas, scene, Rect(*middle, width, height), thought, flights)
     tally = f"{sum(one.promoted for one, _ in flights)} of {len(flights)} reached the workspace"
+    tally = tally if flights else "from earlier rounds"
     tally += " · derived" * any(one.derived for one in thought.percepts or thought.context[-1:])
     tally = tally if area.width >= 90 else tally.replace("reached the workspace", "broadcast")
     caption(canvas, area, area.x + area.width // 2, area.bottom - 1, tally, LABEL)
 
 
-def _add_halo(dots: Dots, scene: Scene, orbit: _Orbit) -> None:
+@lru_cache(maxsize=2)
+def _halo(across: float, down: float, clock: float) -> tuple[Floats, Floats, Floats]:
     """The workspace's rim: a wreath that streams around the words, thinning outward."""
-    turn, out, pace, spark, _ = lots("halo", min(int(orbit.across * orbit.down * 0.5), 1100))
-    clock, out = clock_of(scene), out * out * out
+    turn, out, pace, spark, _ = lots("halo", min(int(across * down * 0.5), 1100))
+    out = out * out * out
     angle = turn * math.tau + clock * (np.floor(pace * 3) + 1) * 0.1
     reach = 1 + 0.3 * out + 0.025 * np.sin(5 * angle + clock + spark * 3)
     light = 0.72 - 0.55 * out + 0.14 * np.sin(2 * angle - clock * 0.7)
-    x, y = orbit.across * reach * np.cos(angle), orbit.down * reach * np.sin(angle)
-    dots.add(orbit.x + x, orbit.y + y, light, _BODY)
+    return across * reach * np.cos(angle), down * reach * np.sin(angle), light
 
 
 def _add_flights(
@@ -179,7 +181,8 @@ def _light(
 def _name_specialists(
     canvas: Canvas, scene: Scene, area: Rect, orbit: _Orbit, thought: Thought
 ) -> None:
-    latest = {one.specialist: one for one in thought.percepts}
+    earlier = sorted([*thought.missed, *thought.context], key=lambda one: one.position)
+    latest = {one.specialist: one for one in (*earlier, *thought.percepts)}
     clear, rows = int(orbit.radius / 2) + 3, min(area.height // 7, 3)
     for name, hue, (x, y) in zip(SPECIALISTS, _HUES, orbit.nodes.tolist(), strict=True):
         x, y, one = area.x + int(x / 2), area.y + int(y / 4), latest.get(name)
@@ -188,7 +191,7 @@ def _name_specialists(
         said = fitted(one.text, room, 1 if on_top else rows) if one else []
         top = min(max(y - (rows + 1) // 2 * (not on_top), area.y), area.bottom - 1 - len(said))
         style = URGENT | BOLD | REVERSE * (scene.view.pick == name)
-        ink = scene.tones.plain if one and one.promoted else LABEL
+        ink = scene.tones.plain if one and one.promoted and one.position >= thought.began else LABEL
         lines = [(shorten(name.upper(), room), living(scene, hue), style)]
         for row, (line, colour, look) in enumerate(lines + [(s, ink, URGENT) for s in said]):
             is_before = on_left or (on_top and row == 0)
@@ -205,12 +208,12 @@ def _draw_context(
     """This round's are bright. While it has none, the last context lingers, dimly."""
     present = [one for one, age in flights if one.promoted and age >= _FLIGHT_S]
     under_way = {one.position for one in thought.percepts}
-    older = [one for one in thought.context if one.position not in under_way]
+    older = [*{one.text: one for one in thought.context if one.position not in under_way}.values()]
     shown = (present or older[-3:])[-area.height :] if area.height > 0 else []
     centre, has_title = area.x + area.width // 2, area.height >= len(shown) + 2
     rows = min((area.height - 2 * has_title) // max(len(shown), 1), 2)
     lines = [
-        (line, living(scene, _HUES[_INDEX[one.specialist]]) if present else LABEL)
+        (line, living(scene, _HUES[_INDEX[one.specialist]]) if present else scene.tones.text)
         for one in shown
         for line in fitted(one.text, area.width - 2, rows)
     ]
