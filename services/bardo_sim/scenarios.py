@@ -57,7 +57,7 @@ SCENARIOS = {
     "workspace": _atlas("workspace", _STIRRING, Story(prelude_ticks=2)),
     "strange-loop": _atlas("mind", _STIRRING, Story(prelude_ticks=20, doubts_after=1)),
     "parliament": _atlas("mind", _STIRRING, Story(prelude_ticks=3)),
-    "grimoire": _atlas("grimoire", _STIRRING, _LIVED),
+    "grimoire": _atlas("grimoire", _STIRRING, _LIVED._replace(prelude_ticks=72)),
     "jamais-vu": _atlas("grimoire", _SHOCK, Story(seasoning=50)),
     "tunnel": _atlas("tunnel", _STIRRING, _LIVED, Lot(lifespan_ticks=220)),
     "near-death": _atlas(

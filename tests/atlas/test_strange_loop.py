@@ -25,6 +25,7 @@ def reported(depth):
         "Why do I keep selling the bottom?",
         "I notice that I favour old entries.",
         "My assumption was wrong.",
+        "I was wrong to believe the trend.",
         "I am second-guessing myself.",
     ],
 )

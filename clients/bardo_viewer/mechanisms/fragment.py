@@ -30,7 +30,10 @@ def _in_a_corner(canvas: Canvas, scene: Scene, found: Shown) -> None:
     width, height = max(map(width_of, lines)) + 2, len(lines)
     low = gut.y - height
     # Never at the top right, where the heart is.
-    for x, y in ((content.x, low), (content.x, content.y), (content.right - width, low)):
+    corners = [(content.x, low), (content.x, content.y), (content.right - width, low)]
+    if scene.view.screen in ("mind", "grimoire"):  # the pipeline and the shelf have no words
+        del corners[1]
+    for x, y in corners:
         box = Rect(x, y, width, height)
         if low >= content.y and canvas.holds(box) and not (canvas.style[box.cells] & URGENT).any():
             canvas.glyph[box.cells] = SPACE

@@ -51,6 +51,7 @@ def staircase(columns: int, rows: int) -> Staircase:
     face[-1], face[:, -1], tone[-1], tone[:, -1] = 0, 0, 0, 0  # or they would roll round
     edge = (face != np.roll(face, 1, 0)) | (face != np.roll(face, 1, 1))
     edge &= np.maximum(tone, np.maximum(np.roll(tone, 1, 0), np.roll(tone, 1, 1))) > 0.08
+    edge[-1] = False
     face = np.maximum(face, np.maximum(np.roll(face, 1, 0), np.roll(face, 1, 1)) * (face == 0))
     is_tread = tone == 1
     hatch = np.tile(_BAYER, (rows, columns // 2 + 1))[:, : columns * 2] < tone * 0.5 - 0.06

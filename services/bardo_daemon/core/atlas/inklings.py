@@ -43,6 +43,12 @@ def _both(state: GolemState, step: str, specialist: str, text: str | None) -> No
     _notice(state, specialist, text)
 
 
+def _is_all_told(state: GolemState) -> bool:
+    """For the commonest events, which are not worth putting into words for nothing."""
+    thought = state.inner.thought
+    return state.time < thought.steps_told_until and state.time < thought.percepts_told_until
+
+
 def _joined(*parts: object) -> str:
     return " · ".join([part for part in parts if part and isinstance(part, str)])
 
@@ -59,6 +65,8 @@ def _call_model(state: GolemState) -> None:
 @senses
 def _tick(state: GolemState, event: catalogue.HeartbeatTick) -> None:
     rounds.beat(state, event)
+    if _is_all_told(state):
+        return
     if phase := rounds.step_named(event.phase):
         _step(state, phase, state.tier if phase == "gate" else None)
         return
@@ -71,18 +79,24 @@ def _tick(state: GolemState, event: catalogue.HeartbeatTick) -> None:
 
 @senses
 def _values(state: GolemState, event: native.MarketValues) -> None:
+    if _is_all_told(state):
+        return
     named = [f"{name} {value}" for name, value in islice(event.values.items(), _NAMED_AT_MOST)]
     _both(state, "observe", "observe", " · ".join(named))
 
 
 @senses
 def _regime(state: GolemState, event: catalogue.HeartbeatMarketObservation) -> None:
+    if _is_all_told(state):
+        return
     anomalies = event.anomalies[:_NAMED_AT_MOST] if isinstance(event.anomalies, list) else []
     _both(state, "observe", "observe", _joined(event.regime, *anomalies))
 
 
 @senses
 def _retrieved(state: GolemState, event: inner.GrimoireRetrieved) -> None:
+    if _is_all_told(state):
+        return
     entry = state.inner.knowledge.entries.get(labels.phrase(event.entry_id) or "")
     _both(state, "retrieve", "retrieve", (entry and entry.text) or f"entry {event.entry_id}")
 
@@ -178,7 +192,8 @@ def _learnt(state: GolemState, event: catalogue.GrimoireInsight | older.Grimoire
 
 @senses
 def _mood(state: GolemState, event: catalogue.DaimonAppraisal) -> None:
-    _notice(state, "daimon", event.emotion or f"pleasure {event.pleasure:+.2f}")
+    if rounds.derives_percepts(state):
+        _notice(state, "daimon", event.emotion or f"pleasure {event.pleasure:+.2f}")
 
 
 @senses

@@ -39,7 +39,7 @@ _SELF_REFERENCE = re.compile(
 def self_references(text: str, whole: bool = True) -> list[str]:
     """Unless the text is whole, its last word may yet grow into another."""
     text = text.lower()
-    if "my" not in text and " i " not in text:
+    if "my" not in text and "why " not in text and "i notice" not in text and "i was" not in text:
         return []
     return _SELF_REFERENCE.findall(text + " " * whole)
 

@@ -14,6 +14,8 @@ _ROUND_GAP_S = 120.0
 # Nothing is derived for this long after the agent has reported its like.
 _TRUSTED_S = 600.0
 _BITS = {name: 1 << index for index, name in enumerate(STEPS)}
+# Many events tell of each step before this one, and a round takes it once.
+_DERIVED_ONCE = _BITS["validate"] - 1
 # The runtime's older name for the gate.
 _ALIASES = {"decide": "gate"}
 _STEP_RULE = (
@@ -56,8 +58,10 @@ def derives_percepts(state: GolemState) -> bool:
 
 
 def step_named(written: str | None) -> str | None:
-    name = written if written in _BITS else labels.label(written) or ""
-    return name if name in _BITS else _ALIASES.get(name or "")
+    if written is None or written in _BITS:
+        return written
+    name = labels.label(written) or ""
+    return name if name in _BITS else _ALIASES.get(name)
 
 
 def beat(state: GolemState, event: catalogue.HeartbeatTick) -> None:
@@ -73,7 +77,7 @@ def take_step(state: GolemState, name: str, text: str | None, derived: bool = Fa
     looks_again = name == "observe" and thought.taken > _BITS[name] and not thought.has_beaten
     if looks_again and (state.tick is None or not derived):
         _begin_round(state)
-    if not (derived and thought.taken & _BITS[name] and name in STEPS[:5]):
+    if not (derived and thought.taken & _BITS[name] & _DERIVED_ONCE):
         thought.taken |= _BITS[name]
         thought.steps.append(Step(name, text, state.position, state.time, derived))
         del thought.steps[:-_STEPS_KEPT]
@@ -99,8 +103,8 @@ def _step(state: GolemState, event: inner.MindStep) -> None:
 
 @senses
 def _item(state: GolemState, event: inner.WorkspaceItem) -> None:
-    name, text = labels.label(event.specialist), labels.phrase(event.text)
-    if name in SPECIALISTS and text:
+    name = event.specialist if event.specialist in SPECIALISTS else labels.label(event.specialist)
+    if name in SPECIALISTS and (text := labels.phrase(event.text)):
         thought = present_round(state)
         if derives_percepts(state):
             thought.percepts = []
