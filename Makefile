@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-BENCHMARKS ?= paint lead replay_lead latency ingest subscribers startup remote replay files signals faults kills fuzz soak world
+BENCHMARKS ?= paint bandwidth tmux lead replay_lead latency ingest subscribers startup remote replay files signals faults kills fuzz soak world
 READY := .venv/.ready
 
 .PHONY: demo test lint bench docs pins

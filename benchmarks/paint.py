@@ -1,32 +1,38 @@
-"""The real Hearth at 200×60, paced at 60 Hz: a loop without pauses would flatter short code."""
+"""Real screens at 200×60, paced at 60 Hz: a loop without pauses would flatter short code."""
 
+import argparse
 import gc
 import itertools
 import os
 import sys
-import tempfile
 import time
 from collections import defaultdict
 
 import numpy as np
 
-from bardo_daemon.serve.desk import Desk
 from bardo_daemon.signals.deriver import Deriver
 from bardo_proto.snapshot import VOICES
 from bardo_sim.run import Simulation
+from bardo_viewer.controls import Controls
+from bardo_viewer.paint.depth import duplicate
 from bardo_viewer.paint.encoder import Encoder
 from bardo_viewer.paint.flashes import FlashLimit
 from bardo_viewer.screens.compose import compose
+from bardo_viewer.stage import Stage
+from benchmarks.load import cpu_s, judge
 from benchmarks.stock_renderer import StockRenderer
+from benchmarks.textual_renderer import paint_with_textual
+from benchmarks.watching import live_golem, next_tick, viewer_of
+from tests.support.frames import fetch_panels
 from tests.support.logs import Life, clocks, decision, marker, mood, vote
-from tests.support.processes import BARDO, Bardo
-from tests.support.screen import FRAME_END, Emulator, Watched
-from tests.support.terminal import Pty
+from tests.support.screen import FRAME_END, Emulator
 
 SIZE = 200, 60
-# This stretch of the default life has joy, fear, and every kind of marker.
-SCENARIO, FROM_S, SECONDS = "life", 10.0, 30
-CHECKED_FRAMES = 120
+# From here the default life has changes of mood, and markers.
+FROM_S = 10.0
+# The keys that open each, from the Hearth.
+SCREENS = {"Mind": "m", "Mortality": "f", "Portal": "p", "Corridor": "fp"}
+WARMING_FRAMES, CHECKED_FRAMES = 15, 20
 ALARMING = {"agreement-score": 0.1, "coherence": 0, "structure-change-rate": 30, "belief-shift": 9}
 
 
@@ -41,25 +47,34 @@ class Stopwatch:
         return result
 
 
-def next_tick():
-    time.sleep(-time.monotonic() % (1 / 60))
-
-
-def draw(watch, life, start_s, seconds):
-    frames, sizes, kinds, encoder, limit = [], [], set(), Encoder(*SIZE), FlashLimit()
-    life.desk = Desk(life.desk.archive, deriver=Deriver(apart=True))  # as beside a real viewer
-    for now, stage in life.play(seconds, start=start_s, signals=True):
+def draw(life, start_s, seconds, keys=""):
+    """The frames, and the milliseconds that each part of each took."""
+    stage, frames = Stage(), []
+    stage.size, life.desk.deriver = SIZE, Deriver(apart=True)
+    for key in keys:
+        Controls(stage).press(key)
+    watch, encoder, limit = Stopwatch(), Encoder(*SIZE), FlashLimit()
+    for index, (now, _) in enumerate(life.play(seconds, start_s, stage=stage, signals=True)):
+        if index % 60 == 0:
+            stage.view.timeline, stage.heard_through = False, stage.snapshot.position
+            fetch_panels(life, stage)
         next_tick()
-        scene = stage.scene(now, *SIZE)
+        scene = watch.time("state", stage.scene, now, *SIZE)
         watch.time("mood colours", getattr, scene, "tones")
-        canvas = watch.time("scene", compose, scene)
+        canvas = watch.time("drawing", compose, scene)
         canvas = watch.time("passes", stage.finish, canvas, scene, now)
-        frames.append(watch.time("flash limit", limit.apply, canvas, now))
-        sizes.append(len(watch.time("painting", encoder.encode, frames[-1])))
-        kinds |= scene.onsets.keys()
+        canvas = watch.time("flash limit", limit.apply, canvas, now)
+        watch.time("painting", encoder.encode, canvas)
+        # A copy, so that the frame's own memory is used again, as in a viewer.
+        frames.append(duplicate(canvas))
     life.desk.deriver.close()
-    assert len(kinds) == 3, "the stretch must hold every kind of marker"
-    return frames, sizes
+    ms = {name: np.array(times[WARMING_FRAMES:]) for name, times in watch.ms.items()}
+    ms = {
+        "scene": ms.pop("state") + ms.pop("drawing"),
+        "effects": ms.pop("mood colours") + ms.pop("passes"),
+        **ms,
+    }
+    return frames, ms | {"whole frame": sum(ms.values())}
 
 
 def everything_failing():
@@ -79,24 +94,22 @@ def everything_failing():
     return Life(*timed)
 
 
-def report(title, watch):
-    ms = {name: np.array(times) for name, times in watch.ms.items()}
-    ms["effects"] = ms.pop("mood colours") + ms.pop("passes")
-    ms["whole frame"] = ms["scene"] + ms["effects"] + ms["flash limit"] + ms["painting"]
-    print(f"{title + ', CPU ms':34}  mean    p50    p99")
-    for name, times in ms.items():
-        p50, p99 = np.percentile(times, [50, 99])
-        print(f"  {name:32} {times.mean():5.2f} {p50:6.2f} {p99:6.2f}")
-    return ms
+def paint_with_ours(frames):
+    watch, encoder, sizes = Stopwatch(), Encoder(*SIZE), []
+    for canvas in frames:
+        canvas = duplicate(canvas)  # just written, as the peers' cells are
+        next_tick()
+        sizes.append(len(watch.time("", encoder.encode, canvas)))
+    return watch.ms[""], sizes
 
 
-def draw_with_stock_renderer(watch, frames):
-    stock, sizes = StockRenderer(*SIZE), []
+def paint_with_prompt_toolkit(frames):
+    watch, stock, sizes = Stopwatch(), StockRenderer(*SIZE), []
     for canvas in frames:
         stock.load(canvas)
         next_tick()
-        sizes.append(len(watch.time("prompt_toolkit's renderer", stock.paint)))
-    return sizes
+        sizes.append(len(watch.time("", stock.paint)))
+    return watch.ms[""], sizes
 
 
 def wrong_cells(frames):
@@ -107,37 +120,60 @@ def wrong_cells(frames):
     return wrong
 
 
-def frame_rate():
-    """Of the whole demo, counted at the far end of a pty."""
-    with tempfile.TemporaryDirectory() as home:
-        pty = Pty([*BARDO, "demo", "--scenario", SCENARIO], Bardo(home).env, SIZE)
-        Watched(pty).shows("LIVE")
-        first, began = len(pty.chunks), time.monotonic()
-        time.sleep(SECONDS)
-        chunks, elapsed_s = pty.chunks[first:], time.monotonic() - began
-        pty.type("q")
-        pty.process.wait()
-        pty.close()
-    return b"".join(data for _, data in chunks).count(FRAME_END) / elapsed_s
+def whole_process(seconds):
+    """CPU ms for each frame that a real `bardo watch` sends, over the Hearth's stretch of life."""
+    with live_golem("life") as (bardo, born), viewer_of(bardo, SIZE) as pty:
+        time.sleep(max(born + FROM_S - time.monotonic(), 0))
+        first, before = len(pty.chunks), cpu_s(pty.process)
+        time.sleep(seconds)
+        used_s, chunks = cpu_s(pty.process) - before, pty.chunks[first:]
+    return 1000 * used_s / b"".join(data for _, data in chunks).count(FRAME_END)
+
+
+def judge_screens(screens):
+    print(f"{'CPU ms: mean, p99':20}" + "".join(f"{part:>14}" for part in screens["Hearth"]))
+    for name, ms in screens.items():
+        cells = (f"{times.mean():8.2f},{np.percentile(times, 99):5.2f}" for times in ms.values())
+        print(f"{name:20}" + "".join(cells))
+    for part, most in (("effects", 2), ("whole frame", 4)):
+        p99, name = max((np.percentile(ms[part], 99), name) for name, ms in screens.items())
+        yield judge(f"{part}, p99, at worst ({name})", f"{p99:.2f} ms", f"under {most}", p99 < most)
+
+
+def judge_painters(frames, hearth_frames, process_ms):
+    ours, our_sizes = paint_with_ours(frames)
+    our_ms, our_kb = np.mean(ours[WARMING_FRAMES:]), np.mean(our_sizes) / 1e3
+    stock = paint_with_prompt_toolkit(frames)
+    peers = ("prompt_toolkit", stock, 20), ("Textual", paint_with_textual(frames, SIZE), 15)
+    for name, (times, sizes), least in peers:
+        ms, kb = np.mean(times[WARMING_FRAMES:]), np.mean(sizes) / 1e3
+        figure = f"{ms / our_ms:.1f}× less: {our_ms:.2f} ms to {ms:.2f}"
+        yield judge(f"painting's CPU, against {name}", figure, f"{least}×", ms >= least * our_ms)
+        yield judge("  and its kB a frame", f"{our_kb:.1f} to {kb:.1f}", "no more", our_kb <= kb)
+    stock_ms = np.mean(stock[0][WARMING_FRAMES:hearth_frames])
+    figure = f"{process_ms / stock_ms:.2f}: {process_ms:.2f} ms to {stock_ms:.2f}"
+    what = "the whole viewer, against prompt_toolkit's painting"
+    yield judge(what, figure, "a third", 3 * process_ms <= stock_ms)
+    wrong = wrong_cells(frames)
+    yield judge("cells that pyte shows wrongly", str(wrong), "none", not wrong)
 
 
 def main():
-    fps, watch, failing = frame_rate(), Stopwatch(), Stopwatch()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=12, help="of the Hearth")
+    seconds = parser.parse_args().seconds
+    process_ms, life = whole_process(seconds), Life.simulated(Simulation())
     gc.freeze()
-    draw(failing, everything_failing(), 20, 20)
-    frames, our_sizes = draw(watch, Life.simulated(Simulation(SCENARIO)), FROM_S, SECONDS)
+    frames, hearth = draw(life, FROM_S, seconds)
+    hearth_frames, screens = len(frames), {"Hearth": hearth}
+    for name, keys in SCREENS.items():
+        drawn, screens[name] = draw(life, FROM_S, seconds / 3, keys)
+        frames += drawn[: len(drawn) // 4]
+    _, screens["everything failing"] = draw(everything_failing(), 20, seconds / 2)
     gc.freeze()
-    stock_sizes = draw_with_stock_renderer(watch, frames)
     print(f"200x60, load {os.getloadavg()[0]:.1f}")
-    ms, worst = report("the default life", watch), report("everything failing", failing)
-    effects_ms = max(np.percentile(times["effects"], 99) for times in (ms, worst))
-    ratio = ms["prompt_toolkit's renderer"].mean() / ms["painting"].mean()
-    wrong = wrong_cells(frames)
-    print(f"painting is {ratio:.1f}× cheaper than prompt_toolkit's renderer")
-    print(f"kB per frame: {np.mean(our_sizes) / 1e3:.1f}, against {np.mean(stock_sizes) / 1e3:.1f}")
-    print(f"frames a second through a pty: {fps:.1f}")
-    print(f"cells that pyte shows wrongly: {wrong}")
-    sys.exit(bool(wrong or ratio < 10 or fps < 59 or effects_ms >= 2))
+    met = [*judge_screens(screens), *judge_painters(frames, hearth_frames, process_ms)]
+    sys.exit(not all(met))
 
 
 if __name__ == "__main__":

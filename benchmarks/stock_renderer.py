@@ -11,7 +11,7 @@ from prompt_toolkit.layout.screen import Char
 from prompt_toolkit.output import ColorDepth
 from prompt_toolkit.output.vt100 import Vt100_Output
 
-from bardo_viewer.paint.canvas import BOLD, SPACE
+from bardo_viewer.paint.canvas import BOLD, ITALIC, SPACE
 
 
 class _Cells(Window):
@@ -29,6 +29,7 @@ class StockRenderer:
     def __init__(self, width, height):
         self._stream, self._chars = io.StringIO(), {}
         self._window = _Cells(FormattedTextControl(focusable=True))
+        self._window.rows, self._planes = [{}] * height, 0
         self._app = Application(
             Layout(self._window),
             full_screen=True,
@@ -41,11 +42,11 @@ class StockRenderer:
         """Left out of the timing, although a real application would have to do it."""
         planes = canvas.planes.copy()
         planes[1] *= planes[0] != SPACE
-        planes[3] &= np.uint32(BOLD)
-        self._window.rows = [
-            {x: self._char(canvas, *cell) for x, cell in enumerate(row)}
-            for row in planes.transpose(1, 2, 0).tolist()
-        ]
+        planes[3] &= np.uint32(BOLD | ITALIC)
+        for y in np.flatnonzero((planes != self._planes).any(axis=(0, 2))):
+            cells = enumerate(planes[:, y].T.tolist())
+            self._window.rows[y] = {x: self._char(canvas, *cell) for x, cell in cells}
+        self._planes = planes
 
     def paint(self):
         self._stream.seek(0)
@@ -55,7 +56,8 @@ class StockRenderer:
 
     def _char(self, canvas, *cell):
         if cell not in self._chars:
-            glyph, ink, paper, bold = cell
-            style = f"#{ink:06x} bg:#{paper:06x}{' bold' if bold else ''}"
+            glyph, ink, paper, looks = cell
+            style = f"#{ink:06x} bg:#{paper:06x}"
+            style += " bold" * bool(looks & BOLD) + " italic" * bool(looks & ITALIC)
             self._chars[cell] = Char(canvas.char(glyph), style)
         return self._chars[cell]

@@ -45,6 +45,7 @@ _PICTURE = (
 )
 _LIVE = (
     _flag("--flash-limit/--no-flash-limit", help="At most three flashes a second; on by default."),
+    _flag("--low-bandwidth/--no-low-bandwidth", help="Send the terminal at most 10 kB a second."),
     _flag("--mouse/--no-mouse", help="Take the mouse; on by default."),
     _flag("--bell/--no-bell", help="Ring the terminal's bell when an alert is raised."),
 )

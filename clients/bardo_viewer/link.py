@@ -20,6 +20,7 @@ LOST_AFTER_S = 3 * wire.PULSE_EVERY_S
 FRESH_S = 10.0
 PAGE = 200
 _CONNECTING_S = 0.5
+_WANTS_EVERY_S = 0.06
 # A playback that sends no frame for this long has been closed by a daemon that thought us gone.
 _CLOSED_AFTER_S = 5.0
 # Two streams this close in time are the same moment, and the lead carries over.
@@ -55,6 +56,7 @@ class Link:
         self._run: str | None = None
         self._polled_at: float | None = None
         self._heard_at = self._framed_at = 0.0
+        self._wanted_at, self._spoken = -math.inf, stage.lead.spoken
         self._open()
 
     def poll(self, now: float) -> bool:
@@ -214,7 +216,10 @@ class Link:
             self.pilot.abandon()
         if self._questions.is_free("pilot"):
             self._steer(None, now)
-        self._questions.fetch(self._stage.wants(), self._stage.panels)
+        # Working out what is wanted costs a tenth of a frame. Only text must keep the lead.
+        if now - self._wanted_at >= _WANTS_EVERY_S or self._spoken != self._stage.lead.spoken:
+            self._wanted_at, self._spoken = now, self._stage.lead.spoken
+            self._questions.fetch(self._stage.wants(), self._stage.panels)
 
     def _fetch_history(self, seen: Snapshot) -> None:
         stage, ask = self._stage, partial(self._questions.ask, "history")

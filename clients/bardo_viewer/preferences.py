@@ -12,5 +12,6 @@ class Preferences:
     reduced_motion: bool = False
     undistorted: bool = False
     flash_limit: bool = True
+    low_bandwidth: bool = False
     mouse: bool = True
     bell: bool = False

@@ -39,6 +39,7 @@ class Stage:
             wanted.screen, undistorted=wanted.undistorted, reduced_motion=wanted.reduced_motion
         )
         steering.show(self.view, wanted.screen)
+        self.view.low_bandwidth = wanted.low_bandwidth
         self.view.in_ascii = detect().under(wanted)[1] == "ascii"
         self.connection = Connection("connecting")
         self.snapshot: Snapshot | None = None

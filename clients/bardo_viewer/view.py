@@ -71,6 +71,7 @@ class View:
     portal: bool = False
     undistorted: bool = False
     reduced_motion: bool = False
+    low_bandwidth: bool = False
     in_ascii: bool = False
     spectral: bool = True
     scrolled_to: int | None = None

@@ -31,8 +31,13 @@ class Step(NamedTuple):
         return throb_at(self.beats)
 
 
+_AT_REST = Step(1.0, None)
+
+
 def step_of(scene: Scene, turn: Turn) -> Step:
     seen, shimmer, beats = scene.snapshot, scene.shimmer, scene.beats
+    if scene.view.low_bandwidth:  # slow motion is most of the bytes
+        return _AT_REST
     if seen is None or scene.is_stale or not scene.moves:
         return Step(shimmer, beats)
     since_s = scene.into_step(turn)

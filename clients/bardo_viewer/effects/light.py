@@ -22,7 +22,8 @@ _FLUSHES: dict[MarkerKind, int] = {
 
 def pulse(canvas: Canvas, scene: Scene) -> None:
     # In whole percents: each step repaints every glyph on screen.
-    _brighten(canvas.ink, 1 + round(PULSE * scene.swell, 2))
+    if not scene.view.low_bandwidth:
+        _brighten(canvas.ink, 1 + round(PULSE * scene.swell, 2))
 
 
 def light_the_gut(canvas: Canvas, scene: Scene) -> None:

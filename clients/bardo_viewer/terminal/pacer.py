@@ -32,8 +32,9 @@ class _Probe(NamedTuple):
 
 
 class Pacer:
-    def __init__(self) -> None:
-        self.rate = math.inf
+    def __init__(self, most: float = math.inf) -> None:
+        """Rates are in bytes a second."""
+        self.rate = self._most = most
         self._round_trip_s = math.inf
         self._probes: deque[_Probe] = deque(maxlen=64)
         self._probed_at = self._hold_until = self._full_at = self._blind_retry_at = -math.inf
@@ -62,7 +63,7 @@ class Pacer:
         if not self.answers and backlog and now >= self._hold_until:
             self._note_full_buffer(now, written)
         if not self.answers and now > self._blind_retry_at:
-            self.rate = math.inf
+            self.rate = self._most
         if self.rate < math.inf:
             self._allowance = min(self._allowance + self.rate * elapsed_s, self.rate * _BURST_S)
         overdue = self._probes and now - self._probes[0].sent_at > self._round_trip_s + _STALLED_S
@@ -98,7 +99,8 @@ class Pacer:
         if delay_s > _QUEUED_S:
             self._lower_rate(max(carried / delay_s, min(self.rate, _UNLIMITED_RATE) / 4))
         elif delay_s < _CLEAR_S:
-            self.rate = self.rate * 1.05 if self.rate < _UNLIMITED_RATE else math.inf
+            raised = self.rate * 1.05 if self.rate < _UNLIMITED_RATE else math.inf
+            self.rate = min(raised, self._most)
         return probe.sent_at, probe.sent_at + delay_s
 
     def _probe(self, now: float, width: int) -> bytes:

@@ -18,11 +18,13 @@ from bardo_viewer.terminal.writer import Writer
 _BEGIN, _END = b"\x1b[?2026h", b"\x1b[?2026l"
 # OSC 52, which reaches the clipboard through ssh too.
 _COPY = b"\x1b]52;c;%s\x07"
+# Bytes a second. The rest of 10 kB is for the probes.
+_LOW_BANDWIDTH = 9_500.0
 
 
 class Painter:
     def __init__(self, stage: Stage, writer: Writer, preferences: Preferences) -> None:
-        self.pacer = Pacer()
+        self.pacer = Pacer(_LOW_BANDWIDTH if preferences.low_bandwidth else math.inf)
         self._stage, self._writer, self._rings = stage, writer, preferences.bell
         self._depth, self._glyphs = detect().under(preferences)
         self._flash_limit = FlashLimit() if preferences.flash_limit else None
