@@ -144,12 +144,14 @@ def judge_painters(frames, hearth_frames, process_ms):
     ours, our_sizes = paint_with_ours(frames)
     our_ms, our_kb = np.mean(ours[WARMING_FRAMES:]), np.mean(our_sizes) / 1e3
     stock = paint_with_prompt_toolkit(frames)
-    peers = ("prompt_toolkit", stock, 20), ("Textual", paint_with_textual(frames, SIZE), 15)
+    whole, making, sent = paint_with_textual(frames, SIZE)
+    peers = ("prompt_toolkit", stock, 20), ("Textual", (whole, [*map(len, sent)]), 15)
     for name, (times, sizes), least in peers:
         ms, kb = np.mean(times[WARMING_FRAMES:]), np.mean(sizes) / 1e3
         figure = f"{ms / our_ms:.1f}× less: {our_ms:.2f} ms to {ms:.2f}"
         yield judge(f"painting's CPU, against {name}", figure, f"{least}×", ms >= least * our_ms)
         yield judge("  and its kB a frame", f"{our_kb:.1f} to {kb:.1f}", "no more", our_kb <= kb)
+    print(f"  of Textual's time, {np.mean(making[WARMING_FRAMES:]):.2f} ms made its strips")
     stock_ms = np.mean(stock[0][WARMING_FRAMES:hearth_frames])
     figure = f"{process_ms / stock_ms:.2f}: {process_ms:.2f} ms to {stock_ms:.2f}"
     what = "the whole viewer, against prompt_toolkit's painting"

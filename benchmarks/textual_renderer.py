@@ -52,8 +52,8 @@ class _Cells(Widget):
 
 
 def paint_with_textual(frames, size):
-    """The CPU ms and the bytes of each frame. Making its strips is left out of the time."""
-    sink, times, sizes = io.StringIO(), [], []
+    """For each frame: its CPU ms, how many of them made its strips, and its bytes."""
+    sink, times, making, sent = io.StringIO(), [], [], []
     os.environ |= {"COLORTERM": "truecolor"}
     os.environ.pop("NO_COLOR", None)
 
@@ -77,27 +77,28 @@ def paint_with_textual(frames, size):
         await asyncio.sleep(0.3)
         for canvas in frames:
             planes, spans = canvas.planes.copy(), []
-            planes[1] *= planes[0] != SPACE
-            planes[3] &= np.uint32(BOLD | ITALIC)
-            for y, changed in enumerate((planes != before).any(axis=0)):
-                if len(columns := np.flatnonzero(changed).tolist()):
-                    app.strips[y] = _strip(planes[:, y])
-                    spans.append(Region(columns[0], y, columns[-1] + 1 - columns[0], 1))
-            before = planes
             sink.seek(0)
             sink.truncate()
             gc.collect()
             gc.freeze()  # or its collector would take most of its time
             next_tick()
             began = time.process_time()
+            planes[1] *= planes[0] != SPACE
+            planes[3] &= np.uint32(BOLD | ITALIC)
+            for y, changed in enumerate((planes != before).any(axis=0)):
+                if columns := np.flatnonzero(changed).tolist():
+                    app.strips[y] = _strip(planes[:, y])
+                    spans.append(Region(columns[0], y, columns[-1] + 1 - columns[0], 1))
+            before, made = planes, time.process_time()
             if spans:
                 app.shown.clear()
                 cells.refresh(*spans)
                 await app.shown.wait()
-            sizes.append(len(sink.getvalue().encode()))
+            sent.append(sink.getvalue().encode())
             times.append((time.process_time() - began) * 1000)
+            making.append((made - began) * 1000)
         app.exit()
 
     Bench(driver_class=Driver).run(size=size, auto_pilot=drive)
     assert len(times) == len(frames), "Textual stopped early"
-    return times, sizes
+    return times, making, sent

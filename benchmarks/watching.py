@@ -15,10 +15,16 @@ def next_tick():
 
 
 @contextlib.contextmanager
-def live_golem(scenario, *options):
-    """Gives the commands of its home, and the time of its birth."""
+def live_home():
     with tempfile.TemporaryDirectory() as home, contextlib.closing(Bardo(home)) as bardo:
         bardo.daemon()
+        yield bardo
+
+
+@contextlib.contextmanager
+def live_golem(scenario, *options):
+    """Gives the commands of its home, and the time of its birth."""
+    with live_home() as bardo:
         be_born(bardo, scenario, *options)
         eventually(lambda: bardo.json("status", "--json")["golems"], "the Golem's birth")
         yield bardo, time.monotonic()

@@ -8,13 +8,16 @@ import pytest
 
 from bardo_sim.run import Simulation
 from bardo_viewer.body.keeping import Turn
+from bardo_viewer.body.layout import zones_for
 from bardo_viewer.body.turns import step_of
 from bardo_viewer.controls import Controls
 from bardo_viewer.paint.canvas import Canvas
+from bardo_viewer.paint.encoder import Encoder
 from bardo_viewer.paint.layers import layer
+from bardo_viewer.preferences import Preferences
 from bardo_viewer.screens.compose import compose
 from bardo_viewer.stage import Stage
-from tests.support.frames import fetch_panels
+from tests.support.frames import fetch_panels, performed
 from tests.support.logs import Life, clocks, mood
 
 SIZE = 120, 40
@@ -52,7 +55,10 @@ def test_a_frame_is_the_same_with_every_cache_empty(life, caches, keys, start):
 @pytest.mark.parametrize("arousal", [-1, 0, 0.6])
 def test_one_part_of_the_body_moves_in_each_frame(arousal):
     life = Life((0, mood(0, arousal, 0)), (0, clocks(1, 1, 1)))
-    steps = [[step_of(stage.scene(now), turn) for turn in Turn] for now, stage in life.play(2, 9)]
+    steps = [
+        [step_of(stage.scene(now, 200, 60), turn) for turn in Turn]
+        for now, stage in life.play(2, 9)
+    ]
     for before, after in itertools.pairwise(steps):
         assert sum(one != other for one, other in zip(before, after, strict=True)) == 1
 
@@ -60,7 +66,7 @@ def test_one_part_of_the_body_moves_in_each_frame(arousal):
 def test_a_step_has_the_faces_that_the_daemon_had_as_it_began():
     life = Life((0, mood(0.8, 0.5, 0.3)), (5, mood(-0.8, 0.6, -0.6)))
     for now, stage in life.play(0.4, 5.06):
-        scene = stage.scene(now)
+        scene = stage.scene(now, 200, 60)
         then = life.at(5.06 + now - scene.into_step(Turn.BODY)).faces
         assert len(then) == 2
         assert scene.faces_on(Turn.BODY) == pytest.approx(then, abs=1e-3)
@@ -82,3 +88,13 @@ def test_a_layer_is_drawn_once_and_leaves_what_it_does_not_touch():
         assert canvas.text() == ".界q\u0307.."
         assert (canvas.paper == paper).all()
     assert len(calls) == 1
+
+
+def test_low_bandwidth_stills_the_spectre_and_not_the_heart():
+    life, low = Life((0, mood(0.3, 0, 0)), (0, clocks(1, 1, 1))), Preferences(low_bandwidth=True)
+    zones, sent = zones_for(*SIZE), []
+    for preferences in (low, None):
+        frames, encoder = performed(life, "", 9, 4, SIZE, preferences), Encoder(*SIZE)
+        sent.append(sum([len(encoder.encode(frame)) for frame in frames][1:]) / 4)
+        assert (frames[0].glyph != frames[60].glyph)[zones.chest.cells].any()
+    assert sent[0] < 10_000 < sent[1] < 150_000

@@ -1,5 +1,6 @@
 """A slow link on a virtual clock."""
 
+import math
 import re
 
 import pytest
@@ -9,9 +10,9 @@ from bardo_viewer.terminal.pacer import Pacer
 TICK_S = 1 / 60
 
 
-def delays_on_a_link(bytes_per_s, answers, latency_s=0.0, buffer_bytes=18_000):
+def delays_on_a_link(bytes_per_s, answers, latency_s=0.0, buffer_bytes=18_000, most=math.inf):
     """How long each frame took to get through, for a viewer that would like 300 kB/s."""
-    pacer, total, carried, due, delays = Pacer(), 0, 0.0, [], []
+    pacer, total, carried, due, delays = Pacer(most), 0, 0.0, [], []
     for step in range(25 * 60):
         now = step * TICK_S
         carried = min(carried + bytes_per_s * TICK_S, total)
@@ -52,3 +53,9 @@ def test_a_lost_answer_does_not_stop_the_frames_for_good():
     assert pacer.nudge(2.1, 80) == b"\x1b[3G\x1b[6n"
     pacer.answered(2.101, 3)
     assert pacer.may_send(2.11, 20, 0)
+
+
+@pytest.mark.parametrize("answers", [True, False])
+def test_a_ceiling_holds_on_a_fast_link(answers):
+    sizes, _ = zip(*delays_on_a_link(10_000_000, answers, most=9_000), strict=True)
+    assert sum(sizes) / 15 == pytest.approx(9_000, rel=0.02)

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 __all__ = ["Same", "Turn", "cached_property", "coarse", "faces_before"]
 
 _T = TypeVar("_T")
-STEPS_PER_S = 20
 # Frames of a replay fall on round times, which must not be the edges of steps.
-_OFF_THE_FRAME = 0.17
+_OFF_THE_FRAME = 0.5
 _FASTEST_FACE_PER_S = 12
 
 if TYPE_CHECKING:
@@ -37,8 +36,8 @@ class Turn(IntEnum):
     WATER = 1
     AIR = 2
 
-    def began_before(self, time: float) -> float:
-        return (time * STEPS_PER_S - self / 3 + _OFF_THE_FRAME) % 1 / STEPS_PER_S
+    def began_before(self, time: float, steps_per_s: int) -> float:
+        return (time + (_OFF_THE_FRAME - self) / 60) % (1 / steps_per_s)
 
 
 def faces_before(

@@ -28,6 +28,7 @@ from bardo_viewer.view import Row, View
 GUT_AT_S, CHEST_AT_S, LIMBS_AT_S = 0.0, LEAD_S / 3, 2 * LEAD_S / 3
 SETTLED_S = 1.5
 _COLOUR_DRAINS_S = 5.0
+_LARGE_FROM, _CALM_BELOW = 46, 0.25
 _C = TypeVar("_C", bound=Content)
 
 
@@ -170,7 +171,14 @@ class Scene:
 
     def into_step(self, turn: Turn) -> float:
         """How long ago a part of the body last moved. It is drawn as things were then."""
-        return turn.began_before(self.time) if self.moves and not self.is_stale else 0.0
+        if not self.moves or self.is_stale:
+            return 0.0
+        return turn.began_before(self.time, self.steps_per_s)
+
+    @cached_property
+    def steps_per_s(self) -> int:
+        """A small, calm body moves half as far, so half as many steps are as fine."""
+        return 10 if self.height < _LARGE_FROM and self.mood.arousal < _CALM_BELOW else 20
 
     def faces_on(self, turn: Turn) -> dict[str, float]:
         seen = self.snapshot

@@ -63,8 +63,8 @@ def _dots(figure: Figure, step: Step, width: int) -> _Dots:
 @lru_cache(maxsize=2)
 def _glow(figure: Figure, step: Step, tones: Tones) -> Colours:
     # A cell is two dots by four, and the light is soft.
-    x, y, half_width, half_height = figure.pose(step)
-    pose = Pose(x, round(y), max(round(half_width), 1), max(round(half_height), 1))
+    x, *sizes = figure.pose(step)
+    pose = Pose(x, *(max(2 * round(dots / 2), 1) for dots in sizes))
     strength = coarse((0.3 + 0.7 * figure.density) * (1 - figure.dispersal), 32)
     return tones.glow.take(
         _glow_levels(figure.area, pose, coarse(figure.manner.bloom, 8), strength)

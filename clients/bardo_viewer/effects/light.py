@@ -21,9 +21,9 @@ _FLUSHES: dict[MarkerKind, int] = {
 
 
 def pulse(canvas: Canvas, scene: Scene) -> None:
-    # In whole percents: each step repaints every glyph on screen.
+    # In five levels: each step repaints every glyph on screen.
     if not scene.view.low_bandwidth:
-        _brighten(canvas.ink, 1 + round(PULSE * scene.swell, 2))
+        _brighten(canvas.ink, 1 + PULSE * round(2 * scene.swell) / 2)
 
 
 def light_the_gut(canvas: Canvas, scene: Scene) -> None:

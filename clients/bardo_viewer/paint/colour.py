@@ -37,7 +37,7 @@ def graded(colour: int, brightness: float = 1.0, saturation: float = 1.0, hue: f
 
 def scaled(colours: Colours, gain: float) -> Colours:
     """Every channel times `gain`. Translating the bytes is the quickest way to that."""
-    translated = colours.tobytes().translate(_gain_table(round(gain, 2)))
+    translated = colours.tobytes().translate(_gain_table(round(gain * 200) / 200))
     return np.frombuffer(translated, np.uint32).reshape(colours.shape)
 
 

@@ -34,8 +34,8 @@ _GLYPH_SLOT = 3
 # Those between words count, so that a line goes out in one run.
 _INKED_SPACES = UNDERLINE | REVERSE | URGENT
 _CELL_BITS = 20
-# Weights that sort by looks, paper, ink and place. Where sums overflow, it only costs bytes.
-_BY_INK, _BY_PAPER, _BY_LOOKS = np.array([1 << _CELL_BITS, 1 << 44, 1 << 59], np.int64)
+# Weights that sort by looks, ink, paper and place. Where sums overflow, it only costs bytes.
+_BY_PAPER, _BY_INK, _BY_LOOKS = np.array([1 << _CELL_BITS, 1 << 44, 1 << 59], np.int64)
 
 
 _THEN_MORE, _THEN_COLUMN = (

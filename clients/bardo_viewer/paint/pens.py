@@ -46,10 +46,11 @@ def pen_codes(pens: _Words, depth: Depth) -> tuple[bytes, ...]:
     at = restyled.nonzero()[0]
     codes[at, :3], codes[:, -1] = _LOOKS.take(looks.take(at), axis=0), ord(_END)
     if depth != "none":
-        restyled[1:] |= paper[1:] != paper[:-1]  # new looks reset the colours
-        papered, inked = restyled.nonzero()[0], ink.nonzero()[0]
-        codes[inked, 3:8] = _colours(ink.take(inked) - 1, 0, depth)
-        codes[papered, 8:13] = _colours(paper.take(papered), 1, depth)
+        for slots, plane, as_paper in ((slice(3, 8), ink, 0), (slice(8, 13), paper + 1, 1)):
+            needed = restyled.copy()  # new looks reset the colours
+            needed[1:] |= plane[1:] != plane[:-1]
+            rows = (plane * needed).nonzero()[0]
+            codes[rows, slots] = _colours(plane.take(rows) - 1, as_paper, depth)
     return tuple(codes.tobytes().translate(None, b"\0").split(_END)[:-1])
 
 
