@@ -33,7 +33,7 @@ class FrameCount(threading.Thread):
 
     def run(self):
         tail = b""
-        with open(self.pipe, "rb", buffering=0) as stream:
+        with self.pipe.open("rb", buffering=0) as stream:
             while data := stream.read(1 << 20):
                 self.frames += (tail + data).count(FRAME_END)
                 tail = (tail + data)[1 - len(FRAME_END) :]
