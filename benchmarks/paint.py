@@ -10,6 +10,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from bardo_daemon.serve.desk import Desk
 from bardo_daemon.signals.deriver import Deriver
 from bardo_proto.snapshot import VOICES
 from bardo_sim.run import Simulation
@@ -50,7 +51,8 @@ class Stopwatch:
 def draw(life, start_s, seconds, keys=""):
     """The frames, and the milliseconds that each part of each took."""
     stage, frames = Stage(), []
-    stage.size, life.desk.deriver = SIZE, Deriver(apart=True)
+    stage.size = SIZE
+    life.desk = Desk(life.desk.archive, deriver=Deriver(apart=True))  # as beside a real viewer
     for key in keys:
         Controls(stage).press(key)
     watch, encoder, limit = Stopwatch(), Encoder(*SIZE), FlashLimit()
