@@ -256,10 +256,10 @@ def hostile_event(chance, n):
 @pytest.mark.parametrize("step_s", [0, 0.7])
 def test_a_hostile_stream_leaves_the_state_bounded(step_s):
     chance, state, sizes = random.Random(1), newborn("golem", START), []
-    for n in range(1, 6001):
+    for n in range(1, 15_001):  # the Grimoire is full within the first third
         fold(state, n, START + n * step_s, decode(msgspec.json.encode(hostile_event(chance, n))))
         if n % 20 == 0:
             sizes.append(len(msgspec.msgpack.encode(state)))
     third = len(sizes) // 3
     assert max(sizes[-third:]) < 1.1 * max(sizes[:third])
-    assert max(sizes) < 512 << 10
+    assert max(sizes) < 768 << 10

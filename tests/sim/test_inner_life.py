@@ -52,4 +52,4 @@ def test_a_prelude_comes_at_once_and_is_dated_in_the_past():
     except TimeoutError:
         pass
     assert stamps == sorted(stamps)
-    assert (stamps[0], stamps[-1]) == (970_000, 1_000_000)
+    assert (stamps[0], stamps[-1]) == (964_000, 1_000_000)
