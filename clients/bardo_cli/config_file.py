@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from bardo_proto.errors import BardoError
 
-TABLES = ("viewer", "daemon", "alert")
+TABLES = ("viewer", "daemon", "traces", "alert")
 _T = TypeVar("_T")
 
 

@@ -12,6 +12,7 @@ from bardo_daemon.config import Config
 from bardo_daemon.sources.follow import check_followable
 from bardo_daemon.sources.runtime.access import Access
 from bardo_daemon.sources.runtime.endpoint import Endpoint
+from bardo_daemon.traces.access import address_of, token_for
 from bardo_proto.errors import BardoError
 
 _UNITS_S = (("d", 86_400), ("h", 3600), ("m", 60))
@@ -26,6 +27,8 @@ def report(config: Config, found: settings.Settings, file: Path | None) -> None:
         Access(Endpoint.parse(url), config.token_file)
     for path in config.follow:
         check_followable(path)
+    if config.otlp:
+        token_for(address_of(config.otlp), config.otlp_token_file)
     if config.metrics:
         importlib.import_module("bardo_daemon.metrics")
     for rule in config.alerts:
@@ -33,7 +36,10 @@ def report(config: Config, found: settings.Settings, file: Path | None) -> None:
             raise BardoError(f"the alert {rule.name} runs {program}, which is not a program here")
     say("Daemon")
     for key, (value, source) in found.items():
-        say(f"  {key:<12}{_shown(key, value):<24} {source}")
+        say(f"  {key:<16}{_shown(key, value):<24} {source}")
+    if config.otlp:
+        kept = "content is stored" if config.traces.content else "no content is stored"
+        say(f"Traces: {kept}; patterns to redact: {len(config.traces.redact)}")
     say("Alerts" if config.alerts else "No alerts")
     for rule in config.alerts:
         say(f"  {rule.name}: {_condition(rule, config.silence_s)}: {_action(rule)}")

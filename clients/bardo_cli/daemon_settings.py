@@ -8,8 +8,10 @@ from typing import Any
 from bardo_cli import config_file, values
 from bardo_cli.alert_settings import read_rules
 from bardo_cli.settings import Setting, Settings
+from bardo_cli.trace_settings import read_traces
 from bardo_daemon.config import LEAST_KEEP_BYTES, Config
 from bardo_daemon.loopback import loopback_address
+from bardo_daemon.traces.access import DEFAULT_PORT, address_of
 from bardo_proto.events.decode import golem_name
 from bardo_proto.hostport import HostPort
 from bardo_proto.when import duration
@@ -27,6 +29,11 @@ def _metrics(value: object) -> str:
     return values.text(value)
 
 
+def _otlp(value: object) -> str:
+    written = str(DEFAULT_PORT) if value is True else values.text(value)
+    return str(address_of(written)).removeprefix("tcp://")
+
+
 def _readers(folder: Path) -> dict[str, Callable[[object], object]]:
     """By key, which is also the flag's name. A relative path counts from `folder`."""
     path = partial(values.path, folder=folder)
@@ -35,6 +42,8 @@ def _readers(folder: Path) -> dict[str, Callable[[object], object]]:
         "follow": values.several(path),
         "ws": values.several(values.url("ws", "wss", "http", "https")),
         "token_file": values.or_off(path),
+        "otlp": values.or_off(_otlp),
+        "otlp_token_file": values.or_off(path),
         "golem": lambda value: golem_name(values.text(value)),
         "listen": values.or_off(_listen),
         "metrics": values.or_off(_metrics),
@@ -59,4 +68,5 @@ def gather(flags: Mapping[str, Any], file: Path | None) -> tuple[Config, Setting
             flag = f"--{key.replace('_', '-')}"
             found[key] = Setting(config_file.checked(readers[key], value, flag), "flag")
     fields = {_FIELDS.get(key, key): setting.value for key, setting in found.items()}
+    fields["traces"] = read_traces(file)
     return Config(**fields, alerts=read_rules(tables.get("alert", []), file) if file else ()), found

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bardo_cli.output import warn
 from bardo_cli.progress import progress
+from bardo_cli.trace_settings import tracing_for
 from bardo_daemon.files.recording import Recording
 from bardo_daemon.serve.desk import Desk
 from bardo_daemon.store.bookmarks import Beside
@@ -62,7 +63,7 @@ def recording_of(
     """With no paths, the log at home."""
     if not paths and not (home_log := Home.default().log).exists():
         raise DaemonAbsent(f"no daemon is running, and there is no log at {home_log}")
-    return Recording(paths or [Home.default().log], golem, on_warning)
+    return Recording(paths or [Home.default().log], golem, on_warning, tracing_for(golem))
 
 
 @contextlib.contextmanager

@@ -1,10 +1,11 @@
 """What an operator asks of a daemon."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from bardo_daemon.alerts.rules import Rule
 from bardo_daemon.core.sample import DEFAULT_SILENCE_S
+from bardo_daemon.traces.settings import TraceSettings
 
 # Less is likelier a forgotten unit than a wish to keep nothing.
 LEAST_KEEP_BYTES = 256_000
@@ -18,6 +19,9 @@ class Config:
     token_file: Path | None = None
     # Whose events those of `follow` and `ws` are, where they do not say.
     golem: str | None = None
+    otlp: str | None = None
+    otlp_token_file: Path | None = None
+    traces: TraceSettings = field(default_factory=TraceSettings)
     listen: str | None = None
     metrics: str | None = None
     keep_bytes: int | None = None

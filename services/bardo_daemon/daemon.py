@@ -76,6 +76,7 @@ def _features(config: Config) -> list[str]:
         "retention.keeper": config.keep_bytes or config.keep_s,
         "remote.gateway": config.listen,
         "metrics": config.metrics,
+        "traces.receiver": config.otlp,
         "sources.follow": config.follow,
         "sources.runtime": config.ws,
     }

@@ -24,6 +24,18 @@ from bardo_proto.home import Home
 @click.option(
     "--token-file", metavar="FILE", help="The runtime's token; otherwise $BARDO_RUNTIME_TOKEN."
 )
+@click.option(
+    "--otlp",
+    metavar="[ADDR]",
+    is_flag=False,
+    flag_value="4318",
+    help="Receive OpenTelemetry traces over OTLP/HTTP; at 127.0.0.1:4318 by default.",
+)
+@click.option(
+    "--otlp-token-file",
+    metavar="FILE",
+    help="The token that exporters must send; otherwise $BARDO_OTLP_TOKEN. Needed off loopback.",
+)
 @click.option("--golem", metavar="NAME", help="Whose those events are, where they do not say.")
 @click.option("--listen", metavar="ADDR", help="Also serve paired keys over encrypted TCP.")
 @click.option("--metrics", metavar="ADDR", help="Serve Prometheus metrics on a loopback port.")

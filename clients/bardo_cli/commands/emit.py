@@ -35,10 +35,11 @@ def emit(files: tuple[Path, ...], golem: str | None, connect: str | None, timeou
 
     Exits with 0 when all are durable, and with 1 when some were refused and the rest are stored.
     """
+    from bardo_cli.trace_settings import tracing_for
     from bardo_daemon.files.inputs import nothing_usable_in, open_inputs
     from bardo_daemon.files.sending import Sender
 
-    address, inputs = Address.parse(connect), open_inputs(files or [Path("-")])
+    address, inputs = Address.parse(connect), open_inputs(files or [Path("-")], tracing_for(golem))
     require_right_to_emit(address)
     with contextlib.closing(Sender(inputs, address, golem, timeout, warn)) as sender:
         sender.send_all()

@@ -20,8 +20,15 @@ _ENVIRONMENT = dict(os.environ)
     is_flag=True,
     help="Give the agent a pipe to print to, not a terminal. It must then flush each event.",
 )
-def run(command: tuple[str, ...], golem: str | None, connect: str | None, pipe: bool) -> None:
-    """Run COMMAND, and record the events that it prints.
+@click.option(
+    "--otlp/--no-otlp",
+    default=None,
+    help="Point its OpenTelemetry exporter at Bardo; by default, unless it has an endpoint.",
+)
+def run(
+    command: tuple[str, ...], golem: str | None, connect: str | None, pipe: bool, otlp: bool | None
+) -> None:
+    """Run COMMAND, and record the events that it prints and the traces that it exports.
 
     Its other output, its input, its signals and its exit status pass through. If no daemon is
     running, this command is one for as long as the agent lives, with the alerts, silence and
@@ -33,5 +40,5 @@ def run(command: tuple[str, ...], golem: str | None, connect: str | None, pipe: 
         settings = viewer_flags.config_in_use()
     except OSError:  # the agent runs even so, and whoever reads the file will give the cause
         settings = viewer_flags.config_path()
-    returncode = record(command, _ENVIRONMENT, golem, connect, pipe, settings)
+    returncode = record(command, _ENVIRONMENT, golem, connect, pipe, settings, otlp)
     raise click.exceptions.Exit(exit_as(returncode))

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from bardo_cli.output import warn
+from bardo_cli.running.exporting import Exporting
 from bardo_cli.running.host import Host
 from bardo_cli.running.outlet import Outlet
 from bardo_cli.running.signals import Signals
@@ -30,6 +31,7 @@ def record(
     connect: str | None,
     pipe: bool,
     settings: Path | None,
+    otlp: bool | None = None,
 ) -> int:
     """The agent's return code: below zero, the signal that killed it."""
     address = Address.parse(connect)
@@ -38,6 +40,8 @@ def record(
         outlet = Outlet(pipe)
         if not outlet.is_terminal:
             env = {"PYTHONUNBUFFERED": "1", **env}
+        exporting = Exporting(address, not connect, golem, settings)
+        env = stack.enter_context(exporting.around(env, otlp))
         try:
             agent = subprocess.Popen(command, env=env, stdout=outlet.agents_end, close_fds=False)
         except OSError as error:
@@ -56,8 +60,9 @@ def record(
         outlet.finish()
         while not (outlet.wait_until_empty(_HURRIED_S) or signals.is_interrupted()):
             pass
-        _settle(outbox, host, signals)
-        _report(outbox, host)
+        for sent in filter(None, [outbox, exporting.outbox]):
+            _settle(sent, host, signals)
+            _report(sent, host)
     return agent.returncode
 
 

@@ -18,6 +18,14 @@ Ids = list[str | int] | None
 Loose = Any
 
 
+class Appraised(Struct, omit_defaults=True):
+    """Marks an event as a reading of telemetry: by which rule, and of which spans."""
+
+    rule: str
+    spans: list[str] = []
+    why: Text = None
+
+
 class Spelled(Struct, kw_only=True, omit_defaults=True, rename=lambda name: name.rstrip("_")):
     """An event as one of the spellings has it."""
 

@@ -2,7 +2,19 @@
 
 from msgspec import UNSET, UnsetType
 
-from bardo_proto.events.base import Count, Event, Flag, Id, Ids, Loose, Number, Signed, Text, Unit
+from bardo_proto.events.base import (
+    Appraised,
+    Count,
+    Event,
+    Flag,
+    Id,
+    Ids,
+    Loose,
+    Number,
+    Signed,
+    Text,
+    Unit,
+)
 
 
 class DaimonAppraisal(Event, tag="daimon.appraisal"):
@@ -12,6 +24,7 @@ class DaimonAppraisal(Event, tag="daimon.appraisal"):
     emotion: Text = None
     markers_fired: Count = None
     intensity: Number = None
+    appraised: Appraised | None = None
 
 
 class DaimonSomaticMarker(Event, tag="daimon.somatic_marker"):
@@ -22,6 +35,7 @@ class DaimonSomaticMarker(Event, tag="daimon.somatic_marker"):
     id: Id = None
     source: Loose = None
     strategy_param: Loose = None
+    appraised: Appraised | None = None
 
     def __post_init__(self) -> None:
         if self.valence is None and not self.is_startle:
@@ -42,6 +56,7 @@ class VitalityUpdate(Event, tag="vitality.update"):
     phase: Text = None
     credit_balance: Number = None
     projected_life_hours: Number = None
+    appraised: Appraised | None = None
 
     def __post_init__(self) -> None:
         clocks = (self.economic, self.epistemic, self.stochastic)

@@ -3,7 +3,17 @@
 from types import ModuleType
 from typing import TypeVar
 
-from bardo_proto.events import catalogue, consciousness, inner, native, older, opening, rust, social
+from bardo_proto.events import (
+    catalogue,
+    consciousness,
+    inner,
+    native,
+    older,
+    opening,
+    rust,
+    social,
+    traces,
+)
 from bardo_proto.events.base import Event, Spelled
 
 _T = TypeVar("_T", bound=Spelled)
@@ -29,7 +39,7 @@ def tag_of(kind: type[Event]) -> str:
 HOMONYMS = {tag_of(kind): kind for kind in _defined_in(older, older.Homonym)}
 FLAT = {
     tag_of(kind): kind
-    for module in (catalogue, native, inner, social, consciousness, older, opening)
+    for module in (catalogue, native, inner, social, consciousness, older, opening, traces)
     for kind in _defined_in(module, Event)
     if not issubclass(kind, older.Homonym)
 }

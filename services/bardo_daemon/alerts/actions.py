@@ -11,8 +11,8 @@ import subprocess
 from bardo_daemon.alerts.rules import Rule
 from bardo_proto.errors import BardoError
 
-# The runtime's socket takes commands that kill the agent, and this opens it.
-_WITHHELD = "BARDO_RUNTIME_TOKEN"
+# The runtime's socket takes commands that kill the agent, and the first of these opens it.
+_WITHHELD = ("BARDO_RUNTIME_TOKEN", "BARDO_OTLP_TOKEN")
 # Looking in now and then also keeps a command that floods its pipe from taking our time.
 _POLL_S = 0.02
 _DYING_S = 2.0
@@ -45,7 +45,7 @@ async def _run(command: tuple[str, ...], payload: bytes, timeout_s: float) -> No
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
-            env={name: value for name, value in os.environ.items() if name != _WITHHELD},
+            env={name: value for name, value in os.environ.items() if name not in _WITHHELD},
             start_new_session=True,
         )
     except OSError as error:

@@ -6,6 +6,7 @@ from itertools import islice
 from bardo_daemon.core.kinds import describe
 from bardo_daemon.core.state import GolemState
 from bardo_daemon.store.archive import Archive, meaning_of, opening_state
+from bardo_daemon.traces.provenance import appraisal_in, in_words, span_positions
 from bardo_proto.events.timestamps import to_iso
 from bardo_proto.pages import Entry, Page, Prose, Table
 from bardo_proto.text import safe_text
@@ -38,7 +39,15 @@ def _row_at(archive: Archive, state: GolemState, position: int) -> Row | Page:
 
 def event_page(archive: Archive, state: GolemState, position: int) -> Page:
     row = _row_at(archive, state, position)
-    return row if isinstance(row, Page) else page_of(row)
+    if isinstance(row, Page):
+        return row
+    page = page_of(row)
+    if appraised := appraisal_in(row):
+        page.blocks.insert(1, Prose(f"Derived by the rule {in_words(appraised)}"))
+        spans = sorted(span_positions(archive.log, row, appraised).values())
+        if ended := [span for span in spans if span <= state.position]:
+            page.blocks.append(event_table(archive, state.golem, "Its spans", ended))
+    return page
 
 
 def page_of(row: Row) -> Page:

@@ -64,6 +64,8 @@ def sample(
         "phase": state.phase_is_derived,
         "ends_in_s": ends_by is not None,
     }
+    for name in state.appraised:
+        derived[f"{'pad' if name in AXES else 'clocks'}.{name}"] = True
     return Snapshot(
         golem=state.golem,
         time=time,

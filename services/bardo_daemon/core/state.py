@@ -69,6 +69,8 @@ class GolemState(Struct):
     # The position of the last event, and of the one that last set each reading.
     last_event: int = 0
     set_by: dict[str, int] = field(default_factory=dict)
+    # The readings that were last set from telemetry, each with the rules that did it.
+    appraised: dict[str, str] = field(default_factory=dict)
     senses: Senses = field(default_factory=Senses)
     # Signals: by name as reported, with their last values; and by family as derived rows have them.
     reported: dict[str, Value] = field(default_factory=dict)

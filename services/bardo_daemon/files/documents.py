@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from bardo_daemon.files.lines import MAX_RECORD_BYTES, Found, Piece, Skip
-from bardo_proto.events.parse import MAX_EVENT_BYTES, TOO_LONG
+from bardo_daemon.files.lines import Found, Gathered, Piece, Skip
+from bardo_proto.events.parse import MAX_EVENT_BYTES
 
 _OPENING = re.compile(rb'\s*(\{\s*\Z|\[\s*([{"]|\Z))')
 _STRING = rb'"[^"\\]*+(?:\\.[^"\\]*+)*+'
@@ -27,7 +27,7 @@ class Document:
     def __init__(self, first: Piece) -> None:
         self._line = first.line
         self._items_at = int(first.data.lstrip().startswith(b"["))
-        self._depth, self._tokens, self._item, self._reopened = 0, 0, bytearray(), b""
+        self._depth, self._tokens, self._item, self._reopened = 0, 0, Gathered(), b""
         # Printed with no indent, so that the margin tells nothing.
         self._is_flat = False
 
@@ -37,7 +37,10 @@ class Document:
 
     @property
     def is_hopeless(self) -> bool:
-        return self._depth > _MAX_DEPTH or self._tokens > _MAX_TOKENS
+        is_endless = self._tokens > _MAX_TOKENS and (
+            self._item.is_too_long or not self._item.holds_spans
+        )
+        return self._depth > _MAX_DEPTH or is_endless
 
     def is_torn_by(self, line: bytes) -> bool:
         """An object at the very margin, in the middle of another, can only be the next event."""
@@ -67,9 +70,9 @@ class Document:
             elif found["open"] or (at == len(data) and piece.ends_line and token[-1:].isalnum()):
                 # Without a break, two halves that were never one would pass for a whole.
                 token += b"\n" if found["open"] else b" "
-            if len(self._item) <= MAX_RECORD_BYTES:
+            if not self._item.is_too_long:
                 self._item += token[repeated:]
             repeated, self._tokens = False, self._tokens + 1
             if self._depth <= self._items_at and not self._reopened:
-                item, self._item, self._tokens = bytes(self._item), bytearray(), 0
-                yield self._line, Skip(TOO_LONG) if len(item) > MAX_RECORD_BYTES else item.strip()
+                item, self._item, self._tokens = self._item, Gathered(), 0
+                yield self._line, item.refusal if item.is_too_long else bytes(item).strip()

@@ -15,6 +15,7 @@ from bardo_daemon.files.records import ZEROS, find_records
 from bardo_daemon.files.unpacking import DATABASE, Unpacked, Unreadable
 from bardo_daemon.store import database, envelope
 from bardo_daemon.store.log import Log, Losses
+from bardo_daemon.traces.forms import may_hold_spans
 from bardo_proto.errors import BardoError, Refused
 from bardo_proto.text import safe_text
 from bardo_proto.wire import Item, SourceKind
@@ -35,6 +36,12 @@ class Counts(NamedTuple):
     losses: Losses
 
 
+class TraceRecord(NamedTuple):
+    """What seems to hold spans. An `Input` gives the events that come of them in its place."""
+
+    raw: bytes
+
+
 class Idle(NamedTuple):
     """A pipe has nothing more just now. `wait` returns when it has, or after so many seconds."""
 
@@ -42,7 +49,7 @@ class Idle(NamedTuple):
 
 
 # With its line, or with 0 in a Bardo log. Bytes may still be refused, and None is only a breath.
-Entry = tuple[int, bytes | Item | Counts | Skip | Idle | None]
+Entry = tuple[int, bytes | Item | Counts | Skip | Idle | TraceRecord | None]
 Entries = Generator[Entry, None, None]
 
 
@@ -108,6 +115,9 @@ def _lines(source: Unpacked) -> Entries:
         if not isinstance(found, bytes):
             strays += found is not None
             yield line, ZEROS._replace(harmless=not has_begun) if found is ZEROS else found
+        elif found[:1] == b"{" and may_hold_spans(found):
+            has_begun = True
+            yield line, TraceRecord(found)
         elif found[:1] == b"{" and len(found) >= _SHORTEST_EVENT:
             has_begun, strays = True, strays + (b"type" not in found and b"payload" not in found)
             yield line, _row_in(found, line) if envelope.is_envelope(found) else found

@@ -10,6 +10,7 @@ from bardo_daemon.files.entries import Counts
 from bardo_daemon.files.inputs import Input
 from bardo_daemon.files.lines import Skip
 from bardo_daemon.files.reports import Reports
+from bardo_daemon.files.traces import Traced
 from bardo_daemon.store.recorder import Recorder
 from bardo_proto.errors import Refused
 from bardo_proto.events import decode
@@ -69,8 +70,10 @@ class Import:
                 self._reports.note_time(self._given, line, golem, now)
         if self.time is None:
             self.time = self._given.saved_at
-        source = self._recorder.source("file", self._source_name)
-        self._recorder.append(source, golem, self.time, self.time, raw, decoded)
+        key = raw.key if isinstance(raw, Traced) else None
+        source = self._recorder.source("trace" if key else "file", self._source_name)
+        if key is None or self._recorder.claim(source, key):
+            self._recorder.append(source, golem, self.time, self.time, bytes(raw), decoded)
 
     def _restore(self, line: int, item: Item) -> None:
         if isinstance(item, Bookmark):

@@ -12,6 +12,7 @@ from pathlib import Path
 from bardo_daemon.files.entries import Entries, Entry, Idle, log_entries, read_entries
 from bardo_daemon.files.mending import event_in
 from bardo_daemon.files.pipes import size_of, without_blocking
+from bardo_daemon.files.traces import Tracing
 from bardo_daemon.store import database
 from bardo_daemon.store.database import ADVICE
 from bardo_daemon.store.log import Log
@@ -26,7 +27,8 @@ _ROTATION_NUMBER = re.compile(r"\.(\d{1,3})(\.[a-z]\w*)*\Z")
 
 
 class Input:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, tracing: Tracing) -> None:
+        self._tracing = tracing
         self._path, self._is_stdin = path, str(path) in ("-", "/dev/stdin")
         self.name = "standard input" if self._is_stdin else safe_text(str(path))
         status = os.fstat(0) if self._is_stdin else path.stat()
@@ -48,7 +50,9 @@ class Input:
 
     def survey(self, is_alone: bool) -> Entries:
         """Look for the first time. What this yields is only a breath, or an Idle."""
-        self._rest, events, size = self._open(), 0, 0
+        # A file that will be read again must not find its spans already seen.
+        tracing = self._tracing.afresh() if self.path and not is_alone else self._tracing
+        self._rest, events, size = self._open(tracing), 0, 0
         give_up_at = None if is_alone else time.monotonic() + _OTHERS_PATIENCE_S
         for entry in self._rest:
             if isinstance(found := entry[1], Idle):
@@ -74,7 +78,7 @@ class Input:
             self.share = 0.0
 
     def entries(self) -> Entries:
-        self._rest = self._rest or self._open()
+        self._rest = self._rest or self._open(self._tracing)
         while self._held:
             yield self._held.popleft()
         yield from self._rest
@@ -86,8 +90,8 @@ class Input:
         self._rest = None
         self._held.clear()
 
-    def _open(self) -> Entries:
-        return without_blocking(self._read()) if self.is_pipe else self._read()
+    def _open(self, tracing: Tracing) -> Entries:
+        return tracing.appraised(without_blocking(self._read()) if self.is_pipe else self._read())
 
     def _read(self) -> Entries:
         if self.path and database.is_database(self.path):
@@ -102,9 +106,10 @@ class Input:
                 yield entry
 
 
-def open_inputs(paths: Sequence[Path]) -> list[Input]:
+def open_inputs(paths: Sequence[Path], tracing: Tracing | None = None) -> list[Input]:
+    tracing = tracing or Tracing()
     inputs: dict[tuple[int, int], Input] = {}
-    for given in map(Input, paths):
+    for given in (Input(path, tracing) for path in paths):
         inputs.setdefault(given.identity, given).check()
     return list(inputs.values())
 
@@ -132,7 +137,8 @@ def names_of(inputs: Sequence[Input]) -> str:
 def nothing_usable_in(inputs: Sequence[Input]) -> str:
     return (
         f"{names_of(inputs)} {'holds' if len(inputs) == 1 else 'hold'} no events: expected a Bardo "
-        'log, or one JSON object a line, such as {"type":"decision.made","text":"Hold."}'
+        'log, or one JSON object a line, such as {"type":"decision.made","text":"Hold."}, '
+        "or OpenTelemetry spans as JSON"
         + f" (if it was a log: {ADVICE})"
         * any(given.name.endswith(".bardo") for given in inputs)
     )

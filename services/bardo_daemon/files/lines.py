@@ -6,7 +6,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from bardo_proto.events.parse import MAX_EVENT_BYTES
+from bardo_daemon.traces.forms import MAX_DOCUMENT_BYTES, may_hold_spans
+from bardo_proto.events.parse import MAX_EVENT_BYTES, TOO_LONG
 
 Report = Callable[[int, str], None]
 
@@ -32,6 +33,29 @@ class Skip(NamedTuple):
 
 # None says only that work was done, so that the caller can keep to its time.
 Found = tuple[int, bytes | Skip | None]
+
+
+class Gathered(bytearray):
+    """A record that comes in pieces. One of spans may be far longer than any event."""
+
+    _holds_spans: bool | None = None
+
+    @property
+    def holds_spans(self) -> bool:
+        """Ask only once it is long: the answer is kept."""
+        if self._holds_spans is None:
+            self._holds_spans = may_hold_spans(self)
+        return self._holds_spans
+
+    @property
+    def is_too_long(self) -> bool:
+        size = len(self)
+        return size > MAX_RECORD_BYTES and (size > MAX_DOCUMENT_BYTES or not self.holds_spans)
+
+    @property
+    def refusal(self) -> Skip:
+        longer = f"spans in one JSON value of over {MAX_DOCUMENT_BYTES >> 20} MiB: split it"
+        return Skip(longer if self.holds_spans else TOO_LONG)
 
 
 def read_pieces(stream: io.BufferedReader) -> Iterator[Piece]:

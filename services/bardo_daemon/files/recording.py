@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from bardo_daemon.files.entries import Idle
+from bardo_daemon.files.entries import Idle, TraceRecord
 from bardo_daemon.files.importing import Import
 from bardo_daemon.files.inputs import (
     Input,
@@ -14,6 +14,7 @@ from bardo_daemon.files.inputs import (
     put_in_order,
 )
 from bardo_daemon.files.reports import Reports
+from bardo_daemon.files.traces import Tracing
 from bardo_daemon.store import database
 from bardo_daemon.store.archive import Archive
 from bardo_daemon.store.log import Log
@@ -25,8 +26,14 @@ from bardo_proto.wire import DEFAULT_GOLEM
 class Recording:
     """Never changes its files. Events that name no Golem belong to `golem`."""
 
-    def __init__(self, paths: Sequence[Path], golem: str | None, warn: Callable[[str], None]):
-        self._inputs = inputs = open_inputs(paths)
+    def __init__(
+        self,
+        paths: Sequence[Path],
+        golem: str | None,
+        warn: Callable[[str], None],
+        tracing: Tracing | None = None,
+    ):
+        self._inputs = inputs = open_inputs(paths, tracing)
         if not any(given.is_pipe or given.size for given in inputs):
             raise BardoError(nothing_usable_in(inputs))
         self._reports = Reports(inputs, warn)
@@ -98,7 +105,7 @@ class Recording:
                     taking.note_waiting()
                     yield found
                     continue
-                if found is not None:
+                if found is not None and not isinstance(found, TraceRecord):
                     taking.take(line, found)
                 yield None
             latest = taking.time

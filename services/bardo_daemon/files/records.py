@@ -6,11 +6,20 @@ from collections.abc import Hashable, Iterator
 
 from bardo_daemon.files import wrappers
 from bardo_daemon.files.documents import Document, opens_document
-from bardo_daemon.files.lines import MAX_RECORD_BYTES, Found, Piece, Report, Skip, read_pieces
+from bardo_daemon.files.lines import (
+    MAX_RECORD_BYTES,
+    Found,
+    Gathered,
+    Piece,
+    Report,
+    Skip,
+    read_pieces,
+)
 from bardo_daemon.files.mending import is_json, mend
 from bardo_daemon.files.unpacking import Unpacked, Unreadable
 from bardo_daemon.files.wrappers import Cut, Part
 from bardo_daemon.store.envelope import is_envelope
+from bardo_daemon.traces.forms import may_hold_spans
 from bardo_proto.events.parse import MAX_EVENT_BYTES, TOO_LONG
 
 Records = Iterator[tuple[int, bytes]]
@@ -40,7 +49,7 @@ def find_records(source: Unpacked) -> Iterator[Found]:
     line = 0
     for line, found in _rejoined(cut):
         if isinstance(found, bytes) and len(found) > MAX_EVENT_BYTES and not is_envelope(found):
-            found = Skip(TOO_LONG)
+            found = found if may_hold_spans(found) else Skip(TOO_LONG)
         yield line, found
     if source.damage:
         yield line + 1, Skip(f"the file is damaged from here on: {source.damage}")
@@ -84,13 +93,13 @@ def _interrupts(document: Document, line: bytes) -> bool:
 def _line_from(piece: Piece, pieces: Iterator[Piece]) -> Cut:
     line, data = piece.line, piece.data
     if not piece.ends_line:
-        joined = bytearray(data)
-        while not piece.ends_line and len(joined) <= MAX_RECORD_BYTES:
+        joined = Gathered(data)
+        while not piece.ends_line and not joined.is_too_long:
             yield line, None
             piece = next(pieces)
             joined += piece.data
-        if len(joined) > MAX_RECORD_BYTES:
-            yield line, Skip(TOO_LONG)
+        if joined.is_too_long:
+            yield line, joined.refusal
             yield from _past_line(piece, pieces)
             return
         data = bytes(joined)

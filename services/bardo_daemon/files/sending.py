@@ -11,11 +11,12 @@ from bardo_daemon.files.inputs import Input, put_in_order
 from bardo_daemon.files.lines import Skip
 from bardo_daemon.files.mending import event_in
 from bardo_daemon.files.reports import Reports
+from bardo_daemon.files.traces import Traced
 from bardo_proto.errors import BardoError, DaemonAbsent
 from bardo_proto.events import Decoded
 from bardo_proto.home import Address
 from bardo_proto.outbox import Outbox
-from bardo_proto.wire import DEFAULT_GOLEM, BaseState, Bookmark, Row
+from bardo_proto.wire import DEFAULT_GOLEM, BaseState, Bookmark, Row, Tag
 
 _BUFFERED_EVENTS, _BUFFERED_BYTES = 10_000, 16 << 20
 _LOOK_AGAIN_S = 0.5
@@ -38,18 +39,21 @@ class Sender:
     ) -> None:
         self._inputs, self._timeout_s, self._warn = inputs, timeout_s, warn
         self._golem, self._reports = golem or DEFAULT_GOLEM, Reports(inputs, warn)
-        self._outbox = Outbox(
-            address, golem, _BUFFERED_EVENTS, _BUFFERED_BYTES, self._report, relayed=True
+        self._open = partial(
+            Outbox, address, golem, _BUFFERED_EVENTS, _BUFFERED_BYTES, self._report, relayed=True
         )
+        self._outbox = self._open()
+        # By whether they carry what came of spans, which has keys. One is in use at a time.
+        self._outboxes = {False: self._outbox}
         self._harmless = self._unsent = self._completed = self._redated = 0
 
     @property
     def stored(self) -> int:
-        return self._outbox.stored
+        return sum(outbox.stored for outbox in self._outboxes.values())
 
     @property
     def refused(self) -> int:
-        return self._unsent + self._outbox.refused
+        return self._unsent + sum(outbox.refused for outbox in self._outboxes.values())
 
     @property
     def skipped(self) -> int:
@@ -75,7 +79,8 @@ class Sender:
             )
 
     def close(self) -> None:
-        self._outbox.close()
+        for outbox in self._outboxes.values():
+            outbox.close()
         self._reports.finish()
         for given in self._inputs:
             given.close()
@@ -88,14 +93,23 @@ class Sender:
             if isinstance(found, bytes):
                 if has_several and (event := event_in(found)) and event.time is not None:
                     self._reports.note_time(given, line, event.golem or self._golem, event.time)
+                tag = Tag(found.key) if isinstance(found, Traced) else None
+                self._turn_to(is_traced=tag is not None)
                 self._wait(partial(self._outbox.wait_for_room, len(found), self._timeout_s))
-                self._outbox.put(found, index * _LINES_PER_FILE + line)
+                self._outbox.put(bytes(found), index * _LINES_PER_FILE + line, tag)
             elif isinstance(found, Idle):
                 found.wait(_LOOK_AGAIN_S)
             elif skip := found if isinstance(found, Skip) else _CANNOT_BE_SENT.get(type(found)):
                 self._harmless += skip.harmless
                 self._unsent += not skip.harmless
                 self._reports.skip(given, line, skip.cause)
+
+    def _turn_to(self, is_traced: bool) -> None:
+        if is_traced not in self._outboxes:
+            self._outboxes[is_traced] = self._open(origin=("trace", "emit"))
+        if self._outbox is not self._outboxes[is_traced]:
+            self._wait(partial(self._outbox.flush, self._timeout_s))
+            self._outbox = self._outboxes[is_traced]
 
     def _event_of(self, row: Row) -> bytes:
         if (event := event_in(row.raw)) is None:

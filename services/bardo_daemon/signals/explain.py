@@ -12,6 +12,7 @@ from bardo_daemon.signals.deriver import Deriver
 from bardo_daemon.signals.summaries import as_seen, summary_of
 from bardo_daemon.signals.task import Wanted
 from bardo_daemon.store.archive import Archive, opening_state
+from bardo_daemon.traces.provenance import traced_back
 from bardo_daemon.world import answers
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
@@ -46,7 +47,7 @@ def explain(
     if name in answers.SUBJECTS:
         return (yield from answers.explain(archive, query, [name, *path]))
     if name in READINGS:
-        found = _of_reading(state, query.at, name, silence_s)
+        found = _of_reading(archive, state, query.at, name, silence_s)
     elif name in ACCOUNTS:
         found, path = _of_mechanism(state, query.at, name, "/".join(path)), []
     elif name in SIGNALS:
@@ -73,7 +74,9 @@ def _position(text: str) -> int:
     return int(text)
 
 
-def _of_reading(state: GolemState, time: float, name: str, silence_s: float) -> wire.Explanation:
+def _of_reading(
+    archive: Archive, state: GolemState, time: float, name: str, silence_s: float
+) -> wire.Explanation:
     seen, reading = sample(state, time, silence_s), READINGS[name]
     value, provenance, set_by = value_of(seen, name), provenance_of(seen, name), state.set_by
     sources = {
@@ -97,6 +100,9 @@ def _of_reading(state: GolemState, time: float, name: str, silence_s: float) -> 
     elif name == "silence":
         sources = {state.last_event}
     rule = reading.rule if provenance == "derived" else None
+    if provenance == "derived" and (traced := traced_back(archive.log, state, name, sources)):
+        rule, detail["spans"] = traced.rule or rule, traced.spans
+        sources |= {*traced.spans.values()}
     blocks = _opening(value, provenance, reading.meaning, rule)
     if ease and ease.target != ease.start:
         blocks.append(

@@ -1,6 +1,7 @@
 """What each event does to the state. Importing a module here registers its handlers."""
 
 from bardo_daemon.core.rules import (
+    appraised,
     causes,
     feelings,
     life,
@@ -16,6 +17,7 @@ from bardo_daemon.core.rules.common import HANDLERS, SENSORS
 __all__ = [
     "HANDLERS",
     "SENSORS",
+    "appraised",
     "causes",
     "feelings",
     "life",

@@ -23,6 +23,7 @@ def _marker(state: GolemState, event: catalogue.DaimonSomaticMarker) -> Marker:
         valence=event.valence,
         situation=labels.phrase(event.situation),
         id=labels.phrase(event.id),
+        derived_by=labels.phrase(event.appraised.rule) if event.appraised else None,
     )
     return speech.feel(state.speech, marker)
 

@@ -44,10 +44,7 @@ class Access:
 
     def refresh(self) -> None:
         """Read the token again. After an error, the last one stands."""
-        if self._file:
-            self.token = _checked(_read(self._file.expanduser()), f"the token file {self._file}")
-        elif written := os.environ.get(TOKEN_VARIABLE, "").strip():
-            self.token = _checked(written, TOKEN_VARIABLE)
+        self.token = token_from(self._file, TOKEN_VARIABLE) or self.token
         # A replayed event may echo an earlier token.
         spellings = dict.fromkeys([*_spellings(self.token or ""), *self._of_tokens])
         self._of_tokens = list(spellings)[:_MAX_SPELLINGS]
@@ -67,6 +64,13 @@ class Access:
         for secret in (*self._secrets, *self._maybe_secret):
             text = text.replace(secret, _MARK)
         return safe_text(text, 300)
+
+
+def token_from(file: Path | None, variable: str) -> str | None:
+    if file:
+        return _checked(_read(file.expanduser()), f"the token file {file}")
+    written = os.environ.get(variable, "").strip()
+    return _checked(written, variable) if written else None
 
 
 def _spellings(*secrets: str) -> list[str]:

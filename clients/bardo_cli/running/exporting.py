@@ -1,0 +1,90 @@
+"""A receiver of traces for one agent, and the variables that point its exporter there."""
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bardo_cli.output import warn
+from bardo_daemon.traces.listener import Listener
+from bardo_proto.errors import BardoError
+from bardo_proto.home import Address, Home
+from bardo_proto.hostport import HostPort
+from bardo_proto.outbox import Outbox
+
+if TYPE_CHECKING:
+    from bardo_daemon.traces.intake import Intake
+
+_LOOPBACK = "127.0.0.1"
+_ENDPOINTS = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
+_BATCH_DELAY_MS = "100"
+_MAX_WARNINGS = 5
+
+
+class Exporting:
+    def __init__(
+        self, address: Address, is_home: bool, golem: str | None, settings: Path | None
+    ) -> None:
+        self._address, self._is_home, self._golem = address, is_home, golem
+        self._settings, self._said = settings, set[str]()
+        self._listener: Listener | None = None
+
+    @property
+    def outbox(self) -> Outbox | None:
+        """None unless an exporter has called."""
+        intake = self._listener.intake if self._listener else None
+        return intake.outbox if intake else None
+
+    @contextlib.contextmanager
+    def around(self, env: Mapping[str, str], wanted: bool | None) -> Iterator[Mapping[str, str]]:
+        """The agent's environment. Unless `wanted` says so, no other collector loses its traces."""
+        taken = next((name for name in _ENDPOINTS if env.get(name)), None)
+        if taken and wanted is None:
+            warn(f"{taken} is set, so traces go there: choose with --otlp or --no-otlp")
+        elif wanted is not False:
+            try:
+                self._listener = Listener(HostPort(_LOOPBACK, 0), self._open, None, self._warn)
+            except OSError as error:
+                warn(f"cannot receive traces: {error.strerror}")
+        if self._listener is None:
+            yield env
+            return
+        with self._listener, self._listener.serving():
+            yield _pointed(env, self._listener.server_address[1], self._golem)
+
+    def _open(self) -> "Intake":
+        from bardo_cli.trace_settings import read_traces
+        from bardo_daemon.traces.intake import Intake
+        from bardo_daemon.traces.settings import TraceSettings
+
+        try:
+            settings = read_traces(self._settings)
+        except (BardoError, OSError) as error:  # what could not be read may have asked for privacy
+            self._warn(f"storing no content, and using the default rules: {error}")
+            settings = TraceSettings(content=False)
+        log = Home.default().log if self._is_home else None
+        return Intake(self._address, log, settings, self._golem)
+
+    def _warn(self, cause: str) -> None:
+        if cause not in self._said and len(self._said) < _MAX_WARNINGS:
+            self._said.add(cause)
+            with contextlib.suppress(OSError):
+                warn(f"traces: {cause}")
+
+
+def _pointed(env: Mapping[str, str], port: int, golem: str | None) -> dict[str, str]:
+    endpoint, (for_all, for_traces) = f"http://{_LOOPBACK}:{port}", _ENDPOINTS
+    ours = {for_traces: f"{endpoint}/v1/traces"}
+    ours["OTEL_EXPORTER_OTLP_TRACES_PROTOCOL"] = "http/protobuf"
+    defaults = {"OTEL_TRACES_EXPORTER": "otlp", "OTEL_BSP_SCHEDULE_DELAY": _BATCH_DELAY_MS}
+    if not env.get(for_all):
+        ours[for_all], defaults["OTEL_EXPORTER_OTLP_PROTOCOL"] = endpoint, "http/protobuf"
+        # These would follow that endpoint too, and be turned away.
+        defaults |= {"OTEL_METRICS_EXPORTER": "none", "OTEL_LOGS_EXPORTER": "none"}
+    if golem:
+        ours["OTEL_SERVICE_NAME"] = golem
+    if any(name.lower() in ("http_proxy", "all_proxy") for name in env):
+        spared = env.get("no_proxy") or env.get("NO_PROXY")
+        spared = spared if spared == "*" else ",".join(filter(None, [spared, _LOOPBACK]))
+        ours |= {"no_proxy": spared, "NO_PROXY": spared}
+    return {**defaults, **env, **ours}

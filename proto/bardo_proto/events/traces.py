@@ -1,0 +1,21 @@
+"""An OpenTelemetry span, as the log keeps it."""
+
+from bardo_proto.events.base import Count, Event, Loose, Text
+
+
+class TraceSpan(Event, tag="trace.span"):
+    """It has no effect itself. The events that were appraised from it name its `span_id`."""
+
+    span_id: str
+    name: Text = None
+    trace_id: Text = None
+    parent_id: Text = None
+    start_ns: Count = None
+    end_ns: Count = None
+    error: Text = None
+    # What the rules took it for, from which an agent's habit is recalled after a restart.
+    deed: Loose = None
+    attributes: Loose = None
+    events: Loose = None
+    resource: Loose = None
+    scope: Text = None
