@@ -87,7 +87,7 @@ class Appraiser:
             for slot, event in told:
                 event = event | {"appraised": event.get("appraised", own)}
                 if self._privacy.alters:  # words that were joined may match where no part did
-                    texts = event.keys() & {"text", "decision"}
+                    texts = event.keys() & {"text", "decision", "situation"}
                     event |= {key: self._privacy.redacted(event[key]) for key in texts}
                 yield Appraised(f"{step.span.key}/{slot}", _encoded(event | around))
             # Last, so that it cannot show the words before their marker, and so that a log which
@@ -108,7 +108,9 @@ class Appraiser:
         echo = bool(call.error) and "failure" in step.below
         # Where nothing is marked as a call, a whole trace is one.
         is_whole = span.parent is None and "call" not in step.below
-        spends = bool(call.tokens or call.usd) and "tokens" not in step.below
+        # An agent's span sums up the calls below it.
+        counted_by = "call" if call.kind == "other" else "tokens"
+        spends = bool(call.tokens or call.usd) and counted_by not in step.below
         if not (step.is_call or spends or (not echo and (call.error or is_whole))):
             return None
         end, seconds = span.end_ns / 1e9, round((span.end_ns - span.start_ns) / 1e9, 6)

@@ -108,6 +108,7 @@ def read_call(span: Span) -> Call:
     call = Call(kind, span.name, _error_of(span))
     if kind in ("model", "embedding"):
         call.name = word(given, *MODEL_KEYS) or span.name
+    if kind in ("model", "embedding", "other"):
         _read_usage(call, given)
     if kind == "model":
         _read_chat(call, span)
@@ -188,7 +189,8 @@ def _first_said(given: Attributes, keys: tuple[str, ...]) -> list[Said]:
 
 def _spoken(reply: list[Said]) -> str:
     own = (said for said in reply if said.role not in ("user", "system", "tool"))
-    return " ".join(str(said.what).strip() for said in own)
+    # An answer in JSON loses its indentation, which would be a gap in a line of text.
+    return " ".join(as_text(unquoted(str(said.what))).strip() for said in own)
 
 
 def _read_action(call: Call, span: Span) -> None:

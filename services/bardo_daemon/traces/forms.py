@@ -14,7 +14,7 @@ from bardo_proto.errors import Refused
 # One JSON value of a file, such as a whole export on one line.
 MAX_DOCUMENT_BYTES = 256 << 20
 _MAX_DEPTH, _MAX_ID_CHARS = 24, 64
-_SIGN = re.compile(rb'"(?:resource_?spans|scope_?spans|span_?id)"\s*:', re.IGNORECASE)
+_SIGN = re.compile(rb'[".](?:resource_?spans|span_?id|traceId)"\s*:', re.IGNORECASE)
 _OUR_OWN = re.compile(rb'\{\s*"(?:type"\s*:\s*"\w+\.|bardo")')
 # What holds spans, from the outside in.
 _HOLDERS = (
@@ -27,9 +27,8 @@ _DURATION = re.compile(r"PT(?:(\d+)H)?(?:(\d+)M)?(?:(\d+(?:\.\d+)?)S)?")
 
 def may_hold_spans(raw: bytes | bytearray) -> bool:
     """Quick, since every event of every file is asked."""
-    if b"pan" not in raw or _OUR_OWN.match(raw):
-        return False
-    return bool(_SIGN.search(raw)) or (b'"traceId"' in raw and b'"spans"' in raw)
+    is_likely = (b"pan" in raw or b"traceId" in raw) and not _OUR_OWN.match(raw)
+    return is_likely and _SIGN.search(raw) is not None
 
 
 def spans_of_record(raw: bytes) -> list[Span | Refused] | None:
@@ -39,14 +38,14 @@ def spans_of_record(raw: bytes) -> list[Span | Refused] | None:
     except (ValueError, RecursionError):
         return None
     fields = _squashed(document)
-    is_event = "payload" in fields or "." in (word(fields, "type") or "")
+    if "type" in fields or "payload" in fields:
+        return None
+    if any(key.endswith("spans") and isinstance(fields[key], list) for key in fields):
+        return [*spans_in(document)]
     # A log record may bear a span's id and a time, but it has no end.
     has_end = any(key.startswith(("end", "duration")) for key in fields)
-    holds = any(isinstance(fields.get(key), list | dict) for key in _HOLDERS)
-    if is_event or not ((has_end and "type" not in fields) or holds or "context" in fields):
-        return None
-    found = [*spans_in(document)]
-    return found if "type" not in fields or any(isinstance(s, Span) for s in found) else None
+    is_holder = "spanid" not in fields and fields.keys() & _HOLDERS
+    return ([*spans_in(document)] or None) if has_end or is_holder else None
 
 
 def spans_in(document: Any) -> Iterator[Span | Refused]:
@@ -122,8 +121,9 @@ def _span(fields: dict[str, Any], resource: Attributes, scope: str | None) -> Sp
     name = word(fields, "name", "spanname", "operationname") or "unnamed"
     events = [*_events(first(fields, "events", "logs"))]
     when = start, max(start, end)
-    error = _error(fields, attributes)
-    return Span(trace, own, _id(parent, 8), name, *when, error, attributes, events, resource, scope)
+    error = _error(fields, attributes, raised=any(name == "exception" for name, _ in events))
+    parent = None if _id(parent, 8) == own else _id(parent, 8)
+    return Span(trace, own, parent, name, *when, error, attributes, events, resource, scope)
 
 
 def _events(given: Any) -> Iterator[tuple[str, Attributes]]:
@@ -132,7 +132,7 @@ def _events(given: Any) -> Iterator[tuple[str, Attributes]]:
         yield word(fields, "name") or word(attributes, "event") or "event", attributes
 
 
-def _error(fields: dict[str, Any], attributes: Attributes) -> str | None:
+def _error(fields: dict[str, Any], attributes: Attributes, raised: bool) -> str | None:
     status = _squashed(given := fields.get("status"))
     code = word(status, "code", "statuscode") or word(fields, "statuscode")
     code = code or word(attributes, "otel.status_code") or (given if isinstance(given, str) else "")
@@ -140,7 +140,7 @@ def _error(fields: dict[str, Any], attributes: Attributes) -> str | None:
     if code == "2" or code.upper().endswith("ERROR") or attributes.get("error") in (True, "true"):
         return message or word(attributes, "otel.status_description") or ""
     is_ok = code == "1" or code.upper().endswith("OK")
-    return None if is_ok or not word(attributes, "error.type") else ""
+    return None if is_ok or not (raised or word(attributes, "error.type")) else ""
 
 
 def _id(written: Any, size: int) -> str | None:

@@ -134,7 +134,7 @@ def _passed_up(step: Step) -> set[str]:
     call, marks = step.call, step.below - {"failure"}
     if call.kind == "tool":  # an agent that a tool runs makes calls of its own
         marks &= {"call"}
-    if call.kind != "other":
+    if call.kind != "other" or call.tokens:
         marks |= {step.mark, "call"}
     if call.kind == "model":
         marks |= {mark for mark, has in (("words", call.got), ("tokens", call.tokens)) if has}
