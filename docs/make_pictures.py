@@ -1,6 +1,7 @@
-"""Draws the pictures in docs/pictures with `bardo frame`, from the simulated Golem's events."""
+"""Draws the pictures in docs/pictures with `bardo frame`, from simulated and example agents."""
 
 import io
+import os
 import subprocess
 import sys
 import tempfile
@@ -11,6 +12,7 @@ from PIL import Image
 
 BARDO = [sys.executable, "-m", "bardo_cli"]
 FOLDER = Path(__file__).parent / "pictures"
+EXAMPLE = Path(__file__).parents[1] / "examples/traced_agent.py"
 EMOTIONS = "joy trust fear surprise sadness disgust anger anticipation"
 SMALL = "--size 80x30"
 
@@ -33,6 +35,7 @@ PICTURES = {
         [("crash", 90, f"--keys s,down,down{more}") for more in (",down" * 4, ",enter")],
     ),
     "replay": (2, [("life", 36.2, "--keys t"), ("life", 35.6, "--keys t,l,/Cut,enter")]),
+    "traces": (2, [(agent, 16, "--size 100x30") for agent in ("agent", "agent --stuck")]),
     "terminals": (
         2,
         [
@@ -44,9 +47,20 @@ PICTURES = {
 _GAP = 6
 
 
+def record(scenario, events):
+    name, *flags = scenario.split()
+    if name != "agent":
+        subprocess.run([*BARDO, "simulate", "--scenario", name], stdout=events, check=True)
+        return
+    with tempfile.TemporaryDirectory() as home:
+        env, agent = os.environ | {"BARDO_HOME": home}, [sys.executable, EXAMPLE, *flags]
+        subprocess.run([*BARDO, "run", "--otlp", "--", *agent], env=env, check=True)
+        subprocess.run([*BARDO, "export"], env=env, stdout=events, check=True)
+
+
 def frame(scenario, second, options):
     with tempfile.NamedTemporaryFile() as events:
-        subprocess.run([*BARDO, "simulate", "--scenario", scenario], stdout=events, check=True)
+        record(scenario, events)
         command = [*BARDO, "frame", events.name, "--at", f"+{second}s", "--format", "png"]
         drawn = subprocess.run([*command, *options.split()], stdout=subprocess.PIPE, check=True)
     return Image.open(io.BytesIO(drawn.stdout))

@@ -23,6 +23,7 @@ from bardo_daemon.traces.protocol import JSON, MAX_BODY_BYTES, PROTOBUF, Rejecti
 from bardo_daemon.traces.settings import TraceSettings
 from bardo_proto.errors import BardoError
 from tests.support.alerts import appending_to, configure, json_lines, rule
+from tests.support.faults import set_disk_full
 from tests.support.processes import Bardo, eventually
 from tests.traces.support import (
     Receiver,
@@ -123,6 +124,20 @@ def test_with_no_log_to_write_the_answer_is_to_try_again(bardo, monkeypatch):
     assert words(exported(bardo)) == ["Hold."]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it sets another process's limits")
+def test_a_full_disk_shows_spans_and_confirms_none_until_they_are_stored(bardo):
+    receiver, bodies = Receiver(bardo), [request(chat(0, "One.")), request(tool(1, error="down"))]
+    assert receiver.store(bodies[0]).status_code == 200
+    set_disk_full(receiver.process, True)
+    assert [receiver.post(bodies[1]).status_code for _ in range(2)] == [503, 503]
+    eventually(lambda: bardo.json("state")["tension"])
+    set_disk_full(receiver.process, False)
+    assert receiver.store(bodies[1]).status_code == 200
+    receiver.process.kill()
+    receiver.process.wait()
+    assert exported(bardo) == appraised(*bodies)
+
+
 def test_spans_and_habits_outlive_a_kill(bardo):
     configure(bardo, "[traces]\ntoken_budget = 6000\n")
     before = request(*map(chat, range(6)), tool(7, error="down"), tool(8, error="down"))
@@ -187,6 +202,23 @@ def test_the_official_sdk_drives_a_live_viewer(bardo, terminal):
     subprocess.run([*EXAMPLE, "--stuck", "--pause", "0.3"], env=bardo.env | env, check=True)
     viewer.shows("stuck-clerk", "fear", "I will try again.", "check_stock keeps failing")
     assert "∿" in viewer.pty.output.decode(errors="replace")
+
+
+def test_run_is_ready_for_an_agent_that_exports_at_once_and_hides_what_it_may_have_to(bardo):
+    configure(bardo, "[traces]\nredact = ['(']\n")
+    code = """
+import os, sys, urllib.request as web
+url, body = os.environ["OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"], sys.stdin.buffer.read()
+while True:
+    try: sys.exit(web.urlopen(web.Request(url, body, {"Content-Type": "application/json"})).close())
+    except web.HTTPError as error: assert error.code == 503
+"""
+    body = json.dumps(request(chat(0, "Private."))).encode()
+    assert (
+        b"storing no content"
+        in bardo.run("run", "--", sys.executable, "-c", code, stdin=body).stderr
+    )
+    assert words(exported(bardo)) == ["[m-1 answered; 100 tokens in, 20 tokens out]"]
 
 
 def test_under_run_the_stuck_agent_looks_otherwise_and_trips_an_alert(bardo, tmp_path):

@@ -55,12 +55,13 @@ def test_a_model_that_keeps_answering_is_no_recovery_from_a_failing_tool():
     [
         (lambda n: tool(n), True),
         (lambda n: tool(n, parentSpanId="", traceId=f"{n + 1:032x}"), True),
+        (lambda n: tool(n, result=json.dumps({"type": "tool", "content": "no", "id": n})), True),
         (lambda n: tool(n, arguments=f'{{"page":{n}}}'), False),
         (lambda n: tool(n, result=f"{n}% done"), False),
         (lambda n: tool(n, arguments="", result=""), False),
         (lambda n: tool(n, traceId=f"{n + 1:032x}"), False),
     ],
-    ids=["same", "lone", "paging", "polling", "unrecorded", "one-a-task"],
+    ids=["same", "lone", "wrapped", "paging", "polling", "unrecorded", "one-a-task"],
 )
 def test_a_loop_is_the_same_call_with_the_same_result(call, loops):
     assert markers(appraised(request(*map(call, range(3))))) == ["loop"] * loops

@@ -94,6 +94,8 @@ class Call(Struct):
     # A model's last user message, and whether its output asks for tools.
     request: str = ""
     wants_tools: bool = False
+    # Whether a model's prompt has the results of tools in it.
+    hears_tools: bool = False
     documents: list[Document] = field(default_factory=list)
     tokens_in: int | None = None
     tokens_out: int | None = None
@@ -163,6 +165,7 @@ def _read_chat(call: Call, span: Span) -> None:
     reply += calls_in(first(given, "ai.response.toolCalls", "gen_ai.response.tool_calls"))
     call.asked, call.got = "\n".join(str(said.what) for said in prompt), _spoken(reply)
     call.wants_tools = any(isinstance(said.what, ToolCall) for said in reply)
+    call.hears_tools = any(said.role == "tool" for said in prompt)
     requests = (s.what for s in reversed(prompt) if s.role in ("user", "human", None))
     call.request = next((what for what in requests if isinstance(what, str)), "")
 
@@ -202,12 +205,26 @@ def _read_action(call: Call, span: Span) -> None:
         asked = in_events.get("gen_ai.tool.message", {}).get("content")
     if got is None:
         got = in_events.get("gen_ai.choice", {}).get("message")
-    call.asked, call.got = as_text(unquoted(asked)), as_text(unquoted(got))
+    call.asked, call.got = as_text(_unwrapped(asked)), as_text(_unwrapped(got))
     if call.error is None and _FAILED_RESULT.match(call.got):
         call.error = call.got
     found = next(filter(None, (unquoted(under(given, key)) for key in _DOCUMENTS)), None)
     if isinstance(found, list):
         call.documents = [*filter(None, map(_document, found))]
+
+
+def _unwrapped(given: Any) -> Any:
+    """A framework's wrapping has ids that differ each time, which would hide a repeated call."""
+    for _ in range(4):
+        if not isinstance(given := unquoted(given), dict):
+            break
+        if "input_str" in given:
+            given = given.get("inputs") or given["input_str"]
+        elif "lc" in given and "kwargs" in given:
+            given = given["kwargs"]
+        elif given.keys() == {"output", "kwargs"} or given.get("type") in ("tool", "text"):
+            given = first(given, "output", "data", "content", "text")
+    return given
 
 
 def _document(given: Any) -> Document | None:

@@ -31,6 +31,7 @@ class _Offer(NamedTuple):
     """A result, which waits until the next prompt tells whether the model was shown it."""
 
     trace: str
+    of_tool: bool
     likeness: str
     item: dict[str, Any]
 
@@ -115,7 +116,9 @@ class Teller:
             yield "request", _item("observe", request, 0.8) | {"promoted": True}
         prompt = _bare(call.asked, _QUOTING) + _bare(call.asked, _SPACING) if offers else ""
         for number, offer in enumerate(offers):
-            is_shown = not call.asked or offer.likeness in prompt
+            is_shown = (
+                not call.asked or offer.likeness in prompt or (offer.of_tool and call.hears_tools)
+            )
             yield f"offer{number}", offer.item | {"promoted": is_shown}
 
     def _offer(self, step: Step, specialist: str, text: str, content: str, salience: float) -> None:
@@ -124,7 +127,9 @@ class Teller:
         likeness = likeness if len(likeness) >= 8 else _bare(opening, _SPACING)
         item = _item(specialist, text, salience)
         item["appraised"] = {"rule": step.call.kind, "spans": [step.span.id]}
-        self._offers.append(_Offer(step.span.trace, likeness[:_LIKENESS_CHARS], item))
+        self._offers.append(
+            _Offer(step.span.trace, step.call.kind == "tool", likeness[:_LIKENESS_CHARS], item)
+        )
 
     def _taken(self, trace: str) -> list[_Offer]:
         taken = [offer for offer in self._offers if offer.trace == trace]
