@@ -27,7 +27,7 @@ def read(tmp_path):
 def test_every_field_has_a_key_and_a_flag():
     config, found = daemon_settings.gather({}, None)
     assert config == Config()
-    assert len(found) + 1 == len(dataclasses.fields(Config))  # and the alerts
+    assert len(found) + 2 == len(dataclasses.fields(Config))  # and the alerts and traces
     assert {p.name for p in group.get_command(None, "daemon").params} == {*found, "config", "check"}
 
 

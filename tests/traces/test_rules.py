@@ -224,6 +224,9 @@ def test_each_value_is_derived_by_a_named_rule_from_stored_spans():
         assert rule in found.rule and found.detail["spans"]
         for id, position in found.detail["spans"].items():
             assert events[position - 1]["span_id"] == id and position in found.sources
+    for name in ("pipeline", "workspace"):
+        found = explained(life, name)
+        assert found.provenance == "derived" and "telemetry" in found.rule
     assert [*explained(life, "marker").detail["spans"]] == [failed["spanId"]]
     for position, event in enumerate(events, 1):
         if event["type"] != "trace.span":

@@ -49,7 +49,7 @@ def explain(
     if name in READINGS:
         found = _of_reading(archive, state, query.at, name, silence_s)
     elif name in ACCOUNTS:
-        found, path = _of_mechanism(state, query.at, name, "/".join(path)), []
+        found, path = _of_mechanism(archive, state, query.at, name, "/".join(path)), []
     elif name in SIGNALS:
         found = yield from _of_signal(archive, deriver, state, query, (name, *path))
     else:
@@ -100,7 +100,9 @@ def _of_reading(
     elif name == "silence":
         sources = {state.last_event}
     rule = reading.rule if provenance == "derived" else None
-    if provenance == "derived" and (traced := traced_back(archive.log, state, name, sources)):
+    if provenance == "derived" and (
+        traced := traced_back(archive.log, state, name, sources, is_direct=name == "marker")
+    ):
         rule, detail["spans"] = traced.rule or rule, traced.spans
         sources |= {*traced.spans.values()}
     blocks = _opening(value, provenance, reading.meaning, rule)
@@ -118,8 +120,12 @@ def _of_reading(
     )
 
 
-def _of_mechanism(state: GolemState, time: float, name: str, part: str) -> wire.Explanation:
+def _of_mechanism(
+    archive: Archive, state: GolemState, time: float, name: str, part: str
+) -> wire.Explanation:
     value, meaning, send, rule, sources, more = ACCOUNTS[name](state, time, part)
+    if not rule and (traced := traced_back(archive.log, state, name, {*sources}, is_direct=True)):
+        rule, sources = traced.rule, [*sources, *traced.spans.values()]
     provenance: Provenance = "absent" if value is None else "derived" if rule else "reported"
     page = Page(name, [*_opening(value, provenance, meaning, rule), *more, *_advice(value, send)])
     note, positions = f"Send {send}." if value is None else meaning, sorted({*sources} - {0})

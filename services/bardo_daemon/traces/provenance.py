@@ -1,6 +1,7 @@
 """From an appraised row back to its rule, and to the stored spans that it names."""
 
 import re
+from collections.abc import Iterable
 from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
@@ -46,15 +47,20 @@ def span_positions(log: Log, row: Row, appraised: Appraised) -> dict[str, int]:
     return found
 
 
-def traced_back(log: Log, state: GolemState, name: str, sources: set[int | None]) -> Traced | None:
-    """None unless telemetry is behind the reading, whose own events are at `sources`."""
+def traced_back(
+    log: Log, state: GolemState, name: str, sources: Iterable[int | None], is_direct: bool
+) -> Traced | None:
+    """None unless telemetry is behind the reading, whose own events are at `sources`.
+
+    It `is_direct` if it is what those events say, and not worked out from them.
+    """
     spans: dict[str, int] = {}
     own = Appraised(state.appraised[name]) if name in state.appraised else None
     for position in sorted(filter(None, sources))[-_SOURCES_TRACED:]:
         row = next(log.walk(state.golem, position, False, position), None)
         if row and (appraised := appraisal_in(row)):
             spans |= span_positions(log, row, appraised)
-            own = appraised if own or name == "marker" else None
+            own = appraised if own or is_direct else None
     return Traced(in_words(own) if own else None, spans) if own or spans else None
 
 
