@@ -160,6 +160,12 @@ def test_the_sdk_s_console_output(tmp_path):
     assert (child["golem_id"], markers(events), warnings) == ("ann", ["error"], [])
 
 
+@pytest.mark.parametrize("written", [2**63, float(2**63), str(2**63), "0x8000000000000000"])
+def test_an_id_however_it_is_written(written):
+    [found] = spans_in(request(chat(0, spanId=written)))
+    assert found.id == "8000000000000000"
+
+
 LLM = {"openinference.span.kind": "LLM", "output.value": "Hi."}
 AT = {"start_time": "2026-01-01T00:00:00Z", "end_time": "2026-01-01T00:00:02Z", "name": "n"}
 MICROSECONDS = 1_767_225_600_000_000

@@ -145,6 +145,10 @@ def _error(fields: dict[str, Any], attributes: Attributes, raised: bool) -> str 
 
 def _id(written: Any, size: int) -> str | None:
     """As lower-case hex. One that is in no known form still tells its span from the others."""
+    # An integer that has been through a tool with only doubles, or that was put in quotes.
+    digits = len(written) if isinstance(written, str) and written.isdecimal() else 0
+    if 2 * size < digits <= 2.5 * size or (isinstance(written, float) and written.is_integer()):
+        written = int(written)
     if type(written) is int:
         return f"{written % 256**size:0{2 * size}x}" if written else None
     if not isinstance(written, str):
