@@ -32,7 +32,15 @@ SIZE = 200, 60
 # From here the default life has changes of mood, and markers.
 FROM_S = 10.0
 # The keys that open each, from the Hearth.
-SCREENS = {"Mind": "m", "Mortality": "f", "Portal": "p", "Corridor": "fp"}
+SCREENS = {"Mind": "m", "Mortality": "f", "Portal": "p", "Corridor": "f p"}
+# These are timed, but are too still to be fair to the peers.
+PAGES = {
+    "Hearth, timeline": "t",
+    "Hearth, numbers": "enter",
+    "Signals": "s",
+    "Log": "l",
+    "Alcove": "?",
+}
 WARMING_FRAMES, CHECKED_FRAMES = 15, 20
 ALARMING = {"agreement-score": 0.1, "coherence": 0, "structure-change-rate": 30, "belief-shift": 9}
 
@@ -53,12 +61,12 @@ def draw(life, start_s, seconds, keys=""):
     stage, frames = Stage(), []
     stage.size = SIZE
     life.desk = Desk(life.desk.archive, deriver=Deriver(apart=True))  # as beside a real viewer
-    for key in keys:
-        Controls(stage).press(key)
     watch, encoder, limit = Stopwatch(), Encoder(*SIZE), FlashLimit()
     for index, (now, _) in enumerate(life.play(seconds, start_s, stage=stage, signals=True)):
+        stage.heard_through, stage.view.timeline = stage.snapshot.position, keys == "t"
+        for key in keys.split() if index == 0 else ():
+            Controls(stage).press(key)
         if index % 60 == 0:
-            stage.view.timeline, stage.heard_through = False, stage.snapshot.position
             fetch_panels(life, stage)
         next_tick()
         scene = watch.time("state", stage.scene, now, *SIZE)
@@ -173,6 +181,8 @@ def main():
     for name, keys in SCREENS.items():
         drawn, screens[name] = draw(life, FROM_S, seconds / 3, keys)
         frames += drawn[: len(drawn) // 4]
+    for name, keys in PAGES.items():
+        _, screens[name] = draw(life, FROM_S, seconds / 4, keys)
     _, screens["everything failing"] = draw(everything_failing(), 20, seconds / 2)
     gc.freeze()
     print(f"200x60, load {os.getloadavg()[0]:.1f}")

@@ -1,14 +1,16 @@
 """The space that the Golem can no longer pay for."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from bardo_viewer.body.keeping import coarse
-from bardo_viewer.body.noise import hashed
+from bardo_viewer.body.noise import Floats, hashed
 from bardo_viewer.body.palette import WARNING
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.paint.canvas import Canvas, Rect
 from bardo_viewer.paint.colour import mix, pick, ramp
-from bardo_viewer.paint.layers import layer
+from bardo_viewer.paint.layers import cells_in, layer
 
 _FILLS_BELOW_ECONOMIC = 0.45
 
@@ -22,17 +24,26 @@ def draw_margins(canvas: Canvas, scene: Scene) -> None:
     _draw_debt(canvas, scene.golem, limbs, coarse(want, 50), fallen, credit, scene.tones.void)
 
 
+@lru_cache(maxsize=2)
+def _lots_of(golem: str, side: int, block: int, width: int, height: int) -> Floats:
+    """For two screens of rows."""
+    rows = np.arange(block * height, (block + 2) * height)[:, None]
+    return hashed(golem + "debt", side, rows * 1000 + np.arange(width))
+
+
 @layer
 def _draw_debt(
     canvas: Canvas, golem: str, limbs: Rect, want: float, fallen: int, credit: str, void: int
 ) -> None:
     """It drains downward, like coins through a slot."""
     gold = ramp([mix(void, WARNING, 0.2), mix(void, WARNING, 0.25 + round(0.65 * want, 1))], 5)
-    width, rows = limbs.x - 1, np.arange(limbs.height)[:, None] - fallen
+    width, (block, below) = limbs.x - 1, divmod(-fallen, limbs.height)
     for side, x in enumerate((0, limbs.right + 1)):
-        lot = hashed(golem + "debt", side, rows * 1000 + np.arange(width)) / (0.2 * max(want, 0.01))
-        coins = (lot < 1) * np.uint32(ord("$"))
-        canvas.stamp(Rect(x, 0, width, limbs.height), coins, pick(gold, lot))
+        lots = _lots_of(golem, side, block, width, limbs.height)[below : below + limbs.height]
+        coins = (lots.ravel() < 0.2 * want).nonzero()[0]
+        cells = cells_in(Rect(x, 0, width, limbs.height), canvas.width).take(coins)
+        canvas.glyph.put(cells, ord("$"))
+        canvas.ink.put(cells, pick(gold, lots.take(coins) / (0.2 * max(want, 0.01))))
         for step in range(4 if len(credit) <= width else 0):
             y = (step * limbs.height // 4 + side * 5 + fallen) % limbs.height
             ink = int(gold[(limbs.height - 1 - y) * len(gold) // limbs.height])

@@ -91,10 +91,10 @@ def _tear(golem: str, slot: int, width: int, height: int, rows: int, columns: in
     )[:, :, None]
     x = np.arange(columns) + start
     cells, lot = y * width + x, hashed(golem + "static", slot, y * width + x // 3) / 0.55
-    broken = lot < 1
-    glyphs, inks = glyphs_of(GLITCH_GLYPHS, lot[broken]), pick(_STATIC, lot[broken] * 7 % 1)
-    sources = y * width + (x + 2 + slip) % width
-    return _Tear(cells[~broken], sources[~broken], cells[broken], glyphs, inks)
+    broken, whole = (lot.ravel() < 1).nonzero()[0], (lot.ravel() >= 1).nonzero()[0]
+    static, sources = lot.take(broken), y * width + (x + 2 + slip) % width
+    glyphs, inks = glyphs_of(GLITCH_GLYPHS, static), pick(_STATIC, np.modf(static * 7)[0])
+    return _Tear(cells.take(whole), sources.take(whole), cells.take(broken), glyphs, inks)
 
 
 def glitch(canvas: Canvas, scene: Scene) -> None:

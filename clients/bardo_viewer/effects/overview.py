@@ -17,6 +17,7 @@ from bardo_viewer.paint.canvas import BOLD, BONE, SPACE, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, scaled
 
 SPARKS, GLINT, SHARD = "✶✶⁕", "◌", "⋅"
+_SLANTS, _LEDGE = (ord("╱"), ord("╲")), ord("_")
 _LIGHTNING = 0xE8E4F4
 _CRACK_RUNS_S = 0.12
 _FLICKERS_PER_S = 5
@@ -148,7 +149,8 @@ def crack_course(scene: Scene) -> tuple[_Cells, _Cells]:
 
 @lru_cache(maxsize=2)
 def _course(name: str, width: int, limbs: Rect, middle: int) -> tuple[_Cells, _Cells]:
-    draws, marks = iter(hashed(name, 0, np.arange(2 * limbs.height + 1)).tolist()), []
+    draws = iter(hashed(name, 0, np.arange(2 * limbs.height + 1)).tolist())
+    marks: list[int] = []  # row, column and glyph, one after another
     lean = 1 if next(draws) < 0.5 else -1
     # Each tip: its column, the way that it heads, and the rows that it has left.
     tips = [(middle - lean * min(limbs.height // 2, limbs.width // 4), lean, limbs.height)]
@@ -156,7 +158,7 @@ def _course(name: str, width: int, limbs: Rect, middle: int) -> tuple[_Cells, _C
         grown = []
         for x, way, left in tips:
             lot = next(draws)
-            marks.append((y, x, "╲" if way > 0 else "╱"))
+            marks += y, x, _SLANTS[way > 0]
             if (
                 lot < (0.2 if way == lean else 0.55)
                 or not limbs.x + 6 < x + 5 * way < limbs.right - 6
@@ -164,13 +166,14 @@ def _course(name: str, width: int, limbs: Rect, middle: int) -> tuple[_Cells, _C
                 grown.append((x, -way, left - 1))
                 continue
             ledge = int(lot * 100) % 4 * (lot > 0.6)
-            marks += [(y, x + way * (step + 1), "_") for step in range(ledge)]
+            for step in range(1, ledge + 1):
+                marks += y, x + way * step, _LEDGE
             grown.append((x + way * (ledge + 1), way, left - 1))
             if len(tips) == 1 and lot > 0.8:
                 grown.append((x, -way, 3 + y % 4))
         tips = [tip for tip in grown if tip[2] > 0]
-    rows, columns, glyphs = np.array([(y, x, ord(glyph)) for y, x, glyph in marks], np.intp).T
-    return rows * width + np.clip(columns, limbs.x, limbs.right - 1), glyphs
+    rows, columns, glyphs = np.array(marks, np.intp).reshape(-1, 3).T
+    return rows * width + np.minimum(np.maximum(columns, limbs.x), limbs.right - 1), glyphs
 
 
 def flicker(canvas: Canvas, scene: Scene) -> None:

@@ -35,7 +35,7 @@ def shake(canvas: Canvas, columns: int) -> None:
     source, target = (planes[:, before], planes[:, after])[:: 1 if columns > 0 else -1]
     wordless = (source[3] | target[3]) & URGENT == 0
     for plane in (0, 1, 3):
-        target[plane] = np.where(wordless, source[plane], target[plane])
+        np.copyto(target[plane], source[plane].copy(), where=wordless)
 
 
 def open_outward(canvas: Canvas, previous: Canvas | None, share: float) -> None:
