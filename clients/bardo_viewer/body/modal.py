@@ -122,23 +122,33 @@ def _mark_chosen(canvas: Canvas, scene: Scene, line: Rect) -> None:
 
 
 def _draw_rows(canvas: Canvas, scene: Scene, sheet: Sheet, box: Rect) -> str:
-    tones, inner, shown = scene.tones, box.width - 2, box.height - 2
-    lead_in = shown // 2 if sheet.rows and sheet.rows[0].command else 0
-    first = max(min(sheet.cursor - lead_in, len(sheet.rows) - shown), 0)
-    widest = max((width_of(row.text) for row in sheet.rows if row.note), default=0)
-    notes_at = min(widest + 2, inner // 2)
-    for y, (index, row) in enumerate(list(enumerate(sheet.rows))[first : first + shown], box.y + 1):
-        chosen, line = (
-            index == sheet.cursor and row.command is not None,
-            Rect(box.x + 1, y, inner, 1),
-        )
-        if chosen:
-            _mark_chosen(canvas, scene, line)
-        text = shorten(row.text, notes_at - 1 if row.note else inner - 4)
-        canvas.write(line.x + 2, y, text, tones.light if chosen else tones.plain, KEPT)
-        canvas.write(
-            line.x + 2 + notes_at, y, shorten(row.note, inner - 3 - notes_at), tones.plain, KEPT
-        )
-        if row.command:
-            canvas.hotspots.append((line, f"choose {index}"))
+    shown, rows = box.height - 2, sheet.rows
+    lead_in = shown // 2 if rows and rows[0].command else 0
+    first = max(min(sheet.cursor - lead_in, len(rows) - shown), 0)
+    widest = max((width_of(row.text) for row in rows if row.note), default=0)
+    notes_at, line = (
+        min(widest + 2, box.width // 2 - 1),
+        Rect(box.x + 1, box.y + 1, box.width - 2, 1),
+    )
+    _list_rows(canvas, line, notes_at, first, scene.tones.plain, *rows[first : first + shown])
+    if 0 <= sheet.cursor - first < min(shown, len(rows)) and rows[sheet.cursor].command is not None:
+        line = line._replace(y=line.y + sheet.cursor - first)
+        _mark_chosen(canvas, scene, line)
+        _write_text(canvas, line, notes_at, rows[sheet.cursor], scene.tones.light)
     return f"{sheet.cursor + 1}/{len(sheet.rows)}" * (len(sheet.rows) > shown)
+
+
+@layer
+def _list_rows(canvas: Canvas, top: Rect, notes_at: int, first: int, ink: int, *rows: Row) -> None:
+    for index, row in enumerate(rows):
+        line = Rect(top.x, top.y + index, top.width, 1)
+        _write_text(canvas, line, notes_at, row, ink)
+        note = shorten(row.note, line.width - 3 - notes_at)
+        canvas.write(line.x + 2 + notes_at, line.y, note, ink, KEPT)
+        if row.command:
+            canvas.hotspots.append((line, f"choose {first + index}"))
+
+
+def _write_text(canvas: Canvas, line: Rect, notes_at: int, row: Row, ink: int) -> None:
+    text = shorten(row.text, notes_at - 1 if row.note else line.width - 4)
+    canvas.write(line.x + 2, line.y, text, ink, KEPT)

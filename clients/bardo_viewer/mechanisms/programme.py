@@ -1,6 +1,6 @@
 """Which mechanisms a frame shows, by the four priorities."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.mechanisms import MECHANISMS
@@ -27,6 +27,13 @@ class Programme(NamedTuple):
 
 
 def programme_of(scene: Scene) -> Programme:
+    """Chosen once for a scene, since every part of a frame asks."""
+    if "programme" not in vars(scene):
+        scene.override(programme=_chosen(scene))
+    return cast(Programme, vars(scene)["programme"])
+
+
+def _chosen(scene: Scene) -> Programme:
     if scene.snapshot is None or scene.zones.content.empty:
         return Programme()
     showing = [one for one in MECHANISMS.values() if _shows(one, scene)]

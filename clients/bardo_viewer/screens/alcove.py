@@ -8,6 +8,7 @@ from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.timeline import SIGNS
 from bardo_viewer.fragments.contemplation import passage_of
 from bardo_viewer.paint.canvas import BOLD, ITALIC, KEPT, Canvas, Rect
+from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.typeset import shorten
 
 _KEY_COLUMNS, _COLUMN_WIDTH = 8, 34
@@ -66,9 +67,13 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     if len(lines) > room:
         more = "More: the body" if scene.view.other_side else "More: the player"
         lines[room - 1 :] = [("tab ↓", more, tones.speech)]
+    _draw_columns(canvas, Rect(area.x, top, width, rows), tones.plain, *lines)
+
+
+@layer
+def _draw_columns(canvas: Canvas, first: Rect, plain: int, *lines: tuple[str, str, int]) -> None:
     for index, (key, meaning, ink) in enumerate(lines):
-        x, y = area.x + index // rows * width, top + index % rows
+        x, y = first.x + index // first.height * first.width, first.y + index % first.height
         canvas.write(x, y, key, ink, KEPT | BOLD, limit=_KEY_COLUMNS)
-        canvas.write(
-            x + _KEY_COLUMNS + 1, y, shorten(meaning, width - _KEY_COLUMNS - 2), tones.plain, KEPT
-        )
+        words = shorten(meaning, first.width - _KEY_COLUMNS - 2)
+        canvas.write(x + _KEY_COLUMNS + 1, y, words, plain, KEPT)
