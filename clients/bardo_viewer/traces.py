@@ -33,6 +33,7 @@ TRACES = {
         "cloud", "spectre", "emotion dispersal contraction breathing heartbeat phase dominance life"
     ),
     "body.turns._shimmer_rate": _trace("pace of slow motion", "air", "arousal"),
+    "body.scene.steps_per_s": _trace("steps of slow motion", "air", "arousal emotion marker"),
     "body.eyes": _trace("eyes", "spectre", "emotion marker heartbeat vitality life"),
     "body.aura": _trace("aura and rain", "spectre", "emotion arousal phase heartbeat"),
     "body.spectral": _trace("past faces", "spectre", "emotion heartbeat"),

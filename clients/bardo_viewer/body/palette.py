@@ -79,7 +79,8 @@ def _tones(
     pleasure: float, arousal: float, dominance: float, hue: int, pallor: float, ash: float
 ) -> Tones:
     good, bad = max(pleasure, 0.0), max(-pleasure, 0.0)
-    void = mix(mix(VOID, VOID_WARM, bad), VOID_COOL, good)
+    # In one step each way, since a step repaints every cell.
+    void = mix(mix(VOID, VOID_WARM, round(bad)), VOID_COOL, round(good))
     void = mix(void, _VOID_FAILING, pallor / 0.35)
     accent = graded(
         mix(mix(ROSE, ROSE_BRIGHT, bad * 1.5), BONE_DIM, good * 1.15),

@@ -177,8 +177,11 @@ class Scene:
 
     @cached_property
     def steps_per_s(self) -> int:
-        """A small, calm body moves half as far, so half as many steps are as fine."""
-        return 10 if self.height < _LARGE_FROM and self.mood.arousal < _CALM_BELOW else 20
+        """A small body at rest moves half as far, so half as many steps are as fine."""
+        faces = self.snapshot.faces if self.snapshot else {}
+        is_calm = self.mood.arousal < _CALM_BELOW and len(faces) < 2
+        is_stirred = self.reaction("negative", GUT_AT_S) or self.reaction("positive", GUT_AT_S)
+        return 10 if self.height < _LARGE_FROM and is_calm and not is_stirred else 20
 
     def faces_on(self, turn: Turn) -> dict[str, float]:
         seen = self.snapshot
