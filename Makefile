@@ -1,6 +1,5 @@
 PYTHON ?= python3
 BIN := .venv/bin
-BENCHMARKS ?= paint bandwidth tmux lead replay_lead latency ingest subscribers startup remote replay files signals faults kills fuzz soak world
 READY := .venv/.ready
 
 .PHONY: demo test lint bench docs pins
@@ -18,13 +17,13 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 bench: $(READY)
-	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || missed="$$missed $$name"; done; \
-	[ -z "$$missed" ] || { echo "missed:$$missed"; exit 1; }
+	$(BIN)/python -m benchmarks $(BENCHMARKS)
 
 # The generated parts of docs/: the JSON Schema and the pictures.
 docs: $(READY)
 	$(BIN)/bardo schema > docs/events.schema.json
-	$(BIN)/python docs/make_pictures.py
+	$(BIN)/python -m docs.make_pictures
+	$(BIN)/python -m docs.make_gallery
 
 # Moves every pin to its newest version.
 pins:

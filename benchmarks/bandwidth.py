@@ -7,7 +7,7 @@ import statistics
 import sys
 import time
 
-from benchmarks.load import judge
+from benchmarks.verdict import judge
 from benchmarks.watching import live_golem, live_home, viewer_of
 from tests.support.logs import clocks, decision, jsonl, mood
 from tests.support.screen import Watched, frames

@@ -9,6 +9,7 @@ import contextlib
 import random
 import tempfile
 import time
+import traceback
 from collections import Counter
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from bardo_proto.client import Client, expect
 from bardo_proto.cues import Decision, Notice
 from bardo_viewer.link import Link
 from bardo_viewer.stage import Stage
+from benchmarks.verdict import judge
 from tests.support.faults import Relay, set_disk_full
 from tests.support.ledger import Producer, check_each_is_stored_once, refolded
 from tests.support.processes import Bardo, eventually
@@ -162,8 +164,15 @@ def main():
     parser.add_argument("--blows", type=int, default=15, help="kills and disk faults in each run")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="of the first")
     asked = parser.parse_args()
+    agreed = 0
     for seed in range(asked.seed, asked.seed + asked.runs):
-        simulate(seed, asked.blows)
+        try:
+            simulate(seed, asked.blows)
+            agreed += 1
+        except AssertionError:
+            traceback.print_exc()
+    what, figure = "Runs of faults after which all agreed", f"{agreed} of {asked.runs}"
+    raise SystemExit(not judge(what, figure, "all", agreed == asked.runs))
 
 
 if __name__ == "__main__":

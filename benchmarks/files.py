@@ -11,6 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from bardo_daemon.files.recording import Recording
+from benchmarks.verdict import judge
 from tests.support.logs import decision, jsonl, marker, mood, stamped
 
 MAX_MEMORY_RATIO, MAX_FIRST_SHARE = 1.25, 0.02
@@ -48,7 +49,6 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--events", type=int, default=100_000, help="N")
     count, failed = parser.parse_args().events, False
-    print(f"{'form':15} memory, 10N/N  first event  whole import  first/whole  slice p99")
     fresh = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1)
     with fresh, tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "events"
@@ -58,11 +58,13 @@ def main():
                 write(path, form, size)
                 runs.append(fresh.submit(measure, path, size).result())
             (small, *_), (large, first_s, whole_s, slice_s) = runs
-            failed |= large / small > MAX_MEMORY_RATIO or first_s / whole_s > MAX_FIRST_SHARE
-            print(
-                f"{form:15} {large / small:13.2f} {first_s * 1000:9.0f} ms {whole_s:11.1f} s "
-                f"{first_s / whole_s:12.4f} {slice_s * 1000:7.1f} ms"
+            is_met = large / small <= MAX_MEMORY_RATIO and first_s / whole_s <= MAX_FIRST_SHARE
+            figure = (
+                f"memory {large / small:.2f}× at 10N; first event in {first_s * 1000:.0f} ms of "
+                f"{whole_s:.0f} s; slices p99 {slice_s * 1000:.0f} ms"
             )
+            target = f"{MAX_MEMORY_RATIO}×; {MAX_FIRST_SHARE:.0%} of the whole"
+            failed |= not judge(f"Reading a file, {form}", figure, target, is_met)
     sys.exit(failed)
 
 

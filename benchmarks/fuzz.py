@@ -12,6 +12,8 @@ from pathlib import Path
 
 import msgspec
 
+from benchmarks.verdict import judge
+
 # Changing bytes seldom gets past a parser written in C, so half of the changes are to values.
 _EDGES = [
     *(None, True, [], {}, "", "nan", "1e999", "\x1b[2J", "é" * 300, "9999-12-31T23:59:59-23:59"),
@@ -90,7 +92,7 @@ def main():
         done = fuzz(name, f"-max_total_time={asked.seconds}", asked.seed, asked.findings)
         faults += done.returncode != 0
         print(f"{name}: {done.stdout}{done.stderr.splitlines()[-1]}", flush=True)
-    sys.exit(faults > 0)
+    sys.exit(not judge("Fuzzing", f"{faults} targets found a fault", "none", not faults))
 
 
 if __name__ == "__main__":

@@ -15,7 +15,8 @@ from bardo_proto import Emitter, wire
 from bardo_proto.client import Client
 from bardo_proto.events import decode
 from bardo_proto.events.registry import FLAT
-from benchmarks.load import GROWN_AFTER, cpu_s, judge, life, new_home, settle, spoken_by
+from benchmarks.load import GROWN_AFTER, cpu_s, life, new_home, settle, spoken_by
+from benchmarks.verdict import judge
 
 _typed = msgspec.json.Decoder(functools.reduce(operator.or_, FLAT.values())).decode
 

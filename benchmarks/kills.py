@@ -7,6 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from benchmarks.verdict import judge
 from tests.support.ledger import Producer, check_each_is_stored_once
 from tests.support.processes import Bardo, eventually
 
@@ -55,8 +56,10 @@ def main():
     parser.add_argument("--cycles", type=int, default=100)
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
     asked = parser.parse_args()
-    if survive(asked.cycles, asked.seed) < 0.9 * asked.cycles:
-        raise SystemExit("too few of the kills came under load")
+    # It raises if an event is lost or repeated.
+    loaded = survive(asked.cycles, asked.seed)
+    figure, is_met = f"{loaded} of {asked.cycles} under load", loaded >= 0.9 * asked.cycles
+    raise SystemExit(not judge("Kills that left each event stored once", figure, "90%", is_met))
 
 
 if __name__ == "__main__":

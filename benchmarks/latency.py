@@ -11,7 +11,8 @@ import sys
 import time
 
 from bardo_proto import Emitter
-from benchmarks.load import flooded, judge, new_home
+from benchmarks.load import flooded, new_home
+from benchmarks.verdict import judge
 from tests.support.logs import clocks, marker, mood
 from tests.support.processes import BARDO
 from tests.support.screen import Watched, frames

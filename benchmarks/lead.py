@@ -11,7 +11,8 @@ from types import SimpleNamespace
 
 from bardo_proto import Emitter, wire
 from bardo_proto.client import Client
-from benchmarks.load import cpu_s, flooded, judge, new_home
+from benchmarks.load import cpu_s, flooded, new_home
+from benchmarks.verdict import judge
 from tests.support.logs import clocks, decision, marker, mood
 from tests.support.processes import BARDO
 from tests.support.screen import Watched, leads

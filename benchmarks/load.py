@@ -93,8 +93,3 @@ def cpu_s(process):
     """Of all its threads. Linux only."""
     threads = Path(f"/proc/{process.pid}/task").glob("*/schedstat")
     return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
-
-
-def judge(what, figure, target, is_met):
-    print(f"{what}: {figure} (target: {target}){'' if is_met else '  MISSED'}")
-    return is_met

@@ -18,11 +18,13 @@ from bardo_viewer.controls import Controls
 from bardo_viewer.paint.depth import duplicate
 from bardo_viewer.paint.encoder import Encoder
 from bardo_viewer.paint.flashes import FlashLimit
+from bardo_viewer.preferences import Preferences
 from bardo_viewer.screens.compose import compose
 from bardo_viewer.stage import Stage
-from benchmarks.load import cpu_s, judge
+from benchmarks.load import cpu_s
 from benchmarks.stock_renderer import StockRenderer
 from benchmarks.textual_renderer import paint_with_textual
+from benchmarks.verdict import judge
 from benchmarks.watching import live_golem, next_tick, viewer_of
 from tests.support.frames import fetch_panels
 from tests.support.logs import Life, clocks, decision, marker, mood, vote
@@ -56,9 +58,9 @@ class Stopwatch:
         return result
 
 
-def draw(life, start_s, seconds, keys=""):
+def draw(life, start_s, seconds, keys="", place="hearth"):
     """The frames, and the milliseconds that each part of each took."""
-    stage, frames = Stage(), []
+    stage, frames = Stage(Preferences(place)), []
     stage.size = SIZE
     life.desk = Desk(life.desk.archive, deriver=Deriver(apart=True))  # as beside a real viewer
     watch, encoder, limit = Stopwatch(), Encoder(*SIZE), FlashLimit()
@@ -66,7 +68,7 @@ def draw(life, start_s, seconds, keys=""):
         stage.heard_through, stage.view.timeline = stage.snapshot.position, keys == "t"
         for key in keys.split() if index == 0 else ():
             Controls(stage).press(key)
-        if index % 60 == 0:
+        if index % (6 if stage.panels.contents else 60) == 0:
             fetch_panels(life, stage)
         next_tick()
         scene = watch.time("state", stage.scene, now, *SIZE)

@@ -23,6 +23,7 @@ from bardo_proto.client import Client, expect
 from bardo_proto.cues import LISTED
 from bardo_proto.events import decode
 from bardo_sim.run import DEFAULT_SEED, Simulation
+from benchmarks.verdict import judge
 from tests.support.logs import START
 from tests.support.processes import Bardo
 
@@ -115,8 +116,8 @@ def main():
     count, missed = parser.parse_args().events, []
 
     def show(name, value, target=None, unit=""):
-        print(f"{name:58} {value:9.2f} {unit:2}" + (f"  at most {target:g}" if target else ""))
-        missed.append(target is not None and value > target)
+        wanted, is_met = ("none", True) if target is None else (f"{target:g}", value <= target)
+        missed.append(not judge(name, f"{value:.2f} {unit}", wanted, is_met))
 
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))

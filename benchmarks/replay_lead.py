@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 from benchmarks.lead import HEADING, leads_ms, report
+from benchmarks.verdict import judge
 from tests.support.logs import decision, jsonl, marker, mood, stamped
 from tests.support.processes import BARDO, Bardo
 from tests.support.screen import Watched
@@ -34,7 +35,8 @@ def main():
     found = {speed: leads_ms(replayed(speed).chunks) for speed in SPEEDS}
     # Of all the texts that were ever on screen.
     kept = [report(f"replay at {speed:g}×", ms, len(ms)) == len(ms) for speed, ms in found.items()]
-    sys.exit(not all(kept))
+    figure = f"held at {sum(kept)} of {len(kept)} speeds"
+    sys.exit(not judge("The lead in a replay", figure, "all", all(kept)))
 
 
 if __name__ == "__main__":

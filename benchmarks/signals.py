@@ -15,6 +15,7 @@ import numpy as np
 from bardo_daemon.core.derived import FAMILIES, has_enough
 from bardo_daemon.core.senses.market import KEPT
 from bardo_daemon.signals.task import Inputs, Task, Wanted, carry_out, pack, read_result
+from benchmarks.verdict import judge
 from tests.support.logs import START, Life, clocks, decision, marker, mood
 
 EVERY_S, MAX_SHARE = 5.0, 0.10
@@ -85,7 +86,9 @@ def main():
                 cold, *warm = fresh.submit(measure, rows, options.rounds, trail).result()
                 each = {family: np.mean([one[family] for one in warm]) for family in cold}
                 share = sum(each.values()) / EVERY_S
-                failed |= not trail and share > MAX_SHARE
+                if not trail:
+                    figures = f"{share:.1%} of a core", f"{MAX_SHARE:.0%}"
+                    failed |= not judge(f"Signals of {name}", *figures, share <= MAX_SHARE)
                 print(
                     f"{name:15} {'with trails' if trail else 'live':11} {share:6.1%} of a core, "
                     f"cold {sum(cold.values()):.2f} s; ms: "

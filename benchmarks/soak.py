@@ -12,6 +12,7 @@ from pathlib import Path
 import msgspec
 
 from bardo_proto.outbox import Outbox
+from benchmarks.verdict import judge
 from tests.support.ledger import varied_event
 from tests.support.processes import BARDO, Bardo, eventually
 from tests.support.screen import Watched
@@ -67,8 +68,10 @@ def main():
             megabytes = "{:10.1f} {:10.1f}".format(*readings[-1])
             print(f"{done:12,} {time.monotonic() - began:8.0f} {megabytes}", flush=True)
     changes = [last / first - 1 for first, last in zip(readings[0], readings[-1], strict=True)]
-    print("daemon {:+.1%}, viewer {:+.1%}".format(*changes), f"(allowed: {ALLOWED_CHANGE:+.0%})")
-    sys.exit(max(changes) > ALLOWED_CHANGE)
+    figure, target = "daemon {:+.1%}, viewer {:+.1%}".format(*changes), f"{ALLOWED_CHANGE:+.0%}"
+    sys.exit(
+        not judge(f"Memory over {total:,} events", figure, target, max(changes) <= ALLOWED_CHANGE)
+    )
 
 
 if __name__ == "__main__":

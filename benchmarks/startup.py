@@ -6,7 +6,8 @@ import statistics
 import sys
 import time
 
-from benchmarks.load import judge, life, new_home, spoken_by
+from benchmarks.load import life, new_home, spoken_by
+from benchmarks.verdict import judge
 from tests.support.processes import BARDO
 from tests.support.screen import Watched, frames
 from tests.support.terminal import Pty

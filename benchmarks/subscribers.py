@@ -10,7 +10,8 @@ import time
 import zmq
 
 from bardo_proto import Emitter, sockets, wire
-from benchmarks.load import GROWN_AFTER, cpu_s, judge, life, new_home, settle
+from benchmarks.load import GROWN_AFTER, cpu_s, life, new_home, settle
+from benchmarks.verdict import judge
 
 TOPICS = wire.PULSE_TOPIC, wire.topic("cue", "live/sim"), wire.topic("frame", "live/sim")
 _SETTLING_S = 2

@@ -11,8 +11,9 @@ import threading
 import time
 from types import SimpleNamespace
 
-from benchmarks.load import cpu_s, judge
+from benchmarks.load import cpu_s
 from benchmarks.soak import resident_mb
+from benchmarks.verdict import judge
 from benchmarks.watching import be_born, live_golem
 from tests.support.processes import BARDO, eventually
 from tests.support.screen import FRAME_END

@@ -4,7 +4,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from make_pictures import frame
+from docs.make_pictures import frame
 
 FOLDER = Path(__file__).parent / "gallery"
 # By mechanism: its scenario, the second, and the options of `bardo frame`.

@@ -1,0 +1,36 @@
+"""Each of one Golem's mechanisms at 200×60, paced at 60 Hz, around its moment in the gallery."""
+
+import argparse
+import gc
+import sys
+
+import numpy as np
+
+from benchmarks.paint import draw
+from benchmarks.verdict import judge
+from tests.atlas.showings import SHOWINGS
+
+MOST_MS = 4
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"of: {' '.join(SHOWINGS)}")
+    parser.add_argument("--seconds", type=float, default=5)
+    asked, met = parser.parse_args(), []
+    for name in asked.names or SHOWINGS:
+        showing = SHOWINGS[name]
+        life = showing.life(after_s=asked.seconds)
+        gc.freeze()
+        _, parts = draw(
+            life, showing.second - asked.seconds / 2, asked.seconds, place=showing.place
+        )
+        ms = parts["whole frame"]
+        p99 = np.percentile(ms, 99)
+        figure = f"p99 {p99:.2f} ms, mean {ms.mean():.2f}, most {ms.max():.1f}"
+        met.append(judge(f"A whole frame of {name}", figure, f"p99 under {MOST_MS}", p99 < MOST_MS))
+    sys.exit(not all(met))
+
+
+if __name__ == "__main__":
+    main()
