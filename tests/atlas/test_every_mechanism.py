@@ -3,7 +3,6 @@
 import pytest
 from wcwidth import wcswidth
 
-from bardo_sim.scenarios import SCENARIOS
 from bardo_viewer.mechanisms.programme import programme_of
 from bardo_viewer.preferences import Preferences
 from bardo_viewer.stage import Stage
