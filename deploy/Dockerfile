@@ -5,7 +5,7 @@ COPY proto /source/proto
 COPY services /source/services
 COPY clients /source/clients
 RUN python -m venv /opt/bardo \
-    && /opt/bardo/bin/pip install --no-cache-dir --constraint /source/constraints.txt "/source[metrics]"
+    && /opt/bardo/bin/pip install --no-cache-dir --constraint /source/constraints.txt "/source[metrics,nats]"
 
 FROM python:3.11-slim
 # A new volume takes the owner and the mode of the folder that it covers.

@@ -19,6 +19,7 @@ from bardo_cli import daemon_settings
 from bardo_daemon.config import Config
 from tests.support.alerts import appending_to, configure, rule
 from tests.support.logs import decision, jsonl
+from tests.support.nats import nats_server
 from tests.support.processes import BARDO, eventually
 
 ROOT = Path(__file__).parents[1]
@@ -39,6 +40,11 @@ def directives(name):
     return re.findall(rf"^{name}=(.*)", UNIT.read_text(), re.MULTILINE)
 
 
+def words(service):
+    command = service["command"]
+    return shlex.split(command) if isinstance(command, str) else command
+
+
 @pytest.fixture
 def start(bardo, tmp_path):
     """Starts a command with `bardo` on its path, and a temporary home in place of the real one."""
@@ -48,8 +54,8 @@ def start(bardo, tmp_path):
     bardo.env["PATH"] = f"{shim.parent}:{bardo.env['PATH']}"
     started = []
 
-    def process(command):
-        started.append(subprocess.Popen(command, env=bardo.env, start_new_session=True))
+    def process(command, **env):
+        started.append(subprocess.Popen(command, env=bardo.env | env, start_new_session=True))
         return started[-1]
 
     yield process
@@ -71,13 +77,14 @@ def serves_until_told_to_stop(bardo, start, command, health):
 
 @needs("docker-compose")
 def test_compose_accepts_its_file():
-    command = ["docker-compose", "--profile", "viewer", "config"]
+    profiles = [f"--profile={name}" for name in ("viewer", "fleet", "fleet-viewer")]
+    command = ["docker-compose", *profiles, "config"]
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     resolved = yaml.safe_load(done.stdout)["services"]
-    assert {name: service["command"] for name, service in resolved.items()} == {
-        name: SERVICES[name]["command"] for name in ("daemon", "golem", "viewer")
+    assert {name: words(service) for name, service in resolved.items()} == {
+        name: words(service) for name, service in SERVICES.items()
     }
 
 
@@ -97,6 +104,33 @@ def test_the_commands_of_the_compose_file(bardo, start, terminal):
     assert serving.wait(30) == 0
 
 
+def test_the_commands_of_the_fleet_profile(bardo, start, terminal, tmp_path):
+    """Each node's name becomes an address on loopback, and each volume a folder."""
+    bardo.env["PATH"] += f":{Path(nats_server()).parent}"
+    network = f"127.{os.getpid() >> 8 & 127 | 128}.{os.getpid() & 255}."
+
+    def as_process(service):
+        line = re.sub(r"nats-(?=\d)", network, shlex.join(words(service)))
+        home = str(bardo.home.path)
+        for volume, inside in (mount.split(":") for mount in service.get("volumes", [])):
+            line = line.replace(inside, str(tmp_path / volume))
+            home = str(tmp_path / volume) if inside == "/var/lib/bardo" else home
+        return shlex.split(line), home
+
+    fleet = [service for service in SERVICES.values() if service.get("profiles") == ["fleet"]]
+    assert sum(words(service)[0] == "nats-server" for service in fleet) == 3
+    for command, home in map(as_process, fleet):
+        start(command, BARDO_HOME=home)
+
+    def golems_of(name):
+        status = bardo.run("status", "--json", "--connect", tmp_path / name, exit=None).stdout
+        return sorted(golem["name"] for golem in json.loads(status).get("golems", []))
+
+    eventually(lambda: golems_of("north") == ["ann", "bob"], "the north's Golems", 90)
+    eventually(lambda: golems_of("south") == ["cyd", "dov"], "the south's Golems")
+    terminal(program=as_process(SERVICES["fleet-viewer"])[0]).shows("LIVE", "simulated")
+
+
 def test_the_commands_of_the_image(bardo, start):
     [command], [check] = instructions("CMD"), instructions("HEALTHCHECK")
     health = json.loads(check.partition("CMD ")[2])
@@ -113,8 +147,11 @@ def test_every_container_has_the_home_that_its_user_owns():
     uid = int(user.partition(":")[0])
     assert uid > 0 and re.search(rf"install -d -o {uid} .*-m 700 {home}\n", DOCKERFILE)
     assert f"BARDO_HOME={home}" in instructions("ENV")[0].split()
-    for service in SERVICES.values():
-        assert f"home:{home}" in service["volumes"] and not {"user", "ports"} & service.keys()
+    assert not any({"user", "ports"} & service.keys() for service in SERVICES.values())
+    for name in ("daemon", "golem", "viewer"):
+        assert f"home:{home}" in SERVICES[name]["volumes"]
+    for name in ("north", "south"):
+        assert f"{name}:{home}" in SERVICES[name]["volumes"]
 
 
 def test_the_files_that_the_image_copies_are_enough_to_build_from(tmp_path):

@@ -14,6 +14,7 @@ from bardo_daemon.sources.runtime.access import Access
 from bardo_daemon.sources.runtime.endpoint import Endpoint
 from bardo_daemon.traces.access import address_of, token_for
 from bardo_proto.errors import BardoError
+from bardo_proto.jetstream.address import NatsAddress
 
 _UNITS_S = (("d", 86_400), ("h", 3600), ("m", 60))
 
@@ -29,6 +30,8 @@ def report(config: Config, found: settings.Settings, file: Path | None) -> None:
         check_followable(path)
     if config.otlp:
         token_for(address_of(config.otlp), config.otlp_token_file)
+    if config.nats:
+        importlib.import_module("bardo_daemon.sources.jetstream").checked(config)
     if config.metrics:
         importlib.import_module("bardo_daemon.metrics")
     for rule in config.alerts:
@@ -36,7 +39,7 @@ def report(config: Config, found: settings.Settings, file: Path | None) -> None:
             raise BardoError(f"the alert {rule.name} runs {program}, which is not a program here")
     say("Daemon")
     for key, (value, source) in found.items():
-        say(f"  {key:<16}{_shown(key, value):<24} {source}")
+        say(f"  {key:<18}{_shown(key, value):<24} {source}")
     if config.otlp:
         kept = "content is stored" if config.traces.content else "no content is stored"
         say(f"Traces: {kept}; patterns to redact: {len(config.traces.redact)}")
@@ -47,14 +50,16 @@ def report(config: Config, found: settings.Settings, file: Path | None) -> None:
 
 def _shown(key: str, value: object) -> str:
     if isinstance(value, tuple):
-        return ", ".join(_shown(key, item) for item in value) or "off"
+        return ", ".join(_shown(key, item) for item in value) or _shown(key, None)
     if isinstance(value, float):
         return _span(value)
     if key == "ws":
         parts = urlsplit(str(value))
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
     if value is None:
-        return "unset" if key == "golem" else "off"
+        return "unset" if key == "golem" or key.startswith("nats_") else "off"
+    if key == "nats":
+        return str(NatsAddress.parse(str(value)))
     return f"{value:,} bytes" if key == "keep_size" else str(value)
 
 

@@ -14,6 +14,8 @@ from bardo_daemon.loopback import loopback_address
 from bardo_daemon.traces.access import DEFAULT_PORT, address_of
 from bardo_proto.events.decode import golem_name
 from bardo_proto.hostport import HostPort
+from bardo_proto.jetstream.address import NatsAddress
+from bardo_proto.jetstream.subjects import checked_filter
 from bardo_proto.when import duration
 
 _FIELDS = {"silence": "silence_s", "keep_size": "keep_bytes", "keep_age": "keep_s"}
@@ -21,6 +23,11 @@ _FIELDS = {"silence": "silence_s", "keep_size": "keep_bytes", "keep_age": "keep_
 
 def _listen(value: object) -> str:
     HostPort.to_listen_on(values.text(value))
+    return values.text(value)
+
+
+def _nats(value: object) -> str:
+    NatsAddress.parse(values.text(value))
     return values.text(value)
 
 
@@ -45,6 +52,12 @@ def _readers(folder: Path) -> dict[str, Callable[[object], object]]:
         "otlp": values.or_off(_otlp),
         "otlp_token_file": values.or_off(path),
         "golem": lambda value: golem_name(values.text(value)),
+        "nats": values.or_off(_nats),
+        "nats_subject": values.several(lambda value: checked_filter(values.text(value))),
+        "nats_credentials": values.or_off(path),
+        "nats_ca": values.or_off(path),
+        "nats_cert": values.or_off(path),
+        "nats_key": values.or_off(path),
         "listen": values.or_off(_listen),
         "metrics": values.or_off(_metrics),
         "keep_size": values.or_off(partial(values.size_bytes, least=LEAST_KEEP_BYTES)),

@@ -27,6 +27,12 @@ connect = click.option(
     metavar="ADDR",
     help="Another daemon: tcp://HOST:PORT (see `bardo keys`), its home, or ipc://SOCKET_DIRECTORY.",
 )
+send_to = click.option(
+    "--connect",
+    metavar="ADDR",
+    help="Another daemon (tcp://HOST:PORT, its home, or ipc://SOCKET_DIRECTORY), or a fleet's "
+    "stream (nats://HOST:PORT).",
+)
 at = click.option(
     "--at",
     type=when,

@@ -12,10 +12,9 @@ from typing import Any, Self
 
 import msgspec
 
-from bardo_proto import sockets
+from bardo_proto.backlog import Backlog
+from bardo_proto.destinations import destination, open_outbox
 from bardo_proto.events.parse import MAX_EVENT_BYTES, TOO_LONG
-from bardo_proto.home import Address
-from bardo_proto.outbox import Outbox
 from bardo_proto.text import safe_text
 
 
@@ -29,7 +28,7 @@ class EmitterStats:
 
 
 class Emitter:
-    """Sends events to the daemon from a background thread.
+    """Sends events to the daemon, or to a `nats://` address, from a background thread.
 
     `emit` never blocks or raises. While the daemon is away, up to `max_events` and `max_bytes`
     wait in memory; past that the oldest are dropped, and counted. Closing, and the interpreter's
@@ -47,7 +46,7 @@ class Emitter:
         exit_grace_s: float = 0.1,
     ) -> None:
         name = None if golem is None else safe_text(str(golem))
-        self._settings = (Address.parse(connect), name, max_events, max_bytes)
+        self._settings = (destination(connect), name, max_events, max_bytes)
         self._exit_grace_s = exit_grace_s
         self._open()
 
@@ -78,14 +77,14 @@ class Emitter:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _own_outbox(self) -> Outbox:
+    def _own_outbox(self) -> Backlog:
         # A forked child has no thread, and what was queued is its parent's to send.
         if self._pid != os.getpid():
             self._open()
         return self._outbox
 
     def _open(self) -> None:
-        self._pid, self._outbox = os.getpid(), Outbox(*self._settings)
+        self._pid, self._outbox = os.getpid(), open_outbox(*self._settings)
         # Neither of these holds the Emitter, so one that is thrown away gives its thread back.
         weakref.finalize(self, _retire, self._outbox, self._pid)
         _LAST_WORDS.add(self._outbox, self._exit_grace_s)
@@ -95,12 +94,12 @@ class _LastWords:
     """One exit hook for all outboxes: a hook for each would keep every one for good."""
 
     def __init__(self) -> None:
-        self._outboxes: weakref.WeakKeyDictionary[Outbox, tuple[int, float]]
+        self._outboxes: weakref.WeakKeyDictionary[Backlog, tuple[int, float]]
         self._outboxes = weakref.WeakKeyDictionary()
         self._in_children: Any = None
         atexit.register(self._send)
 
-    def add(self, outbox: Outbox, grace_s: float) -> None:
+    def add(self, outbox: Backlog, grace_s: float) -> None:
         self._outboxes[outbox] = os.getpid(), grace_s
         multiprocessing = sys.modules.get("multiprocessing.util")  # its children skip atexit
         if multiprocessing and not (self._in_children and self._in_children.still_active()):
@@ -115,17 +114,16 @@ class _LastWords:
 _LAST_WORDS = _LastWords()
 
 
-def _retire(outbox: Outbox, pid: int) -> None:
+def _retire(outbox: Backlog, pid: int) -> None:
     if pid == os.getpid():  # after a fork, its lock may be held by a thread that is not there
         outbox.retire()
 
 
-def _finish(outbox: Outbox, pid: int, grace_s: float) -> None:
+def _finish(outbox: Backlog, pid: int, grace_s: float) -> None:
     if pid != os.getpid():
         return
     with contextlib.suppress(OSError):
-        if outbox.pending and sockets.is_listening(outbox.address, "ingest"):
-            outbox.flush(grace_s)
+        outbox.flush_if_heard(grace_s)
     outbox.close()
 
 

@@ -12,6 +12,7 @@ from bardo_proto.errors import BardoError
 from bardo_proto.hostport import HostPort
 
 SocketName = Literal["ingest", "feed", "query"]
+NATS_SCHEMES = ("nats://", "tls://")
 
 # A Unix socket's path holds 103 bytes on BSD; the rest is room for the socket's name.
 _MAX_SOCKET_DIRECTORY_BYTES = 90
@@ -21,6 +22,7 @@ _OWN_NAMES = (
     "daemon.lock",
     "run.lock",
     "config.toml",
+    "set-aside.",
     "alerts.",
     "sockets",
     "keys",
@@ -49,6 +51,8 @@ class Address:
         # A bare HOST:PORT would otherwise pass for a home, and make a directory of that name.
         if text.startswith("tcp://") or (_BARE_TCP.fullmatch(text) and not Path(text).exists()):
             return cls(Home.default().keys, HostPort.to_dial(text))
+        if text.lower().startswith(NATS_SCHEMES):  # not quoted, since it may hold a password
+            raise BardoError("NATS only takes events in: connect to a daemon that reads from it")
         if "://" in text:
             raise BardoError(
                 f"cannot connect to {text}: give tcp://HOST:PORT, ipc://DIRECTORY or a Bardo home"

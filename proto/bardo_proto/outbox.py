@@ -1,16 +1,14 @@
-"""A bounded queue of events, and the thread that resends them until they are durable."""
+"""The thread that resends events to a daemon until they are durable."""
 
 import itertools
 import threading
 import time
-import uuid
-from collections import deque
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Callable
 
 import zmq
 
 from bardo_proto import sockets, wire
+from bardo_proto.backlog import Backlog, one_batch
 from bardo_proto.errors import BardoError
 from bardo_proto.events.parse import MAX_EVENT_BYTES
 from bardo_proto.home import Address
@@ -23,29 +21,7 @@ _POLL_MS = 50
 _GATHER_S, _GATHERED_EVENTS = 0.005, 100
 
 
-class _Item(NamedTuple):
-    number: int
-    label: int
-    handed_at: float
-    raw: bytes
-    tag: wire.Tag | None
-
-
-def _one_batch(items: Iterable[_Item]) -> list[_Item]:
-    """As many as fit, up to the first gap in their numbers."""
-    taken: list[_Item] = []
-    size = 0
-    for item in itertools.islice(items, wire.MAX_BATCH_EVENTS):
-        if size >= wire.MAX_BATCH_BYTES or (taken and item.number != taken[-1].number + 1):
-            break
-        taken.append(item)
-        size += len(item.raw)
-        if item.tag:
-            size += len(item.tag.key or "") + len(item.tag.cursor or "")
-    return taken
-
-
-class Outbox:
+class Outbox(Backlog):
     """Only one batch is ever in flight, so the daemon's watermark cannot pass a lost one.
 
     While the daemon cannot write, events stay here, and go to it as previews for its viewers.
@@ -61,19 +37,9 @@ class Outbox:
         relayed: bool = False,
         origin: tuple[wire.SourceKind, str] | None = None,
     ) -> None:
-        self.address, self._origin = address, origin
-        self.stored = self.refused = self.dropped = 0
-        self.last_error: str | None = None
-        # Why nothing gets through just now, where more is known than that nobody answers.
-        self.trouble: str | None = None
-        self._golem, self._on_refused, self._relayed = golem, on_refused, relayed
-        self._max_events, self._max_bytes = max_events, max_bytes
-        self._run = uuid.uuid4().hex
-        self._numbered = self._bytes = 0
-        self._waiting: deque[_Item] = deque()
-        self._in_flight: list[_Item] = []
-        self._changed, self._hurry = threading.Condition(), threading.Event()
-        self._closed = self._retired = False
+        super().__init__(golem, max_events, max_bytes, on_refused)
+        self.address, self._origin, self._relayed = address, origin, relayed
+        self._hurry = threading.Event()
         # False until a first, empty batch is answered. That one gives the daemon a reading of our
         # clock, so that a batch which waits in its queue is not taken for a clock that is off.
         self._greeted = False
@@ -82,70 +48,26 @@ class Outbox:
         self._shown: int | None = None
         threading.Thread(target=self._work, name="bardo-outbox", daemon=True).start()
 
-    @property
-    def pending(self) -> int:
-        with self._changed:
-            return len(self._waiting) + len(self._in_flight)
+    def flush_if_heard(self, timeout_s: float) -> None:
+        if self.pending and sockets.is_listening(self.address, "ingest"):
+            self.flush(timeout_s)
 
     @property
-    def oldest_label(self) -> int | None:
-        with self._changed:
-            return next((item.label for item in (*self._in_flight, *self._waiting)), None)
-
-    def put(self, raw: bytes, label: int = 0, tag: wire.Tag | None = None) -> None:
-        """Never waits: when full, the oldest events that are not in flight make room."""
-        # Still long enough to be refused, and too short to cost us the connection.
-        raw = raw[: MAX_EVENT_BYTES + 1]
-        with self._changed:
-            self._numbered += 1
-            self._waiting.append(_Item(self._numbered, label, time.time(), raw, tag))
-            self._bytes += len(raw)
-            while self._waiting and (self._closed or not self._fits(0, 0)):
-                self._bytes -= len(self._waiting.popleft().raw)
-                self.dropped += 1
-            self._changed.notify_all()
-
-    def count_dropped(self, cause: str) -> None:
-        with self._changed:
-            self.dropped += 1
-            self.last_error = cause
-            self._changed.notify_all()
-
-    def wait_for_room(self, size: int, timeout_s: float, share: float = 1.0) -> bool:
-        """Room beyond `share` of the bounds is kept for when the daemon cannot write."""
-        with self._changed:
-            return self._changed.wait_for(
-                lambda: self._fits(1, size, share if self._shown is None else 1.0), timeout_s
-            )
+    def holdup(self) -> str:
+        return self.trouble or f"no daemon answers at {self.address}"
 
     def flush(self, timeout_s: float) -> bool:
         self._hurry.set()
-        with self._changed:
-            return self._changed.wait_for(lambda: not self.pending, timeout_s)
+        return super().flush(timeout_s)
 
-    def close(self) -> None:
-        with self._changed:
-            self._closed = True
-            self.dropped += self.pending
-            self._waiting.clear()
-            self._in_flight = []
-            self._changed.notify_all()
-
-    def retire(self) -> None:
-        """Close once everything is sent."""
-        with self._changed:
-            self._retired = True
-            self._changed.notify_all()
+    def _needs_spare_room(self) -> bool:
+        return self._shown is not None
 
     def _has_news(self) -> bool:
         return bool(self.pending) or self.dropped > self._drops_reported
 
     def _has_unshown(self) -> bool:
         return bool(self._waiting) and self._waiting[-1].number > (self._shown or 0)
-
-    def _fits(self, events: int, size: int, share: float = 1.0) -> bool:
-        has_count = len(self._waiting) + len(self._in_flight) + events <= self._max_events * share
-        return has_count and self._bytes + size <= self._max_bytes * share
 
     def _work(self) -> None:
         while not self._closed:
@@ -205,10 +127,10 @@ class Outbox:
             if (shown := self._shown) is not None:
                 newest_first = reversed(self._waiting)
                 unshown = [*itertools.takewhile(lambda item: item.number > shown, newest_first)]
-                items = _one_batch(reversed(unshown))
+                items = one_batch(reversed(unshown))
             else:
                 if self._greeted and not self._in_flight:
-                    self._in_flight = [self._waiting.popleft() for _ in _one_batch(self._waiting)]
+                    self._in_flight = [self._waiting.popleft() for _ in one_batch(self._waiting)]
                 items = self._in_flight
             dropped = self.dropped
         events = [(item.handed_at, item.raw) for item in items]

@@ -22,7 +22,7 @@ PULSE_EVERY_S = 0.5
 FRAME_S = 1 / 60
 LATEST_TIME = 1e11
 
-SourceKind = Literal["emitter", "file", "runtime", "trace", "derived"]
+SourceKind = Literal["emitter", "file", "runtime", "trace", "nats", "derived"]
 
 
 class Message(Struct, kw_only=True, tag_field="m"):
@@ -30,6 +30,18 @@ class Message(Struct, kw_only=True, tag_field="m"):
 
 
 # The ingest socket
+
+
+class Posting(Struct, array_like=True, gc=False):
+    """What a shared stream says of an event, so that all its daemons enter it alike."""
+
+    # The names that the event may bear. It belongs to the first if it bears none.
+    golems: list[str]
+    # When it was handed over, by the stream's clock, and what to add to that clock to get ours.
+    time: float
+    skew: float = 0.0
+    # How many events its producer gave up on before it.
+    dropped: int = 0
 
 
 class Tag(Struct, array_like=True, gc=False):
@@ -41,6 +53,7 @@ class Tag(Struct, array_like=True, gc=False):
     cursor: str | None = None
     # How many events are known to be lost just before this one; -1 if this was counted so.
     missing: int = 0
+    posting: Posting | None = None
 
 
 class Origin(Struct):

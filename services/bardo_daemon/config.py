@@ -22,6 +22,12 @@ class Config:
     otlp: str | None = None
     otlp_token_file: Path | None = None
     traces: TraceSettings = field(default_factory=TraceSettings)
+    nats: str | None = None
+    nats_subject: tuple[str, ...] = ()
+    nats_credentials: Path | None = None
+    nats_ca: Path | None = None
+    nats_cert: Path | None = None
+    nats_key: Path | None = None
     listen: str | None = None
     metrics: str | None = None
     keep_bytes: int | None = None

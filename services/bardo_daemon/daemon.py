@@ -79,6 +79,7 @@ def _features(config: Config) -> list[str]:
         "traces.receiver": config.otlp,
         "sources.follow": config.follow,
         "sources.runtime": config.ws,
+        "sources.jetstream": config.nats,
     }
     return [module for module, setting in asked_for.items() if setting]
 

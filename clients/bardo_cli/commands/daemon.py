@@ -37,6 +37,19 @@ from bardo_proto.home import Home
     help="The token that exporters must send; otherwise $BARDO_OTLP_TOKEN. Needed off loopback.",
 )
 @click.option("--golem", metavar="NAME", help="Whose those events are, where they do not say.")
+@click.option("--nats", metavar="URL", help="Record a fleet's stream: nats:// or tls://HOST:PORT.")
+@click.option(
+    "--nats-subject",
+    multiple=True,
+    metavar="FILTER",
+    help="This daemon's share of it, as 'bardo.events.north.>'. May be repeated.",
+)
+@click.option(
+    "--nats-credentials", metavar="FILE", help="A .creds file, an nkey, USER:PASSWORD or a token."
+)
+@click.option("--nats-ca", metavar="FILE", help="Trust these certificates, and insist on TLS.")
+@click.option("--nats-cert", metavar="FILE", help="A client certificate for NATS.")
+@click.option("--nats-key", metavar="FILE", help="Its key, if that is in another file.")
 @click.option("--listen", metavar="ADDR", help="Also serve paired keys over encrypted TCP.")
 @click.option("--metrics", metavar="ADDR", help="Serve Prometheus metrics on a loopback port.")
 @click.option(

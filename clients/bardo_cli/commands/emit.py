@@ -8,6 +8,7 @@ import click
 from bardo_cli import options
 from bardo_cli.output import warn
 from bardo_proto.client import require_right_to_emit
+from bardo_proto.destinations import destination
 from bardo_proto.errors import BardoError
 from bardo_proto.home import Address
 from bardo_proto.when import duration
@@ -21,7 +22,7 @@ from bardo_proto.when import duration
     nargs=-1,
 )
 @options.golem
-@options.connect
+@options.send_to
 @click.option(
     "--timeout",
     type=duration,
@@ -39,8 +40,9 @@ def emit(files: tuple[Path, ...], golem: str | None, connect: str | None, timeou
     from bardo_daemon.files.inputs import nothing_usable_in, open_inputs
     from bardo_daemon.files.sending import Sender
 
-    address, inputs = Address.parse(connect), open_inputs(files or [Path("-")], tracing_for(golem))
-    require_right_to_emit(address)
+    address, inputs = destination(connect), open_inputs(files or [Path("-")], tracing_for(golem))
+    if isinstance(address, Address):
+        require_right_to_emit(address)
     with contextlib.closing(Sender(inputs, address, golem, timeout, warn)) as sender:
         sender.send_all()
     if not sender.stored:

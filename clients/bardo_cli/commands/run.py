@@ -13,7 +13,7 @@ _ENVIRONMENT = dict(os.environ)
 @click.command(context_settings={"allow_interspersed_args": False})
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 @options.golem
-@options.connect
+@options.send_to
 @viewer_flags.config
 @click.option(
     "--pipe",

@@ -13,8 +13,9 @@ from bardo_cli.running.exporting import Exporting
 from bardo_cli.running.host import Host
 from bardo_cli.running.outlet import Outlet
 from bardo_cli.running.signals import Signals
-from bardo_proto.home import Address
-from bardo_proto.outbox import Outbox
+from bardo_proto.backlog import Backlog
+from bardo_proto.destinations import destination, open_outbox
+from bardo_proto.home import Home
 
 EXIT_CANNOT_EXECUTE, EXIT_NOT_FOUND = 126, 127
 
@@ -34,7 +35,7 @@ def record(
     otlp: bool | None = None,
 ) -> int:
     """The agent's return code: below zero, the signal that killed it."""
-    address = Address.parse(connect)
+    address = destination(connect)
     with contextlib.ExitStack() as stack:
         signals = stack.enter_context(contextlib.closing(Signals()))
         outlet = Outlet(pipe)
@@ -49,9 +50,10 @@ def record(
             warn(f"{command[0]}: {'command not found' if is_absent else error.strerror}")
             return EXIT_NOT_FOUND if is_absent else EXIT_CANNOT_EXECUTE
         signals.pass_to(agent)
-        outbox = Outbox(address, golem, _BUFFERED_EVENTS, _BUFFERED_BYTES, relayed=True)
+        outbox = open_outbox(address, golem, _BUFFERED_EVENTS, _BUFFERED_BYTES, relayed=True)
         stack.callback(outbox.close)
-        host = stack.enter_context(contextlib.closing(Host(None if connect else address, settings)))
+        at_home = None if connect else Home.default().address
+        host = stack.enter_context(contextlib.closing(Host(at_home, settings)))
         outlet.start(agent, outbox)
         while agent.poll() is None:
             if signal.SIGWINCH in signals.wait(1.0):
@@ -77,7 +79,7 @@ def exit_as(returncode: int) -> int:
     return 128 - returncode
 
 
-def _settle(outbox: Outbox, host: Host, signals: Signals) -> None:
+def _settle(outbox: Backlog, host: Host, signals: Signals) -> None:
     """For as long as a daemon keeps answering, or until we are told to stop."""
     host.step_in()
     pending, deadline = outbox.pending, time.monotonic() + _PATIENCE_S
@@ -89,14 +91,14 @@ def _settle(outbox: Outbox, host: Host, signals: Signals) -> None:
             pending, deadline = outbox.pending, time.monotonic() + _PATIENCE_S
 
 
-def _report(outbox: Outbox, host: Host) -> None:
+def _report(outbox: Backlog, host: Host) -> None:
     with contextlib.suppress(OSError):  # the agent's status matters more than our last words
         if outbox.refused:
             warn(f"{_events(outbox.refused)} refused; the last: {outbox.last_error}")
         if outbox.dropped:
             warn(f"{_events(outbox.dropped)} dropped, as the daemon did not keep up")
         if pending := outbox.pending:
-            cause = outbox.trouble or host.trouble or f"no daemon answers at {outbox.address}"
+            cause = outbox.trouble or host.trouble or outbox.holdup
             warn(f"{_events(pending)} not confirmed as recorded: {cause}")
 
 

@@ -8,7 +8,7 @@ from bardo_daemon.config import Config
 from bardo_proto.errors import BardoError
 
 # They reach beyond the one agent, and would come and go with it.
-_LEFT_OUT = ("follow", "ws", "otlp", "listen", "metrics")
+_LEFT_OUT = ("follow", "ws", "otlp", "nats", "listen", "metrics")
 
 
 def borrow(file: Path | None) -> tuple[Config, str | None]:
@@ -20,4 +20,6 @@ def borrow(file: Path | None) -> tuple[Config, str | None]:
     if not (unused := [key for key in _LEFT_OUT if getattr(config, key)]):
         return config, None
     notice = f"{file}: not using {', '.join(unused)}, which only `bardo daemon` does"
-    return replace(config, follow=(), ws=(), otlp=None, listen=None, metrics=None), notice
+    return replace(
+        config, follow=(), ws=(), otlp=None, nats=None, listen=None, metrics=None
+    ), notice

@@ -11,7 +11,7 @@ import time
 import tty
 
 from bardo_cli.running.sorter import Sorter
-from bardo_proto.outbox import Outbox
+from bardo_proto.backlog import Backlog
 
 _STDOUT = 1
 _READ_BYTES = 1 << 16
@@ -42,7 +42,7 @@ class Outlet:
             size = termios.tcgetwinsize(_STDOUT) if os.isatty(_STDOUT) else (24, 80)
             termios.tcsetwinsize(self._ours, size)
 
-    def start(self, agent: subprocess.Popen[bytes], outbox: Outbox) -> None:
+    def start(self, agent: subprocess.Popen[bytes], outbox: Backlog) -> None:
         os.close(self.agents_end)
         threading.Thread(target=self._pump, args=(agent, outbox), daemon=True).start()
 
@@ -52,7 +52,7 @@ class Outlet:
     def wait_until_empty(self, timeout_s: float) -> bool:
         return self._closed.wait(timeout_s)
 
-    def _pump(self, agent: subprocess.Popen[bytes], outbox: Outbox) -> None:
+    def _pump(self, agent: subprocess.Popen[bytes], outbox: Backlog) -> None:
         sorter, late_bytes = Sorter(outbox.put), 0
         try:
             while late_bytes < _LAST_WORDS_BYTES:

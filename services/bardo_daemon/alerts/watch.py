@@ -34,8 +34,10 @@ def attach(parts: Parts) -> Iterator[None]:
 
     def notice_silences() -> float:
         uptime_s, now = time.monotonic() - started, time.time()
+        lag_s = parts.ingest.lag_s(now)
         for golem, head in desk.archive.heads.items():
-            for alert in crossings.wait(head, desk.now(golem) - head.heard_at, uptime_s, now):
+            quiet_s = desk.now(golem) - head.heard_at - lag_s
+            for alert in crossings.wait(head, quiet_s, uptime_s, now):
                 courier.take(alert)
         return _SILENCES_EVERY_S
 

@@ -12,10 +12,9 @@ from bardo_daemon.files.lines import Skip
 from bardo_daemon.files.mending import event_in
 from bardo_daemon.files.reports import Reports
 from bardo_daemon.files.traces import Traced
+from bardo_proto.destinations import Destination, open_outbox
 from bardo_proto.errors import BardoError, DaemonAbsent
 from bardo_proto.events import Decoded
-from bardo_proto.home import Address
-from bardo_proto.outbox import Outbox
 from bardo_proto.wire import DEFAULT_GOLEM, BaseState, Bookmark, Row, Tag
 
 _BUFFERED_EVENTS, _BUFFERED_BYTES = 10_000, 16 << 20
@@ -32,7 +31,7 @@ class Sender:
     def __init__(
         self,
         inputs: list[Input],
-        address: Address,
+        address: Destination,
         golem: str | None,
         timeout_s: float,
         warn: Callable[[str], None],
@@ -40,7 +39,13 @@ class Sender:
         self._inputs, self._timeout_s, self._warn = inputs, timeout_s, warn
         self._golem, self._reports = golem or DEFAULT_GOLEM, Reports(inputs, warn)
         self._open = partial(
-            Outbox, address, golem, _BUFFERED_EVENTS, _BUFFERED_BYTES, self._report, relayed=True
+            open_outbox,
+            address,
+            golem,
+            _BUFFERED_EVENTS,
+            _BUFFERED_BYTES,
+            self._report,
+            relayed=True,
         )
         self._outbox = self._open()
         # By whether they carry what came of spans, which has keys. One is in use at a time.
@@ -133,11 +138,10 @@ class Sender:
         while not until():
             before, answered = answered, outbox.stored + outbox.refused
             if answered == before:
-                cause = outbox.trouble or f"no daemon answers at {outbox.address}"
                 given, line = self._place_of(outbox.oldest_label or 0)
                 place = self._reports.place(given, line)
                 place = place if line else f"event {answered + 1:,}"
-                raise DaemonAbsent(f"{cause}; from {place} on, nothing is confirmed")
+                raise DaemonAbsent(f"{outbox.holdup}; from {place} on, nothing is confirmed")
 
 
 def _completed(row: Row, decoded: Decoded, default_golem: str) -> bytes:

@@ -72,8 +72,12 @@ class Clerk:
         meanings = [_read(raw) for _, raw in batch.events]
         for number, (handed_at, raw), decoded in zip(count(batch.first), batch.events, meanings):
             is_new = number > run.watermark
-            if origin and is_new:
-                is_new = self._note_tag(source, origin.tags[number - batch.first])
+            posting = None
+            if origin:
+                tag = origin.tags[number - batch.first]
+                is_new, posting = is_new and self._note_tag(source, tag), tag.posting
+            if posting and not isinstance(decoded, str):
+                decoded = _with_owner(decoded, posting)
             if not isinstance(decoded, str):
                 head = heads.get(golem := decoded.golem or default_golem)
                 if head is None and len(heads) >= self.max_golems:
@@ -88,17 +92,24 @@ class Clerk:
             if not is_new:
                 continue
             # Comparisons, since each call of min or max costs a hundredth of the whole event.
-            handed_at += offset
-            if not 0.0 <= handed_at <= now:
+            shift = 0.0 if posting else offset
+            handed_at += shift
+            if posting:
+                handed_at = posting.time
+            elif not 0.0 <= handed_at <= now:
                 handed_at = min(max(handed_at, 0.0), now)
             own, latest = decoded.time, head.time if head else 0.0
             if own is not None:
-                own = own + offset if own > -offset else 0.0
+                own = own + shift if own > -shift else 0.0
                 if own > handed_at + most_ahead_s:
                     own = None
                 elif own < latest - _SAME_TIME_S:
                     source.late += 1
-            time = self.clocks.place(golem, batch.run, own, handed_at, latest)
+            if posting:
+                time = self.clocks.place_posted(golem, own, handed_at, latest)
+                self.clocks.skews[golem] = min(posting.skew, now - handed_at)
+            else:
+                time = self.clocks.place(golem, batch.run, own, handed_at, latest)
             cue = book.append(source, golem, time, now, raw, decoded)
             if cue and number > told_through:
                 news.cues.append(cue)
@@ -113,6 +124,8 @@ class Clerk:
         source.cursor = source.cursor if tag.cursor is None else tag.cursor
         is_new = tag.key is None or self.book.claim(source, tag.key)
         source.missing = min(max(source.missing + max(tag.missing, -1) * is_new, 0), MAX_COUNT)
+        if tag.posting and is_new:
+            source.dropped = min(source.dropped + max(tag.posting.dropped, 0), MAX_COUNT)
         return is_new
 
 
@@ -122,6 +135,15 @@ def _read(raw: bytes) -> Decoded | str:
         return decode(raw)
     except Refused as refusal:
         return str(refusal)
+
+
+def _with_owner(decoded: Decoded, posting: wire.Posting) -> Decoded | str:
+    """The subject decides which daemon hears an event, and who may send it, so it must agree."""
+    if decoded.golem is None:
+        return decoded._replace(golem=golem_name(posting.golems[0]))
+    if decoded.golem not in posting.golems:
+        return f"its golem_id is {decoded.golem}, but its subject names {posting.golems[0]}"
+    return decoded
 
 
 def fault_in(batch: wire.Batch) -> str | None:
@@ -139,6 +161,11 @@ def fault_in(batch: wire.Batch) -> str | None:
         return "`origin` must have one tag for each event"
     if origin.kind == "derived":  # folded as an event now, such a row would be skipped in a replay
         return "only the daemon writes derived rows"
+    for posting in (tag.posting for tag in origin.tags if tag.posting):
+        if not (posting.golems and posting.golems[0]):
+            return "a posting must name a Golem"
+        if not (0 <= posting.time < wire.LATEST_TIME and abs(posting.skew) < wire.LATEST_TIME):
+            return "a posting's time and skew must be within the calendar"
     texts = (text for tag in origin.tags for text in (tag.key, tag.cursor) if text)
     if max(map(len, [origin.name, *texts])) > MAX_TAG_CHARS:
         return f"an origin's name, a key and a cursor have at most {MAX_TAG_CHARS:,} characters"

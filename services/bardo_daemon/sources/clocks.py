@@ -41,7 +41,9 @@ class LiveClocks:
 
     def __init__(self, delays: dict[str, float]) -> None:
         self.delays = delays
-        self._set_by: dict[str, str] = {}
+        self._set_by: dict[str, str | None] = {}
+        # For a Golem on a shared stream: our clock, less the stream's, which its delay is from.
+        self.skews: dict[str, float] = {}
         self._moved: dict[str, float] = {}
 
     def take_moved(self) -> dict[str, float]:
@@ -51,17 +53,25 @@ class LiveClocks:
 
     def copy(self) -> "LiveClocks":
         twin = LiveClocks(dict(self.delays))
-        twin._set_by = dict(self._set_by)
+        twin._set_by, twin.skews = dict(self._set_by), dict(self.skews)
         return twin
 
     def now(self, golem: str, our_clock: float) -> float:
-        return our_clock - self.delays.get(golem, 0.0)
+        return our_clock - self.skews.get(golem, 0.0) - self.delays.get(golem, 0.0)
+
+    def place_posted(self, golem: str, own: float | None, posted_at: float, latest: float) -> float:
+        """As `place`, from the stream and the log alone, so that a rebuild comes out alike."""
+        delay = self.delays.get(golem)
+        if own is None and (delay is None or posted_at - delay > latest + _REANCHOR_S):
+            own = posted_at
+        return self.place(golem, None, own, posted_at, latest)
 
     def place(
-        self, golem: str, run: str, own: float | None, handed_at: float, latest: float
+        self, golem: str, run: str | None, own: float | None, handed_at: float, latest: float
     ) -> float:
         """The timeline time of an event, given that of the Golem's previous one."""
-        if own is None and self._set_by.get(golem) != run:
+        self.skews.pop(golem, None)
+        if own is None and run and self._set_by.get(golem) != run:
             own = handed_at
         if own is None or own < latest - _REANCHOR_S:
             # Pinned to the previous event, a living agent would read as silent.

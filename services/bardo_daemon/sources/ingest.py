@@ -42,6 +42,8 @@ class Ingest:
         self.recorder, self.recording = recorder, True
         # Each is told once of each event, when viewers are.
         self.watchers: list[Callable[[Vitals], None]] = []
+        # For each source that is working through a backlog: the time that it has reached.
+        self.catching_up: dict[str, float] = {}
         self._logger = logger
         clocks = LiveClocks(recorder.archive.log.delays())
         self._storing = self._showing = Clerk(recorder, clocks, ProducerOffsets(), max_golems)
@@ -60,6 +62,11 @@ class Ingest:
     @property
     def clocks(self) -> LiveClocks:
         return self._showing.clocks
+
+    def lag_s(self, now: float) -> float:
+        """For this long a Golem may have been speaking, in events that are not yet read."""
+        reached = min(self.catching_up.copy().values(), default=now)
+        return max(now - reached, 0.0) if self.recording else 0.0
 
     def accept(
         self, batches: list[wire.Batch], now: float

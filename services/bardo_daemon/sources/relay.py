@@ -1,11 +1,12 @@
 """What every source's thread needs: a way into the log, and a way to tell of its troubles."""
 
+import asyncio
 import contextlib
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
-from typing import Literal
+from collections.abc import Callable, Coroutine, Iterator
+from typing import Any, Literal
 
 from structlog.typing import FilteringBoundLogger
 
@@ -28,10 +29,23 @@ _STOP_WITHIN_S = 1.0
 class Relay:
     """Drops nothing. What is unconfirmed at the end lies beyond the cursor, and is read again."""
 
-    def __init__(self, address: Address, kind: wire.SourceKind, name: str) -> None:
-        self._address, self._origin = address, (kind, name)
+    def __init__(
+        self,
+        address: Address,
+        kind: wire.SourceKind,
+        name: str,
+        on_refused: Callable[[int, str], None] | None = None,
+    ) -> None:
+        """`on_refused` is given the event's place among those taken, from 1, and the cause."""
+        self._address, self._origin, self._on_refused = address, (kind, name), on_refused
+        self.taken = 0
         self._outbox: Outbox | None = None
         self._golem: str | None = None
+
+    @property
+    def confirmed(self) -> int:
+        """How many of those taken are committed, as rows or as refusals."""
+        return self.taken - (self._outbox.pending if self._outbox else 0)
 
     def offer(self, raw: bytes, tag: wire.Tag, golem: str | None, wait_s: float = 0.0) -> bool:
         """False if there is no room yet. An event that names no Golem belongs to `golem`."""
@@ -41,11 +55,14 @@ class Relay:
             self.close()
         if self._outbox is None:
             limits = _BUFFERED_EVENTS, _BUFFERED_BYTES
-            self._outbox = Outbox(self._address, golem, *limits, relayed=True, origin=self._origin)
+            self._outbox = Outbox(
+                self._address, golem, *limits, self._on_refused, relayed=True, origin=self._origin
+            )
             self._golem = golem
         raw = raw if len(raw) <= MAX_EVENT_BYTES else TOO_LONG_STAND_IN
         if has_room := self._outbox.wait_for_room(len(raw), wait_s, _USUAL_SHARE):
-            self._outbox.put(raw, tag=tag)
+            self.taken += 1
+            self._outbox.put(raw, self.taken, tag)
         return has_room
 
     def close(self) -> None:
@@ -86,3 +103,14 @@ def in_thread(work: Callable[[], None], stop: Callable[[], object]) -> Iterator[
     finally:
         stop()
         thread.join(_STOP_WITHIN_S)
+
+
+def in_own_loop(work: Coroutine[Any, Any, None]) -> contextlib.AbstractContextManager[None]:
+    loop = asyncio.new_event_loop()
+    task = loop.create_task(work)
+
+    def run() -> None:
+        with asyncio.Runner(loop_factory=lambda: loop), contextlib.suppress(asyncio.CancelledError):
+            loop.run_until_complete(task)
+
+    return in_thread(run, lambda: loop.call_soon_threadsafe(task.cancel))

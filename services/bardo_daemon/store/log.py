@@ -58,6 +58,10 @@ class Log:
         ).fetchall()
         return str(found[0][0]) if found and found[0][0] is not None else None
 
+    def cursors(self, kind: str) -> dict[str, str]:
+        query = "SELECT name, cursor FROM sources WHERE kind = ? AND cursor NOT NULL"
+        return dict(self.database.execute(query, [kind]))
+
     def page(self, golem: str | None, after: int, limit: int) -> list[Row]:
         return self._page(golem, after + 1, _LAST_POSITION, False, limit)
 

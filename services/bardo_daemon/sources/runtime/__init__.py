@@ -3,10 +3,9 @@
 import asyncio
 import contextlib
 from collections.abc import Iterator
-from functools import partial
 
 from bardo_daemon.parts import Parts
-from bardo_daemon.sources.relay import Bulletin, Relay, in_thread
+from bardo_daemon.sources.relay import Bulletin, Relay, in_own_loop
 from bardo_daemon.sources.runtime.access import Access
 from bardo_daemon.sources.runtime.dialler import Sleep, keep_dialling
 from bardo_daemon.sources.runtime.endpoint import Endpoint
@@ -28,13 +27,5 @@ def attach(parts: Parts, sleep: Sleep = asyncio.sleep) -> Iterator[None]:
             news = Bulletin(parts.logger.bind(url=name))
             session = Session(endpoint, access, cursor, parts.config.golem, relay, news)
             stack.callback(relay.close)
-            loop = asyncio.new_event_loop()
-            task = loop.create_task(keep_dialling(session, sleep))
-            stop = partial(loop.call_soon_threadsafe, task.cancel)
-            stack.enter_context(in_thread(partial(_run, loop, task), stop))
+            stack.enter_context(in_own_loop(keep_dialling(session, sleep)))
         yield
-
-
-def _run(loop: asyncio.AbstractEventLoop, task: asyncio.Task[None]) -> None:
-    with asyncio.Runner(loop_factory=lambda: loop), contextlib.suppress(asyncio.CancelledError):
-        loop.run_until_complete(task)

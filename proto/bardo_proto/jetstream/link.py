@@ -1,0 +1,183 @@
+"""A connection to some server of the cluster, and the stream that holds the events."""
+
+import asyncio
+import contextlib
+import json
+import random
+from collections import deque
+from collections.abc import AsyncIterator
+from typing import Any
+
+from bardo_proto.errors import BardoError
+from bardo_proto.hostport import HostPort
+from bardo_proto.jetstream.access import Access, Login
+from bardo_proto.jetstream.address import NatsAddress
+from bardo_proto.jetstream.subjects import EVERYTHING
+from bardo_proto.text import safe_text
+
+try:
+    from nats import errors
+    from nats.aio.client import Client, RawCredentials
+except ImportError:
+    raise BardoError(
+        "NATS needs nats-py: install Bardo with its extra, as bardo-terminal[nats]"
+    ) from None
+
+STREAM = "BARDO"
+PATIENCE_S = 2
+_REPLICAS = 3
+_NOT_CLUSTERED = 10074
+
+
+class Declined(BardoError):
+    """JetStream's answer was an error."""
+
+    def __init__(self, error: dict[str, Any]) -> None:
+        super().__init__(str(error.get("description")))
+        self.code, self.is_not_found = error.get("err_code"), error.get("code") == 404
+
+
+class Unheard(BardoError):
+    """Nothing listens on the subject."""
+
+
+class Link(Client):
+    """Any client can store a subject or headers that are not UTF-8, at which nats-py stops reading.
+
+    Such a message would be delivered again for ever, so it is mended on its way in.
+    """
+
+    async def _process_msg(
+        self, sid: int, subject: bytes, reply: bytes, data: bytes, headers: bytes
+    ) -> None:
+        if not subject.isascii():
+            subject = subject.decode(errors="replace").encode()
+        if reply and headers and not headers.startswith(b"NATS/1.0\r\n"):
+            headers = b""
+        await super()._process_msg(sid, subject, reply, data, headers)
+
+    async def ask(
+        self, subject: str, body: bytes, headers: dict[str, str] | None = None
+    ) -> dict[str, Any]:
+        try:
+            reply = await self.request(subject, body, PATIENCE_S, headers=headers)
+        except errors.NoRespondersError:
+            raise Unheard("JetStream is not enabled, or is not ready") from None
+        answer: dict[str, Any] = json.loads(reply.data)
+        if "error" in answer:
+            raise Declined(answer["error"])
+        return answer
+
+    async def api(self, call: str, **fields: object) -> dict[str, Any]:
+        return await self.ask(f"$JS.API.{call}", json.dumps(fields).encode() if fields else b"")
+
+    async def stream_for(self, subject: str) -> str:
+        """The name of the stream that holds it. If there is none, one is made for all events."""
+        names = (await self.api("STREAM.NAMES", subject=subject)).get("streams") or []
+        if len(names) > 1:
+            raise BardoError(f"{subject} is spread over the streams {', '.join(names)}: narrow it")
+        if names:
+            return str(names[0])
+        config = {"name": STREAM, "subjects": [EVERYTHING], "storage": "file"}
+        try:
+            await self.api(f"STREAM.CREATE.{STREAM}", **config, num_replicas=_REPLICAS)
+        except Declined as error:
+            if error.code != _NOT_CLUSTERED:
+                raise BardoError(f"cannot create the stream {STREAM}: {error}") from None
+            await self.api(f"STREAM.CREATE.{STREAM}", **config, num_replicas=1)
+        return STREAM
+
+
+class Dialler:
+    """Each dial tries the servers in turn, with those that the cluster has told of.
+
+    nats-py is not left to reconnect: it would send what it had buffered, out of turn.
+    """
+
+    def __init__(self, address: NatsAddress, access: Access, name: str) -> None:
+        self._address, self._access, self._name = address, access, name
+        self._servers = deque(random.sample(address.servers, len(address.servers)))
+        # For each server that was told of: the host that told, whose name its certificate bears.
+        self._told_by: dict[HostPort, str] = {}
+        self._secrets: list[str] = []
+        self._complaint: Exception | None = None
+
+    def check(self) -> None:
+        """Raises if the files cannot be used."""
+        self._options()
+
+    @contextlib.asynccontextmanager
+    async def dial(self) -> AsyncIterator[Link]:
+        link, server = await self._connect()
+        try:
+            yield link
+        finally:
+            self._learn(link, server)
+            await _hang_up(link)
+
+    def explain(self, error: BaseException) -> str:
+        """A request that is forbidden just times out: the server gives its reason separately."""
+        if isinstance(error, TimeoutError | errors.NoServersError | errors.ConnectionClosedError):
+            error = self._complaint or error
+        text = "no answer" if isinstance(error, TimeoutError) else str(error) or repr(error)
+        for secret in self._secrets:
+            text = text.replace(secret, "[redacted]")
+        return safe_text(text.removeprefix("nats: "), 300)
+
+    async def _connect(self) -> tuple[Link, HostPort]:
+        options, untried = self._options(), len(self._servers)
+        while True:
+            self._servers.rotate()
+            link, server, untried = Link(), self._servers[0], untried - 1
+            self._complaint = None
+            try:
+                await link.connect(
+                    self._address.url_of(server),
+                    name=self._name,
+                    error_cb=self._note,
+                    allow_reconnect=False,
+                    max_reconnect_attempts=1,
+                    reconnect_time_wait=0,
+                    connect_timeout=PATIENCE_S,
+                    tls_hostname=self._told_by.get(server),
+                    **options,
+                )
+            except Exception:
+                await _hang_up(link)
+                if not untried:
+                    raise
+            else:
+                return link, server
+
+    def _learn(self, link: Link, teller: HostPort) -> None:
+        if not link.discovered_servers:
+            return
+        told = {HostPort(url.hostname or "", url.port or 0) for url in link.discovered_servers}
+        host = self._told_by.get(teller, teller.host)
+        self._told_by = dict.fromkeys({teller, *told} - set(self._address.servers), host)
+        kept = [s for s in self._servers if s in self._address.servers or s in self._told_by]
+        self._servers = deque(dict.fromkeys([*kept, *self._told_by]))
+
+    def _options(self) -> dict[str, Any]:
+        login = self._access.login(self._address)
+        self._secrets = [secret for secret in (*login.words[-1:], login.seed) if secret]
+        return _login_options(login) | self._access.tls_options(self._address)
+
+    async def _note(self, error: Exception) -> None:
+        self._complaint = error
+
+
+def _login_options(login: Login) -> dict[str, Any]:
+    if not login.seed:
+        names = ("user", "password") if len(login.words) == 2 else ("token",)
+        return dict(zip(names, login.words, strict=False))
+    if not login.jwt:
+        return {"nkeys_seed_str": login.seed}
+    # Written afresh, because nats-py never returns from a file that lacks one of these lines.
+    text = f"BEGIN NATS USER JWT\n{login.jwt}\nBEGIN USER NKEY SEED\n{login.seed}\n"
+    return {"user_credentials": RawCredentials(text)}
+
+
+async def _hang_up(link: Link) -> None:
+    with contextlib.suppress(Exception):
+        await asyncio.wait_for(link.close(), PATIENCE_S)

@@ -1,0 +1,140 @@
+"""A durable pull consumer that yields the stream in order, or says that it cannot.
+
+The server redelivers out of order, and only after a wait. So nothing here relies on redelivery:
+at any break in the numbering the consumer is made again, just after the last message that we hold.
+"""
+
+import asyncio
+import contextlib
+import json
+import time
+from collections import deque
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from bardo_proto.errors import BardoError
+from bardo_proto.jetstream.link import Declined, Link
+
+if TYPE_CHECKING:
+    from nats.aio.msg import Msg
+
+_PULL_MESSAGES, _PULL_BYTES, _PULL_S = 2000, 8 << 20, 2
+_NS = 10**9
+_EPOCH = datetime.fromisoformat("1970-01-01T00:00:00Z")
+_SETTINGS = {
+    "ack_policy": "all",
+    "ack_wait": 3600 * _NS,
+    # Above all that a full disk makes us hold, so that viewers go on seeing events.
+    "max_ack_pending": 100_000,
+    # A daemon that is gone for good leaves nothing behind; one that returns makes another.
+    "inactive_threshold": 86_400 * _NS,
+}
+# How a pull ends when it has run out of time, of bytes, and of messages.
+_EXPIRED, _FILLED, _COMPLETED = "408", "exceeds maxbytes", "batch completed"
+_BROKEN = "deliveries were lost or repeated on the way"
+
+
+class Message(NamedTuple):
+    subject: str
+    headers: dict[str, str]
+    body: bytes
+    sequence: int
+    # When the server stored it, in microseconds.
+    stamp: int
+    # How many more were waiting when it was sent.
+    behind: int
+    # Our clock less the server's, if it came as soon as it was stored.
+    skew: float | None
+    ack_subject: str
+
+
+def microseconds(iso: str) -> int:
+    return (datetime.fromisoformat(iso) - _EPOCH) // timedelta(microseconds=1)
+
+
+class Consumer:
+    def __init__(self, link: Link, stream: str, name: str) -> None:
+        self._link, self._stream, self._name = link, stream, name
+        self._inbox = link.new_inbox()
+        self._arrived: deque[tuple[Msg, float]] = deque()
+        self._stirred = asyncio.Event()
+        self._sent = self._delivered = self._owed = 0
+        self._expires_at, self._is_live = 0.0, False
+
+    async def open(self, subject: str, after: int) -> float | None:
+        """Gives our clock less the server's, if it had to be made."""
+        await self._link.subscribe(self._inbox, cb=self._hear, pending_bytes_limit=0)
+        try:
+            info = await self._call("INFO")
+            is_in_step = info["delivered"]["stream_seq"] == after and not info["num_ack_pending"]
+            if is_in_step and info["config"].get("filter_subject", "") == subject:
+                self._delivered = info["delivered"]["consumer_seq"]
+                return None
+            await self._call("DELETE")
+        except Declined as error:
+            if not error.is_not_found:
+                raise
+        start = {"deliver_policy": "by_start_sequence", "opt_start_seq": after + 1}
+        config = {"durable_name": self._name, "filter_subject": subject, **start, **_SETTINGS}
+        info = await self._call("DURABLE.CREATE", stream_name=self._stream, config=config)
+        return time.time() - microseconds(info["created"]) / 1e6
+
+    async def is_drained(self) -> bool:
+        """Ask now and then. It raises if what had been sent by the last time has still not come."""
+        info = await self._call("INFO")
+        if self._sent > self._delivered and not self._arrived:
+            raise BardoError(_BROKEN)
+        self._sent = info["delivered"]["consumer_seq"]
+        self._is_live = not info["num_pending"] and self._sent == self._delivered
+        return self._is_live
+
+    async def fetch(self, wait_s: float) -> list[Message]:
+        """Whatever has come. nats-py's own `fetch` holds the first message while more may come."""
+        # By our own clock, since a server does not always say that a pull has expired.
+        if not self._owed or time.monotonic() >= self._expires_at:
+            await self._pull()
+        if not self._arrived:
+            self._stirred.clear()
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(min(wait_s, self._expires_at - time.monotonic())):
+                    await self._stirred.wait()
+        if self._link.is_closed:
+            raise BardoError("the connection was lost")
+        arrived, self._arrived = self._arrived, deque()
+        return [found for each in arrived if (found := self._read(*each))]
+
+    async def acknowledge_through(self, message: Message) -> None:
+        await self._link.publish(message.ack_subject)
+
+    async def _call(self, verb: str, **fields: object) -> dict[str, Any]:
+        return await self._link.api(f"CONSUMER.{verb}.{self._stream}.{self._name}", **fields)
+
+    async def _pull(self) -> None:
+        size = max(_PULL_BYTES, 2 * self._link.max_payload)
+        request = {"batch": _PULL_MESSAGES, "max_bytes": size, "expires": int(_PULL_S * _NS)}
+        subject = f"$JS.API.CONSUMER.MSG.NEXT.{self._stream}.{self._name}"
+        await self._link.publish(subject, json.dumps(request).encode(), self._inbox)
+        self._owed, self._expires_at = _PULL_MESSAGES, time.monotonic() + _PULL_S
+
+    async def _hear(self, message: "Msg") -> None:
+        self._arrived.append((message, time.time()))
+        self._stirred.set()
+
+    def _read(self, message: "Msg", arrival: float) -> Message | None:
+        headers = message.headers or {}
+        if not message.reply:
+            status, cause = headers.get("Status"), headers.get("Description", "no responders")
+            if _FILLED in cause.lower():
+                self._owed = 0
+            elif status != _EXPIRED and _COMPLETED not in cause.lower():
+                raise BardoError(f"the consumer says: {cause}")
+            return None
+        # $JS.ACK.[domain.account.]stream.consumer.deliveries.sequence.number.time.pending
+        tokens = message.reply.split(".")
+        sequence, number, ns, behind = map(int, tokens[5:9] if len(tokens) == 9 else tokens[7:11])
+        self._delivered, self._owed = self._delivered + 1, max(self._owed - 1, 0)
+        if number != self._delivered:
+            raise BardoError(_BROKEN)
+        skew, self._is_live = arrival - ns / _NS if self._is_live else None, not behind
+        stored = message.subject, headers, message.data, sequence, ns // 1000
+        return Message(*stored, behind, skew, message.reply)
