@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 from bardo_cli.output import warn
 from bardo_daemon.traces.listener import Listener
+from bardo_proto.backlog import Backlog
+from bardo_proto.destinations import Destination
 from bardo_proto.errors import BardoError
-from bardo_proto.home import Address, Home
+from bardo_proto.home import Home
 from bardo_proto.hostport import HostPort
-from bardo_proto.outbox import Outbox
 
 if TYPE_CHECKING:
     from bardo_daemon.traces.intake import Intake
@@ -23,14 +24,14 @@ _MAX_WARNINGS = 5
 
 class Exporting:
     def __init__(
-        self, address: Address, is_home: bool, golem: str | None, settings: Path | None
+        self, address: Destination, is_home: bool, golem: str | None, settings: Path | None
     ) -> None:
         self._address, self._is_home, self._golem = address, is_home, golem
         self._settings, self._said = settings, set[str]()
         self._listener: Listener | None = None
 
     @property
-    def outbox(self) -> Outbox | None:
+    def outbox(self) -> Backlog | None:
         """None unless an exporter has called."""
         intake = self._listener.intake if self._listener else None
         return intake.outbox if intake else None

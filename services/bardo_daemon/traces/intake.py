@@ -16,9 +16,8 @@ from bardo_daemon.traces.habit import Deed
 from bardo_daemon.traces.settings import REMEMBERED_CALLS, TraceSettings
 from bardo_daemon.traces.span import Span
 from bardo_proto import wire
+from bardo_proto.destinations import Destination, open_outbox
 from bardo_proto.errors import BardoError
-from bardo_proto.home import Address
-from bardo_proto.outbox import Outbox
 
 # Exporters give up after 10 s.
 _PATIENCE_S, _POLL_S = 5.0, 0.05
@@ -41,12 +40,12 @@ class Intake:
     """`log` is the daemon's own, if it is on this machine. It is only read."""
 
     def __init__(
-        self, address: Address, log: Path | None, settings: TraceSettings, golem: str | None
+        self, address: Destination, log: Path | None, settings: TraceSettings, golem: str | None
     ) -> None:
         self._log, self._settings, self._golem = log, settings, golem
         self._appraiser = Appraiser(settings, golem, self._recall)
         # A request is let in whole or not at all, so the outbox itself must drop nothing.
-        self.outbox = Outbox(
+        self.outbox = open_outbox(
             address, golem, _UNBOUNDED, _UNBOUNDED, self._note_refusal, True, ("trace", "otlp")
         )
         self._turn, self._backlog_bytes = threading.Lock(), 0
