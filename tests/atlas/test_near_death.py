@@ -118,3 +118,13 @@ def test_a_vitality_that_only_wavers_is_no_return():
 def test_enter_leads_to_the_moment_that_is_passing():
     assert "decision.made" in seen(lived(), 10, keys=["enter"])
     assert "Its ancestors" in seen(lived((2, STAIN)), 16, keys=["enter"])
+
+
+def test_it_returns_in_a_halo_of_its_phi():
+    def returned(phi):
+        said = BRINK + 1, {"type": "consciousness.phi_changed", "new": phi}
+        return picture(lived(said, (BRINK + 10, SURVIVED)), BRINK + 16)
+
+    low, high = returned(0.2), returned(0.7)
+    assert "Φ 0.70, as reported" in high.text()
+    assert (high.ink[:30] == 0xF4E4B8).sum() > 2 * (low.ink[:30] == 0xF4E4B8).sum() > 0
