@@ -23,7 +23,6 @@ from textual.widget import Widget
 
 from bardo_viewer.paint.canvas import BOLD, ITALIC, SPACE
 from bardo_viewer.paint.colour import channels
-from benchmarks.watching import next_tick
 
 
 @cache
@@ -79,9 +78,6 @@ def paint_with_textual(frames, size):
             planes, spans = canvas.planes.copy(), []
             sink.seek(0)
             sink.truncate()
-            gc.collect()
-            gc.freeze()  # or its collector would take most of its time
-            next_tick()
             began = time.process_time()
             planes[1] *= planes[0] != SPACE
             planes[3] &= np.uint32(BOLD | ITALIC)
@@ -97,8 +93,9 @@ def paint_with_textual(frames, size):
             sent.append(sink.getvalue().encode())
             times.append((time.process_time() - began) * 1000)
             making.append((made - began) * 1000)
+            gc.collect()
+            gc.freeze()  # or its collector would take most of its time
         app.exit()
 
     Bench(driver_class=Driver).run(size=size, auto_pilot=drive)
-    assert len(times) == len(frames), "Textual stopped early"
     return times, making, sent
