@@ -60,22 +60,39 @@ def report(name, found_ms, count):
     return kept
 
 
+def open_viewers(stack, bardo, viewers):
+    """An emitter, and a pty on its Golem for each name's flags, environment and settings."""
+    emitter = stack.enter_context(Emitter(connect=bardo.home.path))
+    emitter.emit(mood(0, 0, 0))
+    emitter.emit(clocks(0.9, 0.9, 1.0))
+    ptys = {}
+    for name, (flags, env, settings) in viewers.items():
+        ptys[name] = Pty([*BARDO, "watch", "golem", *flags], env, **settings)
+        stack.callback(ptys[name].close)
+    for pty in ptys.values():
+        Watched(pty).shows("LIVE")
+    return emitter, ptys
+
+
+def report_all(ptys, count):
+    """Gives how many kept the lead in each."""
+    with multiprocessing.get_context("spawn").Pool() as pool:
+        found = pool.map(leads_ms, [pty.chunks for pty in ptys.values()], chunksize=1)
+    print(HEADING)
+    return {name: report(name, ms, count) for name, ms in zip(ptys, found, strict=True)}
+
+
 def watch(count, load):
     """The viewers' ptys, the events stored each second, and the daemon's share of a core."""
     with contextlib.ExitStack() as stack:
         bardo = stack.enter_context(new_home())
         # Linux shares the cores among sessions. Like a service, and each viewer, it has its own.
         daemon = bardo.daemon(start_new_session=True)
-        emitter = stack.enter_context(Emitter(connect=bardo.home.path))
-        emitter.emit(mood(0, 0, 0))
-        emitter.emit(clocks(0.9, 0.9, 1.0))
-        viewers = {}
-        for name, settings in VIEWERS.items():
-            env = bardo.env | ({"NO_COLOR": "1"} if "NO_COLOR" in name else {})
-            viewers[name] = Pty([*BARDO, "watch", "golem"], env, **settings)
-            stack.callback(viewers[name].close)
-        for pty in viewers.values():
-            Watched(pty).shows("LIVE")
+        wanted = {
+            name: ([], bardo.env | ({"NO_COLOR": "1"} if "NO_COLOR" in name else {}), settings)
+            for name, settings in VIEWERS.items()
+        }
+        emitter, viewers = open_viewers(stack, bardo, wanted)
         stack.enter_context(flooded(bardo, load, "golem"))
         ask = stack.enter_context(Client(bardo.home.address, timeout_s=30)).ask
         time.sleep(5)
@@ -92,10 +109,7 @@ def main():
     parser.add_argument("--load", type=int, default=5000, help="other events a second")
     asked = parser.parse_args()
     viewers, per_s, share = watch(asked.decisions, asked.load)
-    with multiprocessing.get_context("spawn").Pool() as pool:
-        found = pool.map(leads_ms, [pty.chunks for pty in viewers.values()], chunksize=1)
-    print(HEADING)
-    kept = {n: report(n, ms, asked.decisions) for n, ms in zip(viewers, found, strict=True)}
+    kept = report_all(viewers, asked.decisions)
     # A terminal that never answers is reported, but no guarantee is made for it.
     holds = all(kept[name] == asked.decisions for name in kept if "answers" not in VIEWERS[name])
     figure = (

@@ -18,18 +18,26 @@ def size(text: str) -> tuple[int, int]:
     return int(found[1]), int(found[2])
 
 
+def _one(context: click.Context, _: click.Parameter, daemons: tuple[str, ...]) -> str | None:
+    if len(set(daemons)) > 1:
+        raise click.UsageError(
+            f"`bardo {context.info_name}` uses one daemon, so give --connect once; "
+            "only `watch` and `ambient` take several"
+        )
+    return daemons[0] if daemons else None
+
+
 _PATH = click.Path(path_type=Path, dir_okay=False)
 logs = click.argument("logs", metavar="[LOG]...", type=_PATH, nargs=-1)
 output = click.option("--output", "-o", type=_PATH, help="Write here, not to standard output.")
 golem = click.option("--golem", type=golem_name, metavar="NAME", help="Which Golem.")
-connect = click.option(
-    "--connect",
-    metavar="ADDR",
-    help="Another daemon: tcp://HOST:PORT (see `bardo keys`), its home, or ipc://SOCKET_DIRECTORY.",
-)
+_DAEMON = "Another daemon: tcp://HOST:PORT (see `bardo keys`), its home, or ipc://SOCKET_DIRECTORY."
+connect = click.option("--connect", metavar="ADDR", multiple=True, callback=_one, help=_DAEMON)
 send_to = click.option(
     "--connect",
     metavar="ADDR",
+    multiple=True,
+    callback=_one,
     help="Another daemon (tcp://HOST:PORT, its home, or ipc://SOCKET_DIRECTORY), or a fleet's "
     "stream (nats://HOST:PORT).",
 )

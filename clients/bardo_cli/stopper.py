@@ -1,11 +1,12 @@
-"""The signals that end a daemon, from its first moment."""
+"""The signals that end a daemon or a relay, from its first moment."""
 
 import signal
 import sys
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-if TYPE_CHECKING:
-    from bardo_daemon.serve.server import Server
+
+class Server(Protocol):
+    def stop(self) -> None: ...
 
 
 class Stopper:
@@ -18,7 +19,7 @@ class Stopper:
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
                 signal.signal(number, self._hear)
 
-    def serve(self, server: "Server") -> None:
+    def serve(self, server: Server) -> None:
         self._server = server
         if self._is_asked:  # Python discards an exit that is raised within a finaliser
             server.stop()

@@ -2,16 +2,14 @@
 
 from collections.abc import Iterator
 
-import zmq
-
-from bardo_proto import sockets, wire
+from bardo_proto import wire
 from bardo_proto.home import Address
-from bardo_viewer.remote_line import RemoteLine
+from bardo_proto.lines import open_line
 
 
 class Channel:
     def __init__(self, address: Address) -> None:
-        self._line = RemoteLine(address) if address.tcp else _LocalLine(address)
+        self._line = open_line(address)
 
     @property
     def refusal(self) -> str | None:
@@ -28,34 +26,12 @@ class Channel:
         self._line.send(wire.pack(query))
 
     def replies(self) -> Iterator[wire.AnyReply]:
-        return self._line.replies()
+        """A relay's word that its daemon is away is no reply: the pulse tells of that."""
+        replies = map(wire.read_reply, self._line.replies())
+        return (one for one in replies if not (isinstance(one, wire.Failure) and one.absent))
 
     def feed(self) -> Iterator[wire.FeedMessage]:
-        return map(wire.read_feed, self._line.feed())
+        return (wire.read_feed(body) for _, body in self._line.feed())
 
     def close(self) -> None:
         self._line.close()
-
-
-class _LocalLine:
-    refusal = None
-
-    def __init__(self, address: Address) -> None:
-        context: sockets.Context = zmq.Context.instance()
-        self._feed = sockets.connect(context, zmq.SUB, address, "feed")
-        self._queries = sockets.connect(context, zmq.DEALER, address, "query")
-        self.subscribe, self.unsubscribe = self._feed.subscribe, self._feed.unsubscribe
-
-    def send(self, message: bytes) -> None:
-        if self._queries.poll(0, zmq.POLLOUT):
-            self._queries.send(message)
-
-    def replies(self) -> Iterator[wire.AnyReply]:
-        return (wire.read_reply(body) for *_, body in sockets.drain(self._queries, 16))
-
-    def feed(self) -> Iterator[bytes]:
-        return (body for _, body in sockets.drain(self._feed, 2000))
-
-    def close(self) -> None:
-        self._feed.close()
-        self._queries.close()

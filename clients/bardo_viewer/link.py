@@ -12,14 +12,13 @@ from bardo_proto.snapshot import Snapshot
 from bardo_viewer.body.scene import Connection
 from bardo_viewer.channel import Channel
 from bardo_viewer.pilot import Pilot, pruned
+from bardo_viewer.presence import LOST_AFTER_S, TOPICS, Presence
 from bardo_viewer.questions import Questions
 from bardo_viewer.stage import Stage
 
-LOST_AFTER_S = 3 * wire.PULSE_EVERY_S
 # A cue older than this when it gets here is history: listed, not performed.
 FRESH_S = 10.0
 PAGE = 200
-_CONNECTING_S = 0.5
 _WANTS_EVERY_S = 0.06
 # A playback that sends no frame for this long has been closed by a daemon that thought us gone.
 _CLOSED_AFTER_S = 5.0
@@ -52,26 +51,25 @@ class Link:
     ) -> None:
         self._stage, self._address, self._golem, self._replay = stage, address, golem, replay
         self.pilot = Pilot(stage, self._on_playing, self._go_live)
-        self._pulse: wire.Pulse | None = None
+        self._presence = Presence()
         self._run: str | None = None
         self._polled_at: float | None = None
-        self._heard_at = self._framed_at = 0.0
+        self._framed_at = 0.0
         self._wanted_at, self._spoken = -math.inf, stage.lead.spoken
         self._open()
 
     def poll(self, now: float) -> bool:
         """True if a new snapshot has come."""
         before = self._stage.snapshot
-        if self._polled_at is None:
-            self._heard_at = now
-        elif now - self._polled_at > FRESH_S:  # we slept, and what is queued is stale
+        # If we slept, what is queued is stale.
+        if self._polled_at is not None and now - self._polled_at > FRESH_S:
             self.close()
             self._open()
         self._polled_at = self._questions.now = now
         for message in self._channel.feed():
             self._on_feed(message, now)
         self._questions.hear()
-        if now - self._heard_at > LOST_AFTER_S:
+        if self._presence.unheard_s(now) > LOST_AFTER_S:
             self._run = None
         if self._run is None:
             self.pilot.abandon()
@@ -93,11 +91,15 @@ class Link:
     def close(self) -> None:
         self._channel.close()
 
+    @property
+    def _pulse(self) -> wire.Pulse | None:
+        return self._presence.pulse
+
     def _open(self) -> None:
         self._channel = Channel(self._address)
         self._questions = Questions(self._channel)
-        self._channel.subscribe(wire.ALERT_TOPIC)
-        self._channel.subscribe(wire.PULSE_TOPIC)
+        for topic in TOPICS:
+            self._channel.subscribe(topic)
         self._run = None
         self._stream: str | None = None
         self._start_again(0)
@@ -127,9 +129,9 @@ class Link:
             self._channel.subscribe(wire.topic("frame", stream))
 
     def _on_feed(self, message: wire.FeedMessage, now: float) -> None:
-        self._heard_at = now
+        self._presence.hear(message, now)
         if isinstance(message, wire.Pulse):
-            self._pulse, self._golem = message, self._golem or message.latest
+            self._golem = self._golem or message.latest
             if message.run != self._run:
                 self._run = message.run
                 if message.position < self._stage.lead.newest_entry:  # it has another log now
@@ -138,7 +140,10 @@ class Link:
                 self._start_again(message.position)
         elif isinstance(message, wire.Alert):
             self._stage.alert(message)
-        elif message.run != self._run or message.stream != self._stream:
+        elif isinstance(message, wire.Adrift) or (message.run, message.stream) != (
+            self._run,
+            self._stream,
+        ):
             return
         elif isinstance(message, wire.Frame):
             self._framed_at = now
@@ -278,13 +283,8 @@ class Link:
             self.watch(name)
 
     def _connection(self, now: float) -> Connection:
-        unheard_s = now - self._heard_at
-        if self._run is None and self._channel.refusal:
-            return Connection("refused", why=self._channel.refusal)
-        if self._pulse is None:
-            return Connection("connecting" if unheard_s < _CONNECTING_S else "lost")
-        if self._run is None:
-            return Connection("lost", lost_s=unheard_s)
+        if self._run is None or self._pulse is None:
+            return self._presence.absence(self._channel.refusal, now)
         seen = self._stage.snapshot
         has_no_present = seen.playback and seen.playback.now is None if seen else self._replay
         recording = self._pulse.recording or bool(has_no_present)

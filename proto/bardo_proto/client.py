@@ -11,7 +11,15 @@ import zmq
 from bardo_proto import sockets, wire
 from bardo_proto.errors import BardoError, DaemonAbsent, KeyRefused
 from bardo_proto.home import Address
-from bardo_proto.remote_wire import GetRights, Rights, dismissal, only_views, read_rights
+from bardo_proto.remote_wire import (
+    GetRights,
+    Rights,
+    dismissal,
+    only_views,
+    read_rights,
+    takes_no_events,
+)
+from bardo_proto.text import safe_text
 
 Ask = Callable[[wire.AnyQuery], wire.AnyReply]
 _R = TypeVar("_R", bound=wire.Reply)
@@ -53,6 +61,8 @@ class Client:
         while self._socket.poll(max(0, int((deadline - time.monotonic()) * 1000))):
             reply = read(self._socket.recv())
             if reply.id == query.id:
+                if isinstance(reply, wire.Failure) and reply.absent:
+                    raise DaemonAbsent(safe_text(reply.message))
                 return reply
             if self._address.tcp and (why := dismissal(reply)):
                 raise KeyRefused(why)
@@ -69,5 +79,7 @@ def require_right_to_emit(address: Address) -> None:
     """Raises at once where waiting would not help. A daemon that is away may yet come."""
     if address.tcp:
         with contextlib.suppress(DaemonAbsent), Client(address) as client:
-            if not (rights := client.rights()).may_emit:
+            if (rights := client.rights()).relay_of:
+                raise BardoError(takes_no_events(rights.relay_of))
+            if not rights.may_emit:
                 raise KeyRefused(only_views("emit", rights.name, rights.key))

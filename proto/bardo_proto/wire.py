@@ -116,7 +116,14 @@ class Alert(Message, tag="alert"):
     rule: str
 
 
-FeedMessage = Pulse | Frame | Cued | Alert
+class Adrift(Message, tag="adrift"):
+    """From a relay that does not hear its daemon."""
+
+    why: str
+
+
+FeedMessage = Pulse | Frame | Cued | Alert | Adrift
+ADRIFT_TOPIC = b"adrift\n"
 ALERT_TOPIC = b"alert\n"
 PULSE_TOPIC = b"pulse\n"
 
@@ -143,6 +150,8 @@ class Reply(Message, kw_only=True):
 
 class Failure(Reply, tag="failure"):
     message: str
+    # From a relay: the daemon gave no answer.
+    absent: bool = False
 
 
 class GetStatus(Query, tag="get_status"):

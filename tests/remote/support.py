@@ -37,6 +37,15 @@ class Site:
         eventually(lambda: accepts(self.port), "the port")
         return process
 
+    def relay(self, name="relay", port=None, **options):
+        """Another site, whose port is a relay of this one's."""
+        far = Site(self.client(name, port=port), self._folder)
+        self._clients.append(far)
+        flags = "--connect", far.bardo.address, "--listen", f"127.0.0.1:{far.port}"
+        far.process = far.bardo.start("relay", *flags, **options)
+        eventually(lambda: accepts(far.port), "the relay's port")
+        return far
+
     def client(self, name="laptop", rights="view", port=None, paired=True):
         client = Bardo(self._folder / name)
         self._clients.append(client)
@@ -66,6 +75,10 @@ class Site:
         dealer.connect(f"tcp://127.0.0.1:{self.port}")
         return dealer
 
+    def hang_up(self):
+        for dealer in self._sockets:
+            dealer.close(linger=0)
+
     def close(self):
         self._context.destroy(linger=0)
         for client in self._clients:
@@ -92,7 +105,12 @@ class Proxy:
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port, self.crossed = self._listener.getsockname()[1], bytearray()
         self._to_port, self._ends, self._silent = to_port, [], set()
+        self._ended = set()
         threading.Thread(target=self._accept, daemon=True).start()
+
+    @property
+    def open_connections(self):
+        return len({*self._ends[::2]} - self._ended)
 
     def go_silent(self):
         self._silent.update(self._ends)
@@ -119,6 +137,7 @@ class Proxy:
                 if source not in self._silent:
                     self.crossed += data
                     sink.sendall(data)
+        self._ended.add(source)
         with contextlib.suppress(OSError):
             if source not in self._silent:
                 sink.shutdown(socket.SHUT_RDWR)

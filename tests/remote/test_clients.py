@@ -11,8 +11,8 @@ import pytest
 from bardo_proto import Emitter, handshake, sockets, wire
 from bardo_proto.client import Client, require_right_to_emit
 from bardo_proto.errors import DaemonAbsent, KeyRefused, NotADaemon
+from bardo_proto.remote_line import SILENT_AFTER_S, RemoteLine
 from bardo_viewer.channel import Channel
-from bardo_viewer.remote_line import SILENT_AFTER_S, RemoteLine
 from tests.remote.support import free_port
 from tests.support.logs import decision, jsonl, marker, mood
 from tests.support.processes import eventually
@@ -142,7 +142,7 @@ def test_a_line_is_rebuilt_after_silence(site, proxy):
         time.sleep(2 * wire.PULSE_EVERY_S)
         assert not list(line.feed())
         now += SILENT_AFTER_S + 1
-        assert isinstance(wire.read_feed(eventually(lambda: list(line.feed()))[0]), wire.Pulse)
+        assert eventually(lambda: list(line.feed()))[0][0] == wire.PULSE_TOPIC
         assert line.refusal is None
 
 

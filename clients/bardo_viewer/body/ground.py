@@ -109,7 +109,7 @@ def status(scene: Scene) -> tuple[str, str, int]:
         return "✗ KEY REFUSED", link.why, WARNING
     if link.state == "lost":
         since = "none has answered yet" if link.lost_s is None else f"for {span(link.lost_s)}"
-        return "✗ DAEMON LOST", since, WARNING
+        return "✗ DAEMON LOST", f"{since} · {link.why}" if link.why else since, WARNING
     if seen is None:
         return "○ AGENT SILENT", "no events yet", WARNING
     if playback := seen.playback:

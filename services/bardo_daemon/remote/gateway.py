@@ -25,9 +25,14 @@ QUIET_S = 10.0
 SWEEP_EVERY_S = 0.25
 
 
+def attach(parts: Parts) -> contextlib.AbstractContextManager[None]:
+    return serving(parts.home, HostPort.to_listen_on(parts.config.listen or ""), parts.logger)
+
+
 @contextlib.contextmanager
-def attach(parts: Parts) -> Iterator[None]:
-    listen = HostPort.to_listen_on(parts.config.listen or "")
+def serving(
+    home: Home, listen: HostPort, logger: FilteringBoundLogger, relay_of: str | None = None
+) -> Iterator[None]:
     stopping = threading.Event()
 
     def serve() -> None:
@@ -35,10 +40,10 @@ def attach(parts: Parts) -> Iterator[None]:
             try:
                 gateway.step(time.monotonic(), SWEEP_EVERY_S / 2)
             except Exception as error:  # such as too many open files; the port must stay guarded
-                parts.logger.error("cannot serve remote clients", cause=repr(error))
+                logger.error("cannot serve remote clients", cause=repr(error))
                 stopping.wait(SWEEP_EVERY_S)
 
-    with contextlib.closing(Gateway(parts.home, listen, parts.logger)) as gateway:
+    with contextlib.closing(Gateway(home, listen, logger, relay_of)) as gateway:
         thread = threading.Thread(target=serve, name="bardo-gateway", daemon=True)
         thread.start()
         try:
@@ -49,9 +54,15 @@ def attach(parts: Parts) -> Iterator[None]:
 
 
 class Gateway:
-    def __init__(self, home: Home, listen: HostPort, logger: FilteringBoundLogger) -> None:
+    def __init__(
+        self,
+        home: Home,
+        listen: HostPort,
+        logger: FilteringBoundLogger,
+        relay_of: str | None = None,
+    ) -> None:
         self.peers: dict[bytes, Peer] = {}
-        self._daemon, self._logger = home.address, logger
+        self._daemon, self._logger, self._relay_of = home.address, logger, relay_of
         self._sweep_at = 0.0
         # Each is hung up on a moment after it was told why, so that the reason gets through.
         self._dismissed: dict[int, float] = {}
@@ -118,7 +129,8 @@ class Gateway:
         self._read_events()
         key, descriptor = str(frame.get("User-Id")), int(frame.get(zmq.SRCFD))
         if len(self.peers) >= MAX_PEERS:
-            self._dismiss(sender, descriptor, f"the daemon already serves {MAX_PEERS} clients", now)
+            who = "relay" if self._relay_of else "daemon"
+            self._dismiss(sender, descriptor, f"the {who} already serves {MAX_PEERS} clients", now)
             return None
         self.peers[sender] = Peer(self._port.router, self._daemon, sender, key, descriptor)
         return self.peers[sender]
@@ -132,6 +144,7 @@ class Gateway:
             if isinstance(target, Subscribe):
                 peer.subscribe(target)
             elif isinstance(target, Rights):
+                target.relay_of = self._relay_of
                 send_to(self._port.router, peer.route, wire.pack(target))
             elif not peer.pass_in(target, message):
                 raise wire.BadMessage("too many requests at once: read the replies first", id)

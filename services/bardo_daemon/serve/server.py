@@ -1,24 +1,20 @@
 """The daemon's one loop, which owns the sockets and the log's connection."""
 
-import contextlib
 import math
-import stat
 import time
 from collections.abc import Callable
 
 import zmq
 
+from bardo_daemon.serve.binding import Binding
 from bardo_daemon.serve.desk import Desk
 from bardo_daemon.serve.feed import Feed
 from bardo_daemon.serve.inquiries import Inquiries
 from bardo_daemon.serve.intake import Intake
 from bardo_daemon.sources.ingest import Ingest
 from bardo_proto import sockets
-from bardo_proto.errors import BardoError
 from bardo_proto.home import Address, SocketName
 
-# Well above any batch that keeps to the limits: a larger message costs its sender the connection.
-_MAX_MESSAGE_BYTES = 16 << 20
 _LONGEST_WAIT_S = 0.1
 
 # A few milliseconds of work between frames. It gives the seconds until it wants its next turn.
@@ -32,14 +28,11 @@ class Server:
     """
 
     def __init__(self, address: Address, desk: Desk, ingest: Ingest | None) -> None:
-        self._address, self._desk = address, desk
+        self._binding, self._desk = Binding(address), desk
         self._stopping = False
         self._chores: dict[Chore, float] = {}
-        self._context: sockets.Context = zmq.Context()
         self._poller = zmq.Poller()
-        self._bound: list[SocketName] = []
         try:
-            address.make_private()
             self._publisher = self._bind("feed", zmq.XPUB)
             self._producers = self._bind("ingest", zmq.ROUTER) if ingest else None
             self._askers = self._bind("query", zmq.ROUTER)
@@ -78,27 +71,9 @@ class Server:
 
     def close(self) -> None:
         self._desk.deriver.close()
-        self._context.destroy(linger=0)
-        for name in self._bound:
-            self._address.path(name).unlink(missing_ok=True)
-        if self._bound:
-            with contextlib.suppress(OSError):
-                self._address.directory.rmdir()
+        self._binding.close()
 
     def _bind(self, name: SocketName, kind: int) -> sockets.Socket:
-        path = self._address.path(name)
-        # ZeroMQ would delete whatever is there.
-        with contextlib.suppress(FileNotFoundError):
-            if not stat.S_ISSOCK(path.lstat().st_mode):
-                raise BardoError(f"{path} is in the way of a socket: move it")
-        socket = sockets.open_socket(self._context, kind)
-        socket.maxmsgsize, socket.sndhwm = _MAX_MESSAGE_BYTES, 256
-        if kind == zmq.XPUB:
-            socket.setsockopt(zmq.XPUB_VERBOSE, 1)  # to greet each new viewer with a pulse
-        else:
-            socket.rcvhwm = 8
-        socket.bind(self._address.endpoint(name))
-        path.chmod(0o600)
-        self._bound.append(name)
+        socket = self._binding.bind(name, kind)
         self._poller.register(socket, zmq.POLLIN)
         return socket

@@ -1,4 +1,4 @@
-"""A viewer's one socket to a daemon on another machine, rebuilt whenever it falls silent."""
+"""One socket to a daemon on another machine, rebuilt whenever it falls silent."""
 
 import math
 import threading
@@ -12,7 +12,7 @@ import zmq
 from bardo_proto import sockets, wire
 from bardo_proto.errors import BardoError, DaemonAbsent
 from bardo_proto.home import Address
-from bardo_proto.remote_wire import FRAME_PREFIX, SUBSCRIBE_EVERY_S, Subscribe, dismissal
+from bardo_proto.remote_wire import FRAME_PREFIX, SUBSCRIBE_EVERY_S, Subscribe, dismissal_in
 
 # A broken network says nothing, and ZeroMQ would wait on it for ever.
 SILENT_AFTER_S = 6 * wire.PULSE_EVERY_S
@@ -23,16 +23,28 @@ _MAX_WAITING = 2000
 class RemoteLine:
     """Dialling waits for the resolver and the daemon, so it has a thread. Nothing else waits."""
 
-    def __init__(self, address: Address, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(
+        self,
+        address: Address,
+        clock: Callable[[], float] = time.monotonic,
+        silent_after_s: float = SILENT_AFTER_S,
+    ) -> None:
+        # Why the daemon will not talk to us, and why the last dialling found none.
         self.refusal: str | None = None
-        self._address, self._clock = address, clock
+        self.absence: str | None = None
+        self._address, self._clock, self._silent_after_s = address, clock, silent_after_s
         self._topics: list[bytes] = []
-        self._replies: deque[wire.AnyReply] = deque(maxlen=_MAX_WAITING)
-        self._feed: deque[bytes] = deque(maxlen=_MAX_WAITING)
+        self._replies: deque[bytes] = deque(maxlen=_MAX_WAITING)
+        self._feed: deque[list[bytes]] = deque(maxlen=_MAX_WAITING)
         self._socket: sockets.Socket | None = None
         self._dialling: Future[sockets.Socket] | None = None
         self._dial_at = self._subscribe_at = self._heard_at = -math.inf
         self._frames_read = 0
+
+    @property
+    def watched(self) -> list[sockets.Socket]:
+        """To wait on."""
+        return [] if self._socket is None else [self._socket]
 
     def subscribe(self, topic: bytes) -> None:
         self._topics.append(topic)
@@ -52,12 +64,12 @@ class RemoteLine:
             return False
         return True
 
-    def replies(self) -> Iterator[wire.AnyReply]:
+    def replies(self) -> Iterator[bytes]:
         self._step()
         while self._replies:
             yield self._replies.popleft()
 
-    def feed(self) -> Iterator[bytes]:
+    def feed(self) -> Iterator[list[bytes]]:
         self._step()
         while self._feed:
             yield self._feed.popleft()
@@ -79,14 +91,14 @@ class RemoteLine:
             if topic:
                 self.refusal = None
                 self._frames_read += topic[0].startswith(FRAME_PREFIX)
-                self._feed.append(body)
-            elif why := dismissal(reply := wire.read_reply(body)):
+                self._feed.append([topic[0], body])
+            elif why := dismissal_in(body):
                 self.refusal = why
                 self._hang_up(now + DIAL_AGAIN_S)
                 return
             else:
-                self._replies.append(reply)
-        if now - self._heard_at > SILENT_AFTER_S:
+                self._replies.append(body)
+        if now - self._heard_at > self._silent_after_s:
             self._hang_up(now)
         elif now >= self._subscribe_at:
             self._send_subscription()
@@ -103,9 +115,9 @@ class RemoteLine:
             dialled, self._dialling = self._dialling, None
             self._heard_at, self._dial_at = now, now + DIAL_AGAIN_S
             try:
-                self._socket = dialled.result()
-            except (DaemonAbsent, OSError, zmq.ZMQError):
-                self.refusal = None
+                self._socket, self.absence = dialled.result(), None
+            except (DaemonAbsent, OSError, zmq.ZMQError) as error:
+                self.refusal, self.absence = None, str(error)
             except BardoError as error:
                 self.refusal = str(error)
 
