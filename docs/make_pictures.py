@@ -44,6 +44,7 @@ PICTURES = {
         ],
     ),
 }
+FILMS = {"fright": ("life", "--from +30s --to +39s --size 112x31")}
 _GAP = 6
 
 
@@ -66,7 +67,17 @@ def frame(scenario, second, options):
     return Image.open(io.BytesIO(drawn.stdout))
 
 
+def film(name):
+    scenario, options = FILMS[name]
+    with tempfile.NamedTemporaryFile() as events:
+        record(scenario, events)
+        command = [*BARDO, "export", events.name, "--output", FOLDER / f"{name}.gif"]
+        subprocess.run([*command, *options.split()], check=True)
+
+
 def draw(name):
+    if name in FILMS:
+        return film(name)
     across, specs = PICTURES[name]
     frames = [frame(*spec) for spec in specs]
     width, height = frames[0].width + _GAP, frames[0].height + _GAP
@@ -75,9 +86,10 @@ def draw(name):
     for index, image in enumerate(frames):
         sheet.paste(image, (index % across * width, index // across * height))
     sheet.save(FOLDER / f"{name}.png", optimize=True)
+    return None
 
 
 if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
     with ThreadPoolExecutor(2) as pool:
-        list(pool.map(draw, sys.argv[1:] or PICTURES))
+        list(pool.map(draw, sys.argv[1:] or [*PICTURES, *FILMS]))
