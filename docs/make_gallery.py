@@ -22,6 +22,13 @@ GALLERY = {
     "strange-loop": ("strange-loop", 34, "--screen mind --size 140x48"),
     "grimoire": ("grimoire", 76, "--keys g,down,down"),
     "jamais-vu": ("jamais-vu", 9.9, "--screen grimoire"),
+    "phi": ("phi", 21.9, ""),
+    "flow": ("flow", 17, ""),
+    "skin": ("skin", 42, ""),
+    "zone": ("zone", 27, ""),
+    "dreams": ("dreams", 10.8, "--screen dreams"),
+    "entropy": ("entropy", 18, "--screen dreams"),
+    "dissolution": ("entropy", 13.5, "--screen dreams"),
 }  # fmt: skip
 
 

@@ -72,7 +72,10 @@ READINGS = {
     ),
     "votes": _reading("magi", "The MAGI's votes in the present round.", "magi.vote"),
     "phi": _reading(
-        "phi", "Its integration. High, it draws the cloud together.", "consciousness.phi_changed"
+        "phi",
+        "Its integration: the ring of light around the body.",
+        "consciousness.phi_changed, or the events of two of its five parts",
+        "The mean of those of its five parts that are not absent.",
     ),
     "regime": _reading("regime", "How the market looks to it.", "heartbeat.market_observation"),
     "tier": _reading(

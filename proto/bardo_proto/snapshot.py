@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from bardo_proto.atlas.episode import Episode
+from bardo_proto.atlas.tenor import Tenor
 from bardo_proto.cues import MarkerKind
 from bardo_proto.signals import Level
 
@@ -143,4 +144,5 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     episodes: dict[str, Episode] = {}
     # How often it has come back from near death.
     survivals: int = 0
+    tenor: Tenor = Tenor()
     playback: Playback | None = None

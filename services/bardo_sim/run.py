@@ -60,7 +60,7 @@ class Simulation:
 
     def _life(self) -> Iterator[Timed]:
         market, temperament, lot, story, _ = SCENARIOS[self.scenario]
-        quotes: Iterable[Quote] = self.prices or random_quotes(market, self.seed)
+        quotes: Iterable[Quote] = self.prices or random_quotes(market, self.seed, story.opening)
         asked_ticks = len(self.prices) if self.prices else (self.duration_s or 0) / TICK_S
         if asked_ticks > lot.lifespan_ticks:
             lot = lot._replace(lifespan_ticks=round(asked_ticks * _MARGIN))

@@ -22,6 +22,7 @@ _AMPLE = Lot(lifespan_ticks=600)
 _STIRRING = {"volatile": 1.0, "rally": 1.0, "slide": 1.0, "calm": 1.0}
 _SHOCK = {"lull": 1.0, "collapse": 1.0}
 _LIVED = Story(prelude_ticks=60, generation=2)
+_SEASONED = Story(prelude_ticks=6, seasoning=1200, reports_phi=False, opening=(("groove", 20),))
 
 
 def _atlas(opens: str, market: dict[str, float], story: Story, lot: Lot = _AMPLE) -> Scenario:
@@ -46,11 +47,28 @@ SCENARIOS = {
     "epistemic": Scenario(_CALM, lot=Lot(lifespan_ticks=600, staleness=0.13)),
     "stochastic": Scenario(_CALM, lot=Lot(lifespan_ticks=600, plague=0.13, fate=0.04)),
     "magi": Scenario({"calm": 1.0, "volatile": 1.0, "rally": 1.0}, lot=_AMPLE),
-    "phi": _atlas("hearth", _STIRRING, Story(prelude_ticks=10, reports_phi=False)),
-    "flow": _atlas("hearth", {"rally": 1.0, "crisis": 1.0}, Story()),
-    "boredom": _atlas("hearth", {"rally": 1.0, "doldrums": 1.0}, Story()),
-    "skin": _atlas("hearth", {"lull": 1.0, "volatile": 1.0, "crisis": 1.0}, Story()),
-    "zone": _atlas("hearth", _SHOCK, Story(uncharted=("crisis",))),
+    "phi": _atlas(
+        "hearth",
+        {"lull": 1.0, "crisis": 1.0, "chop": 1.0},
+        Story(prelude_ticks=13, reports_phi=False, opening=(("lull", 17), ("crisis", 4))),
+    ),
+    "flow": _atlas("hearth", {"crisis": 1.0, "groove": 1.0}, _SEASONED),
+    "boredom": _atlas("hearth", {"doldrums": 1.0}, _SEASONED),
+    "skin": _atlas(
+        "hearth",
+        _CALM,
+        Story(
+            prelude_ticks=8,
+            bedtimes=range(36, 37),
+            opening=(("lull", 14), ("crisis", 5), ("chop", 17)),
+        ),
+        Lot(lifespan_ticks=600, levy=0.15, levied=range(54, 600)),
+    ),
+    "zone": _atlas(
+        "hearth",
+        {"collapse": 1.0, "lull": 1.0},
+        Story(prelude_ticks=12, uncharted=("crisis",), opening=(("lull", 12),)),
+    ),
     "dreams": _atlas("dreams", _CALM, Story(bedtimes=range(3, 600, 40))),
     "entropy": _atlas("dreams", _CALM, Story(prelude_ticks=8, bedtimes=range(3, 600, 40))),
     "pipeline": _atlas("mind", _STIRRING, Story(prelude_ticks=15)),

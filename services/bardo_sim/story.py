@@ -24,3 +24,5 @@ class Story(NamedTuple):
     leaves_scent: bool = False
     # Without its own figure, the daemon works out Φ.
     reports_phi: bool = True
+    # Regimes that come first, each for a number of ticks.
+    opening: tuple[tuple[str, int], ...] = ()

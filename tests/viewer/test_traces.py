@@ -21,7 +21,7 @@ from tests.support.reads import Reads
 # They say which moment of whose log this is, and the title and the status line print them.
 STAMP = {"golem", "time", "position", "last_cue", "events", "clamped", "derived", "playback"}
 # The Atlas's mechanisms give accounts of their own.
-STAMP |= {"episodes"}
+STAMP |= {"episodes", "tenor"}
 NAME_OF = {field: name for name, reading in READINGS.items() for field in reading.fields}
 NAME_OF |= {f"signals.{name}": name for name in SIGNALS}
 
@@ -89,7 +89,8 @@ def test_a_click_says_what_moves_there_and_enter_leads_to_the_event(life, zone, 
     controls.click(area.x, area.y + area.height // 2)
     assert "What moves here" in shown()
     rows = stage.sheet(stage.view.modals[-1]).rows
-    assert rows[0].text == first
+    drivers = [row.text for row in rows if row.text not in ("phi", "skin")]
+    assert drivers[0] == first
     assert {"Belief shift", "Feature count", "Agreement score"} <= {row.text for row in rows}
     for expected in ("Source events", '"type": '):
         controls.press("enter")

@@ -22,5 +22,8 @@ class Bearing:
     # How far its eyes are shut at the least, and a pupil in place of its emotion's.
     lids: float = 0.0
     pupil: str | None = None
+    # A factor on its eyes, for a body that is posed smaller.
+    eye_scale: float = 1.0
+    may_blink: bool = True
     # Values of the scene, such as `manner` or `shimmer`, as the Spectre alone has them.
     posture: dict[str, object] = field(default_factory=dict)

@@ -107,7 +107,7 @@ def _between(pupil: str, *eyes: tuple[Eye, float]) -> Eye:
 def _blinks(scene: Scene) -> bool:
     spell, within = divmod(scene.shimmer, _BLINK_EVERY_S)
     at = 1 + unit_noise(seed_of(scene.golem), int(spell)) * (_BLINK_EVERY_S - 2)
-    return 0 <= within - at < _BLINK_S
+    return scene.bearing.may_blink and 0 <= within - at < _BLINK_S
 
 
 def draw_eye_pair(

@@ -35,7 +35,9 @@ class Driver(NamedTuple):
             share = _within((seen.time - held.since - _HELD_FROM_S) / (_HELD_BY_S - _HELD_FROM_S))
             return held.strength * share or None
         if (level := seen.signals.get(self.name)) is None:
-            return None
+            # The five-part Φ stands in. Low, that is routine and not a scattered mind.
+            phi = seen.tenor.phi if self.name == "coherence" else None
+            return None if phi is None else max(phi, self.none_at)
         if self.scale == "struck":
             return math.inf if level.struck_s is None else level.struck_s
         return level.value

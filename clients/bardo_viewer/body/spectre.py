@@ -47,7 +47,8 @@ def draw_spectre(canvas: Canvas, scene: Scene, area: Rect, particles: Particles)
     if figure.presence == 1:
         particles.add_swarm(Priority.BODY, _motes(airy, air), scene.tones.body)
     if scene.bearing.dissolution < 0.5:
-        draw_eyes(canvas, scene, area.x + int(pose.x / 2), area.y + int(pose.y / 4), scale_of(area))
+        scale = scale_of(area) * coarse(scene.bearing.eye_scale, 20)
+        draw_eyes(canvas, scene, area.x + int(pose.x / 2), area.y + int(pose.y / 4), scale)
 
 
 @lru_cache(maxsize=2)

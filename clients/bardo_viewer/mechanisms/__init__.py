@@ -23,6 +23,13 @@ back_from_the_river
 river_signs
 ganzfeld
 cathedral
+skin
+phi
+flow
+zone
+dreams
+entropy
+dissolution
 """
 MECHANISMS: dict[str, Mechanism] = {
     mechanism.name: mechanism

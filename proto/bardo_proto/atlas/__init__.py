@@ -1,5 +1,6 @@
 """What the Atlas's mechanisms are drawn from: episodes in the snapshot, and panels on request."""
 
+from bardo_proto.atlas.dream import Dream
 from bardo_proto.atlas.knowledge import Knowledge
 from bardo_proto.atlas.review import Review
 from bardo_proto.atlas.streams import Streams
@@ -7,4 +8,4 @@ from bardo_proto.atlas.thought import Thought
 from bardo_proto.atlas.world import Ages, Clade, Crypt, Physarum, World
 
 OfTheWorld = World | Clade | Physarum | Ages | Crypt
-AnyContent = OfTheWorld | Thought | Knowledge | Review | Streams
+AnyContent = OfTheWorld | Thought | Knowledge | Review | Streams | Dream

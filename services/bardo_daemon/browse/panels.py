@@ -32,6 +32,7 @@ PANELS: dict[str, Composer] = {
     "review": review,
     "streams": _from_state(streams_of),
     "knowledge": _from_state(lambda state: state.inner.knowledge),
+    "dream": _from_state(lambda state: state.inner.running.sleep.dream),
 }
 
 

@@ -4,6 +4,7 @@ from msgspec import Struct, field
 
 from bardo_daemon.core.fate import Fate, Supply
 from bardo_daemon.core.recital import Recital
+from bardo_daemon.core.tenor import Running
 from bardo_proto.atlas.episode import Episode
 from bardo_proto.atlas.knowledge import Knowledge
 from bardo_proto.atlas.thought import Thought
@@ -13,6 +14,7 @@ class Inner(Struct):
     thought: Thought = field(default_factory=Thought)
     knowledge: Knowledge = field(default_factory=Knowledge)
     recital: Recital = field(default_factory=Recital)
+    running: Running = field(default_factory=Running)
     # Each mechanism's latest.
     episodes: dict[str, Episode] = field(default_factory=dict)
     # The share of its means that is at stake, and in how many positions.

@@ -20,6 +20,7 @@ def require_possible(state: GolemState) -> None:
     heart, points = state.heart, state.chart.points
     eases = [heart.arrhythmia, *state.eased.values()]
     easings: list[Ease | Blend] = [*eases, *filter(None, [state.face, state.magi.layout])]
+    easings += state.inner.running.easings()
     times = [state.heard_at, heart.since, *(easing.since for easing in easings)]
     times += [point.time for point in points]
     times += [vote.time for vote in state.magi.votes.values()]

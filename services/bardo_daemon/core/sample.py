@@ -58,10 +58,12 @@ def sample(
         ends_at, ends_by = state.reported_end, None
     if ends_at is not None and ends_at < time:  # outlived, and so plainly wrong
         ends_at = ends_by = None
+    tenor = state.inner.running.at(time, state.inner.survivals, values.get("vitality"))
     derived = {
         "emotion": face is not None and state.emotion is None,
         "vitality": state.vitality_is_derived,
         "phase": state.phase_is_derived,
+        "phi": "phi" not in values and tenor.phi is not None,
         "ends_in_s": ends_by is not None,
     }
     for name in state.appraised:
@@ -86,7 +88,7 @@ def sample(
         clocks=Clocks(*map(values.get, CLOCKS)),
         vitality=values.get("vitality"),
         phase=state.phase,
-        phi=values.get("phi"),
+        phi=values.get("phi", tenor.phi),
         heartbeat=heartbeat,
         shimmer=state.heart.shimmer_at(arousal, moves_until),
         tension=None
@@ -108,5 +110,6 @@ def sample(
         signals=levels_at(state.reported, state.recorded, asked or {}, time),
         episodes=episodes_at(state, time),
         survivals=state.inner.survivals,
+        tenor=tenor,
         playback=playback,
     )

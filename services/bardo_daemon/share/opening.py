@@ -21,6 +21,7 @@ from bardo_proto.snapshot import VOICES
 # These hold Bardo's own words, which it must be able to read again.
 _OWN_WORDS = {"cue", "kind", "topic", "derived_by", "life", "face", "past_faces", "layout", "voice"}
 _OWN_WORDS |= {"panel", "step", "specialist", "ending"}
+_OWN_WORDS |= {"stage", "pattern"}
 # Positions, and what Bardo worked out itself.
 _OWN_TABLES = {"set_by", "recorded", "recital"}
 # Tables whose keys are the agent's words.

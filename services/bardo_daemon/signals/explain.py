@@ -46,7 +46,7 @@ def explain(
         return wire.Explanation(query.link, None, "reported", page=page)
     if name in answers.SUBJECTS:
         return (yield from answers.explain(archive, query, [name, *path]))
-    if name in READINGS:
+    if name in READINGS and name not in ACCOUNTS:
         found = _of_reading(archive, state, query.at, name, silence_s)
     elif name in ACCOUNTS:
         found, path = _of_mechanism(archive, state, query.at, name, "/".join(path)), []

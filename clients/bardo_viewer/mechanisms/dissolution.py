@@ -1,0 +1,117 @@
+"""Ego dissolution: the body is gone for a moment, and its data shows through where it was."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from bardo_proto.atlas.knowledge import Knowledge
+from bardo_proto.readings import value_of, written
+from bardo_viewer.body.noise import Floats
+from bardo_viewer.body.particles import Particles
+from bardo_viewer.body.scene import Scene
+from bardo_viewer.mechanisms.dreams import chamber_in
+from bardo_viewer.mechanisms.entropy import latest_texts
+from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
+from bardo_viewer.mechanisms.surround import passed
+from bardo_viewer.paint.canvas import SPACE, SPARED, Canvas, Rect
+from bardo_viewer.paint.colour import Colours, pick, ramp
+from bardo_viewer.paint.typeset import width_of
+
+GOES_S, RETURNS_S = 0.6, 1.5
+_READINGS = "pleasure arousal dominance vitality economic epistemic stochastic phi tick tier regime"
+_DATA = ramp([0x28343C, 0x70A0A0, 0xD8F0E8], 10)
+
+
+def _absence(scene: Scene) -> float:
+    if (episode := scene.episode("dissolution")) is None or episode.until is None:
+        return 0.0
+    if not scene.moves:
+        return float(episode.holds_at(scene.time))
+    return passed(scene.time - episode.since, 0, GOES_S) - passed(
+        scene.time - episode.until, 0, RETURNS_S
+    )
+
+
+def bend(scene: Scene) -> None:
+    scene.bearing.dissolution = max(scene.bearing.dissolution, _absence(scene))
+
+
+@lru_cache(maxsize=4)
+def _outline(width: int, height: int) -> Floats:
+    """How far out each cell is in the shape of the bell, where 1 is its edge."""
+    scale = min(width * 0.66, height * 1.34)
+    across = (np.arange(width, dtype=np.float32) - width // 2) * 2 / (scale * 1.2)
+    down = (np.arange(height, dtype=np.float32)[:, None] + 0.5 - height * 0.47) * 4 / (scale * 1.15)
+    return np.asarray(np.hypot(across, down))
+
+
+@lru_cache(maxsize=2)
+def _wall(width: int, height: int, words: tuple[str, ...]) -> tuple[Canvas, Colours]:
+    """Whole words only, set to the outline, so that no figure is cut in two."""
+    wall, outline, at = Canvas(width, height), _outline(width, height), 0
+    for y, room in enumerate((outline < 1).sum(axis=1).tolist()):
+        line = ""
+        while (
+            words and (longer := f"{line} {words[at % len(words)]}".strip()) and len(longer) <= room
+        ):
+            line, at = longer, at + 1
+        if width_of(line) <= width:
+            wall.write((width - width_of(line) + 1) // 2, y, line, 0)
+    return wall, pick(_DATA, 1.2 - outline)
+
+
+def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
+    area, seen, knowledge = (
+        chamber_in(scene.zones.content).sleeper,
+        scene.snapshot,
+        scene.panel(Knowledge),
+    )
+    if seen is None or area.height < 4 or (absence := _absence(scene)) < 0.4:
+        return
+    values = ((name, value_of(seen, name)) for name in _READINGS.split())
+    figures = tuple(f"{name}={written(value)}" for name, value in values if value is not None)
+    _draw_data(canvas, scene, area, figures, latest_texts(knowledge) if knowledge else (), absence)
+
+
+def _draw_data(
+    canvas: Canvas,
+    scene: Scene,
+    area: Rect,
+    figures: tuple[str, ...],
+    texts: tuple[str, ...],
+    absence: float,
+) -> None:
+    outline = _outline(area.width, area.height)
+    wall, ink = _wall(area.width, area.height, _words(texts))
+    # It opens row by row from the middle, as an eye does.
+    shown = (outline < 1.04) & (outline[:, area.width // 2, None] < (absence - 0.4) / 0.55)
+    glyph, own_ink, paper, style = canvas.planes[:, *area.cells]
+    glyph[shown], own_ink[shown] = wall.glyph[shown], ink[shown]
+    paper[shown], style[shown] = scene.tones.void, SPARED
+    canvas.clusters |= wall.clusters
+    canvas.wide_codes |= wall.wide_codes
+    rows = np.flatnonzero(shown.sum(axis=1) >= 18)[1::2].tolist()
+    for y, figure in zip(rows[max(len(rows) - len(figures), 0) // 2 :], figures, strict=False):
+        glyph[y, shown[y]] = SPACE
+        x = area.x + max(area.width - width_of(figure) + 1, 0) // 2
+        canvas.write(x, area.y + y, figure, int(_DATA[-1]), SPARED, area.width)
+
+
+@lru_cache(maxsize=2)
+def _words(texts: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(word for text in texts for word in text.split() if len(word) <= 16)
+
+
+MECHANISM = Mechanism(
+    "dissolution",
+    "At the peak of entropy, it has no self",
+    Rank.TRIGGERED,
+    "over",
+    ("dreams",),
+    draw,
+    episode="dissolution",
+    outro_s=RETURNS_S,
+    shows=lambda scene: scene.distorts and not scene.is_stale,
+    needs=(Knowledge,),
+    bend=bend,
+)

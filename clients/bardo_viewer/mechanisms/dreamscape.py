@@ -1,0 +1,158 @@
+"""The land behind each stage of sleep: one fixed relief, through which contours and light move."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bardo_viewer.body.noise import Floats, hashed
+from bardo_viewer.mechanisms.surround import edge_fade, packed, shine, stamp_behind, unpacked
+from bardo_viewer.paint import braille
+from bardo_viewer.paint.canvas import Canvas, Rect
+from bardo_viewer.paint.colour import Colours, ramp
+
+_HUES, _LIGHTS, _STEPS_PER_S = 16, 8, 10
+# Strips of the land take their steps in turn, so that no frame draws or sends it all.
+_STRIPS = 6
+_Place = tuple[int, int, tuple[int, int]]
+
+
+class Land(NamedTuple):
+    # From a place, in half-heights from the sleeper, to a height in cycles of its colours.
+    relief: Callable[[Floats, Floats], Floats]
+    # How much of it is lit at a place, in 0..1.
+    light: Callable[[Floats, Floats], Floats]
+    colours: list[int]
+    cycles_per_s: float
+    # A cycle has 2 to this power of contours.
+    contours: int
+    glow: float
+
+
+def _melting(x: Floats, y: Floats) -> Floats:
+    """Phosphenes that close in, and run like wax."""
+    drip = (0.5 + 0.5 * np.sin(9 * x + 2 * np.sin(4 * x))) ** 3
+    return np.asarray(0.8 * np.hypot(x, y - 0.33 * drip * np.clip(y + 1.1, 0, 1.6)))
+
+
+def _slow_waves(x: Floats, y: Floats) -> Floats:
+    swell = 0.13 * np.sin(1.9 * x + 2 * y) + 0.05 * np.sin(4.3 * x - 3 * y)
+    return np.asarray(0.8 * (y + swell * (1.2 + y) - 0.35 * y * np.exp(-1.5 * (x * x + y * y))))
+
+
+def _kaleidoscope(x: Floats, y: Floats) -> Floats:
+    """The spirals and cobwebs that a disordered visual cortex makes by itself."""
+    depth, turn = np.log(np.hypot(x, y) + 0.12), np.arctan2(y, x)
+    return np.asarray(
+        0.75 * depth + 0.2 * np.sin(6 * turn + 4 * depth) + 0.09 * np.sin(10 * turn - 7 * depth)
+    )
+
+
+def _crystal(x: Floats, y: Floats) -> Floats:
+    return 0.7 * np.maximum(np.abs(y), 0.866 * np.abs(x) + 0.5 * np.abs(y))
+
+
+def _sunrise(x: Floats, y: Floats) -> Floats:
+    return np.asarray(0.55 * np.hypot(0.75 * x, y - 1.3))
+
+
+def _around(x: Floats, y: Floats) -> Floats:
+    distance = np.hypot(x, y + 0.1)
+    return np.asarray(np.clip((distance - 0.5) * 3, 0, 1) * np.clip(1.4 - 0.35 * distance, 0.3, 1))
+
+
+def _from_below(x: Floats, y: Floats) -> Floats:
+    return np.asarray(_around(x, y) ** 0.5 * np.clip(0.55 + 0.5 * y, 0, 1))
+
+
+LANDS = {
+    "onset": Land(_melting, _around, [0x584090, 0xB070B0, 0x383070, 0x584090], -0.16, 3, 0.2),
+    "nrem": Land(_slow_waves, _from_below, [0x1C2C88, 0x4878E0, 0x1C2C88], 0.07, 3, 0.3),
+    "rem": Land(
+        _kaleidoscope,
+        _around,
+        [0xFF38B0, 0xFF6078, 0x9838FF, 0x3058FF, 0x20D8D8, 0x6048FF, 0xFF38B0],
+        0.2,
+        3,
+        0.24,
+    ),
+    "integration": Land(_crystal, _around, [0x484058, 0xC8B890, 0x484058], -0.08, 3, 0.1),
+    "return": Land(_sunrise, _from_below, [0xC06078, 0xF0B070, 0xC06078], 0.1, 3, 0.26),
+}
+
+
+class _Survey(NamedTuple):
+    # In 256ths of a cycle, for each dot and for each cell; and each cell's light.
+    dots: NDArray[np.uint8]
+    cells: NDArray[np.uint8]
+    light: NDArray[np.intp]
+    # As one stage gives way to another, the new one spreads from the sleeper in this order.
+    order: Floats
+
+
+@lru_cache(maxsize=10)
+def _survey(stage: str, width: int, height: int, clearing: tuple[int, int]) -> _Survey:
+    x = (np.arange(width * 2 + 1, dtype=np.float32) - sum(clearing)) / (height * 2)
+    y = np.arange(height * 4 + 1, dtype=np.float32)[:, None] / (height * 2) - 1
+    # Fewer contours in a small window, where they would run together.
+    cycles = LANDS[stage].relief(x, y) * min(max(height / 28, 0.6), 1.3)
+    dots = np.floor(cycles * 256).astype(np.int32).astype(np.uint8)
+    x, y = x[1::2], y[2::4]
+    light = (
+        LANDS[stage].light(x, y) * edge_fade(width, height) * (1.1 - y**6) / 1.1 * (_LIGHTS - 0.01)
+    )
+    # Beside the clearing there are words to be read.
+    columns = np.arange(width)
+    light *= np.clip(0.6 + np.minimum(columns - clearing[0], clearing[1] - columns) / 14, 0.5, 1)
+    distance = np.hypot(x, y)
+    grain = hashed("dusk", 0, np.arange(width * height)).reshape(height, width)
+    order = 0.75 * distance / distance.max() + 0.15 * grain
+    return _Survey(dots, dots[2::4, 1::2].copy(), light.astype(np.intp), order)
+
+
+@lru_cache(maxsize=len(LANDS))
+def _tables(stage: str) -> tuple[Colours, Colours]:
+    land = LANDS[stage]
+    hues = unpacked(ramp(land.colours, _HUES))[:, None] * np.linspace(0, 1, _LIGHTS)[:, None]
+    return packed(hues * 1.25).ravel(), packed(hues * land.glow).ravel()
+
+
+@lru_cache(maxsize=4 * _STRIPS)
+def _strip(stage: str, place: _Place, strip: int, shift: int) -> NDArray[np.uint32]:
+    """Its glyphs, inks and lights."""
+    survey, (inks, glows) = _survey(stage, *place), _tables(stage)
+    top, bottom = (place[1] * edge // _STRIPS for edge in (strip, strip + 1))
+    band = survey.dots[4 * top : 4 * bottom + 1] - np.uint8(shift)
+    band >>= 8 - LANDS[stage].contours
+    here, light = band[:-1, :-1], survey.light[top:bottom]
+    glyphs = braille.from_bitmap((here != band[1:, :-1]) | (here != band[:-1, 1:]))
+    # A contour lies in the middle of a hue, so that it has one colour along its length.
+    shade = (survey.cells[top:bottom] - np.uint8((shift - 8) % 256) >> 4) * _LIGHTS + light
+    return np.stack([glyphs * (light > 0), inks.take(shade), glows.take(shade)])
+
+
+def _view(stage: str, place: _Place, time: float) -> NDArray[np.uint32]:
+    steps = (int(time % 1000 * _STEPS_PER_S + (n + 0.5) / _STRIPS) for n in range(_STRIPS))
+    shifts = (int(step / _STEPS_PER_S * LANDS[stage].cycles_per_s * 256) % 256 for step in steps)
+    return np.concatenate([_strip(stage, place, *one) for one in enumerate(shifts)], axis=1)
+
+
+def draw_land(
+    canvas: Canvas, area: Rect, clearing: tuple[int, int], weights: dict[str, float], time: float
+) -> None:
+    """`weights` are in the order of the night, and what they lack of 1 is waking."""
+    shown, place = None, (area.width, area.height, clearing)
+    # Only the two that weigh most: a third is the last of a stage long gone.
+    strongest = sorted(weights, key=weights.__getitem__)[-2:]
+    for stage in (name for name in weights if name in strongest and weights[name] > 0.1):
+        view = _view(stage, place, time)
+        reached = sum(weights.values()) if shown is None else weights[stage]
+        if reached < 0.9:
+            is_reached = _survey(stage, *place).order < reached
+            view = view * is_reached if shown is None else np.where(is_reached, view, shown)
+        shown = view
+    if shown is not None:
+        stamp_behind(canvas, area, shown[0], shown[1])
+        shine(canvas, area, shown[2])

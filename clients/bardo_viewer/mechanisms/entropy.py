@@ -1,0 +1,181 @@
+"""The Entropy meter: threads that lie straight when it is low, and tangle as it rises.
+
+Near the top the screen's own order gives way, and what the Golem knows runs together.
+"""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bardo_proto.atlas.knowledge import Knowledge
+from bardo_proto.atlas.tenor import ENTROPY
+from bardo_proto.noise import seed_of, unit_noise
+from bardo_viewer.body.noise import Floats, lots
+from bardo_viewer.body.palette import BONE, DREAM, LABEL
+from bardo_viewer.body.particles import Particles
+from bardo_viewer.body.scene import Scene
+from bardo_viewer.mechanisms.dreams import chamber_in
+from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
+from bardo_viewer.mechanisms.surround import passed
+from bardo_viewer.paint import braille
+from bardo_viewer.paint.canvas import BOLD, ITALIC, KEPT, SPACE, URGENT, Canvas, Rect
+from bardo_viewer.paint.canvas import BONE as FIRM
+from bardo_viewer.paint.colour import Colours, pick, ramp, scaled
+from bardo_viewer.paint.typeset import Run, typeset
+
+GIVES_WAY_FROM, GONE_AT = 0.75, 0.9
+# Each mark: its state, and its label in a narrow window and a wide one.
+_MARKS = (
+    ("rem", "REM", "REM"),
+    ("onset", "hypnagog.", "hypnagogia"),
+    ("nrem", "NREM", "NREM"),
+    ("T2", "T2", "T2 deliberate"),
+    ("T1", "T1", "T1 analyse"),
+    ("T0", "T0", "T0 routine"),
+)
+_HEAT = ramp([0x4858A0, 0x6868D0, 0xB060E0, 0xF060A8, 0xFFC880], 24)
+_PRISM = ramp([0xF070C0, 0xF0B070, 0x70E0C0, 0x7890FF, 0xC078FF, 0xF070C0], 30)
+_STEPS_PER_S, _RIBBONS, _ENTRIES = 10, 7, 12
+# Darks are darkened and lights lifted in each channel, which draws a colour's channels apart.
+_VIVID = [
+    np.minimum(np.arange(256) * (1 + (np.arange(256) / 120 - 1) * gain), 255)
+    .astype(np.uint8)
+    .tobytes()
+    for gain in (0.12, 0.25, 0.4)
+]
+
+
+def disorder(scene: Scene) -> float:
+    entropy = scene.snapshot.tenor.entropy if scene.snapshot else None
+    is_shown = entropy is not None and scene.distorts and not scene.is_stale
+    return passed(entropy or 0.0, GIVES_WAY_FROM, GONE_AT) * is_shown
+
+
+def bend(scene: Scene) -> None:
+    """The body's outline is the first thing to go."""
+    scene.bearing.dissolution = max(scene.bearing.dissolution, 0.07 * disorder(scene))
+
+
+def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
+    chamber = chamber_in(scene.zones.content)
+    share = disorder(scene) * (scene.bearing.dissolution < 0.5)
+    if share and (knowledge := scene.panel(Knowledge)):
+        left = chamber.words.right
+        area = Rect(left, chamber.meter.y, chamber.meter.x - left, chamber.meter.height)
+        _draw_bleeding(canvas, scene, area, latest_texts(knowledge), share)
+    if not chamber.meter.empty and chamber.meter.height >= 8 and scene.snapshot:
+        _draw_meter(canvas, scene, chamber.meter, scene.snapshot.tenor.entropy)
+
+
+def _draw_meter(canvas: Canvas, scene: Scene, area: Rect, entropy: float | None) -> None:
+    is_wide = area.width > 20
+    glass = Rect(area.x + 1, area.y + 2, area.width - (16 if is_wide else 12), area.height - 2)
+    heading = Rect(glass.x, area.y, area.width - 1, 1)
+    canvas.glyph[glass.cells] = canvas.glyph[heading.cells] = SPACE
+    canvas.paper[glass.cells], canvas.style[glass.cells] = scene.tones.void, FIRM
+    canvas.hotspots.append((area, "explain entropy"))
+    x = canvas.write(glass.x, area.y, "entropy ", LABEL, KEPT)
+    canvas.write(x, area.y, "absent" if entropy is None else f"{entropy:.2f}", BONE, KEPT | BOLD)
+    walls = slice(glass.y, glass.bottom), slice(glass.x - 1, glass.right + 1, glass.width + 1)
+    canvas.glyph[walls], canvas.ink[walls], canvas.style[walls] = ord("│"), DREAM, FIRM
+    for state, *labels in _MARKS:
+        y = glass.y + min(int((1 - ENTROPY[state]) * glass.height), glass.height - 1)
+        is_here = entropy is not None and abs(min(entropy, ENTROPY["rem"]) - ENTROPY[state]) < 0.062
+        ink = int(_HEAT[int(ENTROPY[state] * len(_HEAT))]) | 0x404040 if is_here else LABEL
+        words = f"{'◂' if is_here else '┤'} {labels[is_wide]}"
+        canvas.write(glass.right, y, words, ink, URGENT | BOLD * is_here)
+    if entropy is not None:
+        step = int(scene.shimmer % (100 * math.tau) * _STEPS_PER_S)
+        glyphs, inks, glow = _threads(glass.width, glass.height, 2 * round(entropy * 50), step)
+        canvas.stamp(glass, glyphs, inks)
+        canvas.paper[glass.cells] += glow
+
+
+@lru_cache(maxsize=2)
+def _threads(
+    width: int, height: int, percent: int, step: int
+) -> tuple[NDArray[np.uint32], Colours, Colours]:
+    time, dots, count = step / _STEPS_PER_S, height * 4, max(width * 2 // 3, 2)
+    level = percent / 100
+    level = min(level * (1 + 0.03 * math.sin(2.2 * time) + 0.02 * level * math.sin(5.1 * time)), 1)
+    up = np.linspace(0, 1, dots * 2, dtype=np.float32)
+    lag, pitch, pace, _, _ = lots("threads", count)[:, :, None]
+    home = (np.arange(count, dtype=np.float32)[:, None] + 0.5) / count
+    wander = np.sin(up * (14 + 22 * pitch) + 9 * lag - time * (1 + 2 * np.round(pace, 1)))
+    wander += up * up * np.sin(up * (50 + 40 * lag) + time * 3 + 9 * pitch)
+    across = home + wander * (0.62 * up**2.2)
+    across = 1 - np.abs(1 - np.abs(across))  # they turn back at the glass
+    light = np.broadcast_to((up <= level) * (up + 0.01), across.shape)
+    y = np.broadcast_to((1 - up) * (dots - 1), across.shape)
+    x = across * (width * 2 - 0.01)
+    glyphs, lit = braille.scatter(x.ravel(), y.ravel(), light.ravel(), width, height)
+    rows: Floats = 1 - (np.arange(height, dtype=np.float32)[:, None] + 0.5) / height
+    return glyphs, pick(_HEAT, lit), scaled(pick(_HEAT, rows), 0.2) * (rows <= level)
+
+
+def latest_texts(knowledge: Knowledge) -> tuple[str, ...]:
+    entries = list(knowledge.entries.values())[-_ENTRIES:]
+    return tuple(entry.text for entry in sorted(entries, key=lambda one: one.id) if entry.text)
+
+
+@lru_cache(maxsize=32)
+def _spliced(one: str, other: str) -> Run:
+    """One entry runs out into another. Figures are left out, or they would mislead."""
+    first, second = (
+        [word for word in text.split() if not any(map(str.isdigit, word))][:12]
+        for text in (one, other)
+    )
+    return typeset(" ".join([*first[: len(first) * 2 // 3], *second[len(second) // 3 :]]))
+
+
+def _draw_bleeding(
+    canvas: Canvas, scene: Scene, area: Rect, texts: tuple[str, ...], share: float
+) -> None:
+    time, count = scene.time * scene.moves, min(_RIBBONS, area.height // 4)
+    for index in range(round(count * share) if texts else 0):
+        lap, along = divmod(time / (9 + index) + 0.37 * index + 0.4, 1)
+        one = int(unit_noise(seed_of(scene.golem) + index, int(lap)) * len(texts))
+        run = _spliced(texts[one], texts[(one + 1 + index % max(len(texts) - 1, 1)) % len(texts)])
+        along = along if index % 2 else 1 - along
+        x = round(along * (area.width + len(run.codes))) - len(run.codes)
+        start, y = max(-x, 0), area.y + (2 * index + 1) * area.height // (2 * count)
+        codes = run.codes[start : max(area.width - x, 0)]
+        cells = canvas.planes[:, y, area.x + x + start : area.x + x + start + len(codes)]
+        before = cells.copy()
+        canvas.place(area.x + x + start, y, Run(codes, run.clusters, run.has_wide), 0, ITALIC)
+        cells[1] = _PRISM.take(np.arange(len(codes)) + start + 7 * index, mode="wrap")
+        np.copyto(cells, before, where=before[3] != 0)  # it passes behind the eyes, and data
+
+
+def distort(canvas: Canvas, scene: Scene) -> None:
+    """Colours saturate, and the drifting words cast doubles that overlap them."""
+    if not (share := disorder(scene)):
+        return
+    area = scene.zones.limbs
+    glyph, ink, _, style = canvas.planes[:, : area.bottom].reshape(4, -1)
+    table = _VIVID[int(share * (len(_VIVID) - 0.01))]
+    vivid = np.frombuffer(ink.tobytes().translate(table), np.uint32)
+    np.copyto(ink, vivid, where=style & KEPT == 0)
+    words = np.flatnonzero(style == ITALIC)
+    words = words[(glyph.take(words) > SPACE) & (glyph.take(words) < 0x300)]
+    slip = round(2 * math.sin(scene.shimmer * 0.9))
+    for offset, gain in ((canvas.width + slip, 0.42), (-canvas.width - slip, 0.25)):
+        doubles = np.clip(words + offset, 0, len(glyph) - 1)
+        free = style.take(doubles) == 0
+        glyph[doubles[free]] = glyph.take(words[free])
+        ink[doubles[free]] = scaled(ink.take(words[free]), gain)
+
+
+MECHANISM = Mechanism(
+    "entropy",
+    "How disordered its thinking is",
+    Rank.AMBIENT,
+    "over",
+    ("dreams",),
+    draw,
+    needs=(Knowledge,),
+    bend=bend,
+    distort=distort,
+)

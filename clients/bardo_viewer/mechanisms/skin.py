@@ -1,0 +1,209 @@
+"""Chromatophores: the Spectre's dots wear a pattern, cell by cell, as a cuttlefish does."""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bardo_proto.atlas.tenor import PATTERNS
+from bardo_viewer.body.keeping import coarse
+from bardo_viewer.body.noise import Floats, hashed
+from bardo_viewer.body.scene import Scene
+from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
+from bardo_viewer.mechanisms.surround import edge_fade, packed, unpacked
+from bardo_viewer.paint.colour import Colours, graded, mix
+from bardo_viewer.paint.light import LUMINANCE_WEIGHTS
+
+_HUES, _LIGHTS, _SHEENS = 20, 10, 5
+_LIT = np.linspace(0.3, 1.45, _LIGHTS, dtype=np.float32)[:, None]
+_SHEEN = np.arange(_LIGHTS, dtype=np.float32)[:, None] / (_SHEENS - 1)
+_FAINTEST, _OFF_THE_BEAT = 0.03, 0.21
+
+
+class _Pattern(NamedTuple):
+    # Its colours, from the emotion's. Each keeps some of that, so emotions stay apart.
+    colours: Callable[[int], list[int]]
+    # From a cell's place and the time, to its place along those colours. That wraps.
+    along: Callable[[Floats, Floats, float], Floats]
+    sheen: float
+    steps_per_s: int
+
+
+def _gradient(across: Floats, down: Floats, time: float) -> Floats:
+    return np.asarray(np.clip(0.42 * (down + 1) + 0.07 * np.sin(2 * across + 0.3 * time), 0, 0.999))
+
+
+def _passing_clouds(across: Floats, down: Floats, time: float) -> Floats:
+    """Two dark bands to a cycle, so a cell flashes twice a second."""
+    return np.asarray(
+        0.45 * (np.sin(4.5 * across + time) * np.cos(4 * down) + np.abs(across)) - time
+    )
+
+
+def _diagonals(across: Floats, down: Floats, time: float) -> Floats:
+    """Over the bell. The tendrils keep the emotion's colour."""
+    along = 1.1 * (down + 0.8 * across) - 0.2 * time
+    return np.asarray((0.051 + 0.948 * (along - np.floor(along))) * (down < 0.85))
+
+
+def _waves(across: Floats, down: Floats, time: float) -> Floats:
+    return np.asarray(0.5 * down + 0.14 * np.sin(3 * across + 0.4 * time) - 0.1 * time)
+
+
+def _mottle(across: Floats, down: Floats, time: float) -> Floats:
+    return np.asarray(0.5 + 0.49 * np.sin(7 * across + 0.1 * time) * np.sin(7 * down))
+
+
+def _strobe(own: int) -> list[int]:
+    dark, hot, cold = graded(own, 0.12), mix(0xFF30C8, own, 0.12), mix(0x30E8FF, own, 0.12)
+    return [own, own, hot, hot, dark, dark, dark, cold, cold, own, own, dark, dark, dark]
+
+
+def _stripes(own: int) -> list[int]:
+    return [own, *[mix(0xFFD810, own, 0.08)] * 9, *[graded(own, 0.1)] * (_HUES - 10)]
+
+
+_SKINS = {
+    "calm": _Pattern(
+        lambda own: [own, own, mix(own, 0x58C8A0, 0.75), 0x40B4B8, 0x4880D8], _gradient, 0.17, 2
+    ),
+    "volatile": _Pattern(_strobe, _passing_clouds, 0.27, 10),
+    "danger": _Pattern(_stripes, _diagonals, 0.38, 5),
+    "dream": _Pattern(
+        lambda own: [0x5050D8, 0xB860D8, own, own, own, 0x50B8C8, 0x5050D8], _waves, 0.22, 5
+    ),
+    "plain": _Pattern(lambda own: [graded(own, 0.6), own, own], _mottle, 0.0, 1),
+}
+_NAMES = list(_SKINS)
+
+
+def _shows(scene: Scene) -> bool:
+    if scene.snapshot is None or scene.is_stale:
+        return False
+    return scene.snapshot.tenor.fading + sum(scene.snapshot.tenor.skin.values()) > _FAINTEST
+
+
+class _Grid(NamedTuple):
+    """The places that the Spectre asks about, coarse enough to stay the same as it breathes."""
+
+    columns: int
+    left: float
+    right: float
+    rows: int
+    top: float
+    bottom: float
+
+    @classmethod
+    def of(cls, across: Floats, down: Floats) -> "_Grid":
+        left, right, top, bottom = (
+            coarse(float(end), 10) for end in (across[0], across[-1], down[0, 0], down[-1, 0])
+        )
+        return cls(len(across), left, right, len(down), top, bottom)
+
+
+@lru_cache(maxsize=16)
+def _places(grid: _Grid) -> tuple[Floats, Floats, Floats]:
+    """Across, down, and how much of the mantle is there. The face stays hollow."""
+    across = np.linspace(grid.left, grid.right, grid.columns, dtype=np.float32)
+    down = np.linspace(grid.top, grid.bottom, grid.rows, dtype=np.float32)[:, None]
+    reach = across * across + down * down
+    mantle = np.minimum((1.2 - reach) * 3, 0.42 + reach) * np.clip((0.95 - down) * 4, 0, 1)
+    return across, down, np.clip(mantle * edge_fade(grid.columns, grid.rows), 0, 0.99) * _SHEENS
+
+
+class _Dress(NamedTuple):
+    worn: tuple[tuple[str, float], ...]
+    fading: float
+    time: float
+
+
+def bend(scene: Scene) -> None:
+    if (seen := scene.snapshot) is None:
+        return
+    shares = {name: round(seen.tenor.skin.get(name, 0.0), 1) for name in PATTERNS}
+    worn = {name: share for name, share in shares.items() if share > 0}
+    if sum(worn.values()) < 0.95:
+        worn["plain"] = 1 - sum(worn.values())
+    # On the log's own clock, which arousal cannot hurry past three flashes a second.
+    rate = max(_SKINS[name].steps_per_s for name in worn)
+    time = int(seen.time % 10_000 * rate + _OFF_THE_BEAT) / rate * scene.moves
+    dress, own = _Dress(tuple(worn.items()), round(seen.tenor.fading, 1), time), scene.tones.accent
+    pulse = round(0.85 + 0.15 * math.cos(4 * time), 1) if "danger" in worn else 1.0
+
+    def skin(across: Floats, down: Floats, light: Floats) -> Colours:
+        level = np.minimum(light * (_LIGHTS * pulse), _LIGHTS - 1).astype(np.intp)
+        level += _hues(dress, _Grid.of(across, down))
+        return np.asarray(_tables(own, dress.fading)[0].take(level))
+
+    scene.bearing.skin = skin
+    # A body that is still gathering from dust has no mantle yet, nor has one that is dissolving.
+    formed = 1.0 if seen.age_s is None or not scene.moves else min(seen.age_s / 7, 1) ** 4
+
+    def sheen(across: Floats, down: Floats) -> Colours:
+        strength = round(pulse * formed * max(1 - 2 * scene.bearing.dissolution, 0), 1)
+        return _sheen(dress, _Grid.of(across, down), own, strength)
+
+    if worn.keys() != {"plain"}:
+        scene.bearing.sheen = sheen
+
+
+@lru_cache(maxsize=2)
+def _sheen(dress: _Dress, grid: _Grid, own: int, strength: float) -> Colours:
+    level = (_places(grid)[2] * strength).astype(np.intp)
+    return np.asarray(_tables(own, dress.fading)[1].take(_hues(dress, grid) + level))
+
+
+@lru_cache(maxsize=2)
+def _hues(dress: _Dress, grid: _Grid) -> NDArray[np.intp]:
+    """Each cell's row in the tables. Between two patterns, each changes at a moment of its own."""
+    # Toward death the pattern grows coarser, until one patch is the whole body.
+    across, down = (places * (1 - 0.85 * dress.fading) for places in _places(grid)[:2])
+    found, taken = None, 0.0
+    for name, share in dress.worn:
+        along = _SKINS[name].along(across, down, dress.time)
+        hues = np.minimum((along - np.floor(along)) * _HUES, _HUES - 1).astype(np.uint8)
+        hues += _NAMES.index(name) * _HUES
+        found = hues if found is None else np.where(_turns(*hues.shape) >= taken, hues, found)
+        taken += share
+    return np.asarray(found, np.intp) * _LIGHTS
+
+
+@lru_cache(maxsize=4)
+def _turns(rows: int, columns: int) -> Floats:
+    return hashed("chromatophores", 0, np.arange(rows * columns)).reshape(rows, columns)
+
+
+@lru_cache(maxsize=64)
+def _tables(own: int, fading: float) -> tuple[Colours, Colours]:
+    """Ink by hue and light, and paper by hue and sheen, for every pattern in turn."""
+    hues = _BETWEEN @ unpacked(np.array([c for one in _SKINS.values() for c in one.colours(own)]))
+    grey = (hues @ LUMINANCE_WEIGHTS)[:, None]
+    hues += (grey + (140 - grey) * 0.6 * fading - hues) * fading
+    inks = hues[:, None] * np.minimum(_LIT, 1.1) + 70 * np.maximum(_LIT - 1, 0)
+    sheens = (hues * (_STRENGTHS * (1 - 0.7 * fading)))[:, None] * _SHEEN
+    return packed(inks).ravel(), packed(sheens).ravel()
+
+
+def _between() -> Floats:
+    """How much of each pattern's own colours goes into each hue."""
+    counts = [len(one.colours(0)) for one in _SKINS.values()]
+    firsts = np.cumsum([0, *counts])[:-1]
+    at = [np.linspace(a, a + count - 1, _HUES) for a, count in zip(firsts, counts, strict=True)]
+    shares = np.maximum(1 - np.abs(np.concatenate(at)[:, None] - np.arange(sum(counts))), 0)
+    return np.asarray(shares, np.float32)
+
+
+_BETWEEN = _between()
+_STRENGTHS = np.array([one.sheen for one in _SKINS.values()], np.float32).repeat(_HUES)[:, None]
+MECHANISM = Mechanism(
+    "skin",
+    "The pattern that its dots wear",
+    Rank.AMBIENT,
+    "over",
+    ("hearth", "dreams"),
+    shows=_shows,
+    bend=bend,
+)

@@ -1,0 +1,66 @@
+"""Drawing behind and around the Spectre: dots in the empty cells, and light on the paper."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bardo_viewer.body.keeping import coarse
+from bardo_viewer.body.manner import Manner
+from bardo_viewer.body.noise import Floats
+from bardo_viewer.mechanisms.radiance import smooth
+from bardo_viewer.paint.canvas import SPACE, Canvas, Rect
+from bardo_viewer.paint.colour import Colours
+
+
+class Circle(NamedTuple):
+    """The largest that fits an area, in dots within it."""
+
+    x: float
+    y: float
+    radius: float
+
+
+def circle_in(area: Rect) -> Circle:
+    return Circle(
+        area.width // 2 * 2 + 1, area.height * 2, max(min(area.width, area.height * 2), 1)
+    )
+
+
+def passed(value: float, start: float, end: float) -> float:
+    """How far a value has come from one to the other, eased."""
+    return smooth((value - start) / (end - start))
+
+
+def toward(manner: Manner, share: float, **wanted: float) -> Manner:
+    own, share = manner._asdict(), coarse(share, 32)
+    return manner._replace(**{n: own[n] + (value - own[n]) * share for n, value in wanted.items()})
+
+
+@lru_cache(maxsize=8)
+def edge_fade(width: int, height: int) -> Floats:
+    """From 0 at an area's edge to 1 a little way in, or its light would show the area as a box."""
+    columns, rows = np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32)
+    across = np.minimum(np.minimum(columns, columns[::-1]) / 7 + 0.1, 1)
+    return np.asarray(np.minimum(np.minimum(rows, rows[::-1]) / 3 + 0.25, 1)[:, None] * across)
+
+
+def stamp_behind(canvas: Canvas, area: Rect, glyphs: NDArray[np.uint32], ink: Colours) -> None:
+    is_free = (canvas.glyph[area.cells] == SPACE) & (canvas.style[area.cells] == 0)
+    canvas.stamp(area, glyphs * is_free, ink)
+
+
+def shine(canvas: Canvas, area: Rect, light: Colours) -> None:
+    """Adds to the paper, where no channel is near enough to its top to carry into the next."""
+    canvas.paper[area.cells] += light
+
+
+def packed(parts: Floats) -> Colours:
+    """From red, green and blue along the last axis."""
+    whole = np.clip(parts + 0.5, 0, 255).astype(np.uint32)
+    return np.asarray(whole[..., 0] << 16 | whole[..., 1] << 8 | whole[..., 2])
+
+
+def unpacked(colours: Colours) -> Floats:
+    return (colours[..., None] >> np.array([16, 8, 0], np.uint32) & 255).astype(np.float32)
