@@ -11,7 +11,8 @@ from pathlib import Path
 from bardo_proto import wire
 from bardo_viewer.channel import Channel
 from benchmarks.lead import open_viewers, perform, report_all
-from benchmarks.load import cpu_s, judge, new_home
+from benchmarks.load import cpu_s, new_home
+from benchmarks.verdict import judge
 from tests.remote.support import Site
 from tests.support.processes import eventually
 

@@ -7,12 +7,13 @@ import contextlib
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 
 from bardo_cli.output import say
 from bardo_proto.home import Address
 from bardo_viewer.link import Link, Replay
+from bardo_viewer.links import Links
 from bardo_viewer.narrator import narrate
 from bardo_viewer.preferences import Preferences
 from bardo_viewer.stage import Stage
@@ -35,14 +36,19 @@ def has_screen() -> bool:
 
 
 def run_viewer(
-    address: Address,
+    daemons: Address | Mapping[str, Address],
     golem: str | None,
     preferences: Preferences,
     replay: Replay | None = None,
     ends_at_death: bool = False,
 ) -> None:
     stage = Stage(preferences)
-    with contextlib.closing(Link(stage, address, golem, replay)) as link:
+    link = (
+        Link(stage, daemons, golem, replay)
+        if isinstance(daemons, Address)
+        else Links(stage, daemons, golem)
+    )
+    with contextlib.closing(link):
         if has_screen():
             Viewer(stage, link, preferences).run()
         else:

@@ -33,6 +33,9 @@ output = click.option("--output", "-o", type=_PATH, help="Write here, not to sta
 golem = click.option("--golem", type=golem_name, metavar="NAME", help="Which Golem.")
 _DAEMON = "Another daemon: tcp://HOST:PORT (see `bardo keys`), its home, or ipc://SOCKET_DIRECTORY."
 connect = click.option("--connect", metavar="ADDR", multiple=True, callback=_one, help=_DAEMON)
+connect_several = click.option(
+    "--connect", metavar="ADDR", multiple=True, help=f"{_DAEMON} May be repeated."
+)
 send_to = click.option(
     "--connect",
     metavar="ADDR",

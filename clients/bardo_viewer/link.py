@@ -92,6 +92,10 @@ class Link:
         self._channel.close()
 
     @property
+    def golem(self) -> str | None:
+        return self._golem
+
+    @property
     def _pulse(self) -> wire.Pulse | None:
         return self._presence.pulse
 

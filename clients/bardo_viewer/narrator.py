@@ -9,7 +9,9 @@ from bardo_proto.text import safe_text
 from bardo_viewer.body.ground import feed_silence, status
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.voices import heard_remarks
+from bardo_viewer.daemons import full_name
 from bardo_viewer.link import Link
+from bardo_viewer.links import Links
 from bardo_viewer.stage import Stage
 
 _STEP_S = 0.02
@@ -55,8 +57,13 @@ class Narrator:
         if scene.connection.state != "connecting":
             word, detail, _ = status(scene)
             yield "link", word, f"link: {word[2:].lower()}, {detail}"
+        for daemon in scene.panels.daemons:
+            if state := daemon.trouble or "reached" * daemon.is_up:
+                yield f"daemon {daemon.label}", state, f"daemon {daemon.label}: {state}"
         if seen is not None:
-            yield "golem", seen.golem, f"golem: {seen.golem}{', simulated' * seen.simulated}"
+            where = scene.connection.daemon
+            name = full_name(seen.golem, where) if where else seen.golem
+            yield "golem", name, f"golem: {name}{', simulated' * seen.simulated}"
             if "ganzfeld" in seen.episodes and not scene.is_stale:
                 silence = feed_silence(scene)
                 words = f"silent for {silence}" if silence else "no longer silent"
@@ -122,7 +129,9 @@ def _is_over(seen: Snapshot) -> bool:
     return seen.time >= playback.end and playback.reading is None and not playback.loop
 
 
-def narrate(stage: Stage, link: Link, say: Callable[[str], None], until_the_end: bool) -> None:
+def narrate(
+    stage: Stage, link: Link | Links, say: Callable[[str], None], until_the_end: bool
+) -> None:
     """Runs until interrupted or, with `until_the_end`, until the recording or the life is over."""
     narrator, over_since = Narrator(stage), None
     while over_since is None or time.monotonic() - over_since < 1:

@@ -8,6 +8,7 @@ from bardo_proto import wire
 from bardo_proto.atlas.content import Content
 from bardo_proto.signals import SIGNALS, Summary
 from bardo_proto.snapshot import Snapshot
+from bardo_viewer.daemons import Daemon
 from bardo_viewer.view import Dive, View
 
 # The log screen fetches again when its cursor comes this near to the end of the lines in hand.
@@ -49,6 +50,9 @@ class Panels:
     bookmarks: list[wire.Bookmark] = field(default_factory=list)
     signals: Board | None = None
     contents: dict[str, wire.Panel] = field(default_factory=dict)
+    # With several daemons: each of them, and the panels that are made of them all.
+    daemons: list[Daemon] = field(default_factory=list)
+    joined: dict[str, wire.Panel] = field(default_factory=dict)
     _around: int | None = None
     _pending_for: dict[str, int] = field(default_factory=dict)
     _dives: dict[str, Dive] = field(default_factory=dict)

@@ -12,7 +12,8 @@ from bardo_proto.text import safe_json
 from bardo_viewer.actions import matching_commands
 from bardo_viewer.body.modal import Sheet, modal_area, page_window
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.body.words import MARKER_SIGNS, moment
+from bardo_viewer.body.words import MARKER_SIGNS, moment, plight
+from bardo_viewer.daemons import Daemon, full_name
 from bardo_viewer.leaves import leaf_of
 from bardo_viewer.paint.typeset import wrap
 from bardo_viewer.readings import reading_rows
@@ -37,10 +38,12 @@ def sheet_of(modal: Modal, scene: Scene) -> Sheet:
     def prose(*paragraphs: str) -> list[Row]:
         return [Row(line) for paragraph in paragraphs for line in wrap(paragraph, width) or [""]]
 
-    seen, title, rows = scene.snapshot, modal.subject, []
+    seen, title, rows, daemons = scene.snapshot, modal.subject, [], scene.panels.daemons
     if modal.kind == "palette":
         title = f":{modal.subject}▏"
-        rows = matching_commands(modal.subject, [golem.name for golem in golems])
+        names = [full_name(golem.name, one.label) for one in daemons for golem in one.golems]
+        names = names if daemons else [golem.name for golem in golems]
+        rows = matching_commands(modal.subject, names)
     elif modal.kind in _PROMPTS:
         lead_in, advice = _PROMPTS[modal.kind]
         title, rows = f"{lead_in}{modal.subject[len(lead_in) + 2 - width :]}▏", prose(advice)
@@ -59,10 +62,8 @@ def sheet_of(modal: Modal, scene: Scene) -> Sheet:
         rows = rows or prose("Fetching it. An event that has expired is no longer in the log.")
     elif modal.kind == "golems":
         title = "Golems"
-        for golem in sorted(golems, key=lambda golem: golem.name):
-            note = f"{golem.phase or 'phase absent'} · {golem.events:,} events"
-            here = " · shown now" if golem.name == scene.golem else ""
-            rows.append(Row(golem.name, note + here, f"golem {golem.name}"))
+        rows = [row for daemon in daemons for row in _daemon_rows(daemon, scene)]
+        rows = rows or _golem_rows(golems, scene.golem)
     elif modal.kind == "readings" and seen:
         title, rows = (
             "What moves here" if modal.subject else "The numbers",
@@ -73,6 +74,23 @@ def sheet_of(modal: Modal, scene: Scene) -> Sheet:
     # Prose has no row to choose, so its cursor is the first line shown.
     last = len(rows) - (1 if rows and rows[0].command else modal_area(scene).height - 2)
     return Sheet(title, rows, min(modal.cursor, max(last, 0)))
+
+
+def _golem_rows(golems: list[wire.GolemSummary], shown: str | None, label: str = "") -> list[Row]:
+    rows = []
+    for golem in sorted(golems, key=lambda golem: golem.name):
+        name = full_name(golem.name, label) if label else golem.name
+        note = f"{golem.phase or 'phase absent'} · {golem.events:,} events"
+        rows.append(Row(name, note + " · shown now" * (golem.name == shown), f"golem {name}"))
+    return rows
+
+
+def _daemon_rows(daemon: Daemon, scene: Scene) -> list[Row]:
+    """The Golems of one that is out of reach are not listed: nothing is known of them now."""
+    if daemon.is_up and daemon.golems:
+        return _golem_rows(daemon.golems, scene.golem if daemon.is_shown else None, daemon.label)
+    note = " · ".join(filter(None, [plight(daemon), daemon.connection.why]))
+    return [Row(f"{'✗' if daemon.trouble else '○'} {daemon.label}", note, "golems")]
 
 
 def _page(modal: Modal, dive: Dive, scene: Scene) -> Sheet:

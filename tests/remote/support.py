@@ -2,11 +2,13 @@
 
 import contextlib
 import socket
+import subprocess
 import threading
 
 import msgpack
 import zmq
 
+from bardo_proto import Emitter
 from bardo_proto.home import Address
 from bardo_proto.hostport import HostPort
 from bardo_proto.keys import Grant, Keyring
@@ -42,7 +44,7 @@ class Site:
         far = Site(self.client(name, port=port), self._folder)
         self._clients.append(far)
         flags = "--connect", far.bardo.address, "--listen", f"127.0.0.1:{far.port}"
-        far.process = far.bardo.start("relay", *flags, **options)
+        far.process = far.bardo.start("relay", *flags, stderr=subprocess.DEVNULL, **options)
         eventually(lambda: accepts(far.port), "the relay's port")
         return far
 
@@ -83,6 +85,13 @@ class Site:
         self._context.destroy(linger=0)
         for client in self._clients:
             client.close()
+
+
+def emit(bardo, *events):
+    with Emitter(connect=bardo.home.path) as emitter:
+        for event in events:
+            emitter.emit(event)
+        assert emitter.flush(30)
 
 
 def tell(dealer, **message):

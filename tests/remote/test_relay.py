@@ -1,6 +1,5 @@
 """A daemon, a relay and its viewers: three homes, as if on three machines."""
 
-import contextlib
 import time
 
 import pytest
@@ -8,11 +7,10 @@ import zmq
 
 from bardo_daemon.relay.errands import MAX_WAITING_EACH
 from bardo_daemon.relay.tap import STREAMS_PER_LINE
-from bardo_proto import Emitter, sockets, wire
+from bardo_proto import sockets, wire
 from bardo_proto.client import Client
 from bardo_proto.errors import DaemonAbsent
-from tests.remote.support import ask, free_port, hear, tell
-from tests.support.attached import Attached
+from tests.remote.support import ask, emit, free_port, hear, tell
 from tests.support.logs import decision, jsonl, marker, mood
 from tests.support.processes import eventually
 from tests.support.screen import leads
@@ -23,28 +21,8 @@ FRAMES = b"frame/live/golem\n"
 @pytest.fixture
 def daemon(site):
     process = site.daemon()
-    emit(site, mood(0, 0, 0))
+    emit(site.bardo, mood(0, 0, 0))
     return process
-
-
-@pytest.fixture
-def viewing():
-    with contextlib.ExitStack() as stack:
-
-        def start(address):
-            viewer = Attached(address)
-            stack.callback(viewer.link.close)
-            viewer.until(lambda: viewer.stage.snapshot)
-            return viewer
-
-        yield start
-
-
-def emit(site, *events):
-    with Emitter(connect=site.bardo.home.path) as emitter:
-        for event in events:
-            emitter.emit(event)
-        assert emitter.flush(30)
 
 
 def test_many_viewers_cost_the_daemon_one_subscription(site, daemon, proxy):
@@ -81,12 +59,12 @@ def test_the_lead_holds_beside_a_viewer_that_reads_nothing(site, daemon, termina
     laptop = far.client()
     stalled = far.connected(laptop, rcvhwm=1, rcvbuf=1024)
     tell(stalled, m="subscribe", topics=[b"", FRAMES])
-    emit(site, *(decision("Old. " * 400) for _ in range(200)))
+    emit(site.bardo, *(decision("Old. " * 400) for _ in range(200)))
     for id in range(1, 30):
         tell(stalled, m="get_rows", id=id)
     viewer = terminal("watch", "--connect", laptop.address, env=laptop.env)
     viewer.shows("LIVE")
-    emit(site, marker(), decision("D0001x"))
+    emit(site.bardo, marker(), decision("D0001x"))
     viewer.shows("D0001x")
     assert leads(viewer.pty, r"D\d{4}x")["D0001x"] >= 0.2
 
@@ -94,9 +72,9 @@ def test_the_lead_holds_beside_a_viewer_that_reads_nothing(site, daemon, termina
 def test_cues_that_the_network_swallowed_come_after_all(site, daemon, proxy, viewing):
     viewer = viewing(site.relay(port=proxy.port).client().address)
     proxy.go_silent()
-    emit(site, *(decision(f"Step {n}.") for n in range(5)))
+    emit(site.bardo, *(decision(f"Step {n}.") for n in range(5)))
     viewer.until(lambda: viewer.stage.connection.state == "lost")
-    emit(site, decision("Step 5."))
+    emit(site.bardo, decision("Step 5."))
     viewer.until(lambda: viewer.texts == [f"Step {n}." for n in range(6)])
 
 
@@ -112,12 +90,12 @@ def test_the_daemons_loss_and_return_reach_viewers_through_two_relays(site, daem
         assert one.stage.connection.state == "lost"
     assert why in laptop.run("status", "--connect", laptop.address, exit=3).stderr.decode()
     site.daemon()
-    emit(site, decision("Back."))
+    emit(site.bardo, decision("Back."))
     viewer.until(lambda: viewer.texts == ["Back."] and viewer.stage.connection.state == "up")
 
 
 def test_each_answer_finds_its_asker_and_each_playback_its_viewer(site, daemon):
-    emit(site, *(decision(f"Step {n}.") for n in range(8)))
+    emit(site.bardo, *(decision(f"Step {n}.") for n in range(8)))
     far = site.relay()
     laptop = far.client()
     askers = [far.connected(laptop) for _ in range(STREAMS_PER_LINE + 3)]
@@ -175,7 +153,7 @@ def test_a_relay_of_a_home_waits_for_its_daemon_and_stops_cleanly(site, viewing)
     relay = near.start("relay", "--connect", site.bardo.home.path)
     eventually(lambda: sockets.is_listening(near.home.address, "query"))
     site.daemon()
-    emit(site, decision("Late."))
+    emit(site.bardo, decision("Late."))
     viewer = viewing(near.home.address)
     viewer.until(lambda: viewer.texts == ["Late."])
     assert b"already running" in near.run("daemon", exit=2).stderr

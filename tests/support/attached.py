@@ -3,6 +3,7 @@
 import time
 
 from bardo_viewer.link import Link
+from bardo_viewer.links import Links
 from bardo_viewer.stage import Stage
 from tests.support.processes import eventually
 
@@ -10,7 +11,10 @@ from tests.support.processes import eventually
 class Attached:
     def __init__(self, address, golem=None, replay=None, stage=None):
         self.stage = stage or Stage()
-        self.link = Link(self.stage, address, golem, replay)
+        if isinstance(address, dict):
+            self.link = Links(self.stage, address, golem)
+        else:
+            self.link = Link(self.stage, address, golem, replay)
 
     @property
     def texts(self):

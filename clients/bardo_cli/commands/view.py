@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from bardo_cli import options, viewer_flags
+from bardo_cli.daemon_labels import labelled
 from bardo_cli.loading import lasting
 from bardo_cli.output import say
 from bardo_proto import when, wire
@@ -27,26 +28,29 @@ if TYPE_CHECKING:
 @click.argument("name", metavar="[GOLEM]", type=golem_name, required=False)
 @options.golem
 @viewer_flags.for_viewer
-@options.connect
-def watch(name: str | None, golem: str | None, connect: str | None) -> None:
-    """Watch a Golem live. q quits."""
+@options.connect_several
+def watch(name: str | None, golem: str | None, connect: tuple[str, ...]) -> None:
+    """Watch a Golem live. q quits.
+
+    With several daemons, GOLEM may be NAME@DAEMON, as the switcher (o) lists them.
+    """
     with lasting():
         from bardo_cli.hosting import run_viewer
 
-    run_viewer(Address.parse(connect), name or golem, viewer_flags.preferences())
+    run_viewer(_daemons(connect), name or golem, viewer_flags.preferences())
 
 
 @click.command()
 @click.argument("name", metavar="[GOLEM]", type=golem_name, required=False)
 @options.golem
 @viewer_flags.for_viewer
-@options.connect
-def ambient(name: str | None, golem: str | None, connect: str | None) -> None:
+@options.connect_several
+def ambient(name: str | None, golem: str | None, connect: tuple[str, ...]) -> None:
     """Watch a Golem's streams as the Data Cathedral. a or F11 leaves it, and q quits."""
     from bardo_cli.hosting import run_viewer
 
     preferences = dataclasses.replace(viewer_flags.preferences(), screen="ambient")
-    run_viewer(Address.parse(connect), name or golem, preferences)
+    run_viewer(_daemons(connect), name or golem, preferences)
 
 
 @click.command()
@@ -97,6 +101,11 @@ def replay(
             opened = stack.enter_context(projecting_beside(request, hold_warnings=has_screen()))
         pace.at = opened.at
         run_viewer(opened.address, opened.golem, preferences, pace)
+
+
+def _daemons(connect: tuple[str, ...]) -> Address | dict[str, Address]:
+    found = labelled(connect)
+    return found if len(found) > 1 else Address.parse(next(iter(connect), None))
 
 
 def _serve(request: "Request", pace: "Replay") -> None:

@@ -16,6 +16,8 @@ from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.typeset import shorten, width_of
 from bardo_viewer.view import Row
 
+_LABEL_CELLS = 24
+
 
 def draw_ground(canvas: Canvas, scene: Scene, area: Rect, hints: list[Row]) -> None:
     """`hints` join the key bar, ahead of all but its last two."""
@@ -29,6 +31,8 @@ def draw_ground(canvas: Canvas, scene: Scene, area: Rect, hints: list[Row]) -> N
     word, detail, ink = status(scene)
     row = area.bottom - 1
     x = canvas.write(area.x, row, word, ink, KEPT | BOLD)
+    if scene.connection.daemon:
+        x = _draw_daemons(canvas, scene, x, row, area.right)
     if not scene.connection.recording:
         x = canvas.write(
             x + 2, row, "NOT RECORDING", WARNING, KEPT | BOLD, max(area.right - x - 2, 0)
@@ -47,6 +51,17 @@ def draw_ground(canvas: Canvas, scene: Scene, area: Rect, hints: list[Row]) -> N
     x = canvas.write(x + 1, row, detail, LABEL, KEPT)
     keys = *scene.key_bar[:-2], *hints, *scene.key_bar[-2:]
     _draw_keys(canvas, x + 2, area.right, row, keys, scene.tones.text)
+
+
+def _draw_daemons(canvas: Canvas, scene: Scene, x: int, row: int, right: int) -> int:
+    """Which of several is shown, and which others are out of reach."""
+    here = f"@{shorten(scene.connection.daemon, _LABEL_CELLS)}"
+    x = canvas.write(x + 1, row, here, scene.tones.text, KEPT, max(right - x - 1, 0))
+    if away := [one for one in scene.panels.daemons if one.trouble and not one.is_shown]:
+        who = shorten(away[0].label, _LABEL_CELLS) if len(away) == 1 else f"{len(away)} daemons"
+        words = f"✗ {who} {away[0].trouble if len(away) == 1 else 'unreachable'}"
+        x = canvas.write(x + 2, row, words, WARNING, KEPT, max(right - x - 2, 0)) + 1
+    return x
 
 
 @layer

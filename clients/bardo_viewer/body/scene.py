@@ -38,6 +38,8 @@ class Connection(NamedTuple):
     recording: bool = True
     waiting_for: str | None = None
     why: str = ""
+    # Which, of several.
+    daemon: str = ""
 
 
 class Onset(NamedTuple):
@@ -106,7 +108,7 @@ class Scene:
 
     def panel(self, kind: type[_C]) -> _C | None:
         """The same object for as long as it is unchanged. None until it has come."""
-        found = self.panels.contents.get(kind.name())
+        found = self.panels.joined.get(kind.name()) or self.panels.contents.get(kind.name())
         if found is None or found.through > self.heard_through:
             return None
         content = found.content if isinstance(found.content, kind) else None

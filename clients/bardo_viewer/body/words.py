@@ -6,6 +6,7 @@ from functools import lru_cache
 from bardo_proto.cues import Decision, MarkerKind
 from bardo_proto.snapshot import Snapshot
 from bardo_viewer.body.typography import Diction
+from bardo_viewer.daemons import Daemon
 from bardo_viewer.history import Entry
 
 MARKER_SIGNS: dict[MarkerKind, str] = {"negative": "▾", "positive": "▴", "startle": "◇"}
@@ -26,6 +27,13 @@ def moment(seconds: float, exactly: bool = False) -> str:
 @lru_cache(maxsize=256)
 def _second(seconds: int) -> str:
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%d %H:%M:%S")
+
+
+def plight(daemon: Daemon) -> str:
+    """Why one of several daemons has no Golem to show."""
+    if (lost_s := daemon.connection.lost_s) is not None:
+        return f"{daemon.trouble} for {span(lost_s)}"
+    return daemon.trouble or ("no Golems yet" if daemon.is_up else "connecting")
 
 
 def fate(seen: Snapshot) -> str:

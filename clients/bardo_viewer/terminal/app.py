@@ -25,6 +25,7 @@ from prompt_toolkit.output.vt100 import Vt100_Output
 from bardo_proto.wire import FRAME_S
 from bardo_viewer.controls import NAMED_KEYS, Controls
 from bardo_viewer.link import Link
+from bardo_viewer.links import Links
 from bardo_viewer.preferences import Preferences
 from bardo_viewer.stage import Stage
 from bardo_viewer.terminal.painter import Painter
@@ -54,7 +55,7 @@ class _Backdrop(Window):
 
 
 class Viewer:
-    def __init__(self, stage: Stage, link: Link, preferences: Preferences) -> None:
+    def __init__(self, stage: Stage, link: Link | Links, preferences: Preferences) -> None:
         self._controls, self._link = Controls(stage), link
         self._writer = Writer(sys.stdout.fileno())
         self._painter = Painter(stage, self._writer, preferences)

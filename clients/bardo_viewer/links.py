@@ -1,0 +1,130 @@
+"""One viewer on several daemons: a link to the one whose Golem is shown, and a lookout on each."""
+
+import math
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from bardo_proto import wire
+from bardo_proto.atlas.world import World
+from bardo_proto.home import Address
+from bardo_viewer.archipelago import Island, joined
+from bardo_viewer.daemons import Daemon, full_name, split_name
+from bardo_viewer.link import Link
+from bardo_viewer.lookout import Lookout
+from bardo_viewer.mechanisms.islands import shows_islands
+from bardo_viewer.pilot import Pilot
+from bardo_viewer.stage import Stage
+
+_LOOK_EVERY_S = 0.05
+# At the start, how long a daemon that has not answered keeps its place in the order.
+_PATIENCE_S = 1.5
+
+
+class Links:
+    """It stands in for a `Link`. Each daemon's positions are its own, so one is shown at a time."""
+
+    def __init__(self, stage: Stage, daemons: Mapping[str, Address], golem: str | None) -> None:
+        self._stage, self._addresses = stage, daemons
+        self._lookouts = {label: Lookout(address) for label, address in daemons.items()}
+        wanted, label = split_name(golem or "", daemons)
+        self._wanted = wanted or None
+        self._shown, self._is_settled = label or next(iter(daemons)), label is not None
+        self._link = Link(stage, daemons[self._shown], self._wanted)
+        self._daemons: list[Daemon] = []
+        self._began: float | None = None
+        self._looked_at = self._joined_at = -math.inf
+
+    @property
+    def pilot(self) -> Pilot:
+        return self._link.pilot
+
+    def poll(self, now: float) -> bool:
+        if now - self._looked_at >= _LOOK_EVERY_S:
+            self._looked_at = now
+            self._look(now)
+        is_new = self._link.poll(now)
+        self._stage.connection = self._stage.connection._replace(daemon=self._shown)
+        self._stage.panels.daemons = self._daemons
+        return is_new
+
+    def next_golem(self) -> None:
+        order = list(self._lookouts)
+        here = order.index(self._shown), self._link.golem or ""
+        up = [daemon for daemon in self._daemons if daemon.is_up]
+        places = sorted((order.index(one.label), golem.name) for one in up for golem in one.golems)
+        for index, name in ([place for place in places if place > here] or places)[:1]:
+            self._enter(order[index], name)
+
+    def watch(self, name: str) -> None:
+        """A name alone is looked for on the daemon that is shown, and then on the others."""
+        golem, label = split_name(name, self._lookouts)
+        holders = sorted(self._holders(golem), key=lambda holder: holder != self._shown)
+        label = label or next(iter(holders), self._shown)
+        if trouble := next((one.trouble for one in self._daemons if one.label == label), ""):
+            self._stage.say(f"cannot go into {full_name(golem, label)}: {trouble}")
+        else:
+            self._enter(label, golem)
+
+    def close(self) -> None:
+        self._link.close()
+        for lookout in self._lookouts.values():
+            lookout.close()
+
+    def _enter(self, label: str, golem: str | None) -> None:
+        self._is_settled = True
+        if golem and label == self._shown and self._stage.connection.state == "up":
+            self._link.watch(golem)
+            return
+        self._link.close()
+        self._stage.snapshot, self._stage.view.pick = None, None
+        self._stage.start_over()
+        self._shown, self._link = label, Link(self._stage, self._addresses[label], golem)
+
+    def _holders(self, golem: str | None) -> list[str]:
+        """The daemons that have this Golem, or any; those that are up come first."""
+        daemons = sorted(self._daemons, key=lambda daemon: not daemon.is_up)
+        return [d.label for d in daemons if any(golem in (None, one.name) for one in d.golems)]
+
+    def _look(self, now: float) -> None:
+        stage = self._stage
+        is_listed = any(modal.kind in ("golems", "palette") for modal in stage.view.modals)
+        has_islands = shows_islands(stage.view, stage.snapshot)
+        self._daemons = []
+        for label, lookout in self._lookouts.items():
+            is_shown = label == self._shown
+            for alert in lookout.poll(now, is_listed or not self._is_settled, has_islands):
+                if not is_shown:
+                    stage.alert(replace(alert, golem=full_name(alert.golem, label)))
+            self._daemons.append(Daemon(label, lookout.connection, lookout.golems, is_shown))
+        if not self._is_settled:
+            self._settle(now)
+        if not has_islands:
+            stage.panels.joined.clear()
+        elif now - self._joined_at >= World.every_s or not stage.panels.joined:
+            self._join(now)
+
+    def _settle(self, now: float) -> None:
+        """On the first daemon that has the Golem asked for, or any."""
+        self._began = now if self._began is None else self._began
+        holders = self._holders(self._wanted)
+        for label, lookout in self._lookouts.items():
+            if label in holders and lookout.connection.state == "up":
+                if label != self._shown:
+                    self._enter(label, self._wanted)
+                self._is_settled = True
+                return
+            if lookout.status is None and now - self._began < _PATIENCE_S:
+                return
+
+    def _join(self, now: float) -> None:
+        """Every world is moved on to the timeline of the Golem that is shown."""
+        if (seen := self._stage.snapshot) is None:
+            return
+        islands, flows = [], self._stage.connection.state == "up"
+        for daemon, lookout in zip(self._daemons, self._lookouts.values(), strict=True):
+            world, asked_at = lookout.world or (None, now)
+            shift_s = seen.time - (now - asked_at) * flows - world.time if world else 0.0
+            islands.append(Island(daemon, world, shift_s))
+        if content := joined(islands, seen.golem, seen.time):
+            self._stage.panels.joined[World.name()], self._joined_at = wire.Panel(content, 0), now
