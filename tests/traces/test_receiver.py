@@ -110,6 +110,18 @@ def test_the_specified_replies(served, status, body, options):
         assert reply.json()["message"] if is_json else Status.FromString(reply.content).message
 
 
+@pytest.mark.parametrize(("spans", "attributes"), [(20_001, 0), (1, 1_000_001)])
+def test_a_body_of_countless_empty_parts_is_refused_unconverted(monkeypatch, spans, attributes):
+    monkeypatch.setattr("google.protobuf.json_format.MessageToDict", None)
+    sent = ExportTraceServiceRequest()
+    scope = sent.resource_spans.add().scope_spans.add()
+    scope.MergeFromString(b"\x12\0" * spans)
+    scope.spans[0].MergeFromString(b"\x4a\0" * attributes)
+    with pytest.raises(Rejection) as raised:
+        export(sent.SerializeToString(), {"content-type": PROTOBUF}, None)
+    assert raised.value.status == 413
+
+
 def test_with_no_log_to_write_the_answer_is_to_try_again(bardo, monkeypatch):
     monkeypatch.setattr("bardo_daemon.traces.intake._PATIENCE_S", 0.2)
     intake = Intake(bardo.home.address, bardo.home.log, TraceSettings(), None)

@@ -24,6 +24,8 @@ from bardo_proto.errors import Refused
 # As the specification recommends. It holds before and after decompression.
 MAX_BODY_BYTES = 20 << 20
 MAX_SPANS = 20_000
+# Of all its spans: attributes, events and links. Real ones reach the limit in bytes first.
+_MAX_PARTS = 1_000_000
 PROTOBUF, JSON = "application/x-protobuf", "application/json"
 _WINDOW_BITS = {"gzip": 31, "x-gzip": 31, "deflate": 15}
 _NESTING = (
@@ -129,7 +131,7 @@ def _request(body: bytes, headers: Headers) -> Any:
         if _media_type(headers) == JSON:
             request = json.loads(body)
         else:
-            request = json_format.MessageToDict(ExportTraceServiceRequest.FromString(body))
+            request = json_format.MessageToDict(_parsed(body))
     except (ValueError, RecursionError, DecodeError, json_format.Error) as error:
         raise Rejection(HTTPStatus.BAD_REQUEST, f"cannot decode the body: {error}") from None
     level = [request]
@@ -141,6 +143,19 @@ def _request(body: bytes, headers: Headers) -> Any:
     if len(level) > MAX_SPANS:
         raise too_large()
     return first(request, *_NESTING[0])
+
+
+def _parsed(body: bytes) -> ExportTraceServiceRequest:
+    """Counted before it becomes objects: an empty span is two bytes here, and hundreds there."""
+    request = ExportTraceServiceRequest.FromString(body)
+    level: list[Any] = [request]
+    for name in ("resource_spans", "scope_spans", "spans"):
+        if sum(len(getattr(item, name)) for item in level) > MAX_SPANS:
+            raise too_large()
+        level = [inner for item in level for inner in getattr(item, name)]
+    if sum(len(s.attributes) + len(s.events) + len(s.links) for s in level) > _MAX_PARTS:
+        raise too_large()
+    return request
 
 
 def _checked(span: Span | Refused) -> Span | Refused:
