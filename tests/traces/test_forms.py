@@ -107,6 +107,43 @@ def test_a_model_s_words_and_calls_in_each_dialect(name):
     )
 
 
+USAGES = {
+    "mlflow": {"mlflow.llm.model": '"m"'}
+    | {"mlflow.chat.tokenUsage": J({"input_tokens": 7, "output_tokens": 3})},
+    "langfuse": {"langfuse.observation.model.name": "m"}
+    | {"langfuse.observation.usage_details": J({"input": 7, "output": 3})},
+    "claude_code.llm_request": {"model": "m", "input_tokens": 7, "output_tokens": 3},
+}
+
+
+@pytest.mark.parametrize("content", [True, False])
+@pytest.mark.parametrize("name", USAGES)
+def test_a_model_s_name_and_tokens_in_each_dialect(name, content):
+    events = appraised(request(span(name, 0, attributes=USAGES[name])), content=content)
+    assert words(events) == ["[m answered; 7 tokens in, 3 tokens out]"]
+
+
+def test_an_embedding_says_nothing_and_spends_once():
+    about = {"ai.model.id": "e", "ai.usage.tokens": 10}
+    outer = span("ai.embed", 0, 2, about | {"ai.operationId": "ai.embed"})
+    inner = span("do", 1, 0.5, about | {"ai.operationId": "ai.embed.doEmbed"})
+    events = appraised(request(outer, inner | {"parentSpanId": outer["spanId"]}), token_budget=100)
+    assert words(events) == [] and [e["economic"] for e in events if "economic" in e] == [0.9]
+
+
+@pytest.mark.parametrize(
+    "failed",
+    [
+        tool(0, status={"code": 2.0, "message": "down"}),
+        tool(0, result=J({"content": [{"type": "text", "text": "down"}], "isError": True})),
+        tool(0, result="An error occurred while running the tool: down"),
+    ],
+)
+def test_a_failure_however_it_is_told(failed):
+    [marker] = of_type(appraised(request(failed)), "daimon.somatic_marker")
+    assert marker["valence"] < 0 and marker["situation"].endswith(": down")
+
+
 def read(tmp_path, *contents):
     paths, warnings = [tmp_path / f"{n}.json" for n in range(len(contents))], []
     for path, content in zip(paths, contents, strict=True):
@@ -169,6 +206,8 @@ def test_an_id_however_it_is_written(written):
 LLM = {"openinference.span.kind": "LLM", "output.value": "Hi."}
 AT = {"start_time": "2026-01-01T00:00:00Z", "end_time": "2026-01-01T00:00:02Z", "name": "n"}
 MICROSECONDS = 1_767_225_600_000_000
+OBSERVATION = {"id": "b2", "traceId": "a1", "type": "GENERATION", "parentObservationId": None}
+OBSERVATION |= {"output": '"Hi."', **AT}
 DUMPS = {
     "jaeger": {
         "data": [
@@ -194,6 +233,17 @@ DUMPS = {
     | {f"attributes.{key}": value for key, value in LLM.items()},
     "javascript": {"traceId": "a1", "spanId": "b2", "name": "n", "attributes": LLM}
     | {"startTime": [1_767_225_600, 0], "endTime": [1_767_225_602, 0]},
+    "langfuse": {"trace": {"id": "a1", "name": "t", "observations": [OBSERVATION]}},
+    "observation": OBSERVATION,
+    "mlflow": {
+        "info": {"trace_id": "tr-a1"},
+        "data": {
+            "spans": [
+                {"trace_id": "a1", "span_id": "b2", **AT}
+                | {"attributes": {"mlflow.spanType": '"LLM"', "mlflow.spanOutputs": '"Hi."'}}
+            ]
+        },
+    },
     "tree": {
         "spans": [
             {"trace_id": "a1", "span_id": "c3", **AT}
@@ -233,7 +283,8 @@ def test_a_bad_span_is_named_and_an_event_that_mentions_one_stays_an_event(tmp_p
     assert (words(events), events[-1]) == (["Hold."], mention)
 
 
-NAMES = [*{key for one in (*DIALECTS.values(), LLM) for key in one}, "gen_ai.usage.input_tokens"]
+NAMES = [*{key for one in (*DIALECTS.values(), *USAGES.values(), LLM) for key in one}]
+NAMES += ["gen_ai.usage.input_tokens"]
 INNER = ["role", "parts", "content", "type", "name", "tool_calls", "key", "value", "spanId", "code"]
 ANY = st.recursive(
     st.none() | st.integers() | st.floats() | st.text("a1{[\ud800:", max_size=4),

@@ -5,7 +5,9 @@ import random
 
 import pytest
 
-from bardo_daemon.traces.settings import RULES, Effect
+from bardo_daemon.traces.appraiser import Appraiser
+from bardo_daemon.traces.forms import spans_in
+from bardo_daemon.traces.settings import RULES, Effect, TraceSettings
 from bardo_proto import wire
 from bardo_proto.client import expect
 from bardo_proto.readings import provenance_of
@@ -266,3 +268,39 @@ def test_private_content_is_in_no_row_and_the_body_is_the_same(settings):
     assert life_of(private).at(9).pad == life_of(plain).at(9).pad
     said = "[m-1 answered; 100 tokens in, 20 tokens out]"
     assert words(private)[0] == ("Your card is [redacted]." if "redact" in settings else said)
+
+
+def test_without_content_a_name_that_is_a_sentence_or_a_query_is_withheld():
+    task = f"Find who holds the card {SECRET}"
+    named = {"traceloop.entity.name": task, "tool.name": "look"}
+    spans = span(f"{task}.task", 0, attributes=named), span(f"GET /cards?q={SECRET}", 1)
+    events = appraised(request(*spans), content=False)
+    assert SECRET not in json.dumps(events)
+    assert [e["name"] for e in of_type(events, "trace.span")] == ["[redacted]", "GET /cards"]
+
+
+@pytest.mark.parametrize("pattern", [r"\d{5,}", r"token\w+"])
+def test_a_pattern_does_not_stop_the_clocks(pattern):
+    events = appraised(request(chat(0, tokens=(24_980, 20))), redact=(pattern,), token_budget=1e5)
+    assert clock(events, "economic") == [0.75]
+
+
+@pytest.mark.parametrize("tokens_in", [10, 710])
+def test_cached_tokens_fill_the_window_whether_or_not_the_count_has_them(tokens_in):
+    cache = {"gen_ai.usage.cache_read_input_tokens": 600}
+    cache |= {"gen_ai.usage.cache_creation_input_tokens": 100}
+    spans = request(chat(0, tokens=(tokens_in, 40), extra=cache))
+    assert clock(appraised(spans, context_window={"": 1000}), "epistemic") == [0.25]
+
+
+def heard_live(*batches):
+    appraiser = Appraiser(TraceSettings())
+    rows = (appraiser.appraise(spans_in(request(*spans)), START + now) for now, spans in batches)
+    events = [json.loads(raw) for batch in rows for _, raw in batch]
+    return [round(e["timestamp"] / 1e6 - START, 3) for e in of_type(events, "trace.span")]
+
+
+@pytest.mark.parametrize("ahead", [30, 3000, 3e8])
+def test_a_fast_clock_neither_stops_time_nor_loses_the_spacing(ahead):
+    assert heard_live((1, [chat(0)]), (2, [chat(ahead)]), (4, [chat(3)])) == [0.5, 2, 3.5]
+    assert heard_live((5, [chat(ahead + n) for n in (0, 1, 4)])) == [1, 2, 5]

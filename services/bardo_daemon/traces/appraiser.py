@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from bardo_daemon.traces.calls import read_call
+from bardo_daemon.traces.calls import read_call, read_usage
 from bardo_daemon.traces.habit import Deed, Finding, Habit
 from bardo_daemon.traces.lineage import STATED, Lineage, Recent, Step
 from bardo_daemon.traces.privacy import Privacy, fitted, short
@@ -19,7 +19,7 @@ from bardo_proto.snapshot import AXES
 _GOLEMS, _SEEN_SPANS, _NAME_CHARS, _WHY_CHARS = 1000, 100_000, 120, 200
 _ATTRIBUTE_BYTES, _EVENT_BYTES, _RESOURCE_BYTES = 256 << 10, 128 << 10, 4 << 10
 # Live, a span that is this far out of step was dated by a clock that cannot be believed.
-_MAX_AHEAD_S, _MAX_BEHIND_S = 3600.0, 60.0
+_MAX_AHEAD_S, _MAX_BEHIND_S = 1.0, 60.0
 _DAY_S = 86_400
 
 
@@ -46,10 +46,8 @@ class _Golem:
 
     def place(self, own: float, now: float | None, is_end: bool) -> float:
         """Time never goes back, so a beginning that is heard of late takes the latest time."""
-        if now is not None:
-            present = min(self.time + time.monotonic() - self.heard_at, now) if self.time else now
-            if own > now + _MAX_AHEAD_S or (is_end and own < self.time - _MAX_BEHIND_S):
-                own = present
+        if now is not None and is_end and own < self.time - _MAX_BEHIND_S:
+            own = min(self.time + time.monotonic() - self.heard_at, now)
         if own > self.time:
             self.time, self.heard_at = round(own, 6), time.monotonic()
         return self.time
@@ -73,6 +71,8 @@ class Appraiser:
         fresh = {span.key: span for span in spans if span.key not in self._seen}
         steps = sorted(map(self._read, fresh.values()), key=lambda step: step.span.start_ns)
         self._lineage.place(steps)
+        if now is not None:
+            _bring_back(steps, now)
         for at_ns, _, _, number, is_end in sorted(_moments(steps)):
             step = steps[number]
             name = golem_name(step.golem) if step.golem else ""
@@ -100,7 +100,9 @@ class Appraiser:
         whole, span = read_call(given), self._privacy.cleaned(given)
         call = read_call(span) if self._privacy.alters else whole
         call.name = short(call.name, _NAME_CHARS)
-        call.error, call.window = call.error or (whole.error and "an error"), whole.window
+        call.error = call.error or (whole.error and "an error")
+        if self._privacy.alters:  # a pattern for card numbers must not stop the clocks
+            read_usage(call, given.attributes)
         return Step(span, call, self._privacy.digest(whole.asked), self._privacy.digest(whole.got))
 
     def _deed(self, step: Step, habit: Habit) -> Deed | None:
@@ -109,11 +111,14 @@ class Appraiser:
         # Where nothing is marked as a call, a whole trace is one.
         is_whole = span.parent is None and "call" not in step.below
         # An agent's span sums up the calls below it.
-        counted_by = "call" if call.kind == "other" else "tokens"
+        counted_by = {"other": "call", "embedding": "embedding"}.get(call.kind, "tokens")
         spends = bool(call.tokens or call.usd) and counted_by not in step.below
         if not (step.is_call or spends or (not echo and (call.error or is_whole))):
             return None
-        end, seconds = span.end_ns / 1e9, round((span.end_ns - span.start_ns) / 1e9, 6)
+        end, seconds = (
+            (span.end_ns - step.ahead_ns) / 1e9,
+            round((span.end_ns - span.start_ns) / 1e9, 6),
+        )
         task = span.trace if span.parent else ""
         deed = Deed(span.id, call.kind, call.name, end, seconds, task, bool(call.error), echo)
         deed.asked, deed.got = step.asked, step.got
@@ -155,15 +160,29 @@ class Appraiser:
             yield "economic", (level, Finding("budget", why, habit.spenders(deed.purse)))
         window = window or settings.window_of(call.name) or call.window
         if call.kind == "model" and call.tokens and window:
-            why = f"{call.tokens:,} tokens in a window of {window:,.0f}"
-            yield "epistemic", (1 - call.tokens / window, Finding("context", why, [deed.span]))
+            why = f"{call.held:,} tokens in a window of {window:,.0f}"
+            yield "epistemic", (1 - call.held / window, Finding("context", why, [deed.span]))
         yield "stochastic", habit.luck()
+
+
+def _bring_back(steps: list[Step], now: float) -> None:
+    """A span cannot end after it is heard, and one that did would stop its Golem's time until then.
+
+    Those of one process move together, so that they keep their spacing.
+    """
+    now_ns, latest = round(now * 1e9), dict[str, int]()
+    early = [step for step in steps if step.span.end_ns / 1e9 > now + _MAX_AHEAD_S]
+    for step in early:
+        latest[step.run] = max(latest.get(step.run, 0), step.span.end_ns)
+    for step in early:
+        reach = step.span.end_ns + round(_MAX_BEHIND_S * 1e9)
+        step.ahead_ns = min(latest[step.run], reach) - now_ns
 
 
 def _moments(steps: list[Step]) -> Iterator[tuple[int, int, int, int, bool]]:
     """At one instant, ends come before beginnings, and children end before their parents."""
     for number, step in enumerate(steps):
-        start, end = step.span.start_ns, step.span.end_ns
+        start, end = step.span.start_ns - step.ahead_ns, step.span.end_ns - step.ahead_ns
         if step.is_call:
             yield start, 1, step.depth, number, False
         yield end, 2 * (start == end), -step.depth, number, True

@@ -19,7 +19,7 @@ _KIND_WORDS: dict[Kind, str] = {
     "responses dogenerate dostream",
     "tool": "tool execute_tool toolcall",
     "retrieval": "retriever retrieval retrieve reranker rerank search_memory",
-    "embedding": "embedding embeddings doembed",
+    "embedding": "embedding embeddings embed embedmany doembed",
     "guardrail": "guardrail",
     "evaluation": "evaluator",
     "other": "agent chain invoke_agent create_agent invoke_workflow workflow task prompt "
@@ -28,7 +28,8 @@ _KIND_WORDS: dict[Kind, str] = {
 _KINDS = {name: kind for kind, names in _KIND_WORDS.items() for name in names.split()}
 MODEL_KEYS = (
     *("gen_ai.response.model", "gen_ai.request.model", "llm.model_name", "ai.model.id"),
-    *("embedding.model_name", "llm.request.model"),
+    *("embedding.model_name", "llm.request.model", "mlflow.llm.model"),
+    "langfuse.observation.model.name",
 )
 TOOL_KEYS = ("gen_ai.tool.name", "tool.name", "ai.toolCall.name", "traceloop.entity.name")
 TOKENS_IN = (
@@ -39,10 +40,17 @@ TOKENS_OUT = (
     *("gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens", "llm.token_count.completion"),
     *("llm.usage.completion_tokens", "ai.usage.outputTokens", "ai.usage.completionTokens"),
 )
-_TOKENS = ("gen_ai.usage.total_tokens", "llm.token_count.total", "llm.usage.total_tokens")
+_TOKENS = (
+    *("gen_ai.usage.total_tokens", "llm.token_count.total", "llm.usage.total_tokens"),
+    "ai.usage.tokens",
+)
 _CACHED = (
     *("gen_ai.usage.cache_read.input_tokens", "gen_ai.usage.cache_read_input_tokens"),
     "llm.token_count.prompt_details.cache_read",
+)
+_CACHING = (
+    *("gen_ai.usage.cache_creation.input_tokens", "gen_ai.usage.cache_creation_input_tokens"),
+    "llm.token_count.prompt_details.cache_write",
 )
 COSTS = ("gen_ai.usage.cost", "gen_ai.usage.total_cost", "llm.cost.total", "operation.cost")
 _COST_IN = ("gen_ai.usage.input_cost", "llm.cost.prompt", "cost_prompt")
@@ -76,7 +84,9 @@ _RESULTS = (
 _DOCUMENTS = ("gen_ai.retrieval.documents", "reranker.output_documents", "retrieval.documents")
 _MESSAGE_EVENT = re.compile(r"gen_ai\.(system|user|assistant|tool)\.message")
 # Some frameworks catch a tool's exception, and hand it to the model as the result.
-_FAILED_RESULT = re.compile(r"Error (calling|executing) tool\b")
+_FAILED_RESULT = re.compile(
+    r"(Error (calling|executing)|An error occurred while running the) tool\b"
+)
 
 
 class Document(NamedTuple):
@@ -101,6 +111,8 @@ class Call(Struct):
     tokens_out: int | None = None
     cached: int | None = None
     tokens: int = 0
+    # What the context window held, which is more where the count leaves out cached tokens.
+    held: int = 0
     usd: float | None = None
     window: float | None = None
 
@@ -110,8 +122,7 @@ def read_call(span: Span) -> Call:
     call = Call(kind, span.name, _error_of(span))
     if kind in ("model", "embedding"):
         call.name = word(given, *MODEL_KEYS) or span.name
-    if kind in ("model", "embedding", "other"):
-        _read_usage(call, given)
+    read_usage(call, given)
     if kind == "model":
         _read_chat(call, span)
     elif kind == "other":
@@ -124,7 +135,7 @@ def read_call(span: Span) -> Call:
 def _kind_of(span: Span) -> Kind:
     given = span.attributes
     for key in KIND_KEYS:
-        if kind := _KINDS.get((word(given, key) or "").strip('"').rpartition(".")[2].lower()):
+        if kind := _KINDS.get((word(given, key) or "").rpartition(".")[2].lower()):
             return kind
     if word(given, *TOOL_KEYS[:-1]):
         return "tool"
@@ -144,12 +155,17 @@ def _error_of(span: Span) -> str | None:
     return span.error or described or "an error"
 
 
-def _read_usage(call: Call, given: Attributes) -> None:
+def read_usage(call: Call, given: Attributes) -> None:
+    if call.kind not in ("model", "embedding", "other"):
+        return
     counts = (amount(given, *keys) for keys in (TOKENS_IN, TOKENS_OUT, _CACHED))
     call.tokens_in, call.tokens_out, call.cached = (n if n is None else int(n) for n in counts)
     call.tokens = (call.tokens_in or 0) + (call.tokens_out or 0) or int(
         amount(given, *_TOKENS) or 0
     )
+    in_cache = (call.cached or 0) + int(amount(given, *_CACHING) or 0)
+    is_apart = call.tokens_in is not None and in_cache > call.tokens_in
+    call.held = call.tokens + in_cache * is_apart
     costs = [cost for keys in (_COST_IN, _COST_OUT) if (cost := amount(given, *keys)) is not None]
     call.usd = amount(given, *COSTS) or (round(sum(costs), 12) if costs else None)
     if isinstance(options := unquoted(given.get("llm.invocation_parameters")), dict):
@@ -206,11 +222,18 @@ def _read_action(call: Call, span: Span) -> None:
     if got is None:
         got = in_events.get("gen_ai.choice", {}).get("message")
     call.asked, call.got = as_text(_unwrapped(asked)), as_text(_unwrapped(got))
-    if call.error is None and _FAILED_RESULT.match(call.got):
-        call.error = call.got
+    if call.error is None:
+        call.error = _failure_in(call.got)
     found = next(filter(None, (unquoted(under(given, key)) for key in _DOCUMENTS)), None)
     if isinstance(found, list):
         call.documents = [*filter(None, map(_document, found))]
+
+
+def _failure_in(result: str) -> str | None:
+    # So an MCP server tells of a failure, in a reply that itself succeeds.
+    if isinstance(reply := unquoted(result), dict) and first(reply, "isError", "is_error") is True:
+        return _spoken(said_in(reply.get("content"))) or "an error"
+    return result if _FAILED_RESULT.match(result) else None
 
 
 def _unwrapped(given: Any) -> Any:

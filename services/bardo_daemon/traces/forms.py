@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
+from bardo_daemon.traces.dialects import in_convention, is_observation, of_observation
 from bardo_daemon.traces.span import Attributes, Span, first, unquoted, word
 from bardo_proto.errors import Refused
 
@@ -18,10 +19,14 @@ _SIGN = re.compile(rb'[".](?:resource_?spans|span_?id|traceId)"\s*:', re.IGNOREC
 _OUR_OWN = re.compile(rb'\{\s*"(?:type"\s*:\s*"\w+\.|bardo")')
 # What holds spans, from the outside in.
 _HOLDERS = (
-    *("result", "data", "traces", "trace", "batches", "resourcespans"),
+    *("result", "data", "observations", "traces", "trace", "batches", "resourcespans"),
     *("scopespans", "instrumentationlibraryspans", "spans"),
 )
 _STARTS = ("starttimeunixnano", "starttime", "startns", "timestamp", "start")
+_PARENTS = (
+    *("parentspanid", "parentid", "parent", "parentspancontext", "parentobservationid"),
+    "references",
+)
 _DURATION = re.compile(r"PT(?:(\d+)H)?(?:(\d+)M)?(?:(\d+(?:\.\d+)?)S)?")
 
 
@@ -38,7 +43,7 @@ def spans_of_record(raw: bytes) -> list[Span | Refused] | None:
     except (ValueError, RecursionError):
         return None
     fields = _squashed(document)
-    if "type" in fields or "payload" in fields:
+    if ("type" in fields and not is_observation(fields)) or "payload" in fields:
         return None
     if any(key.endswith("spans") and isinstance(fields[key], list) for key in fields):
         return [*spans_in(document)]
@@ -105,7 +110,7 @@ def _span(fields: dict[str, Any], resource: Attributes, scope: str | None) -> Sp
     own = _id(first(context, "spanid", "context.spanid", "id"), 8)
     if not trace or not own:
         raise Refused("a span needs a trace id and a span id, which are not all zeros")
-    parent = first(fields, "parentspanid", "parentid", "parent", "parentspancontext", "references")
+    parent = first(fields, *_PARENTS)
     parent = parent[0] if isinstance(parent, list) and parent else parent
     parent = _squashed(parent).get("spanid") if isinstance(parent, dict) else parent
     start = _time_ns(first(fields, *_STARTS))
@@ -115,10 +120,11 @@ def _span(fields: dict[str, Any], resource: Attributes, scope: str | None) -> Sp
     end = end or start + _duration_ns(fields.get("duration"))
     attributes = _attributes(first(fields, "attributes", "spanattributes", "tags"))
     columns = {k[11:]: v for k, v in fields.items() if k.startswith("attributes.")}
-    attributes |= _attributes(columns)
+    attributes |= _attributes(of_observation(fields) if is_observation(fields) else columns)
     if (kind := word(fields, "spankind")) and kind.isupper() and "_" not in kind:
         attributes.setdefault("openinference.span.kind", kind)
     name = word(fields, "name", "spanname", "operationname") or "unnamed"
+    attributes = in_convention(name, attributes)
     events = [*_events(first(fields, "events", "logs"))]
     when = start, max(start, end)
     error = _error(fields, attributes, raised=any(name == "exception" for name, _ in events))

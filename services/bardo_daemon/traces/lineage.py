@@ -10,10 +10,13 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from bardo_daemon.traces.calls import Call
+from bardo_daemon.traces.privacy import short
 from bardo_daemon.traces.span import Span, amount, word
 
 _T = TypeVar("_T")
 _AWAITED_PARENTS, _TRACES, _RUNS, _MAX_ANCESTORS = 20_000, 5000, 1000, 200
+# Names are remembered for thousands of traces, and an attribute may have megabytes.
+_NAME_CHARS = 1000
 _AGENT = ("gen_ai.agent.name", "agent.name")
 _APPLICATION = ("app.name", "openinference.project.name")
 STATED = ("bardo.token_budget", "bardo.cost_budget", "bardo.context_window")
@@ -46,6 +49,8 @@ class Step:
     got: str | None
     golem: str | None = None
     depth: int = 0
+    # By how much the clock that dated it was fast.
+    ahead_ns: int = 0
     below: set[str] = field(default_factory=set)
     stated: dict[str, float] = field(default_factory=dict)
 
@@ -61,7 +66,7 @@ class Step:
     @property
     def run(self) -> str:
         process = word(self.span.resource, "service.instance.id", "process.pid")
-        return f"{word(self.span.resource, 'service.name')} {process or ''}"
+        return short(f"{word(self.span.resource, 'service.name')} {process or ''}", _NAME_CHARS)
 
 
 @dataclass
@@ -96,7 +101,7 @@ class Lineage:
                 given = step.span.resource | step.span.attributes
                 step.stated = {key: n for key in STATED if (n := amount(given, key))}
                 trace.stated |= step.stated
-                trace.agent = trace.agent or word(given, *_AGENT)
+                trace.agent = trace.agent or short(word(given, *_AGENT) or "", _NAME_CHARS) or None
             for step in members:
                 run = self._runs.use(step.run)
                 run.stated |= trace.stated

@@ -17,7 +17,7 @@ from bardo_daemon.traces.settings import TraceSettings
 from bardo_daemon.traces.span import Attributes, Span, amount, unquoted
 
 _MARK = "[redacted]"
-_PATIENCE_S, _MAX_DEPTH = 2.0, 40
+_PATIENCE_S, _MAX_DEPTH, _LABEL_WORDS = 2.0, 40, 4
 # Characters in a string and items in a list. Each pair is tried until the whole is small enough.
 _SHORTENINGS = ((16_000, 1000), (2000, 500), (200, 200), (60, 20))
 # Without content only these are kept. A list of what to drop would miss the next framework's.
@@ -46,6 +46,7 @@ class Privacy:
         if not self._keeps_content:
             span = replace(
                 span,
+                name=_label(span.name),
                 error=span.error and "",
                 attributes=_bare(span.attributes),
                 events=[(name, _bare(f)) for name, f in span.events if name == "exception"],
@@ -89,11 +90,18 @@ class Privacy:
         return text
 
 
+def _label(name: str) -> str:
+    """Some libraries name a span by its task, its query or its URL."""
+    return (
+        _MARK if len(name.split(maxsplit=_LABEL_WORDS)) > _LABEL_WORDS else name.partition("?")[0]
+    )
+
+
 def _bare(fields: Attributes) -> Attributes:
     return {
-        key: value
+        key: _label(str(value)) if key == "traceloop.entity.name" else value
         for key, value in fields.items()
-        if key in _NAMES
+        if (key in _NAMES and isinstance(value, str | int | float))
         or ((key in COSTS or _NUMBERS.match(key)) and amount(fields, key) is not None)
     }
 

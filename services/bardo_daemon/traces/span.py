@@ -40,6 +40,8 @@ def first(fields: Attributes, *names: str) -> Any:
 
 def word(fields: Attributes, *names: str) -> str | None:
     found = first(fields, *names)
+    if isinstance(found, float) and found.is_integer():  # from a tool that has only doubles
+        found = int(found)
     return (str(found).strip() or None) if isinstance(found, str | int) else None
 
 
