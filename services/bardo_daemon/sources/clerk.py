@@ -72,10 +72,13 @@ class Clerk:
         meanings = [_read(raw) for _, raw in batch.events]
         for number, (handed_at, raw), decoded in zip(count(batch.first), batch.events, meanings):
             is_new = number > run.watermark
-            posting = None
+            posting = span_tag = None
             if origin:
                 tag = origin.tags[number - batch.first]
-                is_new, posting = is_new and self._note_tag(source, tag), tag.posting
+                if origin.kind == "trace":  # a span that is refused may come again, and be stored
+                    span_tag = tag
+                else:
+                    is_new, posting = is_new and self._note_tag(source, tag), tag.posting
             if posting and not isinstance(decoded, str):
                 decoded = _with_owner(decoded, posting)
             if not isinstance(decoded, str):
@@ -89,7 +92,7 @@ class Clerk:
                 refused.append((number, safe_text(decoded, 300)))
                 source.refused += is_new
                 continue
-            if not is_new:
+            if not is_new or (span_tag and not self._note_tag(source, span_tag)):
                 continue
             # Comparisons, since each call of min or max costs a hundredth of the whole event.
             shift = 0.0 if posting else offset

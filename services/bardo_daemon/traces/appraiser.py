@@ -96,6 +96,10 @@ class Appraiser:
                 self._seen.use(step.span.key)
                 yield Appraised(step.span.key, _encoded(_stored(step, deed) | around))
 
+    def forget_spans(self) -> None:
+        """So that one which comes again is appraised again."""
+        self._seen.clear()
+
     def _read(self, given: Span) -> Step:
         whole, span = read_call(given), self._privacy.cleaned(given)
         call = read_call(span) if self._privacy.alters else whole

@@ -50,6 +50,7 @@ class Intake:
         )
         self._turn, self._backlog_bytes = threading.Lock(), 0
         self._numbered, self._refusals = 0, dict[int, str]()
+        self._has_refused = False
 
     def store(self, spans: list[Span], unusable: int = 0) -> list[str]:
         """The causes for which the log refused spans, one for each."""
@@ -59,6 +60,11 @@ class Intake:
             self._backlog_bytes *= bool(self.outbox.pending)
             if self.outbox.pending > _BACKLOG_EVENTS or self._backlog_bytes > _BACKLOG_BYTES:
                 raise Unavailable(self.outbox.trouble or "the daemon is behind")
+            # A span that the log refused must not pass for a stored one when it is sent again.
+            self._has_refused |= any([*self._refusals])
+            if self._has_refused and not self.outbox.pending:
+                self._appraiser.forget_spans()
+                self._has_refused = False
             self._refusals, first = {}, self._numbered + 1
             self._put(self._unstored(spans))
             for _ in range(unusable):
