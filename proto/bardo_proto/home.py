@@ -48,11 +48,17 @@ class Address:
         text = os.fspath(text)
         if text.startswith("ipc://"):
             return cls(Path(text.removeprefix("ipc://")).absolute())
-        # A bare HOST:PORT would otherwise pass for a home, and make a directory of that name.
-        if text.startswith("tcp://") or (_BARE_TCP.fullmatch(text) and not Path(text).exists()):
-            return cls(Home.default().keys, HostPort.to_dial(text))
-        if text.lower().startswith(NATS_SCHEMES):  # not quoted, since it may hold a password
+        # What may hold a password is not quoted.
+        if text.lower().startswith(NATS_SCHEMES):
             raise BardoError("NATS only takes events in: connect to a daemon that reads from it")
+        # A bare HOST:PORT would otherwise pass for a home, and make a directory of that name.
+        is_tcp = text.startswith("tcp://") or (
+            _BARE_TCP.fullmatch(text) and not Path(text).exists()
+        )
+        if "@" in text and (is_tcp or "://" in text):
+            raise BardoError("only a nats:// or tls:// address takes a user or a password")
+        if is_tcp:
+            return cls(Home.default().keys, HostPort.to_dial(text))
         if "://" in text:
             raise BardoError(
                 f"cannot connect to {text}: give tcp://HOST:PORT, ipc://DIRECTORY or a Bardo home"

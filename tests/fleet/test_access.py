@@ -10,6 +10,9 @@ import nkeys
 import pytest
 
 from bardo_proto import Emitter
+from bardo_proto.destinations import destination
+from bardo_proto.errors import BardoError
+from bardo_proto.jetstream import link
 from tests.sources.support import Stored, said
 from tests.support.logs import decision, jsonl
 from tests.support.nats import tool
@@ -94,7 +97,7 @@ def test_a_password_in_the_address_works_and_is_never_shown_or_stored(clusters, 
     bardo.run("emit", "--connect", right, stdin=jsonl(*said(1)))
     Stored(bardo.home).comes_to([1])
     refused = bardo.run(
-        "emit", "--connect", wrong, "--timeout=2s", stdin=jsonl(*said(2)), exit=None
+        "emit", "--connect", wrong, "--timeout=1s", stdin=jsonl(*said(2)), exit=None
     )
     assert refused.returncode and b"Authorization Violation" in refused.stderr
     outputs = [
@@ -107,7 +110,16 @@ def test_a_password_in_the_address_works_and_is_never_shown_or_stored(clusters, 
     assert not any(SECRET.encode() in output for output in outputs)
 
 
-def test_the_documented_permissions_are_enough_and_a_refusal_is_explained(clusters, daemon):
+@pytest.mark.parametrize("start", ["", "ws://", "tcp://", " nats://"])
+def test_a_password_in_a_mistyped_address_is_not_shown(start):
+    with pytest.raises(BardoError, match="only a nats://") as raised:
+        destination(f"{start}u:{SECRET}@127.0.0.1:1")
+    assert SECRET not in str(raised.value)
+
+
+def test_the_documented_permissions_are_enough_and_a_refusal_is_explained(
+    clusters, daemon, monkeypatch
+):
     calls = ["STREAM.NAMES", "STREAM.*.BARDO", "STREAM.MSG.GET.BARDO", "CONSUMER.>"]
     replies = 'subscribe: "_INBOX.>"'
     allowed = json.dumps([*(f"$JS.API.{call}" for call in calls), "$JS.ACK.>"])
@@ -122,8 +134,9 @@ def test_the_documented_permissions_are_enough_and_a_refusal_is_explained(cluste
     with Emitter("ann", connect=server.url.replace("//", "//a:pw2@")) as emitter:
         emitter.emit(decision("1"))
         running.comes_to([1])
+        monkeypatch.setattr(link, "PATIENCE_S", 0.2)
         emitter.emit(decision("2", golem_id="bob"))
-        assert "permissions violation" in eventually(lambda: emitter.stats.last_error)
+        eventually(lambda: "permissions violation" in (emitter.stats.last_error or ""))
 
 
 def certificate(folder, name):
@@ -162,7 +175,7 @@ def test_tls_never_falls_back_to_plain_text(server, daemon):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        (["--nats-credentials", "absent"], "cannot read the credentials"),
+        (["--nats-credentials", f"u:{SECRET}"], "cannot read the credentials"),
         (["--nats-credentials", __file__], "holds no credentials"),
         (["--nats-ca", __file__], "not PEM"),
         (["--nats-key", __file__], "needs its certificate"),
@@ -171,6 +184,5 @@ def test_tls_never_falls_back_to_plain_text(server, daemon):
     ],
 )
 def test_a_bad_setting_stops_the_daemon_at_its_start(bardo, flags, cause):
-    assert (
-        cause in bardo.run("daemon", "--nats", "nats://127.0.0.1:1", *flags, exit=2).stderr.decode()
-    )
+    errors = bardo.run("daemon", "--nats", "nats://127.0.0.1:1", *flags, exit=2).stderr.decode()
+    assert cause in errors and SECRET not in errors

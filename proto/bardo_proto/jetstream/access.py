@@ -73,4 +73,6 @@ def _read(path: Path) -> str:
         with path.open("rb") as file:
             return file.read(_MAX_FILE_BYTES).decode("utf-8-sig", "replace").strip()
     except OSError as error:
-        raise BardoError(f"cannot read the credentials {path}: {error.strerror}") from None
+        # The name of a file that is not there may be the secret itself, given in its place.
+        name = f" {path}" if isinstance(error, PermissionError) else " file"
+        raise BardoError(f"cannot read the credentials{name}: {error.strerror}") from None
