@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from bardo_daemon.sources.jetstream import consumer, reader
 from tests.sources.support import Daemon
 from tests.support.nats import Cluster
 from tests.support.processes import Bardo
@@ -47,7 +48,10 @@ def homes(tmp_path, stack):
 
 @pytest.fixture
 def daemon(homes, monkeypatch, stack):
-    """In this process."""
+    """In this process, with its timers hurried."""
+    monkeypatch.setattr(reader, "_IDLE_S", 0.1)
+    monkeypatch.setattr(reader, "_SURVEY_EVERY_S", 0.2)
+    monkeypatch.setattr(consumer, "_PULL_S", 0.3)
 
     def start(url, home="home", **config):
         started = Daemon(homes(home).home, monkeypatch, nats=url, **config)

@@ -1,6 +1,7 @@
 """Three nodes and two daemons under load, through the deaths of a leader and of a daemon."""
 
 import shutil
+import threading
 
 import pytest
 
@@ -42,22 +43,27 @@ def test_no_acknowledged_event_is_lost_or_repeated_and_a_rebuild_agrees(clusters
     everyone = [*producers["north"], *producers["south"]]
     for producer in everyone:
         stack.callback(producer.outbox.close)
+    is_over = threading.Event()
+
+    def load():
+        while not is_over.wait(0.02):
+            for producer in everyone:
+                producer.send(3 * (producer.outbox.pending < 200))
+
+    loading = threading.Thread(target=load)
+    loading.start()
+    stack.callback(is_over.set)
 
     def load_until_stored_by(*clades):
-        """It returns with events queued, in flight, and on their way to the daemons."""
-        goals = {producer: producer.outbox.stored + 100 for producer in everyone}
+        """The load goes on, so events are always queued, in flight and on their way to daemons."""
+        goals = {producer: producer.outbox.stored + 60 for producer in everyone}
         due = {clade: sum(goals[producer] for producer in producers[clade]) for clade in clades}
 
         def flows():
             is_done = all(producer.outbox.stored >= goal for producer, goal in goals.items())
-            is_done = is_done and all(status(sites[c]).events >= count for c, count in due.items())
-            for producer, goal in goals.items():
-                producer.send(300 if is_done else goal + 200 - producer.sent)
-            return is_done
+            return is_done and all(status(sites[c]).events >= count for c, count in due.items())
 
         eventually(flows, lambda: [producer.outbox.holdup for producer in everyone], 90)
-        more = sum(producer.outbox.stored for producer in everyone) + 40
-        eventually(lambda: sum(producer.outbox.stored for producer in everyone) >= more)
 
     load_until_stored_by("north", "south")
     leader.kill()
@@ -67,10 +73,12 @@ def test_no_acknowledged_event_is_lost_or_repeated_and_a_rebuild_agrees(clusters
     load_until_stored_by("south")
     daemons["north"] = sites["north"].daemon(*flags["north"])
     load_until_stored_by("north", "south")
+    is_over.set()
+    loading.join()
     assert all(producer.outbox.flush(60) for producer in everyone)
 
     sent = {clade: sum(producer.sent for producer in producers[clade]) for clade in CLADES}
-    assert cluster.api("STREAM.INFO.BARDO")["state"]["messages"] == sum(sent.values())
+    assert sum(message.data.count(b"\n") + 1 for message in cluster.messages) == sum(sent.values())
     for clade, site in sites.items():
         eventually(lambda site=site, clade=clade: status(site).events >= sent[clade], clade)
         assert check_each_is_stored_once(site.home, producers[clade]) == sent[clade]

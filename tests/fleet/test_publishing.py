@@ -1,11 +1,13 @@
 """The Emitter, `bardo emit` and `bardo run` with a nats:// address."""
 
+import asyncio
 import contextlib
 import json
 import signal
 import subprocess
 import sys
 import threading
+import time
 
 import pytest
 from hypothesis import given
@@ -15,59 +17,105 @@ from bardo_proto import Emitter
 from bardo_proto.destinations import destination, open_outbox
 from bardo_proto.errors import BardoError
 from bardo_proto.events.decode import golem_name
+from bardo_proto.jetstream import link
 from bardo_proto.jetstream.address import NatsAddress
 from bardo_proto.jetstream.link import Link
 from bardo_proto.jetstream.subjects import checked_filter, golems_in, overlap, subject_of
 from bardo_proto.wire import Tag
 from tests.sources.support import said
 from tests.support.logs import decision, jsonl, marker
+from tests.support.nats import far_from
 from tests.support.processes import eventually
 
 
+def texts_in(message):
+    return [json.loads(line)["text"] for line in message.data.split(b"\n")]
+
+
 def texts(server):
-    return [json.loads(message.data)["text"] for message in server.messages]
+    return [text for message in server.messages for text in texts_in(message)]
 
 
-def test_each_event_is_one_message_on_its_golems_subject_with_an_id(clusters, daemon):
+def emit_at_once(emitter, events):
+    with emitter._outbox._changed:
+        for event in events:
+            emitter.emit(event)
+
+
+def test_what_waits_goes_as_one_message_on_each_golems_subject_with_an_id(clusters, daemon):
     server = clusters()
     with Emitter("ann", connect=f"{server.url}/north") as emitter:
-        for event in [*said(1), decision("2", golem_id="a.b *>é"), "{broken", *said(3)]:
-            emitter.emit(event)
+        spread = json.dumps(decision("3"), indent=1) + "\n"
+        emit_at_once(emitter, [*said(1), decision("2", golem_id="a.b *>é"), "{broken", spread])
         assert emitter.flush(30)
         assert (emitter.stats.stored, emitter.stats.refused) == (3, 1)
-    subjects = dict(zip(texts(server), (m.subject for m in server.messages), strict=True))
     ann, odd = "bardo.events.north.ann", "bardo.events.north.a%2Eb%20%2A%3E%C3%A9"
-    assert subjects == {"1": ann, "2": odd, "3": ann}
-    assert len({message.headers["Nats-Msg-Id"] for message in server.messages}) == 3
+    assert {m.subject: texts_in(m) for m in server.messages} == {ann: ["1", "3"], odd: ["2"]}
+    assert len({message.headers["Nats-Msg-Id"] for message in server.messages}) == 2
     running = daemon(server.url)
-    eventually(lambda: {row.golem for row in running.rows} == {"ann", "a.b *>é"})
+    running.comes_to([1, 3, 2])
+    assert [row.golem for row in running.rows] == ["ann", "ann", "a.b *>é"]
+
+
+def test_events_that_share_a_message_keep_their_own_times(server, daemon):
+    with Emitter(connect=server.url) as emitter:
+        with emitter._outbox._changed:
+            for event in said(1, 2):
+                emitter.emit(event)
+                time.sleep(0.05)
+            first, second = (item.handed_at for item in emitter._outbox._waiting)
+        assert emitter.flush(30)
+    running = daemon(server.url)
+    running.comes_to([1, 2])
+    assert len(server.messages) == 1
+    assert running.rows[1].time - running.rows[0].time == pytest.approx(second - first, abs=0.001)
 
 
 @pytest.mark.parametrize("was_stored", [True, False], ids=["answer lost", "event lost"])
 def test_a_resend_is_stored_once_and_in_its_turn(server, monkeypatch, was_stored):
-    ask, failed = Link.ask, []
+    post, failed = Link.post, []
 
     async def lossy(self, subject, body, headers=None):
-        if b'"2"' in body and not failed:
-            failed.append(was_stored and await ask(self, subject, body, headers))
-            raise TimeoutError
-        return await ask(self, subject, body, headers)
+        if failed:
+            return await post(self, subject, body, headers)
+        failed.append(was_stored and await (await post(self, subject, body, headers)))
+        emit_at_once(emitter, said(3, 4))
+        return asyncio.Future()
 
-    monkeypatch.setattr(Link, "ask", lossy)
+    monkeypatch.setattr(Link, "post", lossy)
     with Emitter(connect=server.url) as emitter:
-        for event in said(1, 2, 3):
-            emitter.emit(event)
+        emit_at_once(emitter, said(1, 2))
+        assert eventually(lambda: failed) and emitter.flush(30)
+    assert [texts_in(message) for message in server.messages] == [["1", "2"], ["3", "4"]]
+
+
+@pytest.mark.parametrize("limit", ["max_payload", "max_msg_size"])
+def test_a_burst_is_cut_to_the_size_that_is_allowed(clusters, limit):
+    server = clusters(settings="max_payload: 2000" * (limit == "max_payload"))
+    server.create_stream(max_msg_size=2000 if limit == "max_msg_size" else -1)
+    with Emitter(connect=server.url) as emitter:
+        emit_at_once(emitter, said(*range(300)))
+        assert emitter.flush(30) and emitter.stats.stored == 300
+    assert texts(server) == list(map(str, range(300))) and len(server.messages) < 30
+
+
+def test_an_event_that_is_long_on_the_way_gets_through_both_ways(server, daemon, monkeypatch):
+    monkeypatch.setattr(link, "PATIENCE_S", 0.2)
+    with far_from(server.nodes[0], bytes_per_s=500_000) as url, Emitter(connect=url) as emitter:
+        emit_at_once(emitter, [decision("1", padding="x" * 450_000), *said(2)])
+        daemon(url).comes_to([1, 2])
         assert emitter.flush(30)
-    assert failed and texts(server) == ["1", "2", "3"]
 
 
 def test_an_event_with_a_key_is_the_same_in_any_run(server):
-    for keys in ("ab", "bc"):
+    for keys in ("1ab2", "3bc"):
         with contextlib.closing(open_outbox(destination(server.url), None, 10, 10**6)) as outbox:
-            for key in keys:
-                outbox.put(json.dumps(decision(key)).encode(), tag=Tag(key))
+            with outbox._changed:
+                for key in keys:
+                    tag = Tag(key) if key.isalpha() else None
+                    outbox.put(json.dumps(decision(key)).encode(), tag=tag)
             assert outbox.flush(30)
-    assert texts(server) == ["a", "b", "c"]
+    assert texts(server) == list("1ab23c")
 
 
 def test_an_outage_costs_the_oldest_events_and_the_daemon_hears_how_many(server, daemon):
@@ -123,8 +171,8 @@ def test_emit_names_each_line_that_the_stream_cannot_take(clusters, bardo):
 def test_emit_fails_with_the_cause_when_the_stream_is_full(clusters, bardo):
     server = clusters()
     server.create_stream(max_msgs=1, discard="new")
-    flags = "--connect", server.url, "--timeout", "2s"
-    done = bardo.run("emit", *flags, stdin=jsonl(*said(1, 2)), exit=None)
+    events = jsonl(*said(1), decision("2", golem_id="bob"))
+    done = bardo.run("emit", "--connect", server.url, "--timeout=1s", stdin=events, exit=None)
     assert done.returncode and b"maximum messages exceeded" in done.stderr
     assert b"line 2 on, nothing is confirmed" in done.stderr
 

@@ -10,13 +10,13 @@ import time
 import pytest
 
 from bardo_daemon.alerts.rules import Rule
-from bardo_daemon.sources.jetstream import consumer, set_aside
+from bardo_daemon.sources.jetstream import consumer, reader, set_aside
 from bardo_daemon.sources.relay import Bulletin, Relay
 from bardo_proto import wire
 from bardo_proto.client import Client
 from tests.sources.support import Stored, capturing, said
 from tests.support.faults import set_disk_full
-from tests.support.logs import decision, marker, mood
+from tests.support.logs import decision, jsonl, marker, mood
 from tests.support.processes import eventually
 
 
@@ -56,7 +56,7 @@ def test_nothing_is_acknowledged_on_a_full_disk_and_viewers_still_see_it(server,
     eventually(lambda: acknowledged(server) == [1])
     set_disk_full(process, True)
     # More than a consumer's default max_ack_pending.
-    server.publish("ann", *said(*range(2, 1201)))
+    server.publish("ann", *said(*range(2, 1201)), at_once=True)
     eventually(lambda: ask(bardo.home, wire.GetStatus()).events == 1200)
     assert acknowledged(server) == [1] and log.numbers == [1]
     set_disk_full(process, False)
@@ -82,10 +82,10 @@ def test_what_was_delivered_to_a_daemon_that_died_before_its_commit_comes_again(
 def test_a_delivery_that_is_lost_on_the_way_keeps_its_turn(server, daemon, monkeypatch, later):
     hear, lost = consumer.Consumer._hear, []
 
-    async def lossy(self, message):
-        if b'"3"' in message.data and not lost:
+    def lossy(self, message):
+        if b'"3"' in message.body and not lost:
             return lost.append(message)
-        return await hear(self, message)
+        return hear(self, message)
 
     monkeypatch.setattr(consumer.Consumer, "_hear", lossy)
     server.publish("ann", *said(1, 2, 3, *later))
@@ -145,7 +145,7 @@ def test_messages_that_expire_under_a_stalled_daemon_are_counted(
 
     async def stall(self):
         stalled.append(True)
-        await asyncio.sleep(1.6)
+        await asyncio.sleep(reader._SURVEY_EVERY_S)
         while consumer.Consumer._pull is stall:
             await asyncio.sleep(0.02)
         await pull(self)
@@ -238,7 +238,9 @@ def test_a_subject_or_headers_that_are_not_text_hold_nothing_up(server, daemon):
     with socket.create_connection(("127.0.0.1", server.nodes[0].port)) as plain:
         plain.sendall(b'CONNECT {"verbose":false,"headers":true}\r\n')
         odd = [b"NATS/1.0\r\nA: \xff\r\n\r\n", b"NATS/1.0 \xff\xff\xff \xff\r\n\r\n", b"\r\n\r\n"]
-        for number, (subject, head) in enumerate(zip([b"\xe9", b"a", b"a"], odd, strict=True), 1):
+        for number, (subject, head) in enumerate(
+            zip([b"\xe9", b"a\fb", b"\v"], odd, strict=True), 1
+        ):
             body = head + json.dumps(decision(str(number))).encode()
             plain.sendall(
                 b"HPUB bardo.events.%b %d %d\r\n%b\r\n" % (subject, len(head), len(body), body)
@@ -246,11 +248,28 @@ def test_a_subject_or_headers_that_are_not_text_hold_nothing_up(server, daemon):
         daemon(server.url).comes_to([1, 2, 3])
 
 
+def test_a_message_of_several_lines_is_stored_once_though_a_commit_cut_it(
+    server, daemon, monkeypatch
+):
+    lines = jsonl(*said(1)) + b"{broken\n" + jsonl(*said(2, 3)).rstrip()
+    server.publish("ann", lines, headers={"Bardo-Lines": "0 nan -1 1e99", "Bardo-Dropped": "2"})
+    offer = Relay.offer
+    with monkeypatch.context() as patch:
+        patch.setattr(Relay, "offer", lambda self, *event: self.taken < 3 and offer(self, *event))
+        running = daemon(server.url)
+        running.comes_to([1, 2])
+        running.stop()
+    running = daemon(server.url)
+    running.comes_to([1, 2, 3])
+    assert (running.losses.refused, running.losses.dropped, running.losses.missing) == (1, 2, 0)
+    assert {(line["sequence"], line["body"]) for line in aside(running)} == {(1, "{broken")}
+
+
 def test_the_set_aside_file_is_bounded(tmp_path, monkeypatch):
     monkeypatch.setattr(set_aside, "MAX_FILE_BYTES", 1000)
     kept = set_aside.SetAside(tmp_path / "aside", Bulletin(capturing()[0]))
     for number in range(100):
-        kept.keep(consumer.Message("s", {}, b"x", number, 0, 0, None, ""), 1, "broken")
+        kept.keep(consumer.Message("s", {}, b"", number, 0, 0, None, ""), b"x", 1, "broken")
     older, newer = (tmp_path / "aside.1").read_text(), (tmp_path / "aside").read_text()
     numbers = [json.loads(line)["sequence"] for line in (older + newer).splitlines()]
     assert len(older + newer) <= 2000 and numbers == list(range(numbers[0], 100))

@@ -7,6 +7,8 @@ import os
 import shutil
 import socket
 import subprocess
+import threading
+import time
 
 import nats
 import pytest
@@ -62,6 +64,33 @@ class Node:
         self.process.wait()
 
 
+@contextlib.contextmanager
+def far_from(node, round_trip_s=0.0, bytes_per_s=10**9):
+    """Gives a URL that reaches the node as over a network."""
+
+    def carry(source, sink):
+        with contextlib.suppress(OSError), source:
+            while data := source.recv(1 << 16 if round_trip_s else 4096):
+                time.sleep(round_trip_s / 2 + len(data) / bytes_per_s)
+                sink.sendall(data)
+            sink.shutdown(socket.SHUT_RDWR)
+
+    def serve():
+        with contextlib.suppress(OSError):
+            while True:
+                ends = door.accept()[0], socket.create_connection(("127.0.0.1", node.port))
+                for way in (ends, ends[::-1]):
+                    way[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                    threading.Thread(target=carry, args=way, daemon=True).start()
+
+    with socket.create_server(("127.0.0.1", 0)) as door:
+        threading.Thread(target=serve, daemon=True).start()
+        try:
+            yield f"nats://127.0.0.1:{door.getsockname()[1]}"
+        finally:
+            door.shutdown(socket.SHUT_RDWR)
+
+
 class Cluster:
     """One node is a server on its own."""
 
@@ -108,11 +137,13 @@ class Cluster:
         config = {"subjects": ["bardo.events.>"], "num_replicas": len(self.nodes)} | config
         eventually(lambda: "error" not in self.api(f"STREAM.CREATE.{name}", name=name, **config))
 
-    def publish(self, subject, *events, headers=None):
+    def publish(self, subject, *events, headers=None, at_once=False):
         async def send(link):
-            for event in events:
+            for number, event in enumerate(events, 1):
                 body = event if isinstance(event, bytes) else json.dumps(event).encode()
-                await link.jetstream().publish(f"bardo.events.{subject}", body, 20, headers=headers)
+                is_awaited = number == len(events) or not at_once
+                client = link.jetstream(timeout=20) if is_awaited else link
+                await client.publish(f"bardo.events.{subject}", body, headers=headers)
 
         self.session(send)
 

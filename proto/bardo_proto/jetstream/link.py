@@ -2,16 +2,19 @@
 
 import asyncio
 import contextlib
+import itertools
 import json
 import random
+import time
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from typing import Any
 
 from bardo_proto.errors import BardoError
 from bardo_proto.hostport import HostPort
 from bardo_proto.jetstream.access import Access, Login
 from bardo_proto.jetstream.address import NatsAddress
+from bardo_proto.jetstream.frames import Frame, FrameParser
 from bardo_proto.jetstream.subjects import EVERYTHING
 from bardo_proto.text import safe_text
 
@@ -25,8 +28,9 @@ except ImportError:
 
 STREAM = "BARDO"
 PATIENCE_S = 2
+_LOOK_EVERY_S = 0.1
 _REPLICAS = 3
-_NOT_CLUSTERED = 10074
+_NOT_CLUSTERED, _NO_RESPONDERS = 10074, "503"
 
 
 class Declined(BardoError):
@@ -42,34 +46,54 @@ class Unheard(BardoError):
 
 
 class Link(Client):
-    """Any client can store a subject or headers that are not UTF-8, at which nats-py stops reading.
+    def __init__(self) -> None:
+        super().__init__()
+        self._frames = FrameParser(self._ps.parse)
+        self._ps = self._frames  # type: ignore[assignment]
+        self._answers_to, self._numbers = "", itertools.count()
+        self._awaited: dict[str, asyncio.Future[Frame]] = {}
 
-    Such a message would be delivered again for ever, so it is mended on its way in.
-    """
+    async def listen(self, subject: str, listener: Callable[[Frame], None]) -> None:
+        self._frames.listeners[(await self.subscribe(subject))._id] = listener
 
-    async def _process_msg(
-        self, sid: int, subject: bytes, reply: bytes, data: bytes, headers: bytes
-    ) -> None:
-        if not subject.isascii():
-            subject = subject.decode(errors="replace").encode()
-        if reply and headers and not headers.startswith(b"NATS/1.0\r\n"):
-            headers = b""
-        await super()._process_msg(sid, subject, reply, data, headers)
-
-    async def ask(
+    async def post(
         self, subject: str, body: bytes, headers: dict[str, str] | None = None
-    ) -> dict[str, Any]:
-        try:
-            reply = await self.request(subject, body, PATIENCE_S, headers=headers)
-        except errors.NoRespondersError:
-            raise Unheard("JetStream is not enabled, or is not ready") from None
-        answer: dict[str, Any] = json.loads(reply.data)
+    ) -> asyncio.Future[Frame]:
+        """Sends a request, and does not wait. `answer_in` reads what comes of it."""
+        if not self._answers_to:
+            self._answers_to = self.new_inbox()
+            await self.listen(f"{self._answers_to}.*", self._hear_answer)
+        reply = f"{self._answers_to}.{next(self._numbers)}"
+        awaited = self._awaited[reply] = asyncio.get_running_loop().create_future()
+        await self.publish(subject, body, reply, headers)
+        return awaited
+
+    async def wait_for_answers(self, extra_s: float = 0) -> None:
+        """Only silence uses up patience: on a slow link, an answer queues behind deliveries."""
+        began = time.monotonic()
+        while self._awaited and not self.is_closed:
+            await asyncio.wait(self._awaited.values(), timeout=_LOOK_EVERY_S)
+            if time.monotonic() - max(began, self._frames.heard_at) > PATIENCE_S + extra_s:
+                return
+
+    def answer_in(self, awaited: asyncio.Future[Frame]) -> dict[str, Any]:
+        if not awaited.done():
+            raise errors.ConnectionClosedError if self.is_closed else TimeoutError
+        if awaited.result().status.startswith(_NO_RESPONDERS):
+            raise Unheard("JetStream is not enabled, or is not ready")
+        answer: dict[str, Any] = json.loads(awaited.result().body)
         if "error" in answer:
             raise Declined(answer["error"])
         return answer
 
+    def _hear_answer(self, frame: Frame) -> None:
+        if awaited := self._awaited.pop(frame.subject, None):
+            awaited.set_result(frame)
+
     async def api(self, call: str, **fields: object) -> dict[str, Any]:
-        return await self.ask(f"$JS.API.{call}", json.dumps(fields).encode() if fields else b"")
+        awaited = await self.post(f"$JS.API.{call}", json.dumps(fields).encode() if fields else b"")
+        await self.wait_for_answers()
+        return self.answer_in(awaited)
 
     async def stream_for(self, subject: str) -> str:
         """The name of the stream that holds it. If there is none, one is made for all events."""
@@ -139,6 +163,7 @@ class Dialler:
                     max_reconnect_attempts=1,
                     reconnect_time_wait=0,
                     connect_timeout=PATIENCE_S,
+                    pending_size=0,  # past any limit, a publish would wait with no timeout
                     tls_hostname=self._told_by.get(server),
                     **options,
                 )

@@ -1,12 +1,10 @@
 """The thread that publishes events until the stream has them."""
 
 import asyncio
-import hashlib
 import random
 import socket
 import threading
-import time
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
@@ -16,8 +14,10 @@ from bardo_proto.errors import BardoError, Refused
 from bardo_proto.events.decode import decode, golem_name
 from bardo_proto.jetstream.access import Access
 from bardo_proto.jetstream.address import NatsAddress
+from bardo_proto.jetstream.frames import Frame
 from bardo_proto.jetstream.link import Declined, Dialler, Link, Unheard
-from bardo_proto.jetstream.subjects import AGE_HEADER, DROPPED_HEADER, ID_HEADER, subject_of
+from bardo_proto.jetstream.parcels import Parcel
+from bardo_proto.jetstream.subjects import subject_of
 from bardo_proto.text import safe_text
 
 _FIRST_WAIT_S, _LONGEST_WAIT_S = 0.05, 2.0
@@ -25,6 +25,9 @@ _ANSWER_PINGS_EVERY_S = 1.0
 # Headers count towards a server's max_payload, and to exceed it costs the connection.
 _HEADER_BYTES = 160
 _TOO_LARGE_FOR_STREAM = 10054
+_PARCEL_BYTES = 64 << 10
+# Nothing is heard while a large event is on its way, which may be over a slow link.
+_SLOWEST_BYTES_PER_S = 30_000
 
 
 class _Loop(asyncio.SelectorEventLoop):
@@ -38,7 +41,7 @@ class _Loop(asyncio.SelectorEventLoop):
 
 
 class Publisher(Backlog):
-    """Each Golem has one event in flight, so one that a dying leader loses is never overtaken."""
+    """Each Golem has one message in flight, so one that a dying leader loses is never overtaken."""
 
     def __init__(
         self,
@@ -52,9 +55,10 @@ class Publisher(Backlog):
         self._address = address
         self._dialler = Dialler(address, Access().or_from_environment(), "bardo producer")
         # The events in flight, by subject.
-        self._lanes: defaultdict[str, deque[Queued]] = defaultdict(deque)
-        # The drops that an event in flight reports, by its number. A resend must report the same.
-        self._reports: dict[int, int] = {}
+        self._lanes: defaultdict[str, list[Queued]] = defaultdict(list)
+        # For each lane, its first events, once they have been sent.
+        self._parcels: dict[str, Parcel] = {}
+        self._parcel_bytes = _PARCEL_BYTES
         self._drops_reported, self._retry_after_s = 0, 0.0
         threading.Thread(target=self._work, name="bardo-outbox", daemon=True).start()
 
@@ -105,72 +109,89 @@ class Publisher(Backlog):
     def _fill_lanes(self) -> None:
         with self._changed:
             self._in_flight = [self._waiting.popleft() for _ in one_batch(self._waiting)]
-            items, dropped = list(self._in_flight), self.dropped
+            items = list(self._in_flight)
         for item in items:
             try:
                 golem = decode(item.raw).golem or self._golem
             except Refused as refusal:  # no daemon will answer us, so its rules are applied here
-                self._settle(item, safe_text(str(refusal), 300))
-                continue
-            self._lanes[subject_of(golem, self._address.group)].append(item)
-            if dropped > self._drops_reported:
-                self._reports[item.number] = dropped - self._drops_reported
-                self._drops_reported = dropped
+                self._settle([item], safe_text(str(refusal), 300))
+            else:
+                self._lanes[subject_of(golem, self._address.group)].append(item)
 
     async def _send_round(self, link: Link) -> None:
-        subjects = list(self._lanes)
-        sending = (self._send_next(link, subject) for subject in subjects)
-        outcomes = await asyncio.gather(*sending, return_exceptions=True)
-        for subject, outcome in zip(subjects, outcomes, strict=True):
-            if isinstance(outcome, Unheard):
-                name = await link.stream_for(subject)
-                raise BardoError(f"the stream {name} has no leader yet")
-            if outcome:
-                raise outcome
+        room, awaited = link.max_payload - _HEADER_BYTES, {}
+        for subject in list(self._lanes):
+            parcel = self._parcel_for(subject, room)
+            if parcel.size > room:
+                limit = f"the {room:,} bytes that the NATS server's max_payload allows"
+                self._take_back(subject, f"longer than {limit}")
+            else:
+                awaited[subject] = await link.post(subject, parcel.body, parcel.headers)
+        largest = max((parcel.size for parcel in self._parcels.values()), default=0)
+        await link.wait_for_answers(largest / _SLOWEST_BYTES_PER_S)
+        stored, failures = [], {}
+        for subject, answer in awaited.items():
+            try:
+                stored += self._stored_by(link, subject, answer)
+            except Exception as error:
+                failures[subject] = error
+        self._settle(stored, None)
+        for subject, failure in failures.items():
+            if isinstance(failure, Unheard):
+                raise BardoError(f"the stream {await link.stream_for(subject)} has no leader yet")
+            raise failure
         self.trouble, self._retry_after_s = None, 0.0
 
-    async def _send_next(self, link: Link, subject: str) -> None:
-        lane = self._lanes[subject]
-        refusal = await self._publish(link, subject, lane[0])
-        self._settle(lane.popleft(), refusal)
+    def _parcel_for(self, subject: str, room: int) -> Parcel:
+        if subject not in self._parcels:
+            dropped, most_bytes = self.dropped - self._drops_reported, min(self._parcel_bytes, room)
+            lane = self._lanes[subject]
+            self._parcels[subject] = Parcel(self._run, subject, lane, most_bytes, dropped)
+            self._drops_reported += dropped
+        return self._parcels[subject]
+
+    def _stored_by(self, link: Link, subject: str, answer: asyncio.Future[Frame]) -> list[Queued]:
+        try:
+            sequence = link.answer_in(answer).get("seq")
+        except Declined as error:
+            if error.code != _TOO_LARGE_FOR_STREAM:
+                raise
+            self._take_back(subject, "longer than the stream's max_msg_size")
+            return []
+        if not sequence:  # a copy is on its way into the stream, and may yet be lost
+            raise BardoError("the stream has not confirmed an event")
+        return self._leave_lane(subject)
+
+    def _take_back(self, subject: str, cause: str) -> None:
+        """A parcel that is too large is packed again, smaller. A single event is refused."""
+        parcel = self._parcels[subject]
+        self._drops_reported -= parcel.dropped
+        if len(parcel.items) == 1:
+            self._settle(self._leave_lane(subject), cause)
+        else:
+            self._parcel_bytes = min(self._parcel_bytes, self._parcels.pop(subject).size // 2)
+
+    def _leave_lane(self, subject: str) -> list[Queued]:
+        items, lane = self._parcels.pop(subject).items, self._lanes[subject]
+        del lane[: len(items)]
         if not lane:
             del self._lanes[subject]
+        return items
 
-    async def _publish(self, link: Link, subject: str, item: Queued) -> str | None:
-        """The cause, if the event can never be stored."""
-        if len(item.raw) > (room := link.max_payload - _HEADER_BYTES):
-            return f"longer than the {room:,} bytes that the NATS server's max_payload allows"
-        id = f"{self._run[-20:]}-{item.number}"
-        if item.tag and item.tag.key:  # what came of a span is the same event in any run
-            id = hashlib.sha256(ascii((subject, item.tag.key)).encode()).hexdigest()[:32]
-        headers = {
-            ID_HEADER: id,
-            AGE_HEADER: f"{max(time.time() - item.handed_at, 0):.4f}",
-        }
-        if dropped := self._reports.get(item.number):
-            headers[DROPPED_HEADER] = str(dropped)
-        try:
-            answer = await link.ask(subject, item.raw, headers)
-        except Declined as error:
-            if error.code == _TOO_LARGE_FOR_STREAM:
-                return "longer than the stream's max_msg_size"
-            raise
-        if not answer.get("seq"):  # a copy is on its way into the stream, and may yet be lost
-            raise BardoError("the stream has not confirmed an event")
-        return None
-
-    def _settle(self, item: Queued, refusal: str | None) -> None:
-        reported = self._reports.pop(item.number, 0)
+    def _settle(self, items: list[Queued], refusal: str | None) -> None:
+        """Events are refused one at a time."""
         if refusal:
-            self._drops_reported -= reported
             self.last_error = refusal
             if self._on_refused:
-                self._on_refused(item.label, refusal)
+                self._on_refused(items[0].label, refusal)
+        numbers = {item.number for item in items}
         with self._changed:
             if self._closed:
                 return
-            self.refused += bool(refusal)
-            self.stored += not refusal
-            self._bytes -= len(item.raw)
-            self._in_flight.remove(item)
+            if refusal:
+                self.refused += len(items)
+            else:
+                self.stored += len(items)
+            self._bytes -= sum(len(item.raw) for item in items)
+            self._in_flight = [item for item in self._in_flight if item.number not in numbers]
             self._changed.notify_all()

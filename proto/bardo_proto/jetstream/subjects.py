@@ -14,6 +14,8 @@ ID_HEADER = "Nats-Msg-Id"
 # Seconds from the hand-over to the sending. It also marks the id as one that never recurs.
 AGE_HEADER = "Bardo-Age"
 DROPPED_HEADER = "Bardo-Dropped"
+# The body has an event on each line. For each: milliseconds from the first one's hand-over.
+LINES_HEADER = "Bardo-Lines"
 
 _TOKEN = r"[^\s.*>]+"
 _FILTER = re.compile(rf"{re.escape(PREFIX)}(?:(?:{_TOKEN}|\*)\.)*(?:{_TOKEN}|\*|>)")

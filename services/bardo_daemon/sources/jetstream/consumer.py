@@ -10,13 +10,11 @@ import json
 import time
 from collections import deque
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from bardo_proto.errors import BardoError
+from bardo_proto.jetstream.frames import Frame
 from bardo_proto.jetstream.link import Declined, Link
-
-if TYPE_CHECKING:
-    from nats.aio.msg import Msg
 
 _PULL_MESSAGES, _PULL_BYTES, _PULL_S = 2000, 8 << 20, 2
 _NS = 10**9
@@ -56,14 +54,14 @@ class Consumer:
     def __init__(self, link: Link, stream: str, name: str) -> None:
         self._link, self._stream, self._name = link, stream, name
         self._inbox = link.new_inbox()
-        self._arrived: deque[tuple[Msg, float]] = deque()
+        self._arrived: deque[tuple[Frame, float]] = deque()
         self._stirred = asyncio.Event()
         self._sent = self._delivered = self._owed = 0
         self._expires_at, self._is_live = 0.0, False
 
     async def open(self, subject: str, after: int) -> float | None:
         """Gives our clock less the server's, if it had to be made."""
-        await self._link.subscribe(self._inbox, cb=self._hear, pending_bytes_limit=0)
+        await self._link.listen(self._inbox, self._hear)
         try:
             info = await self._call("INFO")
             is_in_step = info["delivered"]["stream_seq"] == after and not info["num_ack_pending"]
@@ -116,18 +114,17 @@ class Consumer:
         await self._link.publish(subject, json.dumps(request).encode(), self._inbox)
         self._owed, self._expires_at = _PULL_MESSAGES, time.monotonic() + _PULL_S
 
-    async def _hear(self, message: "Msg") -> None:
+    def _hear(self, message: Frame) -> None:
         self._arrived.append((message, time.time()))
         self._stirred.set()
 
-    def _read(self, message: "Msg", arrival: float) -> Message | None:
-        headers = message.headers or {}
+    def _read(self, message: Frame, arrival: float) -> Message | None:
         if not message.reply:
-            status, cause = headers.get("Status"), headers.get("Description", "no responders")
+            status, _, cause = message.status.partition(" ")
             if _FILLED in cause.lower():
                 self._owed = 0
             elif status != _EXPIRED and _COMPLETED not in cause.lower():
-                raise BardoError(f"the consumer says: {cause}")
+                raise BardoError(f"the consumer says: {cause or 'no responders'}")
             return None
         # $JS.ACK.[domain.account.]stream.consumer.deliveries.sequence.number.time.pending
         tokens = message.reply.split(".")
@@ -136,5 +133,5 @@ class Consumer:
         if number != self._delivered:
             raise BardoError(_BROKEN)
         skew, self._is_live = arrival - ns / _NS if self._is_live else None, not behind
-        stored = message.subject, headers, message.data, sequence, ns // 1000
+        stored = message.subject, message.headers, message.body, sequence, ns // 1000
         return Message(*stored, behind, skew, message.reply)

@@ -7,18 +7,16 @@ from collections import deque
 
 from bardo_daemon.sources.clocks import ProducerOffsets
 from bardo_daemon.sources.jetstream.consumer import Consumer, Message
+from bardo_daemon.sources.jetstream.events import events_in
 from bardo_daemon.sources.jetstream.place import Place
 from bardo_daemon.sources.jetstream.set_aside import MAX_BODY_BYTES, SetAside
 from bardo_daemon.sources.relay import Bulletin, Relay
-from bardo_proto import wire
 from bardo_proto.home import Address
 from bardo_proto.jetstream.link import Dialler, Link
-from bardo_proto.jetstream.subjects import AGE_HEADER, DROPPED_HEADER, ID_HEADER, golems_in
 
 _FIRST_WAIT_S, _LONGEST_WAIT_S = 0.1, 3.0
 _BUSY_S, _IDLE_S, _NO_ROOM_S = 0.05, 0.5, 0.005
 _SURVEY_EVERY_S = 1.5
-_MAX_ID_CHARS, _MAX_AGE_S, _MAX_DROPPED = 64, 365 * 86_400, 10**12
 
 
 class Reader:
@@ -32,8 +30,8 @@ class Reader:
     ) -> None:
         self._place, self._aside, self._news, self._catching_up = place, aside, news, catching_up
         self._relay = Relay(daemon, "nats", place.subject, self._set_aside)
-        # By their place in the relay, with each body's whole size.
-        self._unconfirmed: dict[int, tuple[Message, int]] = {}
+        # By their place in the relay: each event's message, its start, and its whole size.
+        self._unconfirmed: dict[int, tuple[Message, bytes, int]] = {}
         self._confirmed = 0
         # The last message of each fetch, and how many the relay had taken by then.
         self._to_acknowledge: deque[tuple[int, Message]] = deque()
@@ -95,21 +93,13 @@ class Reader:
         self._note_skew(message.skew)
         if (tag := self._place.pass_over(message)) is None:
             return
-        headers, golems = message.headers, golems_in(message.subject)
-        handed_at = max(message.stamp / 1e6 - _number(headers, AGE_HEADER, _MAX_AGE_S), 0.0)
-        dropped = int(_number(headers, DROPPED_HEADER, _MAX_DROPPED))
-        tag.posting = wire.Posting(golems, handed_at, self._skew, dropped)
-        # The server forgets an id after its duplicate window, and an outage may be longer.
-        if AGE_HEADER in headers and 0 < len(headers.get(ID_HEADER, "")) <= _MAX_ID_CHARS:
-            tag.key = f"{golems[0]} {headers[ID_HEADER]}"
-        body = message.body
-        if len(body) > MAX_BODY_BYTES:
-            message = message._replace(body=body[:MAX_BODY_BYTES])
-        self._unconfirmed[self._relay.taken + 1] = message, len(body)
         if message.behind:
             self._catching_up.setdefault(self._place.subject, message.stamp / 1e6 + self._skew)
-        while not self._relay.offer(body, tag, None):
-            await asyncio.sleep(_NO_ROOM_S)
+        envelope = message._replace(body=b"") if len(message.body) > MAX_BODY_BYTES else message
+        for raw, its_tag in events_in(message, tag, self._skew):
+            self._unconfirmed[self._relay.taken + 1] = envelope, raw[:MAX_BODY_BYTES], len(raw)
+            while not self._relay.offer(raw, its_tag, None):
+                await asyncio.sleep(_NO_ROOM_S)
 
     def _note_skew(self, skew: float | None) -> None:
         if skew is not None:
@@ -134,12 +124,3 @@ class Reader:
     def _set_aside(self, number: int, cause: str) -> None:
         """On the relay's thread, before the refusal counts as confirmed."""
         self._aside.keep(*self._unconfirmed[number], cause)
-
-
-def _number(headers: dict[str, str], name: str, most: float) -> float:
-    """Any client can write these headers, so nonsense counts as nothing."""
-    try:
-        number = float(headers.get(name, 0))
-    except ValueError:
-        return 0.0
-    return number if 0 <= number <= most else 0.0

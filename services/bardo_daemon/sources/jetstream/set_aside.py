@@ -19,7 +19,7 @@ class SetAside:
     def __init__(self, path: Path, news: Bulletin) -> None:
         self._path, self._news, self._lock = path, news, threading.Lock()
 
-    def keep(self, message: Message, size: int, cause: str) -> None:
+    def keep(self, message: Message, body: bytes, size: int, cause: str) -> None:
         record = {
             "sequence": message.sequence,
             "time": to_iso(message.stamp / 1e6),
@@ -27,7 +27,6 @@ class SetAside:
             "cause": cause,
             "bytes": size,
         }
-        body = message.body[:MAX_BODY_BYTES]
         try:
             record["body"] = body.decode()
         except UnicodeDecodeError:
