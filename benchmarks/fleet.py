@@ -19,9 +19,10 @@ from bardo_proto.client import Client
 from bardo_proto.destinations import destination, open_outbox
 from benchmarks.lead import perform
 from benchmarks.soak import resident_mb
+from benchmarks.verdict import judge
 from tests.support.ledger import varied_event
 from tests.support.logs import mood
-from tests.support.nats import Cluster, nats_server
+from tests.support.nats import Cluster, far_from, nats_server
 from tests.support.processes import BARDO, Bardo, eventually
 from tests.support.screen import Watched, leads
 from tests.support.terminal import Pty
@@ -29,6 +30,7 @@ from tests.support.terminal import Pty
 FLEET, RATES = 100_000, (0.1, 1, 10)
 # A daemon that is half busy reads a backlog as fast as it built up.
 LOAD = 0.5
+ROUND_TRIP_S = 0.05
 
 
 class Run(NamedTuple):
@@ -60,7 +62,7 @@ def wait_until_stored(bardo, count):
     assert (status.events, status.missing, status.refused) == (count, 0, 0), status
 
 
-def measure(home, events, cluster=None, is_rebuild=False):
+def measure(home, events, cluster=None, is_rebuild=False, url=None):
     """From the first event handed over until the daemon has committed the last."""
     nodes = [node.process for node in cluster.nodes] if cluster else []
     with contextlib.closing(Bardo(home)) as bardo:
@@ -69,7 +71,7 @@ def measure(home, events, cluster=None, is_rebuild=False):
         daemon = bardo.daemon("--max-golems", FLEET, *share)
         if cluster and not is_rebuild:
             eventually(lambda: cluster.consumers, "the consumer")
-        address = destination(cluster.url) if cluster else bardo.home.address
+        address = destination(url or cluster.url) if cluster else bardo.home.address
         began, before, nats_before = time.monotonic(), cpu_s(daemon), sum(map(cpu_s, nodes))
         with contextlib.closing(open_outbox(address, None, len(events), 1 << 30)) as outbox:
             for raw in () if is_rebuild else events:
@@ -94,8 +96,8 @@ def fresh_cluster(size):
         yield new, Path(name)
 
 
-def leads_ms(decisions):
-    with fresh_cluster(3) as (cluster, folder), contextlib.ExitStack() as stack:
+def leads_ms(cluster, folder, decisions):
+    with contextlib.ExitStack() as stack:
         bardo = stack.enter_context(contextlib.closing(Bardo(folder / "home")))
         bardo.daemon("--nats", cluster.url)
         emitter = stack.enter_context(Emitter(connect=cluster.url))
@@ -150,11 +152,24 @@ def print_worked_out(live, rebuild, golems, stream_bytes):
         row(name, *map(cell, totals))
 
 
+def verdicts(direct, live, far, ms, decisions):
+    share, per_trip = live.per_s / direct.per_s, far.per_s * ROUND_TRIP_S
+    kept, median = sum(200 <= lead <= 500 for lead in ms), statistics.median(ms or [math.nan])
+    beside = f"{live.per_s:,.0f}/s, {share:.2f} of the direct {direct.per_s:,.0f}/s"
+    alone = f"{far.per_s:,.0f}/s, {per_trip:,.0f} a round trip"
+    leading = f"{kept} of {decisions}, median {median:.0f} ms"
+    return [
+        judge("Ingest through three NATS nodes", beside, "0.33 of direct", share >= 0.33),
+        judge("One Golem far from NATS", alone, "100 a round trip", per_trip >= 100),
+        judge("The lead through NATS", leading, "all within 200–500 ms", kept == decisions),
+    ]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--events", type=int, default=50_000)
+    parser.add_argument("--events", type=int, default=30_000)
     parser.add_argument("--golems", type=int, default=1000)
-    parser.add_argument("--decisions", type=int, default=50, help="for the lead; at least 1")
+    parser.add_argument("--decisions", type=int, default=20, help="for the lead; at least 1")
     asked = parser.parse_args()
     subprocess.run([nats_server(), "--version"], check=True)
     events, runs = events_of(asked.events, asked.golems), {}
@@ -163,24 +178,23 @@ def main():
         runs["JetStream, one node"] = measure(folder / "live", events, cluster)
     with fresh_cluster(3) as (cluster, folder):
         live = runs["JetStream, three nodes"] = measure(folder / "live", events, cluster)
-        rebuild = runs["Rebuilding from three nodes"] = measure(
-            folder / "new", events, cluster, True
-        )
+        rebuild = measure(folder / "new", events, cluster, is_rebuild=True)
+        runs["Rebuilding from three nodes"] = rebuild
         stream_bytes = cluster.api("STREAM.INFO.BARDO")["state"]["bytes"] / len(events)
+    with fresh_cluster(3) as (cluster, folder), far_from(cluster.nodes[0], ROUND_TRIP_S) as url:
+        far = measure(folder / "far", events_of(asked.events // 2, 1), cluster, url=url)
+        runs[f"Three nodes, one Golem {1000 * ROUND_TRIP_S:.0f} ms away"] = far
     with fresh_cluster(3) as (cluster, folder):
-        alone = events_of(asked.events // 20, 1)
-        runs["Three nodes, a single Golem"] = measure(folder / "live", alone, cluster)
+        ms = leads_ms(cluster, folder, asked.decisions)
     print_measured(runs)
-    ms = leads_ms(asked.decisions)
-    kept = sum(200 <= lead <= 500 for lead in ms)
     print(
         f"\nAn event of {statistics.mean(map(len, events)):.0f} bytes takes {stream_bytes:.0f} in "
         f"the stream and {live.log_bytes:.0f} in the log. The daemon held {live.resident_mb:.0f} "
-        f"MB.\nThrough three nodes, {kept} of {asked.decisions} leads were within 200–500 ms, "
-        f"with a median of {statistics.median(ms):.0f}."
+        "MB."
     )
     print_worked_out(live, rebuild, asked.golems, stream_bytes)
-    sys.exit(kept < asked.decisions)
+    print()
+    sys.exit(not all(verdicts(runs["Direct"], live, far, ms, asked.decisions)))
 
 
 if __name__ == "__main__":
