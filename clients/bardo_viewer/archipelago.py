@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from bardo_proto.atlas.world import LINK, LIVES, NODE, PULSE, Murmuration, Quorum, World
 from bardo_viewer.daemons import Daemon, full_name, split_name
+from bardo_viewer.mechanisms.radiance import smooth
 
 # Of its share of the map; the rest is water, and room for its name.
 _LAND = 0.8
@@ -16,7 +17,7 @@ _IN_A_ROW = 3
 # Ids are log positions, so each daemon's are moved out of the others' way.
 _ID_BITS = 48
 _MOST_NODES = np.iinfo(np.int16).max
-_ALIVE, _DYING, _DEAD, _SILENT = map(LIVES.index, ("alive", "dying", "dead", "silent"))
+_ALIVE, _DYING, _SILENT = map(LIVES.index, ("alive", "dying", "silent"))
 
 
 class Island(NamedTuple):
@@ -49,7 +50,10 @@ def shores(count: int) -> list[Shore]:
 
 
 def joined(islands: Sequence[Island], golem: str, time: float) -> World | None:
-    """The shown daemon's nodes come first, and keep their names and ids."""
+    """The shown daemon's nodes come first, and keep their names and ids.
+
+    Nothing is known of the Golems of a daemon that is out of reach, so its island is bare.
+    """
     labels, parts = [island.daemon.label for island in islands], []
     for number, (island, shore) in enumerate(zip(islands, shores(len(islands)), strict=True)):
         if island.world:
@@ -57,8 +61,6 @@ def joined(islands: Sequence[Island], golem: str, time: float) -> World | None:
     if not parts:
         return None
     parts.sort(key=lambda part: not part.daemon.is_shown)
-    lead = next((part for part in parts if part.daemon.is_up), parts[0])
-    keyframes = lead.world.keyframes[0] + lead.shift_s, lead.world.keyframes[1] + lead.shift_s
     names: list[str] = []
     words, placed = {"": 0}, []
     for part in parts:
@@ -66,11 +68,11 @@ def joined(islands: Sequence[Island], golem: str, time: float) -> World | None:
             part.first = len(names)
             names += [part.name(name, labels) for name in part.world.names]
             placed.append(part)
-    nodes = np.concatenate([part.nodes(words, keyframes, time) for part in placed])
-    up, home = [part for part in placed if part.daemon.is_up], placed[0]
+    nodes = np.concatenate([part.nodes(words, time) for part in placed])
+    home = placed[0]
     is_home = home.daemon.is_shown and golem in home.world.names
-    flocks = (part.flock(flock) for part in up if (flock := part.world.murmuration))
-    stirred = (part.world.stirred + part.shift_s for part in up if part.world.stirred)
+    flocks = (part.flock(flock) for part in placed if (flock := part.world.murmuration))
+    stirred = (part.world.stirred + part.shift_s for part in placed if part.world.stirred)
     return replace(
         home.world,
         time=time,
@@ -79,15 +81,14 @@ def joined(islands: Sequence[Island], golem: str, time: float) -> World | None:
         words=list(words),
         nodes=nodes.tobytes(),
         links=b"".join(part.traffic(part.world.links, LINK, "last") for part in placed),
-        pulses=b"".join(part.traffic(part.world.pulses, PULSE, "time") for part in up),
-        keyframes=keyframes,
+        pulses=b"".join(part.traffic(part.world.pulses, PULSE, "time") for part in placed),
         fleet=_by_trouble(nodes),
         field=[
             replace(scent, domain=part.own(scent.domain), deposited=scent.deposited + part.shift_s)
-            for part in up
+            for part in placed
             for scent in part.world.field
         ],
-        quorums=[part.quorum(quorum) for part in up for quorum in part.world.quorums],
+        quorums=[part.quorum(quorum) for part in placed for quorum in part.world.quorums],
         murmuration=next(flocks, None),
         deaths=sum(part.world.deaths for part in placed),
         stirred=max(stirred, default=None),
@@ -111,7 +112,7 @@ class _Part:
         is_plain = self.daemon.is_shown and split_name(golem, labels)[1] is None
         return golem if is_plain else full_name(golem, self.daemon.label)
 
-    def nodes(self, words: dict[str, int], keyframes: tuple[float, float], time: float) -> Any:
+    def nodes(self, words: dict[str, int], time: float) -> Any:
         world, nodes = self.world, np.frombuffer(self.world.nodes, NODE).copy()
         for column in ("clade", "domain", "archetype", "emotion", "phase"):
             used, places = np.unique(nodes[column], return_inverse=True)
@@ -122,15 +123,10 @@ class _Part:
         nodes["born"] += self.shift_s
         nodes["died"] += self.shift_s
         nodes["flash"] += nodes["flash_rate"] * (time - world.time - self.shift_s)
-        # The same motion, told between the keyframes of the whole.
-        moments = np.array(keyframes) - self.shift_s
-        if not self.daemon.is_up:  # only where they stood is known
-            moments[:] = world.time
-            nodes["life"][nodes["life"] != _DEAD] = _SILENT
-            nodes["flash"] = nodes["flash_rate"] = np.nan
-        shares = (moments - world.keyframes[0]) / (world.keyframes[1] - world.keyframes[0])
-        start, end = nodes["place"][:, :1], nodes["place"][:, 1:]
-        nodes["place"] = self._shore.landed(np.clip(start + (end - start) * shares[:, None], -1, 1))
+        # Each world has keyframes of its own, so the whole holds only where they stand now.
+        (began, ends), start, end = world.keyframes, nodes["place"][:, :1], nodes["place"][:, 1:]
+        share = smooth((time - self.shift_s - began) / (ends - began))
+        nodes["place"] = self._shore.landed(start + (end - start) * share)
         return nodes
 
     def traffic(self, packed: bytes, layout: list[Any], time: str) -> bytes:

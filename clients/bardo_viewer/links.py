@@ -12,7 +12,6 @@ from bardo_viewer.archipelago import Island, joined
 from bardo_viewer.daemons import Daemon, full_name, split_name
 from bardo_viewer.link import Link
 from bardo_viewer.lookout import Lookout
-from bardo_viewer.mechanisms.islands import shows_islands
 from bardo_viewer.pilot import Pilot
 from bardo_viewer.stage import Stage
 
@@ -43,6 +42,7 @@ class Links:
         if now - self._looked_at >= _LOOK_EVERY_S:
             self._looked_at = now
             self._look(now)
+        self._decline_far_pages()
         is_new = self._link.poll(now)
         self._stage.connection = self._stage.connection._replace(daemon=self._shown)
         self._stage.panels.daemons = self._daemons
@@ -89,7 +89,9 @@ class Links:
     def _look(self, now: float) -> None:
         stage = self._stage
         is_listed = any(modal.kind in ("golems", "palette") for modal in stage.view.modals)
-        has_islands = shows_islands(stage.view, stage.snapshot)
+        # A playback is one daemon's past, and the others' present has no place beside it.
+        is_live = stage.snapshot is not None and stage.snapshot.playback is None
+        has_islands = is_live and stage.view.place == "world"
         self._daemons = []
         for label, lookout in self._lookouts.items():
             is_shown = label == self._shown
@@ -126,5 +128,11 @@ class Links:
             world, asked_at = lookout.world or (None, now)
             shift_s = seen.time - (now - asked_at) * flows - world.time if world else 0.0
             islands.append(Island(daemon, world, shift_s))
-        if content := joined(islands, seen.golem, seen.time):
-            self._stage.panels.joined[World.name()], self._joined_at = wire.Panel(content, 0), now
+        content, self._joined_at = joined(islands, seen.golem, seen.time), now
+        self._stage.panels.joined = {World.name(): wire.Panel(content, 0)} if content else {}
+
+    def _decline_far_pages(self) -> None:
+        """A page's links lead to positions in one log, so only the shown daemon is asked."""
+        for dive in (modal.dive for modal in self._stage.view.modals):
+            if dive and dive.answer is None and (far := split_name(dive.link, self._lookouts)[1]):
+                dive.answer = wire.Failure(f"That is on {far}: go into one of its Golems first.")

@@ -44,7 +44,8 @@ class Lookout:
                 self._questions.forget()
             self._ask(now, is_listed or not self.golems, wants_world)
         else:
-            self._run, self.connection = None, self._presence.absence(self._channel.refusal, now)
+            self._run = self.world = None
+            self.connection = self._presence.absence(self._channel.refusal, now)
         return [message for message in messages if isinstance(message, wire.Alert)]
 
     def close(self) -> None:

@@ -6,8 +6,11 @@ import numpy as np
 import pytest
 
 from bardo_cli.daemon_labels import labelled
-from bardo_proto.atlas.world import LINK, LIVES, NODE, World
+from bardo_proto.atlas.world import LINK, NODE, World
+from bardo_viewer.controls import Controls
 from bardo_viewer.daemons import split_name
+from bardo_viewer.mechanisms.islands import draw_islands
+from bardo_viewer.paint.canvas import Canvas, Rect
 from bardo_viewer.view import Modal
 from tests.remote.support import emit
 from tests.support.logs import decision, mood
@@ -82,7 +85,7 @@ def test_a_lost_daemon_is_named_and_passed_over_until_it_returns(two, site, view
 
 def test_the_worlds_lie_side_by_side_and_nothing_joins_them(two, viewing):
     viewer = viewing(two.daemons, "ann@south")
-    viewer.stage.view.facet = "world"
+    viewer.stage.view.go_to("world")
 
     def chart():
         world = viewer.stage.scene(0).panel(World)
@@ -102,9 +105,19 @@ def test_the_worlds_lie_side_by_side_and_nothing_joins_them(two, viewing):
         assert world.words[node["clade"]] == ("kin@north" if is_north else "kin")
         assert 0 < world.time - node["born"] < 600
     assert len({node["id"] for node in nodes.values()}) == 4
+    Controls(viewer.stage).run("explain world/life/bob@north")
+    viewer.until(lambda: viewer.stage.view.modals[0].dive.answer)
+    assert "on north: go into" in viewer.stage.view.modals.pop().dive.answer.message
     two.near.kill()
-    viewer.until(lambda: LIVES[chart()["ann@north"]["life"]] == "silent")
-    assert LIVES[chart()["ann"]["life"]] == "alive"
+    viewer.until(lambda: set(chart()) == {"ann", "cyd"})
+    canvas = Canvas(80, 20)
+    draw_islands(canvas, viewer.stage.scene(0), Rect(0, 0, 80, 20), 1.0)
+    names, plights, *_ = canvas.text().split("\n")
+    assert names.index("✗ north") < 40 < names.index("south") and "✗ south" not in names
+    assert "unreachable for" in plights[:40] and not plights[40:].strip()
+    assert (chart()["ann"]["place"][:, 0] > 0).all()
+    two.north.daemon()
+    viewer.until(lambda: len(chart()) == 4)
     viewer.link.pilot.order("pause")
     viewer.until(lambda: "ann@north" not in (chart() or ()))
 
