@@ -1,10 +1,11 @@
-"""What the world costs the daemon, against the number of events and of Golems.
+"""What the world costs the daemon, against the number of events and of Golems, and its frames.
 
 python -m benchmarks.world [GOLEMS …]
 """
 
 import contextlib
 import itertools
+import math
 import sys
 import time
 from collections.abc import Iterator
@@ -18,12 +19,18 @@ from bardo_daemon.store.recorder import Recorder
 from bardo_daemon.world.fold import fold
 from bardo_daemon.world.state import WorldState
 from bardo_proto import wire
+from bardo_proto.client import expect
 from bardo_proto.events import Decoded, decode
 from bardo_sim.ecosystem_run import Ecology
+from bardo_viewer.body.scene import Connection
+from bardo_viewer.paint.encoder import Encoder
+from bardo_viewer.preferences import Preferences
+from bardo_viewer.stage import Stage
 
 EVENTS, BATCH = (30_000, 120_000), 500
 WATCHED_S, FETCHES_A_SECOND = 12, 4
 MOST_RATIO = 3
+SIZE, FPS, DRAWN_S, MOST_MS = (200, 60), 60, 9, 4
 Row = tuple[str, float, bytes, Decoded]
 
 
@@ -74,13 +81,43 @@ def measure(golems: int, events: int) -> float:
     return folding
 
 
+def frames_ms(golems: int, place: str = "world") -> list[float]:
+    """From snapshot to bytes. The panel is fetched as a viewer would, and that is not counted."""
+    rows = [*rows_of(golems, EVENTS[0])]
+    with contextlib.closing(open_scratch()) as database:
+        record(recorder := Recorder(Log(database, "benchmark")), rows)
+        desk, stage, costs = Desk(recorder.archive), Stage(Preferences(place)), []
+        stage.connection, stage.size, encoder = Connection("up"), SIZE, Encoder(*SIZE, "truecolor")
+        for frame in range(DRAWN_S * FPS):
+            now = rows[-1][1] - DRAWN_S + frame / FPS
+            stage.snapshot = expect(wire.State, desk.ask(wire.GetState("sim", now))).snapshot
+            stage.heard_through = stage.snapshot.position
+            for want in stage.wants() if frame % (FPS // FETCHES_A_SECOND) == 0 else ():
+                stage.panels.take(want.panel, desk.ask(want.query))
+            began = time.thread_time()
+            encoder.encode(stage.frame(frame / FPS, *SIZE))
+            costs.append((time.thread_time() - began) * 1e3)
+    return sorted(costs[FPS:])  # the first second fills the caches
+
+
+def draws_in_time(golems: int) -> bool:
+    costs = frames_ms(golems)
+    median, p99 = costs[len(costs) // 2], costs[len(costs) * 99 // 100]
+    fps = FPS * len(costs) / sum(math.ceil(cost * FPS / 1e3) for cost in costs)
+    print(
+        f"The World of {golems} at {SIZE[0]}x{SIZE[1]}: {median:.1f} ms a frame, {p99:.1f} at p99"
+        f" (at most {MOST_MS}), which keeps {fps:.0f} of {FPS} frames a second."
+    )
+    return p99 <= MOST_MS and round(fps) == FPS
+
+
 def main() -> None:
     print("golems   events  fold µs  record µs  seek ms  watched %  p99 turn ms")
     sizes = [int(size) for size in sys.argv[1:]] or [10, 100, 1000]
     costs = [measure(golems, events) for golems in sizes for events in EVENTS]
     ratio = costs[-1] / costs[0]
     print(f"An event costs the largest world {ratio:.2f} times as much (at most {MOST_RATIO}).")
-    sys.exit(ratio > MOST_RATIO)
+    sys.exit(not draws_in_time(sizes[-1]) or ratio > MOST_RATIO)
 
 
 if __name__ == "__main__":

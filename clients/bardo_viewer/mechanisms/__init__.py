@@ -30,6 +30,14 @@ zone
 dreams
 entropy
 dissolution
+reef.world
+reef.bioluminescence
+reef.murmuration
+reef.bleaching
+reef.pareidolia
+reef.quorum
+reef.physarum
+reef.scale_shift
 """
 MECHANISMS: dict[str, Mechanism] = {
     mechanism.name: mechanism

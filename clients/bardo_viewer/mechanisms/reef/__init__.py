@@ -1,0 +1,1 @@
+"""The World screen: every Golem, drawn from the `world` panel alone."""
