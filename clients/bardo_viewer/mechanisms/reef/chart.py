@@ -72,8 +72,8 @@ class Chart:
     def picked(self, scene: Scene) -> int:
         """The selected node, or -1."""
         pick = scene.view.pick or ""
-        found = (self.nodes["id"] == int(pick)).nonzero()[0] if pick.isdecimal() else ()
-        return int(found[0]) if len(found) else -1
+        found = (self.nodes["id"] == int(pick)).nonzero()[0].tolist() if pick.isdecimal() else []
+        return next(iter(found), -1)
 
 
 _seed = lru_cache(maxsize=1024)(seed_of)

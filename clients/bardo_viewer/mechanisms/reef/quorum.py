@@ -50,7 +50,7 @@ def _broth(width: int, height: int, line: int, hue: int, light: float, void: int
     below = (np.arange(height)[:, None] - line) / height
     depth = np.exp(-np.abs(below) * np.where(below < 0, 9, 3.5))
     round_ = np.sin(np.linspace(0.1, np.pi - 0.1, width)) ** 0.8
-    return ramp([void, mix(void, hue, light)], 24).take((depth * round_ * 23).astype(int))
+    return np.asarray(ramp([void, mix(void, hue, light)], 24)[(depth * round_ * 23).astype(int)])
 
 
 def _draw_vessel(canvas: Canvas, scene: Scene, quorum: Quorum, area: Rect) -> None:
