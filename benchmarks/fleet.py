@@ -11,6 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
 import msgspec
 
@@ -173,10 +174,13 @@ def main():
     asked = parser.parse_args()
     subprocess.run([nats_server(), "--version"], check=True)
     events, runs = events_of(asked.events, asked.golems), {}
+    # A fleet's Golems are too slow for their events to share messages, so these must not either.
+    singly = mock.patch.object(wire, "MAX_BATCH_EVENTS", min(asked.golems, wire.MAX_BATCH_EVENTS))
     with fresh_cluster(1) as (cluster, folder):
         runs["Direct"] = measure(folder / "direct", events)
-        runs["JetStream, one node"] = measure(folder / "live", events, cluster)
-    with fresh_cluster(3) as (cluster, folder):
+        with singly:
+            runs["JetStream, one node"] = measure(folder / "live", events, cluster)
+    with fresh_cluster(3) as (cluster, folder), singly:
         live = runs["JetStream, three nodes"] = measure(folder / "live", events, cluster)
         rebuild = measure(folder / "new", events, cluster, is_rebuild=True)
         runs["Rebuilding from three nodes"] = rebuild
