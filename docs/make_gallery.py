@@ -29,6 +29,12 @@ GALLERY = {
     "dreams": ("dreams", 10.8, "--screen dreams"),
     "entropy": ("entropy", 18, "--screen dreams"),
     "dissolution": ("entropy", 13.5, "--screen dreams"),
+    "clade": ("clade", 0, "--golem sim --at=-49.3s --screen clade --size 140x48"),
+    "mycelium": ("mycelium", 0, "--golem sim --at=-46.9s --screen mycelium --size 140x48"),
+    "octopus": ("octopus", 0, "--golem sim --at=-49s --screen octopus --size 140x48"),
+    "capgras": ("capgras", 0, "--golem sim --at=-51.5s --screen clade"),
+    "crypt": ("crypt", 0, "--golem sim --at end --screen crypt --keys down,down"),
+    "spiral": ("spiral", 0, "--golem sim --at end --screen spiral --size 140x48 --keys up,up,up"),
 }  # fmt: skip
 
 

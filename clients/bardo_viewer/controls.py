@@ -29,6 +29,12 @@ _WHILE_TYPING = (*_STEPS, "numbers", "back", "quit", "suspend", "redraw")
 _MAX_TYPED = 400
 
 
+def visited(request: str) -> tuple[str, float | None]:
+    """The Golem and the time of `visit TIME GOLEM`, where the time may be `now`."""
+    _, at, golem = request.split(" ", 2)
+    return golem, None if at == "now" else float(at)
+
+
 class Controls:
     def __init__(self, stage: Stage) -> None:
         self._stage, self._view = stage, stage.view
@@ -96,6 +102,10 @@ class Controls:
             self._choose(view.modals[-1], int(argument))
         elif name in _STEPS:
             self._scroll(_STEPS[name])
+        elif name == "visit":
+            view.visits.append((view.screen, view.facet, view.pick))
+            view.go_to("hearth")
+            self.requests.append(command)
         elif name == "back":
             self._back()
         elif not (steering.show(view, name) or self._browsing.run(name, argument)):
@@ -188,5 +198,8 @@ class Controls:
             view.other_side, view.facet = False, None
         elif view.portal:
             view.portal = False
+        elif view.visits and view.screen == "hearth":
+            view.screen, view.facet, view.pick = view.visits.pop()
+            self.requests.append("leave")
         else:
             view.screen = "hearth"

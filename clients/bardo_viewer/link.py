@@ -56,6 +56,7 @@ class Link:
         self._polled_at: float | None = None
         self._framed_at = 0.0
         self._wanted_at, self._spoken = -math.inf, stage.lead.spoken
+        self._left: list[tuple[str | None, Replay | None]] = []
         self._open()
 
     def poll(self, now: float) -> bool:
@@ -82,9 +83,25 @@ class Link:
         self._questions.ask("golems", wire.GetStatus(), self._switch_to_next)
 
     def watch(self, golem: str) -> None:
-        if golem != self._golem and self._pulse:
+        if golem != self._golem:
+            self._turn_to(golem, self._replay and replace(self._replay, position=None))
+
+    def visit(self, golem: str, at: float | None) -> None:
+        """Until `leave`: a Golem at this moment or, given a time, its replay from then."""
+        self._left.append((self._golem, self._replay))
+        if at is None:
+            self.watch(golem)
+        else:
+            self._turn_to(golem, Replay(at, rewound=not self._replay or self._replay.rewound))
+
+    def leave(self) -> None:
+        if self._left:
+            self._turn_to(*self._left.pop())
+
+    def _turn_to(self, golem: str | None, replay: Replay | None) -> None:
+        if self._pulse:
             known = (summary.position for summary in self._stage.panels.golems)
-            self._golem, self._replay = golem, self._replay and replace(self._replay, position=None)
+            self._golem, self._replay = golem, replay
             self._start_again(max([self._pulse.position, *known]))
             self._stage.start_over()
 

@@ -66,6 +66,12 @@ class Links:
         else:
             self._enter(label, golem)
 
+    def visit(self, golem: str, at: float | None) -> None:
+        self._link.visit(golem, at)
+
+    def leave(self) -> None:
+        self._link.leave()
+
     def close(self) -> None:
         self._link.close()
         for lookout in self._lookouts.values():

@@ -11,7 +11,7 @@ from bardo_proto.client import Ask, expect
 from bardo_proto.cues import LISTED, Cue
 from bardo_proto.snapshot import Snapshot
 from bardo_viewer.body.scene import Connection
-from bardo_viewer.controls import Controls
+from bardo_viewer.controls import Controls, visited
 from bardo_viewer.link import PAGE
 from bardo_viewer.paint.canvas import Canvas
 from bardo_viewer.pilot import Pilot
@@ -42,16 +42,31 @@ def draw_still(
     _show(ask, stage, snapshot, hold_back_text)
     controls = Controls(stage)
     pilot = Pilot(stage, partial(_arrive, ask, stage))
+    left: list[Snapshot] = []
     for key in keys:
         _fetch(ask, stage)
         controls.press(key)
         while controls.requests:
-            pilot.order(controls.requests.pop(0))
+            request = controls.requests.pop(0)
+            if request.startswith("visit "):
+                left.append(stage.snapshot or snapshot)
+                _visit(ask, stage, left[-1], *visited(request))
+            elif request == "leave":
+                stage.start_over()
+                _show(ask, stage, left.pop(), hold_back_text)
+            else:
+                pilot.order(request)
         query = pilot.go_on()
         while query:
             query = pilot.go_on(ask(query))
     _fetch(ask, stage)
     return stage.frame(0.0, *size)
+
+
+def _visit(ask: Ask, stage: Stage, seen: Snapshot, golem: str, at: float | None) -> None:
+    opening = wire.Play(golem, at=seen.time if at is None else at, paused=True)
+    stage.start_over()
+    _arrive(ask, stage, expect(wire.Playing, ask(opening)))
 
 
 def _arrive(ask: Ask, stage: Stage, playing: wire.Playing) -> None:

@@ -99,6 +99,8 @@ class View:
 
     # Where the key for the ambient screen leads back to.
     came_from: str = "hearth"
+    # For each Golem that was gone into: the screen, view and choice that Esc leads back to.
+    visits: list[tuple[str, str | None, str | None]] = field(default_factory=list)
 
     @property
     def place(self) -> str:

@@ -23,6 +23,12 @@ back_from_the_river
 river_signs
 ganzfeld
 cathedral
+ring
+mycelium
+octopus
+capgras
+crypt
+spiral
 skin
 phi
 flow

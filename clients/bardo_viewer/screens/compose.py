@@ -37,6 +37,8 @@ def compose(scene: Scene) -> Canvas:
     hints = [hint for mechanism in programme.all for hint in mechanism.hints]
     hints += [Row("tab", "view", "flip")] * bool(views_of(scene.view.screen))
     hints += [Row("esc", "skip", "back")] * bool(programme.skippable)
+    if scene.view.visits and scene.view.place == "hearth" and not programme.skippable:
+        hints.append(Row("esc", scene.view.visits[-1][0], "back"))
     draw_ground(canvas, scene, scene.zones.ground, [] if scene.view.modals else hints)
     if not scene.zones.timeline.empty:
         draw_timeline(canvas, scene, scene.zones.timeline)

@@ -23,7 +23,7 @@ from prompt_toolkit.layout.screen import Screen, WritePosition
 from prompt_toolkit.output.vt100 import Vt100_Output
 
 from bardo_proto.wire import FRAME_S
-from bardo_viewer.controls import NAMED_KEYS, Controls
+from bardo_viewer.controls import NAMED_KEYS, Controls, visited
 from bardo_viewer.link import Link
 from bardo_viewer.links import Links
 from bardo_viewer.preferences import Preferences
@@ -124,11 +124,14 @@ class Viewer:
             "suspend": self._suspend,
             "redraw": self._redraw,
             "next-golem": link.next_golem,
+            "leave": link.leave,
         }
         while self._controls.requests:
             command = self._controls.requests.pop(0)
             if command.startswith("golem "):
                 link.watch(command.removeprefix("golem "))
+            elif command.startswith("visit "):
+                link.visit(*visited(command))
             else:
                 served.get(command, partial(link.pilot.order, command))()
 
