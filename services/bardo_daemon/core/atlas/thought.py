@@ -13,6 +13,7 @@ _STEPS_KEPT, _PERCEPTS_KEPT, _CONTEXT_KEPT, _ROUNDS_KEPT = 27, 35, 24, 12
 _ROUND_GAP_S = 120.0
 # Nothing is derived for this long after the agent has reported its like.
 _TRUSTED_S = 600.0
+_MOST_POSITIONS = 2**40
 _BITS = {name: 1 << index for index, name in enumerate(STEPS)}
 # Many events tell of each step before this one, and a round takes it once.
 _DERIVED_ONCE = _BITS["validate"] - 1
@@ -115,7 +116,8 @@ def _item(state: GolemState, event: inner.WorkspaceItem) -> None:
 
 @senses
 def _exposure(state: GolemState, event: inner.TradingExposure) -> None:
-    state.inner.exposure, state.inner.positions = event.share, event.positions
+    held = None if event.positions is None else min(max(event.positions, 0), _MOST_POSITIONS)
+    state.inner.exposure, state.inner.positions = event.share, held
     state.set_by["exposure"] = state.position
 
 
