@@ -24,3 +24,10 @@ class Inner(Struct):
     survivals: int = 0
     fate: Fate = field(default_factory=Fate)
     supply: Supply = field(default_factory=Supply)
+
+    def begin_again(self) -> None:
+        """A new life inherits the Grimoire and the skills, but nothing that was in mind."""
+        self.thought, self.running, self.supply = Thought(), Running(), Supply()
+        self.exposure = self.positions = None
+        self.episodes.pop("deliberation", None)
+        self.recital.spent = []

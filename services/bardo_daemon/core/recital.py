@@ -13,4 +13,3 @@ class Recital(Struct):
     whisper_due: float | None = None
     # The topics of this life's apparitions and revelations.
     spent: list[str] = field(default_factory=list)
-    asleep: bool = False

@@ -79,6 +79,8 @@ class GolemState(Struct):
     inner: Inner = field(default_factory=Inner)
 
     def revive(self) -> None:
+        if self.life == "dead":
+            self.inner.begin_again()
         if self.life != "alive":
             self.chart, self.reported_end, self.set_by["life"] = Chart(), None, self.position
         self.life, self.died_at, self.cause_of_death = "alive", None, None

@@ -23,11 +23,14 @@ _OWN_WORDS = {"cue", "kind", "topic", "derived_by", "life", "face", "past_faces"
 _OWN_WORDS |= {"panel", "step", "specialist", "ending"}
 _OWN_WORDS |= {"stage", "pattern"}
 # Positions, and what Bardo worked out itself.
-_OWN_TABLES = {"set_by", "recorded", "recital"}
+_OWN_TABLES = {"set_by", "recorded", "recital", "parts"}
 # Tables whose keys are the agent's words.
 _AGENT_KEYS = {"awaited", "entries", "skills"}
 # These hold the agent's numbers. Outside the signals, the rest are times, positions and gauges.
 _AGENT_NUMBERS = {"tick", "credit", "value", "valence", "confidence", "salience", "convened_tick"}
+_AGENT_NUMBERS |= {"exposure", "positions", "generation"}
+# So do these, which cannot be absent: they go back to 0.
+_AGENT_COUNTS = {"retrievals", "most_retrieved"}
 # In a sense it is the other way round: every number but these may be the agent's.
 _PLACES = {"position", "time"}
 _OWN_VALUES = {*VOICES, *get_args(MarkerKind)}
@@ -69,6 +72,10 @@ class OpeningRedactor:
             return value
         if key == "golem":
             return self._rename(value)
+        if key == "levels":  # an episode's measures
+            return {name: size for name, size in value.items() if not self._is_secret(size)}
+        if key in _AGENT_COUNTS:
+            return 0 if self._is_secret(value) else value
         if key in _AGENT_KEYS:
             return {self._folded(id, golem): self._folded(v, golem) for id, v in value.items()}
         if isinstance(value, dict):

@@ -9,7 +9,7 @@ from bardo_daemon.core.rules.common import senses
 from bardo_daemon.core.senses.market import PRICE_NAMES
 from bardo_daemon.core.state import GolemState
 from bardo_proto.atlas.streams import Cost, Current, Scent, Streams
-from bardo_proto.events import catalogue, native
+from bardo_proto.events import catalogue, native, rust
 from bardo_proto.pages import Entry, Table, number
 
 _COSTS_KEPT, _SCENTS_KEPT, _VALUES_SHOWN = 48, 4, 48
@@ -68,8 +68,11 @@ def _smell(
     state: GolemState,
     event: catalogue.CoordinationPheromoneSensed
     | catalogue.CoordinationPheromoneDeposited
-    | catalogue.CoordinationPheromoneEvaporated,
+    | catalogue.CoordinationPheromoneEvaporated
+    | rust.PheromoneDeposited,
 ) -> None:
+    if isinstance(event, rust.PheromoneDeposited):
+        event = catalogue.CoordinationPheromoneDeposited(event.layer, strength=event.intensity)
     said = next((one for one in (event.layer, event.signal_class) if isinstance(one, str)), None)
     supply, name = state.inner.supply, labels.label(said) or "pheromone"
     others = [scent for scent in supply.scents if scent.name != name]

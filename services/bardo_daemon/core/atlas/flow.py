@@ -22,6 +22,8 @@ MATCHES_WITHIN, BREAKS_BEYOND, MATCHES_NEEDED = 0.06, 0.15, 5
 # A mean move of the price between two observations: no challenge, and the most.
 _DULLEST, _WILDEST = 1e-4, 1e-2
 _FOLLOWS = 0.2
+# A report this soon after a flow has ended is of that same end.
+_SAME_BREAK_S = 60.0
 _LOAD_SHARE = 0.25
 _FULL_POSITIONS, _FULL_ENTRIES, _FULL_SKILLS, _HALF_MATURE = 8, 60, 20, 300
 _BORED = re.compile(r"bore|under.?challeng|too (easy|simple)|skill.?exceed")
@@ -144,7 +146,7 @@ def _wear(state: GolemState, event: inner.GrimoireRetrieved) -> None:
 def _entered(state: GolemState, event: consciousness.FlowStateEntered) -> None:
     if flow := under_way(state, "flow"):
         state.inner.episodes["flow"] = replace(flow, derived=False, sources=(state.position,))
-    else:
+    elif state.life != "dead":
         _enter(state, derived=False)
 
 
@@ -154,13 +156,19 @@ def _broken(state: GolemState, event: consciousness.FlowStateBroken) -> None:
     gap = balance[0] - balance[1] if balance else 0.0
     if _BORED.search(reason) or _OVERWHELMED.search(reason):
         gap = -1.0 if _BORED.search(reason) else 1.0
+    last = state.inner.episodes.get("flow")
+    if last is None or (last.until is not None and state.time - last.until > _SAME_BREAK_S):
+        _entered(state, consciousness.FlowStateEntered())  # its beginning was not heard
     end(state, "flow", "overwhelmed" if gap > 0 else "bored" if gap < 0 else "broken")
     state.inner.running.fit.streak = 0
 
 
 @senses
 def _another_life(
-    state: GolemState, event: catalogue.LifecycleBooted | catalogue.VitalityDeathInitiated
+    state: GolemState,
+    event: catalogue.LifecycleBooted
+    | catalogue.VitalityDeathInitiated
+    | catalogue.NecrocracyGolemDied,
 ) -> None:
     end(state, "flow", "interrupted")
     state.inner.running.fit.streak = 0

@@ -3,7 +3,8 @@
 from functools import partial
 
 from bardo_daemon.core.accounts import account_for_episodes
-from bardo_daemon.core.episodes import LOOKOUTS
+from bardo_daemon.core.episodes import LOOKOUTS, under_way
+from bardo_daemon.core.mortality import PHASE_FLOORS
 from bardo_daemon.core.rules.common import senses
 from bardo_daemon.core.state import GolemState
 from bardo_proto.atlas.episode import Episode
@@ -44,8 +45,9 @@ def _gap_s(state: GolemState) -> float:
     return least + (most - least) * unit_noise(seed_of(state.golem), state.inner.recital.turns)
 
 
-def _is_preoccupied(state: GolemState) -> bool:
-    return state.inner.recital.asleep or state.regime == "crisis" or state.phase == "terminal"
+def _is_preoccupied(state: GolemState, is_waking: bool = False) -> bool:
+    is_asleep = not is_waking and under_way(state, "dreams") is not None
+    return is_asleep or state.regime == "crisis" or state.phase == "terminal"
 
 
 def _once(state: GolemState, tier: str, topic: str) -> None:
@@ -57,7 +59,8 @@ def _once(state: GolemState, tier: str, topic: str) -> None:
 def _appear(state: GolemState, topic: str) -> None:
     spent = state.inner.recital.spent
     has_room = spent.count("phase") + spent.count("dream") < _APPARITIONS_WHILE_ALIVE
-    if has_room and not _is_preoccupied(state) and _offer(state, "apparition", topic):
+    is_free = has_room and not _is_preoccupied(state, is_waking=topic == "dream")
+    if is_free and _offer(state, "apparition", topic):
         spent.append(topic)
 
 
@@ -77,7 +80,9 @@ def _pass_time(
     if state.born_at is not None and state.time - state.born_at >= _GREAT_AGE_S:
         _once(state, "revelation", "age")
     if state.time >= recital.whisper_due:
-        _offer(state, "whisper", "low" if _is_low(state) else state.phase or "any")
+        # A topic is never redacted, so it is never a word of the agent's own.
+        phase = state.phase if state.phase in PHASE_FLOORS else None
+        _offer(state, "whisper", "low" if _is_low(state) else phase or "any")
 
 
 @senses
@@ -95,7 +100,7 @@ def _turn(
 
 @senses
 def _born(state: GolemState, event: catalogue.LifecycleBooted) -> None:
-    state.inner.recital.spent, state.inner.recital.asleep = [], False
+    state.inner.recital.spent = []
     if event.generation == _GREAT_GENERATION:
         _once(state, "revelation", "lineage")
 
@@ -106,10 +111,7 @@ def _died(state: GolemState, event: catalogue.NecrocracyGolemDied) -> None:
 
 
 @senses
-def _sleep(
-    state: GolemState, event: catalogue.DreamStart | catalogue.DreamComplete | older.DreamEnd
-) -> None:
-    state.inner.recital.asleep = isinstance(event, catalogue.DreamStart)
+def _wake(state: GolemState, event: catalogue.DreamComplete | older.DreamEnd) -> None:
     if getattr(event, "insights_crystallized", None):
         _appear(state, "dream")
 

@@ -8,7 +8,7 @@ from bardo_daemon.core.fate import Feed
 from bardo_daemon.core.rules.common import SENSORS, notice, senses
 from bardo_daemon.core.state import GolemState
 from bardo_proto.cues import Notice
-from bardo_proto.events import Event, Unknown, catalogue, consciousness, native
+from bardo_proto.events import Event, Unknown, catalogue, consciousness, native, rust
 from bardo_proto.events.registry import FLAT
 
 NAME = "ganzfeld"
@@ -47,6 +47,9 @@ def _listen(state: GolemState, event: Event) -> Notice | None:
     feed, now = state.inner.supply.feed, state.time
     if feed.habit_s is None or feed.time is None or now - feed.time < 2 * feed.habit_s:
         return None
+    if under_way(state, "dreams"):  # it glanced at the market in its sleep
+        feed.time = feed.delivered = None
+        return None
     if feed.missed is None:
         feed.missed = now
     # An agent that is back from a pause of its own gets time to look at the market.
@@ -77,7 +80,13 @@ def _reported(state: GolemState, event: consciousness.GanzfeldEntered) -> None:
 
 
 @senses
-def _sleep(state: GolemState, event: catalogue.DreamStart | catalogue.DreamPhase) -> None:
+def _sleep(
+    state: GolemState,
+    event: catalogue.DreamStart
+    | catalogue.DreamPhase
+    | rust.DreamStart
+    | rust.DreamPhaseTransition,
+) -> None:
     """A sleeper does not watch the market, so nothing is due until it next does."""
     feed = state.inner.supply.feed
     feed.time = feed.delivered = None

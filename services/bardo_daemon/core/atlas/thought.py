@@ -140,7 +140,8 @@ def _pipeline(state: GolemState, time: float, part: str) -> Account:
 @accounts_for("workspace")
 def _workspace(state: GolemState, time: float, part: str) -> Account:
     thought = state.inner.thought
-    percepts = thought.outputs_of(part) if part else thought.percepts or thought.context
+    earlier = sorted([*thought.context, *thought.missed], key=lambda one: -one.position)
+    percepts = thought.outputs_of(part) if part else thought.percepts or earlier
     rows = [
         Entry(
             [one.specialist, "yes" if one.promoted else "no", number(one.salience), one.text],

@@ -13,6 +13,8 @@ from bardo_proto.events import catalogue, consciousness, inner
 # To a newborn everything is new, so its first regimes are only its home.
 LIVED_SIGHTINGS, PASSES_AFTER = 10, 3
 _REGIMES_KEPT = 64
+# One that is reported by a Golem that names no regimes might never end.
+_UNSIGHTED_S = 60.0
 
 account_for_episodes(
     "zone",
@@ -44,8 +46,9 @@ def _sight(state: GolemState, event: catalogue.HeartbeatMarketObservation) -> No
         return None
     territory.sightings += 1
     zone = under_way(state, "zone")
-    if zone and not zone.words:  # it was reported before any regime was
-        zone = state.inner.episodes["zone"] = replace(zone, words=(regime,))
+    if zone and zone.until is not None:  # it was reported before any regime was
+        words = zone.words or (regime,)
+        zone = state.inner.episodes["zone"] = replace(zone, words=words, until=None)
     if regime not in territory.regimes:
         territory.regimes = [*territory.regimes, regime][-_REGIMES_KEPT:]
         is_exposed = territory.sightings > LIVED_SIGHTINGS and state.inner.exposure != 0
@@ -72,8 +75,9 @@ def _entered(state: GolemState, event: consciousness.ZoneModeEntered) -> None:
         state.inner.episodes["zone"] = replace(
             zone, derived=False, position=state.position, words=words, sources=(zone.position,)
         )
-    else:
-        begin(state, "zone", derived=False, words=words)
+    elif state.life != "dead":
+        is_blind = not state.inner.running.territory.sightings
+        begin(state, "zone", False, _UNSIGHTED_S if is_blind else None, words=words)
 
 
 @senses
@@ -92,5 +96,3 @@ def _retreat(state: GolemState, event: inner.TradingExposure) -> Notice | None:
 @senses
 def _die(state: GolemState, event: catalogue.NecrocracyGolemDied) -> None:
     end(state, "zone", "died")
-    territory = state.inner.running.territory
-    territory.regimes, territory.sightings = [], 0
