@@ -24,7 +24,7 @@ GALLERY = {
     "jamais-vu": ("jamais-vu", 9.9, "--screen grimoire"),
     "phi": ("phi", 21.9, ""),
     "flow": ("flow", 17, ""),
-    "skin": ("skin", 42, ""),
+    "skin": ("skin", 39, ""),
     "zone": ("zone", 27, ""),
     "dreams": ("dreams", 10.8, "--screen dreams"),
     "entropy": ("entropy", 18, "--screen dreams"),

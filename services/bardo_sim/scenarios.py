@@ -53,16 +53,16 @@ SCENARIOS = {
         Story(prelude_ticks=13, reports_phi=False, opening=(("lull", 17), ("crisis", 4))),
     ),
     "flow": _atlas("hearth", {"crisis": 1.0, "groove": 1.0}, _SEASONED),
-    "boredom": _atlas("hearth", {"doldrums": 1.0}, _SEASONED),
+    "boredom": _atlas("hearth", {"doldrums": 1.0}, _SEASONED._replace(prelude_ticks=17)),
     "skin": _atlas(
         "hearth",
         _CALM,
         Story(
-            prelude_ticks=8,
-            bedtimes=range(36, 37),
-            opening=(("lull", 14), ("crisis", 5), ("chop", 17)),
+            prelude_ticks=14,
+            bedtimes=range(34, 35),
+            opening=(("lull", 15), ("crisis", 2), ("chop", 18)),
         ),
-        Lot(lifespan_ticks=600, levy=0.15, levied=range(54, 600)),
+        Lot(lifespan_ticks=600, levy=0.2, levied=range(29, 600)),
     ),
     "zone": _atlas(
         "hearth",

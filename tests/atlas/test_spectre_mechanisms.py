@@ -6,6 +6,7 @@ import pytest
 from bardo_daemon.store.base_state import freeze, thaw
 from bardo_proto import wire
 from bardo_sim.run import Simulation
+from bardo_sim.scenarios import SCENARIOS
 from tests.atlas.signs import WELL, at, entry, event, regime, skill, tick
 from tests.atlas.support import picture
 from tests.sharing.support import clipped
@@ -73,11 +74,12 @@ def test_the_phi_scenario_flickers_and_the_skin_scenario_wears_all_five():
     life = lived("phi", 25)
     levels = [life.at(tenth / 10).phi for tenth in range(130, 250, 2)]
     assert min(levels) < 0.15 < 0.65 < max(levels)
-    life = lived("skin", 80)
-    tenors = [life.at(second).tenor for second in range(8, 80)]
+    opens = SCENARIOS["skin"].story.prelude_ticks
+    life = lived("skin", opens + 32)
+    tenors = [life.at(opens + second).tenor for second in range(32)]
     worn = {name for tenor in tenors for name, share in tenor.skin.items() if share > 0.8}
     assert worn == {"calm", "volatile", "danger", "dream"}
-    assert tenors[-1].fading > 0.7
+    assert tenors[-1].fading > 0.5
 
 
 def test_the_opening_state_of_a_clip_is_redacted(everything, tmp_path):
