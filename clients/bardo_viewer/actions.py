@@ -91,6 +91,8 @@ _SHOWN_AS = {
 }
 
 
+# The screens that the key bar offers when it has room for only a few.
+_NEAREST = ("mind", "signals", "log")
 _TAKES_AN_ARGUMENT = ("seek", "speed", "search", "explain")
 
 
@@ -139,7 +141,8 @@ def _key_bar(
     screens = [name for name in SCREENS if name not in (screen, "alcove")]
     further = [name for name in reversed(screens) if SCREENS[name].outside is None]
     names = ["palette", "numbers", "pause", "undistorted", "portal"]
-    names = [*further, *names, *(name for name in screens if name not in further)]
+    nearer = sorted((name for name in screens if name not in further), key=_NEAREST.count)
+    names = [*further, *names, *nearer]
     words = {
         "alcove": "keys",
         "palette": "actions",
@@ -164,6 +167,9 @@ def _key_bar(
             "search",
             "pause",
         ]
+    if "hearth" in names and screen != "log":  # the way back is the last to go
+        names.insert(len(names) - (lists_signals or bool(playback)), "hearth")
+        names.remove("hearth")
     names += ["next-hit"] * searches + ["end"] * has_present
     return [
         Row(_labels(name)[0], words.get(name, name), "open" if words.get(name) == "open" else name)

@@ -169,7 +169,7 @@ def test_clicks():
     assert "position 2 · T2" in session.click_on("An old one.")
     session.controls.click(0, 0)
     assert session.view.modals == []
-    assert "MORTALITY" in session.click_on("f mortality")
+    assert "MIND" in session.click_on("m mind")
 
 
 def test_plain_lines_keep_the_lead_and_say_each_thing_once():

@@ -9,6 +9,8 @@ from bardo_viewer.fragments import fragment
 from bardo_viewer.view import Epigraph
 
 _CRISIS_BELOW_VITALITY = 0.1
+# Among these walls, Bardo's words would be taken for the Golem's.
+_ITS_OWN_WORDS_ONLY = ("tunnel", "outside-the-tunnel")
 
 
 class Shown(NamedTuple):
@@ -40,8 +42,10 @@ def shown(scene: Scene, episode_name: str = "fragment") -> Shown | None:
 
 
 def _is_no_time_for_words(scene: Scene) -> bool:
-    seen = scene.snapshot
-    if seen is None or scene.view.modals or scene.episode("dream"):
+    seen, dream = scene.snapshot, scene.episode("dreams")
+    if seen is None or scene.view.modals or (dream and dream.holds_at(scene.time)):
+        return True
+    if scene.view.place in _ITS_OWN_WORDS_ONLY:
         return True
     is_failing = seen.vitality is not None and seen.vitality < _CRISIS_BELOW_VITALITY
     return seen.life != "dead" and (seen.regime == "crisis" or is_failing)

@@ -62,7 +62,9 @@ def _draw_halo(canvas: Canvas, area: Rect, shaft: radiance.Well, phi: float) -> 
 def _phi(seen: Snapshot) -> str:
     if seen.phi is None:
         return "Φ absent"
-    return f"Φ {seen.phi:.2f}, {'raised for good' if 'phi' in seen.derived else 'as reported'}"
+    if "phi" not in seen.derived or not (parts := seen.tenor.phi_parts):
+        return f"Φ {seen.phi:.2f}, as reported"
+    return f"Φ {sum(parts.values()) / len(parts):.2f} → {seen.phi:.2f}, raised for good"
 
 
 MECHANISM = Mechanism(

@@ -51,7 +51,8 @@ def _course(scene: Scene) -> _Course:
     run_s, after_s = max(ended - flow.since, 0), now - ended
     if not scene.moves:
         return _Course(1, 1, 0) if flow.holds_at(scene.time) else _Course(0, 0, 0)
-    settled = passed(run_s, 0, SETTLES_S)
+    # One whose end alone was heard had long since settled.
+    settled = 1.0 if flow.until == flow.since else passed(run_s, 0, SETTLES_S)
     if flow.ending == "bored":
         left = settled * (1 - passed(after_s, _OUTRO_S - 2, _OUTRO_S))
         coasted_s = HALTS_S / 3 * (1 - max(1 - after_s / HALTS_S, 0) ** 3)

@@ -155,9 +155,9 @@ def _draw_remarks(
         caption(
             canvas, area, centre, area.y, f"confidence {was}{confidence:.0%}", ink, URGENT | BOLD
         )
-    about = (
-        f"JAMAIS VU · retrieved {episode.levels['retrievals']:,.0f}×, now contradicted · derived"
-    )
+    count = episode.levels.get("retrievals")  # absent where it was redacted
+    about = f"JAMAIS VU · retrieved {f'{count:,.0f}×' if count else 'often'}, now contradicted"
+    about += " · derived"
     caption(canvas, area, centre, area.bottom - 1, about, LABEL)
     if len(episode.words) > 2 and area.height > 2:
         caption(canvas, area, centre, area.y + 1, f"“{episode.words[2]}”", scene.tones.text)

@@ -110,7 +110,8 @@ def _walls(width: int, height: int, mouth: float) -> _Walls:
     parts, start = [np.zeros((4, 0), np.intp)], 0
     for ring, size in enumerate(legible.tolist()):
         parts.append(_ring(width, height, size) + np.array([[0], [0], [ring], [start]]))
-        start += (parts[-1].shape[1] // _SLOT_CELLS + 1) * _SLOT_CELLS
+        # Far apart along the wall, or a near ring would soon be saying what the next one says.
+        start += max(parts[-1].shape[1] // _SLOT_CELLS + 1, _SLOTS // len(legible)) * _SLOT_CELLS
     # Hoops lie halfway between the rings of words, and go on alone where those are too far to read.
     bay = np.log(REACH + 0.002) / np.log(np.float32(recedes)) + 0.5
     edges = (np.diff(np.floor(bay), append=0) != 0) & (mouth >= REACH)
@@ -234,7 +235,9 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
         draw_waiting(canvas, scene, area._replace(y=area.bottom - 4, height=3), words)
     vitality = "vitality absent" if seen.vitality is None else f"vitality {seen.vitality:.2f}"
     feeling = f"feeling {seen.emotion}" if seen.emotion else "feeling absent"
-    words = f"{len(found or ())} things in mind · {feeling} · {vitality}"
+    count, thought = len(found or ()), scene.panel(Thought)
+    derived = " (derived)" * bool(thought and any(one.derived for one in thought.context))
+    words = f"{count} thing{'s' * (count != 1)} in mind{derived} · {feeling} · {vitality}"
     draw_footing(canvas, scene, area, found or (), words)
 
 

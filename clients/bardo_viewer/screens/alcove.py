@@ -65,8 +65,9 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
         canvas.hotspots.append((band, "nagel"))
     lines = lines[min(scene.view.help_from, furthest_scroll(scene)) :]
     if len(lines) > room:
-        more = "More: the body" if scene.view.other_side else "More: the player"
-        lines[room - 1 :] = [("tab ↓", more, tones.speech)]
+        # From the other side, Tab goes on to the question.
+        more = ("↓", "More: the body") if scene.view.other_side else ("tab ↓", "More: the player")
+        lines[room - 1 :] = [(*more, tones.speech)]
     _draw_columns(canvas, Rect(area.x, top, width, rows), tones.plain, *lines)
 
 
