@@ -9,10 +9,9 @@ from bardo_cli.daemon_labels import labelled
 from bardo_proto.atlas.world import LINK, NODE, World
 from bardo_viewer.controls import Controls
 from bardo_viewer.daemons import split_name
-from bardo_viewer.mechanisms.islands import draw_islands
-from bardo_viewer.paint.canvas import Canvas, Rect
 from bardo_viewer.view import Modal
 from tests.remote.support import emit
+from tests.support.frames import cells_of
 from tests.support.logs import decision, mood
 
 
@@ -110,11 +109,13 @@ def test_the_worlds_lie_side_by_side_and_nothing_joins_them(two, viewing):
     assert "on north: go into" in viewer.stage.view.modals.pop().dive.answer.message
     two.near.kill()
     viewer.until(lambda: set(chart()) == {"ann", "cyd"})
-    canvas = Canvas(80, 20)
-    draw_islands(canvas, viewer.stage.scene(0), Rect(0, 0, 80, 20), 1.0)
-    names, plights, *_ = canvas.text().split("\n")
-    assert names.index("✗ north") < 40 < names.index("south") and "✗ south" not in names
-    assert "unreachable for" in plights[:40] and not plights[40:].strip()
+    viewer.stage.view.undistorted = viewer.stage.view.reduced_motion = True
+    canvas = viewer.stage.frame(0, 120, 40)
+    (row, north), (same_row, south) = cells_of(canvas, "✗ north"), cells_of(canvas, "┄ south")
+    under, plight = cells_of(canvas, "unreachable for")
+    assert row == same_row == under - 1 and max(north.stop, plight.stop) < south.start
+    for width, height in (1, 1), (20, 8), (40, 12):
+        assert len(viewer.stage.frame(0, width, height).text().split("\n")) == height
     assert (chart()["ann"]["place"][:, 0] > 0).all()
     two.north.daemon()
     viewer.until(lambda: len(chart()) == 4)

@@ -16,6 +16,8 @@ from bardo_viewer.paint.canvas import Rect
 
 ALIVE, DYING, DEAD, SILENT = map(LIVES.index, ("alive", "dying", "dead", "silent"))
 TROUBLE_BELOW, CROWD = 0.3, 200
+# The share of the sea that the map's -1..1 covers.
+REACH = 0.9
 _GLYPHS = np.array([*map(ord, "∙•●◉◌†○")], np.uint32)
 
 
@@ -91,7 +93,7 @@ def chart_of(scene: Scene) -> Chart | None:
 
 def in_dots(places: Floats, area: Rect) -> Floats:
     half = np.array([area.width, area.height * 2], np.float32).reshape(2, *[1] * (places.ndim - 1))
-    return np.asarray((places * np.float32(0.9) + 1) * half)
+    return np.asarray((places * np.float32(REACH) + 1) * half)
 
 
 class Plan(NamedTuple):

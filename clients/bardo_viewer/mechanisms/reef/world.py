@@ -16,6 +16,7 @@ from bardo_viewer.mechanisms.reef.bioluminescence import RING, draw_light
 from bardo_viewer.mechanisms.reef.bleaching import condition, draw_plankton
 from bardo_viewer.mechanisms.reef.chart import DEAD, Chart, chart_of, in_dots, plan_of
 from bardo_viewer.mechanisms.reef.field import AGREED, counter, draw_field, foremost, is_near
+from bardo_viewer.mechanisms.reef.islands import draw_islands
 from bardo_viewer.mechanisms.reef.lights import (
     ALARM,
     HUES,
@@ -79,6 +80,7 @@ def draw_world(canvas: Canvas, scene: Scene, chart: Chart) -> None:
     draw_field(canvas, scene, chart, plan.field)
     fleet.draw_fleet(canvas, scene, chart, plan.fleet)
     canvas.hotspots += fleet.tiles(plan.sea)
+    draw_islands(canvas, scene, plan.sea)
     words = _words(chart)
     if flight:
         flying = f"murmuration of {len(flight.birds)}, {flight.alignment:.0%} aligned"

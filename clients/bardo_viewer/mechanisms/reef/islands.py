@@ -5,17 +5,17 @@ from bardo_viewer.body.palette import BONE, GHOST, TEXT, WARNING
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import draw_lines, fitted
 from bardo_viewer.body.words import plight
+from bardo_viewer.mechanisms.reef.chart import REACH
 from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas, Rect
 from bardo_viewer.paint.typeset import shorten, width_of
 
 
-def draw_islands(canvas: Canvas, scene: Scene, sea: Rect, reach: float) -> None:
-    """The map's -1..1 covers the share `reach` of the sea."""
+def draw_islands(canvas: Canvas, scene: Scene, sea: Rect) -> None:
     if not scene.panels.joined:
         return
 
     def cell(place: float, start: int, length: int) -> int:
-        return start + round((place * reach + 1) / 2 * length)
+        return start + round((place * REACH + 1) / 2 * length)
 
     daemons = scene.panels.daemons
     for daemon, (x, y, across, down) in zip(daemons, shores(len(daemons)), strict=True):
