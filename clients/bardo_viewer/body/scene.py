@@ -3,7 +3,8 @@
 import copy
 import math
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeVar
+from functools import lru_cache
+from typing import Literal, NamedTuple, TypeVar, cast
 
 from bardo_proto.atlas.content import Content
 from bardo_proto.atlas.episode import Episode
@@ -12,7 +13,7 @@ from bardo_proto.cues import Decision, Marker, MarkerKind
 from bardo_proto.snapshot import Council, Snapshot
 from bardo_viewer.body.bearing import Bearing
 from bardo_viewer.body.frailty import Frailty, frailty_of
-from bardo_viewer.body.keeping import Turn, cached_property, faces_before
+from bardo_viewer.body.keeping import Same, Turn, cached_property, faces_before
 from bardo_viewer.body.layout import Zones, zones_for
 from bardo_viewer.body.manner import Manner, blended
 from bardo_viewer.body.metaphors import breath, strengths_of
@@ -74,6 +75,11 @@ def throb_at(beats: float | None) -> float:
     return since * math.exp(1 - since)
 
 
+@lru_cache(maxsize=4)
+def _before(content: Same[Content], watermark: float) -> Content | None:
+    return content.value.before(watermark)
+
+
 @dataclass(frozen=True)
 class Scene:
     width: int
@@ -112,11 +118,9 @@ class Scene:
         if found is None or found.through > self.heard_through:
             return None
         content = found.content if isinstance(found.content, kind) else None
-        return (
-            content.before(self.watermark)
-            if content and found.through >= self.watermark
-            else content
-        )
+        if content and found.through >= self.watermark:
+            return cast("_C | None", _before(Same(content), self.watermark))
+        return content
 
     def _may_show(self, position: int) -> bool:
         return position < self.watermark and position <= self.heard_through

@@ -2,20 +2,30 @@
 
 import math
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
-from bardo_proto.atlas.thought import SEATS, Voice
+from bardo_proto.atlas.thought import SEATS, Thought
+from bardo_viewer.body.keeping import Same, Turn
 from bardo_viewer.body.noise import Floats, lots
 from bardo_viewer.body.palette import BONE, DREAM_LIT, LABEL
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.mechanisms.debate import Debate, Speaker, debate_at
+from bardo_viewer.mechanisms.etching import Etching, Plate, imprint
 from bardo_viewer.mechanisms.faculties import hue_of
-from bardo_viewer.mechanisms.filigree import Dots, clock_of, living, shine, smooth, spread
+from bardo_viewer.mechanisms.filigree import (
+    Lettering,
+    Moment,
+    lettering_of,
+    living,
+    moment_of,
+    smooth,
+    spread,
+)
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import BOLD, REVERSE, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import ramp
-from bardo_viewer.paint.layers import Marks, marks_of
+from bardo_viewer.paint.layers import Marks, layer, marks_of
 from bardo_viewer.paint.typeset import shorten, width_of
 
 RED = 0xF05868
@@ -29,15 +39,6 @@ _SEATING = [*_FIRST_SEATS, *(seat for seat in range(SEATS) if seat not in _FIRST
 # In a lower or more crowded chamber the names would cover the flames.
 _NAMED_FROM = 8
 _CHAIR = np.array([[-1, 0, 1, -1, 1], [-3, -3, -3, -2, -2]], np.float32)
-
-
-class Speaker(NamedTuple):
-    voice: Voice
-    # Seconds since it rose.
-    age_s: float
-    fate: str | None
-    # The one that it contradicts, by its place in the debate.
-    opposes: int | None
 
 
 @lru_cache(maxsize=8)
@@ -66,38 +67,65 @@ def _benches(area: Rect, width: int, taken: int) -> Marks:
 
 
 def draw_chamber(
-    canvas: Canvas, scene: Scene, area: Rect, speakers: list[Speaker], ruled_s: float | None
+    canvas: Canvas, scene: Scene, area: Rect, thought: Same[Thought], debate: Same[Debate]
 ) -> None:
-    _, seats, flame = _hall(area.width, area.height)
-    hues = tuple(hue_of(one.voice.extension) for one in speakers)
-    dots, count = Dots(scene, area, (RED, BONE, *hues)), len(speakers)
+    speakers = debate.value.speakers
     benches = ramp([scene.tones.void, living(scene, DREAM_LIT)], _BENCH_SHADES)
-    _benches(area, canvas.width, count).draw(canvas, benches)
-    ruled = 0.0 if ruled_s is None else smooth(ruled_s, 0, 0.6)
+    _benches(area, canvas.width, len(speakers)).draw(canvas, benches)
+    hues = RED, BONE, *(hue_of(voice.extension) for voice in thought.value.voices)
+    flames = _flames(area, thought, moment_of(scene, Turn.BODY))
+    imprint(canvas, scene, area, hues, flames, _arcs(area, thought, moment_of(scene, Turn.AIR)))
+    _name_seats(canvas, area, debate, lettering_of(scene))
+
+
+def _heard(thought: Same[Thought], moment: Moment) -> tuple[tuple[Speaker, ...], float]:
+    """And how far the ruling has taken hold."""
+    speakers, ruled_at = debate_at(thought, moment.time).value
+    return speakers, 0.0 if ruled_at is None else smooth(moment.age_of(ruled_at), 0, 0.6)
+
+
+@lru_cache(maxsize=4)
+def _places(area: Rect) -> list[tuple[int, int]]:
+    seats = _hall(area.width, area.height)[1]
+    return [(area.x + int(x / 2), area.y + int(y / 4)) for x, y in seats.T.tolist()]
+
+
+@lru_cache(maxsize=2)
+def _flames(area: Rect, thought: Same[Thought], moment: Moment) -> Etching:
+    dots, (speakers, ruled) = Plate(area), _heard(thought, moment)
+    _, seats, flame = _hall(area.width, area.height)
+    ages = (moment.age_of(one.rose_at) for one in speakers)
     vigour = [
-        smooth(one.age_s, -0.05, 0.3)
-        * (0.7 + 0.3 * (one.voice.confidence or 0) + 0.5 * (1 - smooth(one.age_s, 0.2, 1.2)))
+        smooth(age_s, -0.05, 0.3)
+        * (0.7 + 0.3 * (one.voice.confidence or 0) + 0.5 * (1 - smooth(age_s, 0.2, 1.2)))
         * (1 - 0.4 * ruled * (one.fate == "overruled"))
-        for one in speakers
+        for one, age_s in zip(speakers, ages, strict=True)
     ]
     if speakers:
-        _add_flames(dots, scene, seats[:, :count], flame, vigour)
-        _add_quarrels(dots, scene, seats, flame, speakers, ruled)
-    _add_floor(dots, scene, area, seats, speakers, ruled)
-    places = [(area.x + int(x / 2), area.y + int(y / 4)) for x, y in seats.T[:count].tolist()]
+        _add_flames(dots, moment.clock, seats[:, : len(speakers)], flame, vigour)
     pool = int(flame * 0.5) + 1, int(flame * 0.2) + 1
-    for (x, y), hue, level in zip(places, hues, vigour, strict=True):
-        shine(canvas, scene, area, Rect(x, y - pool[1] // 2, *pool), hue, min(level, 1) * 0.75)
+    for hue, ((x, y), level) in enumerate(zip(_places(area), vigour, strict=False), _FIRST_VOICE):
+        dots.shine(Rect(x, y - pool[1] // 2, *pool), hue, min(level, 1) * 0.75)
     floor = Rect(area.x + area.width // 2, area.bottom - 1, pool[0] * 3, area.height // 3)
-    shine(canvas, scene, area, floor, BONE, 0.3 + 0.55 * ruled)
-    dots.draw(canvas)
-    _name_seats(canvas, scene, area, speakers, places)
+    dots.shine(floor, _FLOOR, 0.3 + 0.55 * ruled)
+    return dots.etched()
 
 
-def _add_flames(dots: Dots, scene: Scene, seats: Floats, flame: float, vigour: list[float]) -> None:
+@lru_cache(maxsize=2)
+def _arcs(area: Rect, thought: Same[Thought], moment: Moment) -> Etching:
+    dots, (speakers, ruled) = Plate(area), _heard(thought, moment)
+    _, seats, flame = _hall(area.width, area.height)
+    _add_quarrels(dots, moment, seats, flame, speakers, ruled)
+    _add_floor(dots, moment.clock, seats, speakers, ruled)
+    return dots.etched()
+
+
+def _add_flames(
+    dots: Plate, clock: float, seats: Floats, flame: float, vigour: list[float]
+) -> None:
     count = int(flame * flame * 0.5 * min(1, 14 / len(vigour))) + 8
     rise, side, pace, *_ = lots("flame", count)
-    clock, size = clock_of(scene), np.array(vigour, np.float32)[:, None]
+    size = np.array(vigour, np.float32)[:, None]
     order = np.arange(len(vigour), dtype=np.float32)[:, None]
     up = rise + clock * (0.4 + 0.5 * pace)
     up -= np.floor(up)
@@ -109,7 +137,12 @@ def _add_flames(dots: Dots, scene: Scene, seats: Floats, flame: float, vigour: l
 
 
 def _add_quarrels(
-    dots: Dots, scene: Scene, seats: Floats, flame: float, speakers: list[Speaker], ruled: float
+    dots: Plate,
+    moment: Moment,
+    seats: Floats,
+    flame: float,
+    speakers: tuple[Speaker, ...],
+    ruled: float,
 ) -> None:
     """A red arc crackles between those who contradict each other, and cools once it is settled."""
     pairs = {
@@ -120,9 +153,10 @@ def _add_quarrels(
     if not pairs:
         return
     later, earlier = np.array(sorted(pairs)[:10]).T
-    grown = np.array([[smooth(speakers[index].age_s, 0, 0.35)] for index in later], np.float32)
+    ages = (moment.age_of(speakers[index].rose_at) for index in later)
+    grown = np.array([[smooth(age_s, 0, 0.35)] for age_s in ages], np.float32)
     start, way = seats[:, later, None], seats[:, earlier, None] - seats[:, later, None]
-    along, clock = spread(int(np.abs(way).max() * 1.1) + 2), clock_of(scene)
+    along, clock = spread(int(np.abs(way).max() * 1.1) + 2), moment.clock
     swell = np.sin(along * math.pi)
     jag = (
         np.abs((along * 11 + clock * 0.7 + (later[:, None] * 0.37).astype(np.float32)) % 1 - 0.5)
@@ -134,9 +168,10 @@ def _add_quarrels(
 
 
 def _add_floor(
-    dots: Dots, scene: Scene, area: Rect, seats: Floats, speakers: list[Speaker], ruled: float
+    dots: Plate, clock: float, seats: Floats, speakers: tuple[Speaker, ...], ruled: float
 ) -> None:
     """The decision stands on the floor, fed by a stream from each voice that it followed."""
+    area = dots.area
     x, y, radius = area.width, area.height * 4 - 2, min(area.height * 0.7, 11)
     angle = spread(int(radius * 6)) * math.pi
     rings = np.array([[1], [0.66], [0.33]], np.float32)[: 3 if ruled else 1] * radius
@@ -145,28 +180,28 @@ def _add_floor(
     if followed:
         along = spread(int(min(area.width, area.height * 8) * 0.8))
         start_x, start_y = seats[:, followed, None]
-        light = (0.6 + 0.25 * np.sin(along * 18 - clock_of(scene) * 5)) * (along < ruled)
+        light = (0.6 + 0.25 * np.sin(along * 18 - clock * 5)) * (along < ruled)
         hue = np.array(followed, np.float32)[:, None] + _FIRST_VOICE
         bent = along * (2 - along) * 0.7 + 0.3 * along
         dots.add(start_x + (x - start_x) * bent, start_y + (y - start_y) * along, light, hue)
 
 
-def _name_seats(
-    canvas: Canvas, scene: Scene, area: Rect, speakers: list[Speaker], places: list[tuple[int, int]]
-) -> None:
+@layer
+def _name_seats(canvas: Canvas, area: Rect, debate: Same[Debate], lettering: Lettering) -> None:
     """As many as do not run into each other. The one selected comes first."""
     taken: list[tuple[int, int, int]] = []
-    seated = zip(speakers, places, strict=True)
-    for one, (x, y) in sorted(seated, key=lambda seat: seat[0].voice.extension != scene.view.pick):
+    speakers = debate.value.speakers
+    seated = zip(speakers, _places(area), strict=False)
+    for one, (x, y) in sorted(seated, key=lambda seat: seat[0].voice.extension != lettering.pick):
         name = one.voice.extension
         label, y = shorten(name.upper(), 12), min(y + 1, area.bottom - 1)
         width = width_of(label)
         left = min(max(x - width // 2, area.x), area.right - width)
         canvas.hotspots.append((Rect(x - 2, y - 2, 5, 3), f"pick {name}"))
-        is_wanted = area.height >= max(_NAMED_FROM, len(speakers) * 0.6) or name == scene.view.pick
+        is_wanted = area.height >= max(_NAMED_FROM, len(speakers) * 0.6) or name == lettering.pick
         if is_wanted and all(
             y != row or left > end or left + width < start for row, start, end in taken
         ):
             taken.append((y, left, left + width))
-            ink = LABEL if one.fate == "overruled" else living(scene, hue_of(name))
-            canvas.write(left, y, label, ink, URGENT | BOLD | REVERSE * (scene.view.pick == name))
+            ink = LABEL if one.fate == "overruled" else living(lettering, hue_of(name))
+            canvas.write(left, y, label, ink, URGENT | BOLD | REVERSE * (lettering.pick == name))

@@ -3,13 +3,14 @@
 from functools import lru_cache
 
 from bardo_proto.noise import seed_of
-from bardo_proto.snapshot import VOICES
+from bardo_proto.snapshot import VOICES, Vote
 from bardo_viewer.body.palette import LABEL
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
 from bardo_viewer.body.voices import CAST, draw_sigil, heard_remarks, words_of
 from bardo_viewer.paint.canvas import BOLD, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import graded
+from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.typeset import shorten
 
 _SIGNATURES = {
@@ -40,15 +41,39 @@ def above_verdicts(canvas: Canvas, scene: Scene, area: Rect, roomy_from: int = 1
     if scene.council is None or area.height < 2:
         return area
     rows = 1 if area.height < roomy_from or area.width < 90 else 3 if area.height < 28 else 4
-    votes = {vote.voice: vote for vote in scene.council.votes}
-    remarks = {vote.voice: vote for vote, _ in heard_remarks(scene)}
-    for index, voice in enumerate(VOICES):
-        seat = Rect(area.x + area.width * index // 3, area.bottom - rows, area.width // 3 - 1, rows)
-        vote, role, is_overruled = votes.get(voice), CAST[voice], voice in scene.council.overruled
+    foot, council = Rect(area.x, area.bottom - rows, area.width, rows), scene.council
+    for voice, seat in _seats(foot) if rows > 1 else ():
+        has_a_say = voice not in council.overruled and any(v.voice == voice for v in council.votes)
+        sigil = Rect(seat.x, seat.y, _SIGIL_WIDTH - 1, rows)
+        draw_sigil(canvas, scene, sigil, voice, 1.0, CAST[voice].colour if has_a_say else LABEL)
+    heard = tuple(vote for vote, _ in heard_remarks(scene))
+    _draw_verdicts(canvas, foot, council.votes, council.overruled, heard, scene.tones.speech)
+    return area._replace(height=area.height - rows - (area.height >= 18))
+
+
+@lru_cache(maxsize=4)
+def _seats(area: Rect) -> list[tuple[str, Rect]]:
+    return [
+        (voice, area._replace(x=area.x + area.width * index // 3, width=area.width // 3 - 1))
+        for index, voice in enumerate(VOICES)
+    ]
+
+
+@layer
+def _draw_verdicts(
+    canvas: Canvas,
+    area: Rect,
+    cast: tuple[Vote, ...],
+    overruled: tuple[str, ...],
+    heard: tuple[Vote, ...],
+    speech: int,
+) -> None:
+    votes, remarks = ({vote.voice: vote for vote in some} for some in (cast, heard))
+    rows = area.height
+    for voice, seat in _seats(area):
+        vote, role, is_overruled = votes.get(voice), CAST[voice], voice in overruled
         canvas.hotspots.append((seat, "explain votes"))
         if rows > 1:
-            ink = LABEL if is_overruled or vote is None else role.colour
-            draw_sigil(canvas, scene, seat._replace(width=_SIGIL_WIDTH - 1), voice, 1.0, ink)
             seat = seat._replace(x=seat.x + _SIGIL_WIDTH, width=seat.width - _SIGIL_WIDTH)
         verdict = vote.verdict.upper() if vote and vote.verdict else "undecided"
         sure = f" {vote.confidence:.0%}" if vote and vote.confidence is not None else ""
@@ -57,9 +82,8 @@ def above_verdicts(canvas: Canvas, scene: Scene, area: Rect, roomy_from: int = 1
         room = max(seat.right - x, 0)
         endings = [f"{sure} overruled", " overruled", " ✗"] if is_overruled else [sure]
         ending = next((end for end in endings if len(verdict + end) <= room), "")
-        ink = LABEL if is_overruled or vote is None else scene.tones.speech
+        ink = LABEL if is_overruled or vote is None else speech
         canvas.write(x, seat.y, shorten(verdict + ending, room), ink)
         if said := remarks.get(voice):
             for y, line in enumerate(fitted(words_of(said), seat.width, rows - 1), seat.y + 1):
                 canvas.write(seat.x, y, line, role.colour, URGENT | role.style)
-    return area._replace(height=area.height - rows - (area.height >= 18))

@@ -9,7 +9,7 @@ from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
 from bardo_viewer.body.words import span
-from bardo_viewer.mechanisms.filigree import caption, living
+from bardo_viewer.mechanisms.filigree import Lettering, caption, lettering_of, living
 from bardo_viewer.mechanisms.jamais_vu import covers_all, is_showing
 from bardo_viewer.mechanisms.listing import line_of, text_of
 from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank, draw_waiting, explaining
@@ -17,6 +17,7 @@ from bardo_viewer.mechanisms.seal import KINDS, draw_seal
 from bardo_viewer.mechanisms.shelf import Book, book_of, book_width, shelf
 from bardo_viewer.paint.canvas import BOLD, ITALIC, KEPT, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
+from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.pasting import paste
 from bardo_viewer.paint.typeset import shorten, width_of
 from bardo_viewer.view import Modal, Row
@@ -81,18 +82,25 @@ def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     _draw_heading(canvas, scene, Rect(area.x, area.y + rows, area.width, 1), knowledge, len(found))
     top = area.y + rows + 1 + (area.height > 20)
     listing = Rect(area.x, top, area.width, max(area.bottom - top, 0))
-    pitch = 2 if len(knowledge.entries) * 2 <= listing.height + 2 else 1
-    shown = (listing.height + pitch - 1) // pitch
+    _draw_list(canvas, listing, Same(knowledge), _wanted(scene), at, lettering_of(scene))
+    if not found:
+        draw_waiting(canvas, scene, listing, "No listed entry matches. Esc clears the filter.")
+
+
+@layer
+def _draw_list(
+    canvas: Canvas, area: Rect, panel: Same[Knowledge], wanted: str, at: int, lettering: Lettering
+) -> None:
+    found, pick = _sifted(panel, wanted), lettering.pick
+    pitch = 2 if len(panel.value.entries) * 2 <= area.height + 2 else 1
+    shown = (area.height + pitch - 1) // pitch
     first = max(min(at - shown // 2, len(found) - shown), 0)
-    tones, wanted = scene.tones, _wanted(scene)
-    for y, entry in zip(range(top, listing.bottom, pitch), found[first:], strict=False):
-        line, hue = Rect(area.x, y, area.width, 1), living(scene, KINDS[entry.kind][1])
+    for y, entry in zip(range(area.y, area.bottom, pitch), found[first:], strict=False):
+        line, hue = Rect(area.x, y, area.width, 1), living(lettering, KINDS[entry.kind][1])
         paste(canvas, line, line_of(entry, area.width, entry.id == pick, wanted, hue))
         canvas.hotspots.append((line, f"pick {entry.id}"))
         if entry.id == pick:
-            canvas.paper[line.cells] = mix(tones.void, hue, 0.18)
-    if not found:
-        draw_waiting(canvas, scene, listing, "No listed entry matches. Esc clears the filter.")
+            canvas.paper[line.cells] = mix(lettering.void, hue, 0.18)
 
 
 def _draw_shelf(

@@ -9,6 +9,7 @@ import numpy as np
 from bardo_proto.atlas.episode import Episode
 from bardo_proto.atlas.knowledge import Knowledge
 from bardo_proto.noise import seed_of, unit_noise
+from bardo_viewer.body.keeping import Turn
 from bardo_viewer.body.noise import lots
 from bardo_viewer.body.palette import DREAM_LIT, LABEL, WARNING
 from bardo_viewer.body.particles import Particles
@@ -20,6 +21,7 @@ from bardo_viewer.mechanisms.filigree import (
     caption,
     clock_of,
     left_of,
+    moment_of,
     shine,
     smooth,
 )
@@ -27,6 +29,7 @@ from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
 from bardo_viewer.mechanisms.seal import KINDS, draw_seal
 from bardo_viewer.paint.canvas import BOLD, SPACE, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import mix, pick, ramp
+from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.typeset import typeset
 
 _NAME = "jamais-vu"
@@ -85,6 +88,10 @@ def covers_all(scene: Scene) -> bool:
     return episode is not None and is_showing(scene) and _opened(scene, episode) == 1
 
 
+def _age_on(scene: Scene, episode: Episode, turn: Turn) -> float:
+    return moment_of(scene, turn).age_of(episode.since)
+
+
 def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     if (episode := scene.episode(_NAME)) is None:
         return
@@ -106,39 +113,61 @@ def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
         knowledge = scene.panel(Knowledge)
         entry = knowledge.entries.get(episode.words[0]) if knowledge else None
         hue, levels = KINDS[entry.kind if entry else "entry"][1], episode.levels
-        lost = levels.get("confidence before", 0.0), min(age_s - _FALLS_FROM_S, 9)
+        lost = (
+            levels.get("confidence before", 0.0),
+            _age_on(scene, episode, Turn.AIR) - _FALLS_FROM_S,
+        )
         after = levels.get("confidence after")
-        draw_seal(canvas, scene, seal, episode.words[0], hue, after, strangeness, lost)
+        warp = _strangeness(_age_on(scene, episode, Turn.BODY))
+        draw_seal(canvas, scene, seal, episode.words[0], hue, after, warp, lost)
         _draw_remarks(
             canvas, scene, area._replace(y=area.bottom - foot, height=foot), episode, confidence
         )
     y = max(seal.bottom, area.y) + (area.height > 10)
     shine(canvas, scene, area, Rect(centre, y, area.width // 2, 3), DREAM_LIT, 0.7 * strangeness)
+    loose = _strangeness(_age_on(scene, episode, Turn.WATER))
+    drift = loose, clock_of(scene, Turn.WATER) if loose else 0.0
+    _draw_lines(canvas, area, y, tuple(lines), gap, drift, scene.tones.speech)
+
+
+@layer
+def _draw_lines(
+    canvas: Canvas,
+    area: Rect,
+    y: int,
+    lines: tuple[str, ...],
+    gap: int,
+    drift: tuple[float, float],
+    ink: int,
+) -> None:
+    """`drift` is how loose the letters are, and the clock that they sway by."""
     for row, line in enumerate(lines):
-        _draw_letters(canvas, scene, area, (centre, y + row * gap), line, gap, strangeness)
+        _draw_letters(
+            canvas, area, (area.x + area.width // 2, y + row * gap), line, gap, drift, ink
+        )
 
 
 def _draw_letters(
     canvas: Canvas,
-    scene: Scene,
     area: Rect,
     at: tuple[int, int],
     line: str,
     gap: int,
-    strangeness: float,
+    drift: tuple[float, float],
+    ink: int,
 ) -> None:
     run = typeset(line)
     if run.has_wide or run.clusters or area.height < 3 or not line:
-        caption(canvas, area, *at, line, scene.tones.speech, URGENT | BOLD)
+        caption(canvas, area, *at, line, ink, URGENT | BOLD)
         return
-    codes, clock = run.codes, clock_of(scene)
+    codes, (strangeness, clock) = run.codes, drift
     order, (phase, reach, *_) = np.arange(len(codes)), lots("letters", 256)[:, : len(codes)]
     is_loose = (codes > 64) * strangeness  # figures and punctuation hold their places
     x = at[0] + (order - len(codes) // 2) * gap
     wave = np.sin(order * 0.3 - clock * 1.1) * 0.6 + np.sin(phase * math.tau + clock) * reach * 0.6
     y = at[1] + np.rint(is_loose * wave * min(area.height / 16, 2)).astype(np.intp)
     seen = (codes != SPACE) & (y >= area.y) & (y < area.bottom) & (x >= area.x) & (x < area.right)
-    inks = ramp([scene.tones.speech, mix(DREAM_LIT, WHITE, 0.45)], 6)
+    inks = ramp([ink, mix(DREAM_LIT, WHITE, 0.45)], 6)
     cells = y[seen], x[seen]
     canvas.glyph[cells], canvas.style[cells] = codes[seen], URGENT | BOLD
     canvas.ink[cells] = pick(inks, (is_loose * (0.6 + reach))[seen])

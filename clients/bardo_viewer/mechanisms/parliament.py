@@ -1,56 +1,34 @@
 """The Extension Parliament: who said what, who quarrelled, and whom the decision followed."""
 
-from collections import Counter
 from functools import lru_cache
 
-from bardo_proto.atlas.thought import Thought, Voice, fate_of
+from bardo_proto.atlas.thought import Thought, Voice
 from bardo_proto.cues import Decision
+from bardo_viewer.body.keeping import Same
 from bardo_viewer.body.palette import LABEL, SUCCESS
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import draw_lines, fitted, spoken_share
-from bardo_viewer.mechanisms.chamber import RED, Speaker, draw_chamber
+from bardo_viewer.mechanisms.chamber import RED, draw_chamber
+from bardo_viewer.mechanisms.debate import Debate, debate_at
 from bardo_viewer.mechanisms.faculties import above_verdicts, hue_of
-from bardo_viewer.mechanisms.filigree import age_of, caption, in_turn, living
+from bardo_viewer.mechanisms.filigree import (
+    Lettering,
+    caption,
+    lettering_of,
+    living,
+)
 from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank, draw_waiting, explaining
 from bardo_viewer.paint.canvas import BOLD, REVERSE, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
+from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.pasting import paste
 from bardo_viewer.paint.typeset import shorten, width_of
 from bardo_viewer.view import Row
 
 NO_VOICES = "No debate yet. The extensions speak through extension.voice events."
-_TURN_S, _ALL_HEARD_S = 0.16, 1.6
 _FATES = {"followed": ("✓", SUCCESS), "overruled": ("✗", LABEL), None: (" ", LABEL)}
 _WIDEST_RECORD, _SMALLEST_CHAMBER = 132, (30, 4)
-
-
-@lru_cache(maxsize=2)
-def _opponents(voices: tuple[Voice, ...]) -> list[int | None]:
-    """Each dissenter contradicts the surest voice of the largest camp, and that one the surest."""
-    stances = Counter(voice.stance for voice in voices if voice.stance)
-    if len(stances) < 2:
-        return [None] * len(voices)
-    [(largest, _)] = stances.most_common(1)
-    surest = sorted(range(len(voices)), key=lambda index: -(voices[index].confidence or 0))
-    champion = next(index for index in surest if voices[index].stance == largest)
-    dissenters = [index for index in surest if voices[index].stance not in (None, largest)]
-    pairs = dict.fromkeys(dissenters, champion) | {champion: dissenters[0]}
-    return [pairs.get(index) for index in range(len(voices))]
-
-
-def _speakers(scene: Scene, thought: Thought) -> tuple[list[Speaker], float | None]:
-    """Those whose turn has come, and the seconds since their fate was told."""
-    gap_s = _TURN_S if len(thought.voices) <= 10 else _ALL_HEARD_S / len(thought.voices)
-    turns = in_turn([voice.time for voice in thought.voices], gap_s)
-    ages = [age for turn in turns if (age := age_of(scene, turn)) >= 0]
-    ruled_s = age_of(scene, max(thought.ruling.time, turns[-1] + gap_s)) if thought.ruling else -1
-    ruling, heard = thought.ruling if ruled_s >= 0 else None, thought.voices[: len(ages)]
-    speakers = [
-        Speaker(voice, age, fate_of(voice, ruling), opposes)
-        for voice, age, opposes in zip(heard, ages, _opponents(tuple(heard)), strict=True)
-    ]
-    return speakers, ruled_s if ruling else None
 
 
 def draw_parliament(canvas: Canvas, scene: Scene, particles: Particles) -> None:
@@ -58,7 +36,8 @@ def draw_parliament(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     if thought is None or not thought.voices:
         draw_waiting(canvas, scene, area, NO_VOICES if thought else "")
         return
-    speakers, ruled_s = _speakers(scene, thought)
+    panel = Same(thought)
+    debate = debate_at(panel, scene.time if scene.moves and not scene.is_stale else None)
     width = min(area.width, _WIDEST_RECORD)
     foot = 1 if area.height < 18 else 2 if area.height < 36 else 3
     # Room for seven from the start, or the chamber would shrink with each new voice.
@@ -71,25 +50,27 @@ def draw_parliament(canvas: Canvas, scene: Scene, particles: Particles) -> None:
         and hall.height >= _SMALLEST_CHAMBER[1]
         and canvas.holds(hall)
     ):
-        draw_chamber(canvas, scene, hall, speakers, ruled_s)
-    _draw_record(canvas, scene, record, speakers)
+        draw_chamber(canvas, scene, hall, panel, debate)
+    _draw_record(canvas, record, debate, lettering_of(scene))
     _draw_ruling(canvas, scene, record._replace(y=record.bottom, height=foot), thought)
 
 
-def _draw_record(canvas: Canvas, scene: Scene, area: Rect, speakers: list[Speaker]) -> None:
-    names, pick = [one.voice.extension for one in speakers], scene.view.pick
+@layer
+def _draw_record(canvas: Canvas, area: Rect, debate: Same[Debate], lettering: Lettering) -> None:
+    speakers = debate.value.speakers
+    names, pick = [one.voice.extension for one in speakers], lettering.pick
     room = area.height - (len(speakers) > area.height > 1)
     last = names.index(pick) + room // 2 + 1 if pick in names else len(names)
     first = max(min(last, len(names)) - room, 0)
     widest = min(max([9, *map(width_of, names)]), 14, area.width // 5)
-    red = living(scene, RED)
+    red = living(lettering, RED)
     for y, one in enumerate(speakers[first : first + room], area.y):
         name, line = one.voice.extension, Rect(area.x, y, area.width, 1)
         opponent = None if one.opposes is None else names[one.opposes]
-        inks, sizes = (living(scene, hue_of(name)), red), (area.width, widest)
+        inks, sizes = (living(lettering, hue_of(name)), red), (area.width, widest)
         paste(canvas, line, _minute(one.voice, one.fate, opponent, name == pick, inks, sizes))
         if opponent:
-            canvas.paper[line.cells] = mix(scene.tones.void, red, 0.12)
+            canvas.paper[line.cells] = mix(lettering.void, red, 0.12)
         canvas.hotspots.append((line, f"pick {name}"))
     if room < area.height:
         more = f"{first} above, {max(len(names) - first - room, 0)} below · ↑↓"

@@ -48,6 +48,12 @@ def dotted(dots: NDArray[np.bool_]) -> Codes:
     return _GLYPHS.take(np.packbits(dots.ravel(), bitorder="little")).reshape(dots.shape[:2])
 
 
+def lay(canvas: Canvas, area: Rect, glyphs: Codes, inks: Colours) -> None:
+    """An empty cell gets no ink, or it would be sent again whenever that changed."""
+    canvas.glyph[area.cells] = glyphs
+    np.multiply(inks, glyphs != SPACE, out=canvas.ink[area.cells])
+
+
 def as_bytes(share: Floats) -> Bytes:
     return np.asarray(np.clip(share * 255, 0, 255).astype(np.uint8))
 

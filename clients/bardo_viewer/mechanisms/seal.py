@@ -9,7 +9,8 @@ from bardo_proto.noise import seed_of
 from bardo_viewer.body.noise import Floats, lots
 from bardo_viewer.body.palette import BONE, DREAM_LIT
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.mechanisms.filigree import Dots, clock_of, shine, spread
+from bardo_viewer.mechanisms.etching import Etching, Plate, imprint
+from bardo_viewer.mechanisms.filigree import circle, clock_of, shine, spread
 from bardo_viewer.paint.canvas import Canvas, Rect
 
 # Each kind's sign and colour.
@@ -20,6 +21,7 @@ KINDS = {
     "cause": ("→", 0x9490D4),
     "entry": ("·", 0x988090),
 }
+_ALIEN_FROM, _CRUMBLES_S = 0.4, 5.0
 
 
 @lru_cache(maxsize=8)
@@ -50,28 +52,46 @@ def draw_seal(
     radius = min(area.width - 1, area.height * 2 - 1, 46)
     if radius < 5:
         return
-    dots, clock = Dots(scene, area, (hue, BONE, DREAM_LIT)), clock_of(scene)
-    x, y = area.width, area.height * 2
+    rosette = _engraved(area, name, radius, strangeness, clock_of(scene))
+    # Once the last crumb is gone, nothing in the ring moves.
+    ring = _ring(area, radius, confidence, lost[0], min(max(lost[1], 0), _CRUMBLES_S))
+    pool = Rect(
+        area.x + area.width // 2, area.y + area.height // 2, int(radius * 0.62), int(radius * 0.31)
+    )
+    lamp = DREAM_LIT if strangeness > _ALIEN_FROM else hue
+    shine(canvas, scene, area, pool, lamp, 0.3 + 0.5 * (confidence or 0))
+    imprint(canvas, scene, area, (hue, BONE, DREAM_LIT), rosette, ring)
+
+
+@lru_cache(maxsize=2)
+def _engraved(area: Rect, name: str, radius: int, strangeness: float, clock: float) -> Etching:
+    dots, x, y = Plate(area), area.width, area.height * 2
     angle, reach = _rosette(name, radius)
     light = 0.55 + 0.2 * np.sin(angle - clock * 0.5) + 0.15 * (reach < 0.4)
     if strangeness:
         reach = reach * (1 + 0.4 * strangeness * np.sin(3 * angle + 9 * reach + clock))
         angle = angle + strangeness * 1.2 * np.sin(5 * reach + 2 * angle - clock * 0.7)
     angle = angle + clock * 0.05
-    tint = 2 * (strangeness > 0.4)
+    tint = 2 * (strangeness > _ALIEN_FROM)
     dots.add(x + radius * reach * np.sin(angle), y - radius * reach * np.cos(angle), light, tint)
-    along = spread(radius * 7)
+    return dots.etched()
+
+
+@lru_cache(maxsize=2)
+def _ring(
+    area: Rect, radius: int, confidence: float | None, had: float, falling_s: float
+) -> Etching:
+    dots, x, y, along = Plate(area), area.width, area.height * 2, spread(radius * 7)
+    cosine, sine = circle(len(along))
     bands = radius - np.arange(1 + radius // 12, dtype=np.float32)[:, None]
-    across, down = bands * np.sin(along * math.tau), -bands * np.cos(along * math.tau)
+    across, down = bands * sine, -bands * cosine
     dots.add(x + across[0, ::4], y + down[0, ::4], 0.3, 2)
     if confidence is not None:
         dots.add(x + across, y + down, 0.7 * (along < confidence), 1)
-        if lost[0] > confidence:
+        if had > confidence:
             drift, weight, *_ = lots("crumbs", across.size).reshape(5, *across.shape)
-            fallen_s = np.maximum(lost[1] - (lost[0] - along) / (lost[0] - confidence) * 2, 0)
-            light = (along >= confidence) * (along < lost[0]) * (0.7 - 0.25 * fallen_s)
+            fallen_s = np.maximum(falling_s - (had - along) / (had - confidence) * 2, 0)
+            light = (along >= confidence) * (along < had) * (0.7 - 0.25 * fallen_s)
             down = down + fallen_s * fallen_s * radius * (0.15 + 0.4 * weight)
             dots.add(x + across + (drift - 0.5) * fallen_s * 9, y + down, light, 1)
-    pool = Rect(area.x + x // 2, area.y + y // 4, int(radius * 0.62), int(radius * 0.31))
-    shine(canvas, scene, area, pool, DREAM_LIT if tint else hue, 0.3 + 0.5 * (confidence or 0))
-    dots.draw(canvas)
+    return dots.etched()

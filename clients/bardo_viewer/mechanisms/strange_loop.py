@@ -3,33 +3,38 @@
 import math
 import re
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bardo_proto.atlas.episode import Episode
 from bardo_proto.atlas.thought import STEPS, Thought
 from bardo_proto.cues import Decision
 from bardo_viewer.body.eyes import EYES
+from bardo_viewer.body.keeping import Turn
 from bardo_viewer.body.noise import lots
-from bardo_viewer.body.palette import BONE, DREAM_LIT, LABEL
+from bardo_viewer.body.palette import BONE, DREAM_LIT, LABEL, Tones
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.mechanisms.etching import Etching, Plate, imprint
 from bardo_viewer.mechanisms.faculties import above_verdicts
 from bardo_viewer.mechanisms.filigree import (
     WHITE,
-    Dots,
+    Moment,
     age_of,
     caption,
     clock_of,
     left_of,
-    shine,
+    moment_of,
     smooth,
     spread,
 )
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank, explaining
 from bardo_viewer.mechanisms.staircase import STAIRS, Staircase, staircase
 from bardo_viewer.paint.canvas import BOLD, ITALIC, URGENT, Canvas, Rect
-from bardo_viewer.paint.colour import mix, pick, ramp
+from bardo_viewer.paint.colour import Colours, mix, pick, ramp
+from bardo_viewer.paint.layers import cells_in, layer
 
 _NAME = "strange-loop"
 _CURLS_S, _STAIRS_PER_S, _MOST_REFLECTIONS = 1.6, 2.5, 4
@@ -46,29 +51,38 @@ def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     _draw_words(canvas, scene, Rect(area.x, area.bottom, area.width, rows), episode)
     if area.width < _SMALLEST[0] or area.height < _SMALLEST[1]:
         return
-    stairs, age_s = staircase(area.width, area.height), age_of(scene, episode.since)
-    is_moving = scene.moves and not scene.is_stale
+    stairs, hues = staircase(area.width, area.height), (scene.tones.accent, DREAM_LIT, BONE)
+    age_s = age_of(scene, episode.since)
     curled = min(age_s / _CURLS_S, left_of(scene, episode) / _CURLS_S, 1)
-    climbed = (age_s - _CURLS_S) * _STAIRS_PER_S % STAIRS if is_moving else 0.0
-    dots = Dots(scene, area, (scene.tones.accent, DREAM_LIT, BONE))
-    solid = smooth(curled, 0.75, 1)
-    if solid > 0:
-        _draw_stairs(canvas, scene, area, stairs, climbed, solid)
-        _add_mirror(canvas, dots, scene, area, stairs, int(episode.levels.get("depth", 1)))
-    if curled < 1:
-        _add_curling(dots, area, stairs, curled)
-    else:
-        _add_climber(dots, stairs, climbed)
-    dots.draw(canvas)
+    lit, hopped = (_climbed(moment_of(scene, turn), episode) for turn in (Turn.WATER, Turn.AIR))
+    etchings = [_curling(area, curled) if curled < 1 else _climber(area, hopped)]
+    if (solid := smooth(curled, 0.75, 1)) > 0:
+        _draw_stairs(canvas, area, lit, solid, scene.tones)
+        depth = int(episode.levels.get("depth", 1))
+        etchings.append(_mirror(area, scene.golem, depth, clock_of(scene)))
+    imprint(canvas, scene, area, hues, *etchings)
     if solid > 0:
         _draw_eyes(canvas, scene, area, stairs)
+    here = int(hopped + 0.5) if curled == 1 else None
+    _name_steps(canvas, area, curled, here, scene.tones.light)
+
+
+def _climbed(moment: Moment, episode: Episode) -> float:
+    if moment.time is None:
+        return 0.0
+    return (moment.age_of(episode.since) - _CURLS_S) * _STAIRS_PER_S % STAIRS
+
+
+@layer
+def _name_steps(canvas: Canvas, area: Rect, curled: float, here: int | None, light: int) -> None:
+    stairs = staircase(area.width, area.height)
     for index, name in enumerate(STEPS):
         stair = index * STAIRS // len(STEPS)
         share, (x, y) = _share(curled, stair), stairs.treads[stair].tolist()
         start = (index + 0.5) / len(STEPS) * area.width * 2
         x, y = start + (x - start) * share, 8 + (y - 8) * share
-        is_here = curled == 1 and (climbed - stair + 0.5) % STAIRS < 2
-        ink, style = mix(scene.tones.light, WHITE, 1 if is_here else 0.5), URGENT | BOLD * is_here
+        is_here = here is not None and (here - stair) % STAIRS < 2
+        ink, style = mix(light, WHITE, 1 if is_here else 0.5), URGENT | BOLD * is_here
         name = name.upper() if stairs.size > 8 else name[:3].upper()
         caption(canvas, area, area.x + int(x / 2), area.y + int(y / 4), name, ink, style)
 
@@ -77,8 +91,9 @@ def _share(curled: float, stair: int) -> float:
     return smooth(curled * 1.6 - 0.35 * stair / STAIRS, 0, 0.9)
 
 
-def _add_curling(dots: Dots, area: Rect, stairs: Staircase, curled: float) -> None:
+def _curling(area: Rect, curled: float) -> Etching:
     """Each stair unfolds from its place on the straight pipeline."""
+    dots, stairs = Plate(area), staircase(area.width, area.height)
     x, y, stair = stairs.outline[:, :: stairs.outline.shape[1] // 2500 + 1]
     shares = np.array([_share(curled, one) for one in range(STAIRS)], np.float32)
     index = stair.astype(np.intp)
@@ -86,20 +101,43 @@ def _add_curling(dots: Dots, area: Rect, stairs: Staircase, curled: float) -> No
     flat_x = (stair + 1) * (area.width * 2 / STAIRS) + (x - tread_x) * 0.55
     flat_y = 8 + (y - tread_y) * 0.12
     dots.add(flat_x + (x - flat_x) * share, flat_y + (y - flat_y) * share, 0.5 + 0.2 * share)
+    return dots.etched()
 
 
-def _draw_stairs(
-    canvas: Canvas, scene: Scene, area: Rect, stairs: Staircase, climbed: float, solid: float
-) -> None:
-    tones, behind = scene.tones, (climbed + 0.3 - spread(STAIRS) * STAIRS) % STAIRS
-    warmth = (solid * (0.56 + 0.44 / (1 + 0.25 * behind * behind))).take(stairs.stair)
+def _draw_stairs(canvas: Canvas, area: Rect, climbed: float, solid: float, tones: Tones) -> None:
+    cells, glyphs, _, _, stone, _, _ = _masonry(area, canvas.width)
+    ink, paper = _lit_stairs(area, canvas.width, climbed, solid, tones)
+    canvas.glyph.ravel()[cells], canvas.ink.ravel()[cells] = glyphs, ink
+    canvas.paper.ravel()[stone] = paper
+
+
+@lru_cache(maxsize=2)
+def _masonry(area: Rect, width: int) -> tuple[NDArray[Any], ...]:
+    """The cells with dots: place, glyph, stair and light. Then those with stone, less the glyph."""
+    stairs, cells = staircase(area.width, area.height), cells_in(area, width)
+    dotted, stony = stairs.glyphs != 0, stairs.paper > 0
+    return (
+        *(part[dotted] for part in (cells, stairs.glyphs, stairs.stair, stairs.ink)),
+        *(part[stony] for part in (cells, stairs.stair, stairs.paper)),
+    )
+
+
+@lru_cache(maxsize=2)
+def _lit_stairs(
+    area: Rect, width: int, climbed: float, solid: float, tones: Tones
+) -> tuple[Colours, Colours]:
+    _, _, stair, light, _, stone_stair, stone_light = _masonry(area, width)
+    behind = (climbed + 0.3 - spread(STAIRS) * STAIRS) % STAIRS
+    warmth = solid * (0.56 + 0.44 / (1 + 0.25 * behind * behind))
     stone = mix(tones.void, tones.accent, 0.28), mix(tones.void, tones.accent, 0.54)
-    canvas.paper[area.cells] = pick(ramp([tones.void, *stone], 16), stairs.paper * warmth)
-    canvas.stamp(area, stairs.glyphs, pick(tones.body, stairs.ink * (warmth + 0.3 * solid)))
+    paper = pick(ramp([tones.void, *stone], 16), stone_light * warmth.take(stone_stair))
+    return pick(tones.body, light * (warmth + 0.3 * solid).take(stair)), paper
 
 
-def _add_climber(dots: Dots, stairs: Staircase, climbed: float) -> None:
+@lru_cache(maxsize=2)
+def _climber(area: Rect, climbed: float) -> Etching:
     """A thought that hops up one stair after another, and gets no higher."""
+    dots, stairs = Plate(area), staircase(area.width, area.height)
     lag, scatter_x, scatter_y, *_ = lots("climber", int(stairs.size * 7))
     at = (climbed - lag * lag * 2.2) % STAIRS
     stair, share = at.astype(np.intp), at % 1
@@ -116,6 +154,7 @@ def _add_climber(dots: Dots, stairs: Staircase, climbed: float) -> None:
         1.1 - 0.6 * lag,
         _CLIMBER,
     )
+    return dots.etched()
 
 
 def _bodies(stairs: Staircase) -> tuple[float, float]:
@@ -124,12 +163,12 @@ def _bodies(stairs: Staircase) -> tuple[float, float]:
     return radius, radius * 1.45
 
 
-def _add_mirror(
-    canvas: Canvas, dots: Dots, scene: Scene, area: Rect, stairs: Staircase, depth: int
-) -> None:
+@lru_cache(maxsize=2)
+def _mirror(area: Rect, golem: str, depth: int, clock: float) -> Etching:
     """The creature, and its image. Each further depth of self-reference is one more, receding."""
-    (x, y), (radius, apart), clock = stairs.well, _bodies(stairs), clock_of(scene)
-    turn, rise, *_ = lots(scene.golem, int(radius * radius * 2.2) + 20)
+    dots, stairs = Plate(area), staircase(area.width, area.height)
+    (x, y), (radius, apart) = stairs.well, _bodies(stairs)
+    turn, rise, *_ = lots(golem, int(radius * radius * 2.2) + 20)
     up = rise * 1.5 - 0.5
     across = np.sin(turn * math.tau + clock * 0.2) * np.sqrt(1 - up * up)
     shell = np.clip((np.hypot(across, up) - 0.68) * 4, 0, 0.8) + 0.6 * (up < -0.36)
@@ -150,7 +189,8 @@ def _add_mirror(
     glint = 0.6 + 0.35 * np.sin(glass * 5 - clock * 2)
     dots.add(x + 0 * glass, y + (glass * 2.7 - 1.25) * radius, glint, _CLIMBER)
     pool = Rect(area.x + int(x / 2), area.y + int(y / 4), int(apart * 1.2), int(radius * 0.4))
-    shine(canvas, scene, area, pool, DREAM_LIT, 0.6)
+    dots.shine(pool, _IMAGE, 0.6)
+    return dots.etched()
 
 
 def _draw_eyes(canvas: Canvas, scene: Scene, area: Rect, stairs: Staircase) -> None:

@@ -7,26 +7,31 @@ from typing import NamedTuple
 import numpy as np
 
 from bardo_proto.atlas.thought import SPECIALISTS, Percept, Thought
+from bardo_viewer.body.keeping import Same, Turn
 from bardo_viewer.body.noise import Floats, lots
 from bardo_viewer.body.palette import LABEL
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
+from bardo_viewer.mechanisms.etching import Etching, Plate, imprint
 from bardo_viewer.mechanisms.faculties import hue_of
 from bardo_viewer.mechanisms.filigree import (
-    Dots,
+    Lettering,
+    Moment,
     age_of,
     caption,
-    clock_of,
+    circle,
     globe,
     in_turn,
+    lettering_of,
     living,
-    shine,
+    moment_of,
     smooth,
     spread,
 )
 from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank, draw_waiting, explaining
 from bardo_viewer.paint.canvas import BOLD, REVERSE, URGENT, Canvas, Rect
+from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.typeset import shorten, width_of
 from bardo_viewer.view import Row
 
@@ -76,28 +81,27 @@ def draw_workspace(canvas: Canvas, scene: Scene, area: Rect) -> None:
     if thought is None or not (thought.context or thought.missed):
         draw_waiting(canvas, scene, area, NO_PERCEPTS)
         return
+    panel, lettering = Same(thought), lettering_of(scene)
     if scene.view.pick in _INDEX:
         rows = min(max(area.height // 4, 2), 7, area.height)
         area = area._replace(height=area.height - rows)
-        _draw_outputs(canvas, scene, Rect(area.x, area.bottom, area.width, rows), thought)
-    turns = in_turn([one.time for one in thought.percepts], _GAP_S)
+        _draw_outputs(canvas, Rect(area.x, area.bottom, area.width, rows), panel, lettering)
+    turns = _turns(panel)
     ages = [age_of(scene, turn) for turn in turns]
-    flights = [flight for flight in zip(thought.percepts, ages, strict=True) if flight[1] >= 0]
+    flown, landed = (sum(age >= least for age in ages) for least in (0, _FLIGHT_S))
     if area.width < _SMALLEST[0] or area.height < _SMALLEST[1]:
-        _draw_context(canvas, scene, area, thought, flights)
+        _draw_context(canvas, area, panel, landed, lettering)
         return
+    moving = moment_of(scene, Turn.AIR, turns[-1] + _FLIGHT_S if turns else 0)
+    etchings = _bodies(area, panel, moment_of(scene, Turn.BODY)), _beams(area, panel, moving)
+    imprint(canvas, scene, area, (*_HUES, scene.tones.accent), *etchings)
+    _name_specialists(canvas, area, panel, lettering)
     orbit = _orbit(area.width, area.height)
-    dots = Dots(scene, area, (*_HUES, scene.tones.accent))
-    x, y, light = _halo(orbit.across, orbit.down, clock_of(scene))
-    dots.add(orbit.x + x, orbit.y + y, light, _BODY)
-    _add_flights(dots, scene, orbit, flights[-14:])
-    _light(canvas, dots, scene, area, orbit, flights)
-    dots.draw(canvas)
-    _name_specialists(canvas, scene, area, orbit, thought)
     width, height = int(orbit.across * 0.82), max(int(orbit.down * 0.34), 2)
     middle = area.x + int(orbit.x / 2 - width / 2), area.y + round(orbit.y / 4 - height / 2)
-    _draw_context(canvas, scene, Rect(*middle, width, height), thought, flights)
-    tally = f"{sum(one.promoted for one, _ in flights)} of {len(flights)} reached the workspace"
+    _draw_context(canvas, Rect(*middle, width, height), panel, landed, lettering)
+    flights = thought.percepts[:flown]
+    tally = f"{sum(one.promoted for one in flights)} of {len(flights)} reached the workspace"
     tally = tally if flights else "from earlier rounds"
     tally += " · derived" * any(one.derived for one in thought.percepts or thought.context[-1:])
     tally = tally if area.width >= 90 else tally.replace("reached the workspace", "broadcast")
@@ -105,82 +109,118 @@ def draw_workspace(canvas: Canvas, scene: Scene, area: Rect) -> None:
 
 
 @lru_cache(maxsize=2)
+def _turns(thought: Same[Thought]) -> list[float]:
+    return in_turn([one.time for one in thought.value.percepts], _GAP_S)
+
+
+def _flights(thought: Same[Thought], moment: Moment) -> list[tuple[Percept, float]]:
+    pairs = zip(thought.value.percepts, map(moment.age_of, _turns(thought)), strict=True)
+    return [(one, age) for one, age in pairs if age >= 0]
+
+
+def _arrivals(flights: list[tuple[Percept, float]]) -> list[tuple[Percept, float]]:
+    return [(one, age - _FLIGHT_S) for one, age in flights if one.promoted and age >= _FLIGHT_S]
+
+
+@lru_cache(maxsize=4)
+def _wreath(count: int) -> tuple[Floats, ...]:
+    turn, out, pace, spark, _ = lots("halo", count)
+    out = out * out * out
+    return (
+        turn * math.tau,
+        (np.floor(pace * 3) + 1) * 0.1,
+        1 + 0.3 * out,
+        spark * 3,
+        0.72 - 0.55 * out,
+    )
+
+
 def _halo(across: float, down: float, clock: float) -> tuple[Floats, Floats, Floats]:
     """The workspace's rim: a wreath that streams around the words, thinning outward."""
-    turn, out, pace, spark, _ = lots("halo", min(int(across * down * 0.5), 1100))
-    out = out * out * out
-    angle = turn * math.tau + clock * (np.floor(pace * 3) + 1) * 0.1
-    reach = 1 + 0.3 * out + 0.025 * np.sin(5 * angle + clock + spark * 3)
-    light = 0.72 - 0.55 * out + 0.14 * np.sin(2 * angle - clock * 0.7)
+    start, pace, reach, phase, light = _wreath(min(int(across * down * 0.5), 1100))
+    angle = start + clock * pace
+    reach = reach + 0.025 * np.sin(5 * angle + clock + phase)
+    light = light + 0.14 * np.sin(2 * angle - clock * 0.7)
     return across * reach * np.cos(angle), down * reach * np.sin(angle), light
 
 
-def _add_flights(
-    dots: Dots, scene: Scene, orbit: _Orbit, flights: list[tuple[Percept, float]]
-) -> None:
+@lru_cache(maxsize=2)
+def _beams(area: Rect, thought: Same[Thought], moment: Moment) -> Etching:
+    """The flights, and the wave in which what has entered is broadcast to all."""
+    dots, orbit, flights = Plate(area), _orbit(area.width, area.height), _flights(thought, moment)
+    if flights:
+        _add_flights(dots, orbit, flights[-14:], moment.clock)
+    for one, age in _arrivals(flights)[-2:]:
+        if (share := age / _BROADCAST_S) < 1:
+            (cosine, sine), reach = circle(int(orbit.across * 4)), 1 + 0.75 * share**0.7
+            x, y = orbit.across * reach * cosine, orbit.down * reach * sine
+            dots.add(orbit.x + x, orbit.y + y, 0.75 - 0.6 * share, _INDEX[one.specialist])
+    return dots.etched()
+
+
+@lru_cache(maxsize=4)
+def _courses(width: int, height: int, fates: tuple[tuple[int, bool], ...]) -> tuple[Floats, ...]:
     """A promoted output lights a line to the centre. Any other turns aside at the rim."""
-    if not flights:
-        return
-    table = [(_INDEX[one.specialist], one.promoted, min(age, 9)) for one, age in flights]
-    hue, promoted, age = np.array(table, np.float32).T[:, :, None]
+    orbit, (hue, promoted) = _orbit(width, height), np.array(fates, np.float32).T[:, :, None]
     start = (orbit.nodes[hue[:, 0].astype(np.intp)] - (orbit.x, orbit.y)).astype(np.float32)
     across, down = start[:, :1] / orbit.across, start[:, 1:] / orbit.down
     far, bearing = np.hypot(across, down), np.arctan2(down, across)
-    along, clock = spread(int(orbit.across * 0.8)), clock_of(scene)
-    lost, order = 1 - promoted, spread(len(flights))[:, None]
+    along, lost, order = spread(int(orbit.across * 0.8)), 1 - promoted, spread(len(fates))[:, None]
     ends_at = promoted * 0.9 + lost * (1.2 + 0.2 * order)
     reach = far + (ends_at - far) * (promoted * along + lost * np.minimum(along * 1.8, 1) ** 0.7)
     angle = bearing + lost * along * along * (0.5 + 0.4 * order)
-    behind = age / (promoted * _FLIGHT_S + lost * _STRAYS_S) - along
-    beads = np.sin(along * 22 - clock * 6)
-    head = 0.5 / (1 + 9 * np.abs(behind))
-    light = (promoted * (0.7 + 0.14 * beads) + lost * 0.36 * (beads > 0) + head) * (behind >= 0)
     x, y = orbit.across * reach * np.cos(angle), orbit.down * reach * np.sin(angle)
-    dots.add(orbit.x + x, orbit.y + y, light, hue)
     # A beam is a spindle of three strands.
-    girth = np.sin(along * math.pi) * np.sin(along * 7 - clock * 3) * orbit.radius * 0.35
-    girth = girth * np.array([-1, 1], np.float32)[:, None, None]
-    x, y = x - girth * np.sin(bearing), y + girth * np.cos(bearing)
-    dots.add(orbit.x + x, orbit.y + y, light * promoted * 0.8, hue)
+    strands = np.array([0, -1, 1], np.float32)[:, None, None]
+    girth = strands * np.sin(along * math.pi) * (orbit.radius * 0.35)
+    aside = -girth * np.sin(bearing), girth * np.cos(bearing)
+    share = np.where(strands, promoted * 0.8, 1)
+    return along, orbit.x + x, orbit.y + y, *aside, share, promoted, hue
 
 
-def _light(
-    canvas: Canvas,
-    dots: Dots,
-    scene: Scene,
-    area: Rect,
-    orbit: _Orbit,
-    flights: list[tuple[Percept, float]],
+def _add_flights(
+    dots: Plate, orbit: _Orbit, flights: list[tuple[Percept, float]], clock: float
 ) -> None:
-    """The lamps, the globes, and the wave in which what has entered is broadcast to all."""
-    arrivals = [(one, age - _FLIGHT_S) for one, age in flights if one.promoted and age >= _FLIGHT_S]
-    glow = 0.62 + 0.38 * max((1 - smooth(age, 0, 0.8) for _, age in arrivals), default=0)
+    fates = tuple((_INDEX[one.specialist], one.promoted) for one, _ in flights)
+    along, x, y, right, down, share, promoted, hue = _courses(*dots.area[2:], fates)
+    gone = [[min(age, 9) / (_FLIGHT_S if one.promoted else _STRAYS_S)] for one, age in flights]
+    behind, beads = np.array(gone, np.float32) - along, np.sin(along * 22 - clock * 6)
+    light = np.where(promoted, 0.7 + 0.14 * beads, np.float32(0.36) * (beads > 0))
+    light = (light + 0.5 / (1 + 9 * np.abs(behind))) * (behind >= 0)
+    twist = np.sin(along * 7 - clock * 3)
+    dots.add(x + right * twist, y + down * twist, light * share, hue)
+
+
+@lru_cache(maxsize=2)
+def _bodies(area: Rect, thought: Same[Thought], moment: Moment) -> Etching:
+    """The rim, the globes, and their lamps."""
+    dots, orbit, flights = Plate(area), _orbit(area.width, area.height), _flights(thought, moment)
+    x, y, light = _halo(orbit.across, orbit.down, moment.clock)
+    dots.add(orbit.x + x, orbit.y + y, light, _BODY)
+    glow = 0.62 + 0.38 * max((1 - smooth(age, 0, 0.8) for _, age in _arrivals(flights)), default=0)
     centre = area.x + int(orbit.x / 2), area.y + int(orbit.y / 4)
-    pool = Rect(*centre, int(orbit.across * 0.8), int(orbit.down * 0.4))
-    shine(canvas, scene, area, pool, scene.tones.accent, glow)
-    for one, age in arrivals[-2:]:
-        if (share := age / _BROADCAST_S) < 1:
-            angle, reach = spread(int(orbit.across * 4)) * math.tau, 1 + 0.75 * share**0.7
-            x, y = orbit.across * reach * np.cos(angle), orbit.down * reach * np.sin(angle)
-            dots.add(orbit.x + x, orbit.y + y, 0.75 - 0.6 * share, _INDEX[one.specialist])
+    dots.shine(Rect(*centre, int(orbit.across * 0.8), int(orbit.down * 0.4)), _BODY, glow)
     levels = [0.0] * len(SPECIALISTS)
     for one, _ in flights:
         index = _INDEX[one.specialist]
         levels[index] = max(levels[index], 1.0 if one.promoted else 0.4)
-    for (x, y), hue, level in zip(orbit.nodes.tolist(), _HUES, levels, strict=True):
-        size = int(orbit.radius * 1.1) + 1, int(orbit.radius * 0.5) + 1
+    size = int(orbit.radius * 1.1) + 1, int(orbit.radius * 0.5) + 1
+    for hue, (x, y) in enumerate(orbit.nodes.tolist()):
         at = Rect(area.x + int(x / 2), area.y + int(y / 4), *size)
-        shine(canvas, scene, area, at, hue, 0.25 + 0.6 * level)
-    across, up, front = globe(int(orbit.radius**2 * 2.6), clock_of(scene))
+        dots.shine(at, hue, 0.25 + 0.6 * levels[hue])
+    across, up, front = globe(int(orbit.radius**2 * 2.6), moment.clock)
     lit = np.array(levels, np.float32)[:, None]
     size_of = orbit.radius * (0.75 + 0.25 * lit)
     x, y = orbit.nodes[:, :1] + size_of * across, orbit.nodes[:, 1:] + size_of * up
     dots.add(x, y, 0.42 + 0.3 * lit + 0.2 * front, np.arange(len(_HUES), dtype=np.float32)[:, None])
+    return dots.etched()
 
 
+@layer
 def _name_specialists(
-    canvas: Canvas, scene: Scene, area: Rect, orbit: _Orbit, thought: Thought
+    canvas: Canvas, area: Rect, panel: Same[Thought], lettering: Lettering
 ) -> None:
+    thought, orbit = panel.value, _orbit(area.width, area.height)
     earlier = sorted([*thought.missed, *thought.context], key=lambda one: one.position)
     latest = {one.specialist: one for one in (*earlier, *thought.percepts)}
     clear, rows = int(orbit.radius / 2) + 3, min(area.height // 7, 3)
@@ -190,9 +230,9 @@ def _name_specialists(
         room = min(x - clear - area.x + 1 if on_left else area.right - x - clear, 36)
         said = fitted(one.text, room, 1 if on_top else rows) if one else []
         top = min(max(y - (rows + 1) // 2 * (not on_top), area.y), area.bottom - 1 - len(said))
-        style = URGENT | BOLD | REVERSE * (scene.view.pick == name)
-        ink = scene.tones.plain if one and one.promoted and one.position >= thought.began else LABEL
-        lines = [(shorten(name.upper(), room), living(scene, hue), style)]
+        style = URGENT | BOLD | REVERSE * (lettering.pick == name)
+        ink = lettering.plain if one and one.promoted and one.position >= thought.began else LABEL
+        lines = [(shorten(name.upper(), room), living(lettering, hue), style)]
         for row, (line, colour, look) in enumerate(lines + [(s, ink, URGENT) for s in said]):
             is_before = on_left or (on_top and row == 0)
             left = x - clear + 1 - width_of(line) if is_before else x + clear
@@ -202,39 +242,42 @@ def _name_specialists(
         canvas.hotspots.append((spot, f"pick {name}"))
 
 
+@layer
 def _draw_context(
-    canvas: Canvas, scene: Scene, area: Rect, thought: Thought, flights: list[tuple[Percept, float]]
+    canvas: Canvas, area: Rect, panel: Same[Thought], landed: int, lettering: Lettering
 ) -> None:
     """This round's are bright. While it has none, the last context lingers, dimly."""
-    present = [one for one, age in flights if one.promoted and age >= _FLIGHT_S]
+    thought = panel.value
+    present = [one for one in thought.percepts[:landed] if one.promoted]
     under_way = {one.position for one in thought.percepts}
     older = [*{one.text: one for one in thought.context if one.position not in under_way}.values()]
     shown = (present or older[-3:])[-area.height :] if area.height > 0 else []
     centre, has_title = area.x + area.width // 2, area.height >= len(shown) + 2
     rows = min((area.height - 2 * has_title) // max(len(shown), 1), 2)
     lines = [
-        (line, living(scene, _HUES[_INDEX[one.specialist]]) if present else scene.tones.text)
+        (line, living(lettering, _HUES[_INDEX[one.specialist]]) if present else lettering.text)
         for one in shown
         for line in fitted(one.text, area.width - 2, rows)
     ]
     if has_title:
-        lines = [("GLOBAL WORKSPACE", scene.tones.speech), ("", 0), *lines]
+        lines = [("GLOBAL WORKSPACE", lettering.speech), ("", 0), *lines]
     top = area.y + (area.height - len(lines)) // 2
     for y, (line, ink) in enumerate(lines, area.y if has_title and area.height < 9 else top):
         caption(canvas, area, centre, y, line, ink, URGENT | BOLD * bool(present))
 
 
-def _draw_outputs(canvas: Canvas, scene: Scene, area: Rect, thought: Thought) -> None:
-    name = scene.view.pick or ""
-    outputs = [*{one.text: one for one in thought.outputs_of(name)}.values()]
-    outputs, hue = sorted(outputs, key=lambda one: -one.position), living(scene, hue_of(name))
+@layer
+def _draw_outputs(canvas: Canvas, area: Rect, panel: Same[Thought], lettering: Lettering) -> None:
+    name = lettering.pick or ""
+    outputs = [*{one.text: one for one in panel.value.outputs_of(name)}.values()]
+    outputs, hue = sorted(outputs, key=lambda one: -one.position), living(lettering, hue_of(name))
     heading = f"─ {name.upper()}: {'its latest outputs' if outputs else 'no output yet'} "
     canvas.write(area.x, area.y, heading.ljust(area.width, "─"), hue, limit=area.width)
     for y, one in zip(range(area.y + 1, area.bottom), outputs, strict=False):
         fate = "✦ broadcast " if one.promoted else "· peripheral"
         salience = "" if one.salience is None else f" {one.salience:4.0%}"
         line = shorten(f"{fate}{salience}  {one.text}", area.width)
-        canvas.write(area.x, y, line, scene.tones.plain if one.promoted else LABEL)
+        canvas.write(area.x, y, line, lettering.plain if one.promoted else LABEL)
         canvas.hotspots.append((Rect(area.x, y, area.width, 1), f"explain event/{one.position}"))
 
 

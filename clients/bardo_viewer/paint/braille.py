@@ -1,6 +1,7 @@
 """Fine drawing: a braille glyph is a cell of two by four dots, which are about square."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +10,7 @@ BLANK = 0x2800
 DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]], np.uint32)
 _GLYPHS = np.array([0, *range(BLANK + 1, BLANK + 256)], np.uint32)
 # The same glyphs, for bits that count the dots in reading order.
-_GLYPHS_IN_ORDER = _GLYPHS.take((np.arange(256)[:, None] >> np.arange(8) & 1) @ DOT_BITS.ravel())
+GLYPHS_IN_ORDER = _GLYPHS.take((np.arange(256)[:, None] >> np.arange(8) & 1) @ DOT_BITS.ravel())
 
 Floats = NDArray[np.floating]
 
@@ -19,7 +20,7 @@ def from_bitmap(dots: NDArray[np.bool_]) -> NDArray[np.uint32]:
     rows, columns = dots.shape[0] // 4, dots.shape[1] // 2
     halves = dots.reshape(rows, 4, columns * 2).astype(np.uint8, copy=False)
     left = halves[:, 0] + 4 * halves[:, 1] + 16 * halves[:, 2] + 64 * halves[:, 3]
-    return np.asarray(_GLYPHS_IN_ORDER.take(left[:, ::2] + 2 * left[:, 1::2]))
+    return np.asarray(GLYPHS_IN_ORDER.take(left[:, ::2] + 2 * left[:, 1::2]))
 
 
 def curve(heights: Floats, rows: int) -> NDArray[np.uint32]:
@@ -36,6 +37,14 @@ def scatter(
     x: Floats, y: Floats, light: Floats, columns: int, rows: int
 ) -> tuple[NDArray[np.uint32], Floats]:
     """Glyphs for points given in dots, and the brightest light that falls in each cell."""
+    bits, brightest = gather(x, y, light, columns, rows)
+    return GLYPHS_IN_ORDER.take(bits).reshape(rows, columns), brightest.reshape(rows, columns)
+
+
+def gather(
+    x: Floats, y: Floats, light: NDArray[Any], columns: int, rows: int
+) -> tuple[NDArray[np.uint8], NDArray[Any]]:
+    """As `scatter`, but along the rows, and with each cell's dots as bits in reading order."""
     inside = (x >= 0) & (x < columns * 2) & (y >= 0) & (y < rows * 4) & (light > 0)
     kept, (by_row, by_column) = inside.ravel().nonzero()[0], _dot_places(columns, rows)
     places = by_row.take(y.take(kept).astype(np.intp))
@@ -43,8 +52,7 @@ def scatter(
     dots, brightest = np.zeros(rows * columns * 8, np.uint8), np.zeros(rows * columns, light.dtype)
     dots[places] = 1
     np.maximum.at(brightest, places >> 3, light.take(kept))
-    glyphs = _GLYPHS_IN_ORDER.take(np.packbits(dots, bitorder="little"))
-    return glyphs.reshape(rows, columns), brightest.reshape(rows, columns)
+    return np.packbits(dots, bitorder="little"), brightest
 
 
 @lru_cache(maxsize=64)
