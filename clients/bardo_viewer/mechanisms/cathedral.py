@@ -8,18 +8,21 @@ import numpy as np
 from bardo_proto.atlas.knowledge import Knowledge
 from bardo_proto.atlas.streams import Streams
 from bardo_proto.noise import seed_of, unit_noise
-from bardo_viewer.body.keeping import Same
+from bardo_viewer.body.keeping import Same, Turn, coarse
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import ASH, BONE, ROSE_BRIGHT, WARNING
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.turns import step_of
 from bardo_viewer.mechanisms import nave, radiance
+from bardo_viewer.mechanisms.filigree import moment_of
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
 from bardo_viewer.mechanisms.nave import FIGURE, SHADES, TAPE_ROWS, Nave
-from bardo_viewer.mechanisms.radiance import Bytes, Codes, byte, caption, fading
+from bardo_viewer.mechanisms.radiance import Bytes, Codes, Mask, byte, caption, fading
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import SPACE, SPARED, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
+from bardo_viewer.paint.layers import Marks, layer, marks_of
 from bardo_viewer.paint.typeset import Run, typeset
 
 NAME = "cathedral"
@@ -73,42 +76,44 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     area, streams = radiance.sky(scene), scene.panel(Streams)
     built, hue = nave.built(area.width, area.height), _temperature(scene)
     score = _score(Same(streams)) if streams else None
-    travelled = streams.current.at(scene.time) if streams and scene.moves else 0.0
     inks = ramp(
         [mix(scene.tones.void, hue, 0.14), mix(scene.tones.void, hue, 0.62), hue, _WHITE], SHADES
     )
     scene.bearing.is_clear, canvas.style[area.cells] = True, SPARED
-    _draw_stone(canvas, scene, area, built, hue, inks, streams)
+    _draw_stone(canvas, scene, area, hue, inks, streams)
     if streams and score:
-        _draw_floor(canvas, area, built, score, travelled, inks)
-        _draw_columns(canvas, built, score, travelled, streams.current.agitation, inks)
-        _draw_window(canvas, scene, built, score, travelled, hue)
+        held, size = Same(score), (area.width, area.height)
+        fallen, paved, turned = (_travelled(scene, streams, turn) for turn in Turn)
+        _floor(*size, held, paved).draw(canvas, inks)
+        _columns(*size, held, fallen, streams.current.agitation).draw(canvas, inks)
+        _draw_window(canvas, scene, built.window, held, turned, hue)
     if known := scene.panel(Knowledge):
         _draw_bands(canvas, scene, area, built, _bands(Same(known)), hue)
     if streams:
-        _draw_pipes(canvas, scene, built, streams)
+        _draw_pipes(canvas, built.organ, Same(streams), scene.tones.void)
     _draw_pulse(canvas, scene, area, built.horizon)
     if streams and not score:
         words = "No numbers fall: waiting for market.observation."
         caption(canvas, area.width // 2, area.bottom - 2, words, scene.tones.plain, area.width)
 
 
+def _travelled(scene: Scene, streams: Streams, turn: Turn) -> float:
+    then = moment_of(scene, turn).time
+    return streams.current.at(scene.time if then is None else then) if scene.moves else 0.0
+
+
 def _draw_stone(
     canvas: Canvas,
     scene: Scene,
     area: Rect,
-    built: Nave,
     hue: int,
     inks: Colours,
     streams: Streams | None,
 ) -> None:
     """Each beat sends a wave of light from the far end, through one arch after another."""
-    front = 2.0 if scene.beats is None else scene.beats % 1 * 1.5
-    wave = np.exp(-(((radiance.REACH - front) * 8) ** 2))
-    canvas.glyph[area.cells] = built.ribs
-    canvas.ink[area.cells] = pick(inks, 0.42 - 0.22 * radiance.REACH + 0.45 * wave).take(
-        built.reach
-    )
+    beats = step_of(scene, Turn.AIR).beats
+    front = 2.0 if beats is None else beats % 1 * 1.5
+    _ribs(area, front).draw(canvas, inks)
     scents = tuple(
         (
             one.name,
@@ -116,10 +121,28 @@ def _draw_stone(
         )
         for one in (streams.scents if streams else ())
     )
-    canvas.paper[area.cells] = _air(scene.tones.void, hue, scents).take(built.air)
+    canvas.paper[area.cells] = _haze(area, scene.tones.void, hue, scents)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=2)
+def _masonry(area: Rect) -> Marks:
+    """With each cell's nearness for its light."""
+    built = nave.built(area.width, area.height)
+    return marks_of(area, area.width, built.ribs * (built.ribs != SPACE), built.reach * 1.0, 1)
+
+
+@lru_cache(maxsize=2)
+def _ribs(area: Rect, front: float) -> Marks:
+    wave, stone = np.exp(-(((radiance.REACH - front) * 8) ** 2)), _masonry(area)
+    levels = ((0.42 - 0.22 * radiance.REACH + 0.45 * wave) * SHADES).astype(np.intp)
+    return stone._replace(levels=levels.take(stone.levels))
+
+
+@lru_cache(maxsize=2)
+def _haze(area: Rect, void: int, hue: int, scents: tuple[tuple[str, float], ...]) -> Colours:
+    return _air(void, hue, scents).take(nave.built(area.width, area.height).air)
+
+
 def _air(void: int, hue: int, scents: tuple[tuple[str, float], ...]) -> Colours:
     """A colour for each bearing and each level of light. A pheromone tints its own quarter."""
     shifts = np.array([16, 8, 0])
@@ -135,21 +158,22 @@ def _air(void: int, hue: int, scents: tuple[tuple[str, float], ...]) -> Colours:
     return np.asarray((np.minimum(colour, 255).astype(np.intp) << shifts).sum(axis=2), np.uint32)
 
 
-def _draw_floor(
-    canvas: Canvas, area: Rect, built: Nave, score: _Score, travelled: float, inks: Colours
-) -> None:
+@lru_cache(maxsize=2)
+def _floor(width: int, height: int, held: Same[_Score], travelled: float) -> Marks:
     """It is paved with the bits of the last four prices."""
-    floor = Rect(0, built.horizon + 1, area.width, area.height - built.horizon - 1)
+    built, score = nave.built(width, height), held.value
+    floor = Rect(0, built.horizon + 1, width, height - built.horizon - 1)
     ranks = (built.ranks + travelled * 0.12).astype(np.intp)[:, None, :]
-    files = score.bits.take(built.files + (ranks * 37 & 255).astype(np.uint8))
+    files = radiance.looked_up(score.bits, built.files + (ranks * 37 & 255).astype(np.uint8))
     glyphs = radiance.dotted((files & built.paved).view(np.bool_))
-    canvas.stamp(floor, glyphs * (glyphs != SPACE), inks.take(built.sheen))
+    return marks_of(floor, width, glyphs * (glyphs != SPACE), built.sheen * 1.0, 1)
 
 
-def _draw_columns(
-    canvas: Canvas, built: Nave, score: _Score, travelled: float, agitation: float, inks: Colours
-) -> None:
-    lanes = built.lanes
+@lru_cache(maxsize=2)
+def _columns(
+    width: int, height: int, held: Same[_Score], travelled: float, agitation: float
+) -> Marks:
+    lanes, score = nave.built(width, height).lanes, held.value
     fallen = (lanes.start + travelled * lanes.pace).astype(np.intp)
     rows = (lanes.row - fallen.take(lanes.lane)) % TAPE_ROWS
     # Each run of figures has a bright head, and a tail whose length is the volatility.
@@ -158,22 +182,27 @@ def _draw_columns(
     glyphs = score.figures.take(rows.take(shown) * FIGURE + lanes.place.take(shown))
     tail = behind.take(shown)
     light = lanes.light.take(shown) * (0.62 * (1 - tail) + 0.1 + 0.4 * (tail == 0))
-    cells = lanes.cell.take(shown)
-    canvas.glyph.put(cells, glyphs)
-    canvas.ink.put(cells, pick(inks, light))
+    return Marks(lanes.cell.take(shown), glyphs, (light * SHADES).astype(np.intp))
 
 
 def _draw_window(
-    canvas: Canvas, scene: Scene, built: Nave, score: _Score, travelled: float, hue: int
+    canvas: Canvas, scene: Scene, box: Rect, score: Same[_Score], travelled: float, hue: int
 ) -> None:
     """A rose window, whose tracery is the path of the price, mirrored twelve times."""
-    box = built.window
     if box.empty:
         return
+    glass, colours = _glass(box, scene.tones.void, hue, round(scene.throb, 1))
+    np.copyto(canvas.glyph[box.cells], _tracery(box, score, byte(travelled * 0.002)), where=glass)
+    np.copyto(canvas.planes[1:3, *box.cells], colours, where=glass)
+
+
+@lru_cache(maxsize=2)
+def _tracery(box: Rect, held: Same[_Score], turn: np.uint8) -> Codes:
+    score = held.value
     shaft = radiance.well(box.width, box.height)
     petal = np.abs(np.arange(256) * 6 % 256 - 128) / 128
     path = np.interp(petal, np.linspace(0, 1, len(score.path)), score.path)
-    slack, turn = max(80 // box.height, 4), byte(travelled * 0.002)
+    slack = max(80 // box.height, 4)
     dots = (shaft.reach - np.uint8(178 - slack) < slack) | (shaft.reach - np.uint8(26) < slack)
     for inner, depth, bearing in ((112, 52, shaft.bearing + turn), (42, 56, shaft.bearing - turn)):
         edge = (
@@ -181,16 +210,17 @@ def _draw_window(
         )
         dots |= shaft.reach - edge + np.uint8(slack) < slack * 2
     dots |= ((shaft.bearing + turn) * np.uint8(12) < 22) & (shaft.reach - np.uint8(30) < 145)
-    glass, light = shaft.cells < 182, np.maximum(1 - radiance.REACH * 1.15, 0)
-    np.copyto(canvas.glyph[box.cells], radiance.dotted(dots), where=glass)
-    lit = light * (0.8 + 0.2 * round(scene.throb, 1))
-    np.copyto(
-        canvas.ink[box.cells], pick(ramp([hue, _WHITE], 8), lit).take(shaft.cells), where=glass
-    )
-    void = scene.tones.void
+    return radiance.dotted(dots)
+
+
+@lru_cache(maxsize=12)
+def _glass(box: Rect, void: int, hue: int, throb: float) -> tuple[Mask, Colours]:
+    """Where it is; and its ink and its paper."""
+    cells = radiance.well(box.width, box.height).cells
+    lit = np.maximum(1 - radiance.REACH * 1.15, 0) * (0.8 + 0.2 * throb)
     stain = ramp([mix(void, _GLASS, 0.2), mix(void, _GLASS, 0.45), mix(void, hue, 0.5), hue], 32)
-    papers = pick(stain, lit**1.3).take(shaft.cells)
-    np.copyto(canvas.paper[box.cells], papers, where=glass)
+    colours = np.array([pick(ramp([hue, _WHITE], 8), lit), pick(stain, lit**1.3)])
+    return cells < 182, colours.take(cells, axis=1)
 
 
 class _Band(NamedTuple):
@@ -230,9 +260,10 @@ def _draw_bands(
         canvas.planes[:, y, behind] = glass
 
 
-def _draw_pipes(canvas: Canvas, scene: Scene, built: Nave, streams: Streams) -> None:
+@layer
+def _draw_pipes(canvas: Canvas, box: Rect, streams: Same[Streams], void: int) -> None:
     """What it has paid for thinking, as an organ's pipes: the newest in the middle."""
-    box, amounts = built.organ, [cost.value or 0.0 for cost in reversed(streams.costs)]
+    amounts = [cost.value or 0.0 for cost in reversed(streams.value.costs)]
     if box.empty or not any(amounts):
         return
     heights = np.sqrt(np.pad(amounts, (0, box.width)) / max(amounts)) * box.height
@@ -240,7 +271,7 @@ def _draw_pipes(canvas: Canvas, scene: Scene, built: Nave, streams: Streams) -> 
     eighths = (heights.take(aside // 2) * (aside % 2 == 0) - np.arange(box.height)[::-1, None]) * 8
     glyphs = _PIPES.take(eighths.astype(np.intp), mode="clip")
     light = np.linspace(1.1, 0.65, box.height)[:, None] * (1 - aside / box.width)
-    canvas.stamp(box, glyphs, pick(fading(scene.tones.void, mix(WARNING, _WARM, 0.5), 1, 8), light))
+    canvas.stamp(box, glyphs, pick(fading(void, mix(WARNING, _WARM, 0.5), 1, 8), light))
 
 
 def _draw_pulse(canvas: Canvas, scene: Scene, area: Rect, horizon: int) -> None:
@@ -248,14 +279,23 @@ def _draw_pulse(canvas: Canvas, scene: Scene, area: Rect, horizon: int) -> None:
     if seen is None or seen.heartbeat.period_s is None:
         return
     rows = min(area.height // 12, 4) * 2 + 1
-    aside = np.abs(np.linspace(-1, 1, area.width * 2, dtype=np.float32))
-    swing = np.zeros_like(aside)
-    if scene.beats is not None:
-        late = ((scene.beats % 1 - aside / 1.5 + 0.5) % 1 - 0.5) * 42
-        swing = np.cos(late * 2.4) * np.exp(-(late**2) / 2) * (0.75 + 0.25 * scene.mood.arousal)
-    box = Rect(0, horizon - rows // 2, area.width, rows)
-    ink = pick(ramp([mix(scene.tones.void, BONE, 0.75), _WHITE], 4), np.abs(swing[::2]) * 4)
-    canvas.stamp(box, braille.curve(rows * 2 - swing * rows * 2, rows), ink[None, :])
+    box, beats = Rect(0, horizon - rows // 2, area.width, rows), scene.beats
+    inks = ramp([mix(scene.tones.void, BONE, 0.75), _WHITE], 4)
+    # It crosses the screen in a beat, which is too quick for steps.
+    _pulse(box, beats, coarse(scene.mood.arousal, 16)).draw(canvas, inks)
+
+
+@lru_cache(maxsize=2)
+def _pulse(box: Rect, beats: float | None, arousal: float) -> Marks:
+    aside = np.abs(np.linspace(-1, 1, box.width * 2, dtype=np.float32))
+    swing, rows = np.zeros_like(aside), box.height
+    if beats is not None:
+        late = ((beats % 1 - aside / 1.5 + 0.5) % 1 - 0.5) * 42
+        swing = (
+            np.cos(late * 2.4) * np.exp(np.maximum(late * late / -2, -30)) * (0.75 + 0.25 * arousal)
+        )
+    light = np.abs(swing[None, ::2]).repeat(rows, axis=0) * 4
+    return marks_of(box, box.width, braille.curve(rows * 2 - swing * rows * 2, rows), light, 4)
 
 
 def _command(scene: Scene, name: str, argument: str) -> str | None:

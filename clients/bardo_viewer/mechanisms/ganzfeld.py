@@ -8,22 +8,33 @@ import numpy as np
 
 from bardo_proto.atlas.knowledge import Knowledge
 from bardo_proto.noise import seed_of
-from bardo_viewer.body.keeping import Same
+from bardo_viewer.body.keeping import Same, Turn
 from bardo_viewer.body.noise import Floats, hashed
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
 from bardo_viewer.mechanisms import radiance
+from bardo_viewer.mechanisms.filigree import moment_of
 from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank
-from bardo_viewer.mechanisms.radiance import REACH, Bytes, byte, caption, fading, smooth
+from bardo_viewer.mechanisms.radiance import (
+    REACH,
+    Bytes,
+    Codes,
+    Mask,
+    byte,
+    caption,
+    fading,
+    smooth,
+)
 from bardo_viewer.paint.canvas import ITALIC, KEPT, SPACE, SPARED, Canvas, Rect
-from bardo_viewer.paint.colour import mix, pick
+from bardo_viewer.paint.colour import Colours, mix, pick
 
 NAME = "ganzfeld"
 _FIELD, _ENTRY, _SKILL, _WORDS = 0x1C2434, 0x8C9CD4, 0x7CC0B4, 0xDCE0F0
 _FADES_IN_S, _BLANK_S = 1.0, 5.0
 # One surfaces at this interval, and lasts for as long as it takes this many to.
 _EVERY_S, _AT_ONCE = 3.2, 3
+_LASTS_S = _EVERY_S * _AT_ONCE
 _ENTRIES, _SKILLS = 6, 3
 # The deprived eye sees a few constant forms (Klüver, 1966). Each is two waves that cross, given as
 # (rings, arms): a tunnel, spirals, a fan, a cobweb, a honeycomb.
@@ -85,13 +96,25 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     canvas.paper[area.cells], canvas.style[area.cells] = field, SPARED
     scene.bearing.is_clear = True
     surfaced = _surfaced(scene)
-    for turn, life, vision in surfaced:
-        _draw_form(canvas, scene, area, field, turn, life if scene.moves else 0.5, vision)
+    since = episode.since if episode else 0.0
+    for turn, _, vision in surfaced:
+        # The three that show at once move in turns.
+        then = moment_of(scene, Turn(turn % _AT_ONCE)).time
+        aged = 0.5 if then is None else _life_at(then - since, turn)
+        kind = (turn + seed_of(scene.golem)) % len(_FORMS)
+        box, glyphs, drawn, ink, paper = _apparition(area, turn, kind, aged, field, vision.colour)
+        np.copyto(canvas.glyph[box.cells], glyphs, where=drawn)
+        np.copyto(canvas.ink[box.cells], ink, where=drawn)
+        np.maximum(canvas.paper[box.cells], paper, out=canvas.paper[box.cells])
     for turn, life, vision in surfaced:
         _draw_words(canvas, scene, area, field, turn, life if scene.moves else 0.5, vision)
     if age_s >= _BLANK_S and not surfaced and scene.panel(Knowledge):
         words = "Nothing surfaces: waiting for grimoire.insight or hermes.skill."
         caption(canvas, area.width // 2, area.height // 2, words, _ENTRY, area.width)
+
+
+def _life_at(age_s: float, turn: int) -> float:
+    return min(max((age_s - _BLANK_S - turn * _EVERY_S) / _LASTS_S, 0), 1)
 
 
 def _centre(area: Rect, turn: int) -> tuple[int, int]:
@@ -121,11 +144,13 @@ def _form(rows: int, kind: int) -> _Form:
     return _Form((one, other), threshold, shaft.cells)
 
 
-def _draw_form(
-    canvas: Canvas, scene: Scene, area: Rect, field: int, turn: int, life: float, vision: _Vision
-) -> None:
+@lru_cache(maxsize=2 * _AT_ONCE)
+def _apparition(
+    area: Rect, turn: int, kind: int, life: float, field: int, colour: int
+) -> tuple[Rect, Codes, Mask, Colours, Colours]:
+    """Its place, its glyphs, which of those are drawn, its ink and its paper."""
     rows, (x, y) = max(min(area.height * 9 // 10, area.width * 3 // 10), 4), _centre(area, turn)
-    form = _form(rows, (turn + seed_of(scene.golem)) % len(_FORMS))
+    form = _form(rows, kind)
     left, top = x - rows, y - rows // 2
     box = Rect(max(left, 0), max(top, 0), 0, 0)
     box = box._replace(
@@ -136,12 +161,10 @@ def _draw_form(
     lines = (one[part] - byte(life * 2.5) < 46) | (other[part] + byte(life * 1.5) < 46)
     glyphs = radiance.dotted(lines & (form.threshold[part] < int(250 * strength)))
     light = np.maximum(1 - REACH * 1.42, 0) * strength
-    cells, drawn = form.cells[part], glyphs != SPACE
-    ink = pick(fading(field, vision.colour, 0.9, 12), light**0.7 + 0.1).take(cells)
-    np.copyto(canvas.glyph[box.cells], glyphs, where=drawn)
-    np.copyto(canvas.ink[box.cells], ink, where=drawn)
-    paper = pick(fading(field, vision.colour, 0.2, 12), light**1.6).take(cells)
-    np.maximum(canvas.paper[box.cells], paper, out=canvas.paper[box.cells])
+    cells = form.cells[part]
+    ink = pick(fading(field, colour, 0.9, 12), light**0.7 + 0.1).take(cells)
+    paper = pick(fading(field, colour, 0.2, 12), light**1.6).take(cells)
+    return box, glyphs, glyphs != SPACE, ink, paper
 
 
 @lru_cache(maxsize=32)

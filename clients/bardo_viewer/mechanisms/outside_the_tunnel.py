@@ -11,20 +11,23 @@ from bardo_proto.atlas.knowledge import Knowledge
 from bardo_proto.atlas.thought import Thought
 from bardo_proto.noise import seed_of, unit_noise
 from bardo_viewer.body.eyes import EYES, draw_eye_pair
+from bardo_viewer.body.keeping import Same, Turn, coarse
 from bardo_viewer.body.noise import Floats, hashed
-from bardo_viewer.body.palette import BONE, DREAM, DREAM_LIT, EMOTION_COLOURS, VOID, WARNING
+from bardo_viewer.body.palette import BONE, DREAM, DREAM_LIT, EMOTION_COLOURS, VOID, WARNING, Tones
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.turns import step_of
 from bardo_viewer.mechanisms import radiance, tunnel
 from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank
 from bardo_viewer.mechanisms.radiance import byte, caption, fading
 from bardo_viewer.paint.canvas import SPACE, SPARED, URGENT, Canvas, Rect
-from bardo_viewer.paint.colour import mix, pick, ramp
+from bardo_viewer.paint.colour import Colours, mix, pick, ramp
+from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.typeset import shorten, width_of
 
 NAME = "outside-the-tunnel"
 _FORGOTTEN = 0x9494C8
-_DRIFT, _ROOM_FOR_EYES = 1, 22
+_DRIFT, _DRIFT_GRAINS, _ROOM_FOR_EYES = 1, 8, 22
 
 
 def _clouds(width: int, height: int) -> Floats:
@@ -40,14 +43,23 @@ class _Dark(NamedTuple):
     berths: list[Rect]
 
 
-@lru_cache(maxsize=3)
-def _dark(width: int, height: int, face: str | None) -> _Dark:
+@lru_cache(maxsize=2)
+def _stars(width: int, height: int) -> Canvas:
     picture, clouds = Canvas(width, height), _clouds(width, height)
     picture.paper[:] = pick(fading(VOID, DREAM, 0.34, 14), clouds)
     dust = radiance.as_bytes(0.004 + 0.1 * np.maximum(clouds, 0) ** 2)[..., None]
     picture.glyph[:] = radiance.dotted(radiance.grain(width, height) < dust)
     lot = hashed("stars", 0, np.arange(width * height)).reshape(height, width)
     picture.ink[:] = pick(ramp([0x28243C, 0x403C5C, DREAM_LIT], 8), lot**3)
+    picture.ink *= picture.glyph != SPACE
+    return picture
+
+
+@lru_cache(maxsize=3)
+def _dark(width: int, height: int, face: str | None, widest: int) -> _Dark:
+    """The stars stay where they are as the margins close over them."""
+    picture, left = Canvas(width, height), (widest - width) // 2
+    picture.planes[:] = _stars(widest, height).planes[:, :, left : left + width]
     taken, scale = np.zeros((height, width), np.bool_), min(height * 0.62, width * 0.17)
     taken[_tube(width, height).cells] = taken[-1] = True
     for index, (name, eye) in enumerate(EYES.items()):
@@ -98,11 +110,9 @@ class _Adrift(NamedTuple):
 
 
 @lru_cache(maxsize=2)
-def _adrift(
-    found: tuple[Inscription, ...], width: int, height: int, face: str | None
-) -> list[_Adrift]:
+def _adrift(held: Same[tuple[Inscription, ...]], dark: Same[_Dark]) -> list[_Adrift]:
     """The older keep their berths, so that a newcomer moves nothing."""
-    berths, placed = _dark(width, height, face).berths, {}
+    found, berths, placed = held.value, dark.value.berths, {}
     forgotten = [one for one in found if one.source == "forgotten"][: len(berths) // 3]
     missed = [one for one in found if one.source != "forgotten"]
     for one in reversed([*missed[: len(berths) // 2], *forgotten]):
@@ -122,14 +132,11 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     area, found, seen = tunnel.area_of(scene), tunnel.inscriptions(scene, outside), scene.snapshot
     if area.empty or seen is None:
         return
-    canvas.planes[:, *area.cells] = _dark(area.width, area.height, seen.face).picture.planes
+    dark = _dark(area.width, area.height, seen.face, canvas.width)
+    canvas.planes[:, *area.cells] = dark.picture.planes
     _draw_tunnel(canvas, scene, area)
-    for one in _adrift(found or (), area.width, area.height, seen.face):
-        phase = scene.shimmer * (0.15 + 0.2 * one.lot) + 40 * one.lot
-        ink = mix(VOID, one.colour, round(0.86 + 0.14 * math.cos(1.7 * phase), 1))
-        x, y = area.x + one.x + round(_DRIFT * math.sin(phase)), area.y + one.y
-        end = canvas.write(x, y, one.text, BONE if one.key == scene.view.pick else ink, URGENT)
-        canvas.hotspots.append((Rect(x, y, end - x, 1), f"pick {one.key}"))
+    adrift, shimmer = _adrift(Same(found or ()), Same(dark)), step_of(scene, Turn.AIR).shimmer
+    _draw_adrift(canvas, area, Same(adrift), coarse(shimmer, _DRIFT_GRAINS), scene.view.pick)
     lost = sum(one.source == "forgotten" for one in found or ())
     unfelt = f"{len(EYES) - 1} emotions unfelt" if seen.face else "feeling absent"
     words = f"{len(found or ()) - lost} missed · {lost} † forgotten · {unfelt}"
@@ -138,23 +145,45 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     tunnel.draw_footing(canvas, scene, area, found or (), words)
 
 
+@layer
+def _draw_adrift(
+    canvas: Canvas, area: Rect, adrift: Same[list[_Adrift]], shimmer: float, picked: str | None
+) -> None:
+    for one in adrift.value:
+        phase = shimmer * (0.15 + 0.2 * one.lot) + 40 * one.lot
+        ink = mix(VOID, one.colour, round(0.86 + 0.14 * math.cos(1.7 * phase), 1))
+        x, y = area.x + one.x + round(_DRIFT * math.sin(phase)), area.y + one.y
+        end = canvas.write(x, y, one.text, BONE if one.key == picked else ink, URGENT)
+        canvas.hotspots.append((Rect(x, y, end - x, 1), f"pick {one.key}"))
+
+
 def _draw_tunnel(canvas: Canvas, scene: Scene, area: Rect) -> None:
     """All that it knows, from far off: one small, warm light."""
     box = _tube(area.width, area.height)
-    box, shaft = (
-        box._replace(x=box.x + area.x, y=box.y + area.y),
-        radiance.well(box.width, box.height),
-    )
+    box = box._replace(x=box.x + area.x, y=box.y + area.y)
     mouth = 0.1 + 0.42 * tunnel.aperture(scene)
-    rings = (shaft.depth - byte(scene.shimmer * 0.4) < shaft.line) & (
-        shaft.reach < int(mouth * 255)
-    )
-    light = np.maximum(1 - radiance.REACH / (mouth + 0.19), 0)
-    glyphs, cells, tones = radiance.dotted(rings), shaft.cells, scene.tones
-    canvas.stamp(box, glyphs * (glyphs != SPACE), pick(tones.body, 0.45 + 0.6 * light).take(cells))
-    glow = pick(fading(VOID, tones.accent, 0.75), light**2).take(cells)
+    ink, glow = _tube_light(box.width, box.height, mouth, scene.tones)
+    travelled = byte(step_of(scene, Turn.BODY).shimmer * 0.4)
+    canvas.stamp(box, _tube_rings(box.width, box.height, mouth, travelled), ink)
     np.maximum(canvas.paper[box.cells], glow, out=canvas.paper[box.cells])
     canvas.hotspots.append((box, tunnel.NAME))
+
+
+@lru_cache(maxsize=2)
+def _tube_rings(width: int, height: int, mouth: float, travelled: np.uint8) -> radiance.Codes:
+    shaft = radiance.well(width, height)
+    rings = (shaft.depth - travelled < shaft.line) & (shaft.reach < int(mouth * 255))
+    glyphs = radiance.dotted(rings)
+    return np.asarray(glyphs * (glyphs != SPACE))
+
+
+@lru_cache(maxsize=2)
+def _tube_light(width: int, height: int, mouth: float, tones: Tones) -> tuple[Colours, Colours]:
+    """Ink and paper."""
+    cells = radiance.well(width, height).cells
+    light = np.maximum(1 - radiance.REACH / (mouth + 0.19), 0)
+    glow = pick(fading(VOID, tones.accent, 0.75), light**2)
+    return pick(tones.body, 0.45 + 0.6 * light).take(cells), glow.take(cells)
 
 
 def _choices(scene: Scene) -> list[Choice]:

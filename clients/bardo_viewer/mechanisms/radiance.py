@@ -54,6 +54,12 @@ def lay(canvas: Canvas, area: Rect, glyphs: Codes, inks: Colours) -> None:
     np.multiply(inks, glyphs != SPACE, out=canvas.ink[area.cells])
 
 
+def looked_up(table: Bytes, places: Bytes) -> Bytes:
+    """Many times quicker than `take`, which would first widen every place."""
+    found = places.tobytes().translate(table.tobytes())
+    return np.frombuffer(found, np.uint8).reshape(places.shape)
+
+
 def as_bytes(share: Floats) -> Bytes:
     return np.asarray(np.clip(share * 255, 0, 255).astype(np.uint8))
 

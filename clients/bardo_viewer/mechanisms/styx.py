@@ -4,12 +4,13 @@ from functools import lru_cache
 
 import numpy as np
 
+from bardo_viewer.body.keeping import coarse
 from bardo_viewer.body.palette import BONE, DREAM, VOID
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.mechanisms import radiance
 from bardo_viewer.mechanisms.radiance import REACH, Bytes, Indices, byte, fading
 from bardo_viewer.paint.canvas import Canvas, Rect
-from bardo_viewer.paint.colour import mix, pick, ramp, scaled
+from bardo_viewer.paint.colour import Colours, mix, pick, ramp, scaled
 
 _WHITE = 0xF4ECDC
 
@@ -18,34 +19,71 @@ def draw_shaft(
     canvas: Canvas, area: Rect, colour: int, travelled: float, mouth: float, core: float
 ) -> None:
     """Rings pass outward as `travelled` grows. It is dark beyond `mouth`, and lit in its `core`."""
-    shaft = radiance.well(area.width, area.height)
-    behind = shaft.depth - byte(travelled)
-    wake = radiance.grain(area.width, area.height) < np.uint8(70) - np.minimum(behind, 70)
-    open_to = shaft.reach < min(int(mouth * 255), 255)
-    canvas.glyph[area.cells] = radiance.dotted(((behind < shaft.line) | wake) & open_to)
+    size, mouth = (area.width, area.height), coarse(mouth, 128)
+    behind = radiance.well(*size).depth - byte(travelled)
+    ink, canvas.paper[area.cells] = _shaft_light(*size, colour, mouth, coarse(core, 256))
+    wakes = _open_wakes(*size, min(int(mouth * 255), 255))
+    radiance.lay(canvas, area, radiance.dotted(behind < wakes), ink)
+
+
+@lru_cache(maxsize=2)
+def _wakes(width: int, height: int) -> Bytes:
+    """How far behind a ring each dot still shows: on its line, or in the spray after it."""
+    spray = np.uint8(70) - np.minimum(radiance.grain(width, height), 70)
+    return np.maximum(radiance.well(width, height).line, spray)
+
+
+@lru_cache(maxsize=2)
+def _open_wakes(width: int, height: int, mouth: int) -> Bytes:
+    return _wakes(width, height) * (radiance.well(width, height).reach < mouth)
+
+
+@lru_cache(maxsize=4)
+def _shaft_light(
+    width: int, height: int, colour: int, mouth: float, core: float
+) -> tuple[Colours, Colours]:
+    """Ink and paper."""
+    cells = radiance.well(width, height).cells
     within = np.clip((mouth - REACH) * 5, 0, 1)
     centre = np.exp(-REACH / (core * 0.6 + 0.01))
     light = (0.3 + 0.6 * np.sin(np.minimum(REACH * 4, 2.6))) * within + centre
-    canvas.ink[area.cells] = pick(fading(VOID, colour, 1, 12), light).take(shaft.cells)
+    ink = pick(fading(VOID, colour, 1, 12), light).take(cells)
     glow = (0.2 * (1 - REACH) ** 2 + 0.8 * centre) * within
-    canvas.paper[area.cells] = pick(fading(VOID, colour, 0.7, 40), glow).take(shaft.cells)
+    return ink, pick(fading(VOID, colour, 0.7, 40), glow).take(cells)
 
 
 def draw_light(canvas: Canvas, area: Rect, size: float, seconds: float, colour: int = BONE) -> None:
     """A point of light, whose rays stream outward."""
-    shaft = radiance.well(area.width, area.height)
+    size = max(coarse(size, 256), 1 / 256)
     length = min(size * 2.2 + 0.12, 1.0)
-    reaches = (shaft.ray >> 1) + np.uint8(40) > shaft.reach // np.uint8(max(round(length * 2), 1))
-    streaming = (shaft.depth >> 2) + shaft.ray * np.uint8(37) - byte(seconds * 0.4) < 120
-    rays = (shaft.ray > 165) & reaches & streaming & (shaft.reach < int(length * 255))
-    canvas.glyph[area.cells] = radiance.dotted(rays)
+    phase, streams = _rays(area.width, area.height, max(round(length * 2), 1))
+    rays = phase - byte(seconds * 0.4) < streams
+    rays &= radiance.well(area.width, area.height).reach < int(length * 255)
+    ink, canvas.paper[area.cells] = _halo(area.width, area.height, size, length, colour)
+    radiance.lay(canvas, area, radiance.dotted(rays), ink)
+
+
+@lru_cache(maxsize=4)
+def _rays(width: int, height: int, stretch: int) -> tuple[Bytes, Bytes]:
+    """For each dot: its place in the stream, and for how much of that it shows."""
+    shaft = radiance.well(width, height)
+    reaches = (shaft.ray >> 1) + np.uint8(40) > shaft.reach // np.uint8(stretch)
+    phase = (shaft.depth >> 2) + shaft.ray * np.uint8(37)
+    return phase, (reaches & (shaft.ray > 165)) * np.uint8(120)
+
+
+@lru_cache(maxsize=2)
+def _halo(
+    width: int, height: int, size: float, length: float, colour: int
+) -> tuple[Colours, Colours]:
+    """Ink and paper."""
+    cells = radiance.well(width, height).cells
     glow = 1 / (1 + (REACH / (size * 0.42)) ** 2) * (1 - REACH**2)
     papers = ramp(
         [VOID, mix(VOID, mix(colour, DREAM, 0.3), 0.42), mix(VOID, colour, 0.85), _WHITE], 64
     )
-    canvas.paper[area.cells] = pick(papers, glow).take(shaft.cells)
     shine = glow + 0.45 * np.maximum(1 - REACH / length, 0) + 0.06
-    canvas.ink[area.cells] = pick(papers, shine).take(shaft.cells)
+    return pick(papers, shine).take(cells), pick(papers, glow).take(cells)
 
 
 @lru_cache(maxsize=2)
@@ -67,17 +105,24 @@ def draw_river(canvas: Canvas, area: Rect, shore: int, seconds: float, colour: i
     """The line that is not to be crossed, and the water on this side of it."""
     if (rows := area.bottom - shore - 1) < 0:
         return
-    swell, chop, crest, shine = (part[:rows] for part in _water(area.width, area.height // 2 + 1))
-    water = Rect(0, shore + 1, area.width, len(shine)).cells
+    size = area.width, area.height // 2 + 1
+    swell, chop, crest = (part[:rows] for part in _water(*size)[:3])
+    ink, paper, line = _water_light(*size, colour)
+    water = Rect(0, shore + 1, area.width, len(swell))
     lit = (swell + byte(seconds * 0.5) < crest) & (chop + byte(seconds * 0.2) < 190)
-    canvas.glyph[water] = radiance.dotted(lit)
+    radiance.lay(canvas, water, radiance.dotted(lit), ink[:rows])
+    canvas.paper[water.cells] = paper[:rows]
+    canvas.glyph[shore], canvas.ink[shore] = ord("━"), line
+
+
+@lru_cache(maxsize=2)
+def _water_light(width: int, height: int, colour: int) -> tuple[Colours, Colours, Colours]:
+    """Its ink, its paper, and the ink of its shore."""
+    shine = _water(width, height)[3]
     inks = ramp([mix(VOID, DREAM, 0.4), mix(DREAM, colour, 0.4), colour, _WHITE], 16)
-    canvas.ink[water] = pick(inks, REACH).take(shine)
     papers = ramp([VOID, mix(VOID, DREAM, 0.28), mix(VOID, colour, 0.36)], 24)
-    canvas.paper[water] = pick(papers, REACH).take(shine)
-    canvas.glyph[shore] = ord("━")
-    toward = 1 - np.abs(np.linspace(-1, 1, area.width))
-    canvas.ink[shore] = pick(inks, 0.45 + 0.7 * toward)
+    line = pick(inks, 0.45 + 0.7 * (1 - np.abs(np.linspace(-1, 1, width))))
+    return pick(inks, REACH).take(shine), pick(papers, REACH).take(shine), line
 
 
 def fade(canvas: Canvas, scene: Scene, area: Rect, left: float) -> None:

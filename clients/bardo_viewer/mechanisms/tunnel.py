@@ -10,11 +10,12 @@ from bardo_proto.atlas.inscriptions import Inscription, inside
 from bardo_proto.atlas.knowledge import Knowledge
 from bardo_proto.atlas.thought import Thought
 from bardo_proto.noise import seed_of
-from bardo_viewer.body.keeping import Same
+from bardo_viewer.body.keeping import Same, Turn
 from bardo_viewer.body.noise import Floats, hashed
-from bardo_viewer.body.palette import BONE, LABEL
+from bardo_viewer.body.palette import BONE, LABEL, Tones
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.turns import step_of
 from bardo_viewer.mechanisms import radiance
 from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank, draw_waiting
 from bardo_viewer.mechanisms.radiance import REACH, Bytes, Codes, Indices, byte, caption
@@ -32,6 +33,8 @@ _SLOTS, _SLOT_CELLS = 64, 48
 _RINGS, _RECEDES, _LEGIBLE_ROWS = 22, 0.82, 2.6
 _PINPOINT = 0.06
 _SQUARENESS = 2.8
+_BANDS, _END = np.log(REACH + 0.004) * 4.5, np.exp(-REACH * 13)
+_SHINE = 0.14 + 0.9 * np.exp(-REACH * 6)
 
 
 def aperture(scene: Scene) -> float:
@@ -47,6 +50,12 @@ def area_of(scene: Scene) -> Rect:
     zones = scene.zones
     top = zones.head.bottom
     return Rect(zones.gut.x + 1, top, zones.gut.width - 2, zones.gut.y - top)
+
+
+class _Shape(NamedTuple):
+    width: int
+    height: int
+    mouth: float
 
 
 class _Shaft(NamedTuple):
@@ -95,7 +104,9 @@ class _Walls(NamedTuple):
     ring: Indices
     along: Indices
     sizes: Floats
+    # For each dot: whether it is on a hoop, and how long its streak is.
     hoops: radiance.Mask
+    rays: Bytes
     # For each size: how much light the wall has there, most just inside each hoop.
     ribs: Floats
 
@@ -120,8 +131,10 @@ def _walls(width: int, height: int, mouth: float) -> _Walls:
         REACH * height / 7 - 0.6, 0, 1
     )  # finer than a cell, far off
     rows, columns, rings, along = np.concatenate(parts, axis=1)
-    hoops = edges.take(_shaft(width, height).line)
-    return _Walls(rows, columns, rings, along, legible, hoops, ribs)
+    shaft = _shaft(width, height)
+    hoops = radiance.looked_up(edges.view(np.uint8), shaft.line).view(np.bool_)
+    rays = shaft.ray * (shaft.line < int(mouth * 255))
+    return _Walls(rows, columns, rings, along, legible, hoops, rays, ribs * (1 - 0.7 * REACH))
 
 
 @lru_cache(maxsize=64)
@@ -161,7 +174,8 @@ def _slot(text: str) -> tuple[Run, Floats]:
 
 
 @lru_cache(maxsize=2)
-def _tape(found: tuple[Inscription, ...], picked: str | None) -> _Tape:
+def _tape(held: Same[tuple[Inscription, ...]], picked: str | None) -> _Tape:
+    found = held.value
     runs, claims = zip(*(_slot(one.text) for one in found), strict=True)
     owners = np.argmax(claims, axis=0)
     owners[np.argmax(claims, axis=1)[::-1]] = np.arange(len(found))[::-1]  # each has its best
@@ -215,21 +229,21 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     area, mouth, found, seen = area_of(scene), aperture(scene), inscriptions(scene), scene.snapshot
     if area.empty or seen is None:
         return
-    shaft, walls = _shaft(area.width, area.height), _walls(area.width, area.height, mouth)
-    void, tones, onward = scene.tones.void, scene.tones, scene.shimmer
-    # Bands of light come out of the far end, where it is brightest, and die at the mouth.
-    wave = 0.5 + 0.5 * np.cos(np.log(REACH + 0.004) * 4.5 - np.float32(onward * 1.5 % (2 * np.pi)))
-    within = np.clip((mouth - REACH) * 14 + 0.5, 0, 1)
-    end = np.exp(-REACH * 13) * (0.9 + 0.1 * scene.throb)
-    glow = ramp([void, mix(void, tones.accent, 0.3), mix(tones.accent, tones.light, 0.7)], 48)
-    light = (end + walls.ribs * (0.3 + 0.25 * wave) * (1 - 0.7 * REACH)) * within
-    canvas.paper[area.cells] = pick(glow, light).take(shaft.cells)
-    streaks = (shaft.depth - byte(onward * 0.5) < shaft.ray) & (shaft.line < int(mouth * 255))
-    canvas.glyph[area.cells] = radiance.dotted(streaks | walls.hoops)
-    shine = (0.14 + 0.2 * wave + 0.9 * np.exp(-REACH * 6)) * np.maximum(within, 0.5)
-    canvas.ink[area.cells] = pick(tones.body, shine).take(shaft.cells)
+    # The margins close over it. Its shape takes too long to work out again each time they move.
+    shape = _Shape(max(canvas.width - 4, area.width), area.height, mouth)
+    left = (shape.width - area.width) // 2
+    part = slice(None), slice(left, left + area.width)
+    air = step_of(scene, Turn.AIR)
+    paper, ink = _light(shape, air.shimmer, round(air.throb, 1), scene.tones)
+    glyphs = _streaks(shape, byte(step_of(scene, Turn.BODY).shimmer * 0.5))
+    canvas.paper[area.cells] = paper[part]
+    radiance.lay(canvas, area, glyphs[part], ink[part])
     if found:
-        _inscribe(canvas, scene, area, walls, _tape(found, scene.view.pick), wave)
+        tape, flowed = _tape(Same(found), scene.view.pick), step_of(scene, Turn.WATER).shimmer
+        cells, codes, shades = _inscribed(shape, area, canvas.width, Same(tape), flowed)
+        radiance.adopt(canvas, tape.run)
+        canvas.glyph.ravel()[cells] = codes
+        canvas.ink.ravel()[cells] = _inks(scene.tones.void).take(shades)
     elif found is not None:
         words = " Its walls are bare: waiting for workspace.item or grimoire.retrieved. "
         draw_waiting(canvas, scene, area._replace(y=area.bottom - 4, height=3), words)
@@ -241,19 +255,55 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     draw_footing(canvas, scene, area, found or (), words)
 
 
-def _inscribe(
-    canvas: Canvas, scene: Scene, area: Rect, walls: _Walls, tape: _Tape, wave: Floats
-) -> None:
+def _wave(shimmer: float) -> Floats:
+    """Bands of light come out of the far end, where it is brightest, and die at the mouth."""
+    return 0.5 + 0.5 * np.cos(_BANDS - np.float32(shimmer * 1.5 % (2 * np.pi)))
+
+
+@lru_cache(maxsize=2)
+def _light(shape: _Shape, shimmer: float, throb: float, tones: Tones) -> tuple[Colours, Colours]:
+    """Paper and ink."""
+    cells, wave = _shaft(shape.width, shape.height).cells, _wave(shimmer)
+    within, void = np.clip((shape.mouth - REACH) * 14 + 0.5, 0, 1), tones.void
+    glow = ramp([void, mix(void, tones.accent, 0.3), mix(tones.accent, tones.light, 0.7)], 48)
+    light = _END * (0.9 + 0.1 * throb) + _walls(*shape).ribs * (0.3 + 0.25 * wave)
+    shine = (_SHINE + 0.2 * wave) * np.maximum(within, 0.5)
+    return pick(glow, light * within).take(cells), pick(tones.body, shine).take(cells)
+
+
+@lru_cache(maxsize=2)
+def _streaks(shape: _Shape, travelled: np.uint8) -> Codes:
+    walls = _walls(*shape)
+    depth = _shaft(shape.width, shape.height).depth
+    return radiance.dotted((depth - travelled < walls.rays) | walls.hoops)
+
+
+@lru_cache(maxsize=2)
+def _in_view(shape: _Shape, area: Rect, width: int) -> tuple[Indices, Indices, Indices]:
+    """Of the cells that bear words: each one's place on the canvas, its ring, and its way along."""
+    walls = _walls(*shape)
+    columns = walls.columns - (shape.width - area.width) // 2
+    seen = (columns >= 0) & (columns < area.width)
+    cells = (walls.rows + area.y) * width + columns + area.x
+    return cells[seen], walls.ring[seen], walls.along[seen]
+
+
+@lru_cache(maxsize=2)
+def _inscribed(
+    shape: _Shape, area: Rect, width: int, words: Same[_Tape], shimmer: float
+) -> tuple[Indices, Codes, Indices]:
+    (cells, ring, along), sizes, tape = (
+        _in_view(shape, area, width),
+        _walls(*shape).sizes,
+        words.value,
+    )
     # Near words pass faster than far ones.
-    flowed = (scene.shimmer * (1.5 + 6 * walls.sizes.astype(np.float64))).astype(np.intp)
-    at = (walls.along + flowed.take(walls.ring)) % len(tape.hues)
-    lit = 0.4 + 0.4 * np.minimum(walls.sizes * 1.3, 1)
-    lit += 0.25 * wave.take(radiance.as_bytes(walls.sizes / _CORNER))
-    shade = np.minimum(lit * _SHADES, _SHADES - 1).astype(np.intp).take(walls.ring)
-    cells = walls.rows + area.y, walls.columns + area.x
-    radiance.adopt(canvas, tape.run)
-    canvas.glyph[cells] = tape.run.codes.take(at)
-    canvas.ink[cells] = _inks(scene.tones.void).take(tape.hues.take(at) + shade)
+    flowed = (shimmer * (1.5 + 6 * sizes.astype(np.float64))).astype(np.intp)
+    at = (along + flowed.take(ring)) % len(tape.hues)
+    lit = 0.4 + 0.4 * np.minimum(sizes * 1.3, 1)
+    lit += 0.25 * _wave(shimmer).take((sizes * (255 / _CORNER)).astype(np.intp))
+    shade = np.minimum(lit * _SHADES, _SHADES - 1).astype(np.intp).take(ring)
+    return cells, tape.run.codes.take(at), tape.hues.take(at) + shade
 
 
 def _choices(scene: Scene) -> list[Choice]:
