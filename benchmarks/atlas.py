@@ -22,9 +22,8 @@ def main():
         showing = SHOWINGS[name]
         life = showing.life(after_s=asked.seconds)
         gc.freeze()
-        _, parts = draw(
-            life, showing.second - asked.seconds / 2, asked.seconds, place=showing.place
-        )
+        start_s = showing.second - asked.seconds / 2
+        _, parts = draw(life, start_s, asked.seconds, place=showing.place, keeps=False)
         ms = parts["whole frame"]
         p99 = np.percentile(ms, 99)
         figure = f"p99 {p99:.2f} ms, mean {ms.mean():.2f}, most {ms.max():.1f}"

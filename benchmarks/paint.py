@@ -58,7 +58,7 @@ class Stopwatch:
         return result
 
 
-def draw(life, start_s, seconds, keys="", place="hearth"):
+def draw(life, start_s, seconds, keys="", place="hearth", keeps=True):
     """Each frame with its scene, and the milliseconds that each part of each took."""
     stage, frames = Stage(Preferences(place)), []
     stage.size = SIZE
@@ -77,8 +77,8 @@ def draw(life, start_s, seconds, keys="", place="hearth"):
         canvas = watch.time("passes", stage.finish, canvas, scene, now)
         canvas = watch.time("flash limit", limit.apply, canvas, now)
         watch.time("painting", encoder.encode, canvas)
-        # A copy, so that the frame's own memory is used again, as in a viewer.
-        frames.append((scene, duplicate(canvas)))
+        if keeps:  # a copy, so that the frame's own memory is used again, as in a viewer
+            frames.append((scene, duplicate(canvas)))
     life.desk.deriver.close()
     ms = {name: np.array(times[WARMING_FRAMES:]) for name, times in watch.ms.items()}
     ms = {

@@ -1,5 +1,8 @@
 """Measuring what a frame shows."""
 
+import gc
+from functools import _lru_cache_wrapper
+
 import numpy as np
 
 from bardo_proto import wire
@@ -57,3 +60,8 @@ def performed(life, keys, start, seconds, size=(120, 40), preferences=None):
     for key in keys:
         Controls(stage).press(key)
     return [stage.frame(now, *size) for now, _ in life.play(seconds, start, stage=stage)]
+
+
+def viewer_caches():
+    found = (one for one in gc.get_objects() if isinstance(one, _lru_cache_wrapper))
+    return [one for one in found if one.__module__.startswith("bardo_viewer.")]

@@ -1,8 +1,6 @@
 """What is kept between frames changes no picture, and is really kept."""
 
-import gc
 import itertools
-from functools import _lru_cache_wrapper
 
 import pytest
 
@@ -17,7 +15,7 @@ from bardo_viewer.paint.layers import layer
 from bardo_viewer.preferences import Preferences
 from bardo_viewer.screens.compose import compose
 from bardo_viewer.stage import Stage
-from tests.support.frames import fetch_panels, performed
+from tests.support.frames import fetch_panels, performed, viewer_caches
 from tests.support.logs import Life, clocks, mood
 
 SIZE = 120, 40
@@ -30,8 +28,7 @@ def life():
 
 @pytest.fixture(scope="module")
 def caches():
-    found = (one for one in gc.get_objects() if isinstance(one, _lru_cache_wrapper))
-    return [one for one in found if one.__module__.startswith("bardo_viewer.")]
+    return viewer_caches()
 
 
 @pytest.mark.parametrize("keys", ["", "p", "m", "f", "fp"])

@@ -14,16 +14,17 @@ class Bearing:
     # Whether the picture is its own light, which scanlines, noise and decay would only spoil.
     is_clear: bool = False
     # Colours the Spectre's cells, from their places (-1..1 spans the bell) and their light.
+    # These three are hashable, and what they give is kept for as long as they compare equal.
     skin: Callable[[Floats, Floats, Floats], Colours] | None = None
     # Moves a swarm of particles: from and to places in cells on the canvas.
     steer: Callable[[Floats, Floats], tuple[Floats, Floats]] | None = None
-    # Light added behind the Spectre's dots, from the same places as the skin's.
-    sheen: Callable[[Floats, Floats], Colours] | None = None
+    # Light added behind the Spectre's dots, from the skin's places and the dissolution.
+    sheen: Callable[[Floats, Floats, float], Colours] | None = None
     # How far its eyes are shut at the least, and a pupil in place of its emotion's.
     lids: float = 0.0
     pupil: str | None = None
     # A factor on its eyes, for a body that is posed smaller.
     eye_scale: float = 1.0
     may_blink: bool = True
-    # Values of the scene, such as `manner` or `shimmer`, as the Spectre alone has them.
+    # Values of the scene, such as `manner` or `clock`, as the Spectre alone has them.
     posture: dict[str, object] = field(default_factory=dict)

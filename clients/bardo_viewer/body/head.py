@@ -16,6 +16,7 @@ from bardo_viewer.body.words import footnote, span
 from bardo_viewer.history import Entry
 from bardo_viewer.paint.canvas import BOLD, KEPT, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
+from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.typeset import shorten, width_of, wrap
 
 # A decision dims as it ages, so that an old one is not taken for news.
@@ -44,6 +45,21 @@ def draw_title(canvas: Canvas, scene: Scene, area: Rect, screen: str | None) -> 
         ink = PHASE_COLOURS.get(seen.phase, tones.text)
         state.append((wavering(scene, "phase", seen.phase).upper(), ink))
     label = " simulated " if seen and seen.simulated else ""
+    heading = f" {spaced(scene, screen.upper())} " if screen else ""
+    _draw_title(canvas, area, scene.golem, label, heading, tuple(state), (tones.light, tones.text))
+
+
+@layer
+def _draw_title(
+    canvas: Canvas,
+    area: Rect,
+    golem: str,
+    label: str,
+    heading: str,
+    words: tuple[tuple[str, int], ...],
+    inks: tuple[int, int],
+) -> None:
+    state, (light, text) = list(words), inks
     room = area.width - 20 - width_of(label)
     while len(state) > 1 and sum(width_of(word) + 3 for word, _ in state) > room:
         del state[0]
@@ -56,13 +72,12 @@ def draw_title(canvas: Canvas, scene: Scene, area: Rect, screen: str | None) -> 
         x -= width_of(word) + 3
         canvas.write(x, area.y, f" {word} ", ink, KEPT)
     room = x - area.x - 10 - width_of(label)
-    name = shorten(scene.golem or "bardo", max(room, 1))
-    x = canvas.write(area.x + 3, area.y, f" ⌈ {name} ⌋ ", tones.light, KEPT | BOLD)
+    name = shorten(golem or "bardo", max(room, 1))
+    x = canvas.write(area.x + 3, area.y, f" ⌈ {name} ⌋ ", light, KEPT | BOLD)
     canvas.hotspots.append((Rect(area.x + 3, area.y, x - area.x - 3, 1), "golems"))
     x = canvas.write(x + 1, area.y, label, WARNING, KEPT)
-    heading = f" {spaced(scene, screen.upper())} " if screen else ""
     if len(heading) < room - width_of(name):
-        canvas.write(x + 1, area.y, heading, tones.text, KEPT)
+        canvas.write(x + 1, area.y, heading, text, KEPT)
 
 
 def fits_in_head(scene: Scene) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bardo_proto.cues import MarkerKind
-from bardo_viewer.body.keeping import coarse
+from bardo_viewer.body.keeping import Same, coarse
 from bardo_viewer.body.noise import Floats, hashed
 from bardo_viewer.body.palette import MARKER_COLOURS
 from bardo_viewer.body.scene import LIMBS_AT_S, Scene
@@ -35,6 +35,9 @@ _ORNAMENTS = {
     "joy": ("++", 20),
 }
 _TERMINAL_STRIPES = ("╱╲", 2)
+
+
+_Bones = tuple[NDArray[np.intp], NDArray[np.uint32], NDArray[np.uint32]]
 
 
 class _Outline(NamedTuple):
@@ -86,16 +89,24 @@ def draw_limbs(canvas: Canvas, scene: Scene, area: Rect) -> None:
         ink = mix(ink, MARKER_COLOURS[marker], round(max(tense, loose) * 4) / 5)
 
     marks = _marks(scene) if scene.distorts and not stirred else _Marks()
-    places, at_rest, under_pulse = _bones(area, canvas.width, canvas.height, rest + pulsed, marks)
-    values = np.where(_swollen(scene, _outline(area)), under_pulse, at_rest)
-    values[1] = np.where(values[1], mix(ink, scene.tones.accent, 0.8), ink)
-    canvas.planes.put(places, values)
+    bones = _bones(area, canvas.width, canvas.height, rest + pulsed, marks)
+    inks = ink, mix(ink, scene.tones.accent, 0.8)
+    canvas.planes.ravel()[bones[0]] = _pulsed(area, Same(bones), *_pulse(scene), inks)
+
+
+@lru_cache(maxsize=2)
+def _pulsed(
+    area: Rect, bones: Same[_Bones], phase: float, lasts: float, inks: tuple[int, int]
+) -> NDArray[np.uint32]:
+    _, at_rest, under_pulse = bones.value
+    since = phase - _outline(area).way * _PULSE_TRAVELS_BEATS
+    values = np.where(since - np.floor(since) < lasts, under_pulse, at_rest)
+    values[1] = np.where(values[1], inks[1], inks[0])
+    return values
 
 
 @lru_cache(maxsize=8)
-def _bones(
-    area: Rect, width: int, height: int, glyphs: str, marks: _Marks
-) -> tuple[NDArray[np.intp], NDArray[np.uint32], NDArray[np.uint32]]:
+def _bones(area: Rect, width: int, height: int, glyphs: str, marks: _Marks) -> _Bones:
     """Places in the planes of glyph, ink and style, and their values. Ink says which state."""
     outline = _outline(area)
     states = np.empty((2, 3, len(outline.part)), np.uint32)
@@ -121,16 +132,19 @@ def _kind(scene: Scene) -> str:
     return "double" if commanding or dominance > _FIRM_ABOVE_DOMINANCE else "single"
 
 
-def _swollen(scene: Scene, outline: _Outline) -> NDArray[np.bool_]:
-    """Each beat starts at the crown and runs down both sides. Pleasure makes it last."""
+def _pulse(scene: Scene) -> tuple[float, float]:
+    """Each beat starts at the crown and runs down both sides. Pleasure makes it last.
+
+    Gives the phase and how long it lasts, in beats. While none is in the frame, these hold still.
+    """
     pleasure = scene.mood.pleasure
     lasts = _PULSE_LASTS_BEATS * (1 + min(pleasure, 0)) + max(pleasure, 0) ** 3
     if scene.feels("surprise") > 0.5:
         lasts = max(lasts, 0.8)
     if scene.beats is None:
-        return np.full(len(outline.part), lasts >= 0.8 and not scene.is_stale)
-    since = scene.beats % 1 - outline.way * _PULSE_TRAVELS_BEATS
-    return np.asarray(since - np.floor(since) < lasts)
+        return 0.0, 2.0 * (lasts >= 0.8 and not scene.is_stale)
+    phase = scene.beats % 1
+    return (phase, lasts) if phase < _PULSE_TRAVELS_BEATS + lasts else (0.0, 0.0)
 
 
 def _marks(scene: Scene) -> _Marks:

@@ -1,6 +1,8 @@
 """The one particle system. Every source shares its cap, and the least important give way."""
 
+from collections.abc import Callable
 from enum import IntEnum
+from functools import lru_cache
 from operator import itemgetter
 
 import numpy as np
@@ -12,6 +14,7 @@ from bardo_viewer.paint.canvas import BONE, SPACE, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import Colours
 
 MAX_PARTICLES = 500
+_Steer = Callable[[Floats, Floats], tuple[Floats, Floats]]
 # A cell and its neighbours, and what bars a particle in each: beside a word, it is punctuation.
 _AROUND = np.array([[-1], [0], [1]])
 _BARS = np.array([[URGENT], [URGENT | BONE], [URGENT]], np.uint32)
@@ -51,6 +54,17 @@ def _placed(
     return swarm.compress(inside, axis=1)
 
 
+def _steered(steer: _Steer, area: Rect, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    x, y = steer(x + area.x, y + area.y)
+    return x - area.x, y - area.y
+
+
+@lru_cache(maxsize=8)
+def _led(swarm: Swarm, steer: _Steer) -> NDArray[np.intp]:
+    area, x, y, glyphs = swarm.loose
+    return _placed(area, *_steered(steer, area, x, y), glyphs, swarm.levels)
+
+
 class Particles:
     def __init__(self, bearing: Bearing | None = None) -> None:
         self._steer = bearing.steer if bearing else None
@@ -67,15 +81,11 @@ class Particles:
     ) -> None:
         """Places are in cells within `area`. Those outside it cost nothing."""
         if self._steer:
-            x, y = self._steer(x + area.x, y + area.y)
-            x, y = x - area.x, y - area.y
+            x, y = _steered(self._steer, area, x, y)
         self._swarms.append((priority, _placed(area, x, y, glyphs, ink)))
 
     def add_swarm(self, priority: Priority, swarm: Swarm, inks: Colours) -> None:
-        if self._steer:
-            self.add(priority, *swarm.loose, inks.take(swarm.levels, mode="clip"))
-            return
-        placed = swarm.placed.copy()
+        placed = (_led(swarm, self._steer) if self._steer else swarm.placed).copy()
         placed[3] = inks.take(placed[3], mode="clip")
         self._swarms.append((priority, placed))
 

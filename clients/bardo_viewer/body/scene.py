@@ -1,7 +1,7 @@
 """All that a frame is drawn from, and the timing of a marker's way through the body."""
 
-import copy
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeVar, cast
@@ -147,14 +147,19 @@ class Scene:
         """The scene that the Spectre and its aura are drawn from."""
         if not self.bearing.posture:
             return self
-        twin = copy.copy(self)
-        twin.override(**self.bearing.posture)
+        twin = object.__new__(Scene)
+        vars(twin).update(vars(self), metaphors=self.metaphors, **self.bearing.posture)
         return twin
 
     @cached_property
     def shimmer(self) -> float:
         """The clock of all ambient motion."""
         return self.snapshot.shimmer if self.snapshot and self.moves else 0.0
+
+    @cached_property
+    def clock(self) -> Callable[[float], float] | None:
+        """For a posture to set: the shimmer at each time, in place of the daemon's."""
+        return None
 
     @cached_property
     def is_stale(self) -> bool:

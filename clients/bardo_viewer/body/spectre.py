@@ -1,6 +1,7 @@
 """The Spectre: a hollow bell of dots that trails down to the gut, in closed form over time."""
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -36,14 +37,19 @@ def draw_spectre(canvas: Canvas, scene: Scene, area: Rect, particles: Particles)
         return
     figure, airy = (figure_of(scene, scene.snapshot, area, turn) for turn in (Turn.BODY, Turn.AIR))
     air = step_of(scene, Turn.AIR)
-    canvas.paper[area.cells] = _glow(airy, air, scene.tones)
-    pose, marks, glyphs, light = _dots(figure, step_of(scene, Turn.BODY), canvas.width)
-    if skin := scene.bearing.skin:
-        canvas.stamp(area, glyphs, skin(*pose.across_and_down(area), light))
+    step, bearing = step_of(scene, Turn.BODY), scene.bearing
+    pose, marks, *_ = _dots(figure, step, canvas.width)
+    if bearing.skin:
+        canvas.glyph.ravel()[marks.cells] = marks.glyphs
+        canvas.ink.ravel()[marks.cells] = _skinned(figure, step, canvas.width, bearing.skin)
     else:
         marks.draw(canvas, scene.tones.body)
-    if sheen := scene.bearing.sheen:
-        canvas.paper[area.cells] += sheen(*pose.across_and_down(area))
+    glow = _glow(airy, air, scene.tones)
+    if bearing.sheen:
+        sheen = _sheen(area, pose, bearing.sheen, bearing.dissolution)
+        np.add(glow, sheen, out=canvas.paper[area.cells])
+    else:
+        canvas.paper[area.cells] = glow
     if figure.presence == 1:
         particles.add_swarm(Priority.BODY, _motes(airy, air), scene.tones.body)
     if scene.bearing.dissolution < 0.5:
@@ -59,6 +65,21 @@ def _dots(figure: Figure, step: Step, width: int) -> _Dots:
     light *= 1 - 0.35 * figure.season.dimming
     glyphs, lit = braille.scatter(x, y, light, area.width, area.height)
     return _Dots(pose, marks_of(area, width, glyphs, lit, BODY_STEPS), glyphs, lit)
+
+
+@lru_cache(maxsize=2)
+def _skinned(
+    figure: Figure, step: Step, width: int, skin: Callable[[Floats, Floats, Floats], Colours]
+) -> Colours:
+    pose, _, glyphs, light = _dots(figure, step, width)
+    return skin(*pose.across_and_down(figure.area), light).compress(glyphs.ravel() != 0)
+
+
+@lru_cache(maxsize=2)
+def _sheen(
+    area: Rect, pose: Pose, sheen: Callable[[Floats, Floats, float], Colours], dissolution: float
+) -> Colours:
+    return sheen(*pose.across_and_down(area), dissolution)
 
 
 @lru_cache(maxsize=2)

@@ -41,8 +41,10 @@ def step_of(scene: Scene, turn: Turn) -> Step:
     if seen is None or scene.is_stale or not scene.moves:
         return Step(shimmer, beats)
     since_s = scene.into_step(turn)
-    # A clock that a mechanism has bent runs at a rate of its own, and cannot be worked back.
-    if shimmer == seen.shimmer:
+    # A shimmer that a mechanism has set outright has no known rate, and cannot be worked back.
+    if scene.clock:
+        shimmer = scene.clock(round(seen.time - since_s, 3))
+    elif shimmer == seen.shimmer:
         shimmer -= since_s * _shimmer_rate(scene)
     if beats is not None and beats == seen.heartbeat.beats and seen.heartbeat.period_s:
         beats -= since_s / seen.heartbeat.period_s

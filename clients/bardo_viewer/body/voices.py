@@ -11,12 +11,12 @@ from bardo_viewer.body.keeping import coarse
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import DREAM_LIT, ROSE, WARNING
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.body.turns import Step, Turn, step_of
-from bardo_viewer.body.typography import draw_lines, fitted
+from bardo_viewer.body.turns import Turn, step_of
+from bardo_viewer.body.typography import fitted
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import BOLD, ITALIC, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import mix, ramp
-from bardo_viewer.paint.layers import Marks, marks_of
+from bardo_viewer.paint.layers import Marks, layer, marks_of
 from bardo_viewer.paint.typeset import width_of
 
 
@@ -36,6 +36,8 @@ CAST = {
 # Remarks that arrive together take turns, and each stays this long.
 _TURN_S, _STAYS_S = 0.45, 5.0
 _GHOSTLY = 0.34
+# Side, row, voice, lines, ink and style.
+_Aside = tuple[int, int, str, tuple[str, ...], int, int]
 _SIGIL_STEPS = 8
 # How fast each of a sigil's three strokes turns.
 _SPINS = dict(
@@ -70,7 +72,7 @@ def draw_interjections(canvas: Canvas, scene: Scene, area: Rect) -> None:
         return
     width = min(max(area.width * 3 // 8, 20), 34, area.width // 2 - 2)
     floors, ceiling = [area.bottom - 1, area.bottom - 1], area.y + area.height * 11 // 20
-    speaking = []
+    speaking, asides = [], list[_Aside]()
     for index, (vote, age_s) in reversed(list(enumerate(heard_remarks(scene)))):
         side, lines = index % 2, fitted(words_of(vote), width, 3)
         if age_s < _STAYS_S and (
@@ -78,37 +80,25 @@ def draw_interjections(canvas: Canvas, scene: Scene, area: Rect) -> None:
         ):
             floors[side] -= len(lines) + 1
             speaking.append(vote.position)
-            _draw_aside(
-                canvas, area, side, floors[side], vote, lines, CAST[vote.voice].colour, URGENT
+            asides.append(
+                (side, floors[side], vote.voice, tuple(lines), CAST[vote.voice].colour, URGENT)
             )
     unheard = (ghost for ghost in scene.council.ghosts if ghost.vote.position not in speaking)
     ghosts = sorted(unheard, key=lambda ghost: -ghost.glow)[:2]
     for side, ghost in enumerate(ghosts):
         lines = fitted(words_of(ghost.vote), width * 2 // 3, 3 if ghost.glow else 2)
         ink = ghost_ink(scene, ghost.vote.voice, ghost.glow)
-        _draw_aside(canvas, area, side, area.y + 1, ghost.vote, lines, ink, 0)
+        asides.append((side, area.y + 1, ghost.vote.voice, tuple(lines), ink, 0))
+    if asides:
+        _draw_asides(canvas, area, *asides)
 
 
-def _draw_aside(
-    canvas: Canvas,
-    area: Rect,
-    side: int,
-    y: int,
-    vote: Vote,
-    lines: list[str],
-    ink: int,
-    style: int,
-) -> None:
-    for row, line in enumerate([vote.voice.upper(), *lines]):
-        x = area.right - 2 - width_of(line) if side else area.x + 1
-        draw_lines(
-            canvas,
-            x,
-            y + row,
-            [f" {line} "],
-            ink,
-            style | (CAST[vote.voice].style if row else BOLD),
-        )
+@layer
+def _draw_asides(canvas: Canvas, area: Rect, *asides: _Aside) -> None:
+    for side, y, voice, lines, ink, style in asides:
+        for row, line in enumerate([voice.upper(), *lines]):
+            x = area.right - 2 - width_of(line) if side else area.x + 1
+            canvas.write(x, y + row, f" {line} ", ink, style | (CAST[voice].style if row else BOLD))
 
 
 def draw_sigil(canvas: Canvas, scene: Scene, area: Rect, voice: str, size: float, ink: int) -> None:
@@ -117,7 +107,11 @@ def draw_sigil(canvas: Canvas, scene: Scene, area: Rect, voice: str, size: float
     if radius < 3 or not canvas.holds(area):
         return
     step = step_of(scene, Turn(list(CAST).index(voice)))
-    marks = _sigil(area, canvas.width, voice, coarse(radius, 4), step)
+    # A step moves the rim by under half a dot, so a small sigil takes few.
+    shimmer, swell = coarse(step.shimmer, round(radius)), coarse(step.swell, round(radius / 4))
+    marks = _sigil(
+        area, canvas.width, voice, coarse(radius, 4), shimmer, swell * (voice == "balthasar")
+    )
     marks.draw(canvas, ramp([scene.tones.void, ink], _SIGIL_STEPS))
 
 
@@ -139,11 +133,13 @@ def _strokes(voice: str, radius: float) -> tuple[Floats, Floats, Floats]:
 
 
 @lru_cache(maxsize=6)
-def _sigil(area: Rect, width: int, voice: str, radius: float, step: Step) -> Marks:
-    (along, angle, reach), turn = _strokes(voice, radius), step.shimmer * 0.12 % math.tau
+def _sigil(
+    area: Rect, width: int, voice: str, radius: float, shimmer: float, swell: float
+) -> Marks:
+    (along, angle, reach), turn = _strokes(voice, radius), shimmer * 0.12 % math.tau
     angle = angle + turn * _SPINS[voice]
     if voice == "balthasar":
-        reach = reach * (1 + 0.03 * step.swell)
+        reach = reach * (1 + 0.03 * swell)
     elif voice == "casper":
         reach = reach * (1 + 0.07 * np.sin(17 * along + 8 * turn))
     x, y = area.width + reach * np.sin(angle), area.height * 2 - reach * np.cos(angle)

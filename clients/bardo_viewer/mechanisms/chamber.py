@@ -11,17 +11,10 @@ from bardo_viewer.body.noise import Floats, lots
 from bardo_viewer.body.palette import BONE, DREAM_LIT, LABEL
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.mechanisms.debate import Debate, Speaker, debate_at
-from bardo_viewer.mechanisms.etching import Etching, Plate, imprint
+from bardo_viewer.mechanisms.etching import Etching, Plate, imprint, living
 from bardo_viewer.mechanisms.faculties import hue_of
-from bardo_viewer.mechanisms.filigree import (
-    Lettering,
-    Moment,
-    lettering_of,
-    living,
-    moment_of,
-    smooth,
-    spread,
-)
+from bardo_viewer.mechanisms.filigree import Lettering, Moment, lettering_of, moment_of, spread
+from bardo_viewer.mechanisms.radiance import smooth
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import BOLD, REVERSE, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import ramp

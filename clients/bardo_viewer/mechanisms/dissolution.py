@@ -6,13 +6,15 @@ import numpy as np
 
 from bardo_proto.atlas.knowledge import Knowledge
 from bardo_proto.readings import value_of, written
+from bardo_viewer.body.keeping import Same, Turn
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.mechanisms.dreams import chamber_in
 from bardo_viewer.mechanisms.entropy import latest_texts
+from bardo_viewer.mechanisms.filigree import moment_of
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
-from bardo_viewer.mechanisms.surround import passed
+from bardo_viewer.mechanisms.radiance import smooth
 from bardo_viewer.paint.canvas import SPACE, SPARED, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, pick, ramp
 from bardo_viewer.paint.typeset import width_of
@@ -27,9 +29,8 @@ def _absence(scene: Scene) -> float:
         return 0.0
     if not scene.moves:
         return float(episode.holds_at(scene.time))
-    return passed(scene.time - episode.since, 0, GOES_S) - passed(
-        scene.time - episode.until, 0, RETURNS_S
-    )
+    now = moment_of(scene, Turn.BODY).time or scene.time
+    return smooth(now - episode.since, 0, GOES_S) - smooth(now - episode.until, 0, RETURNS_S)
 
 
 def bend(scene: Scene) -> None:
@@ -70,7 +71,9 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
         return
     values = ((name, value_of(seen, name)) for name in _READINGS.split())
     figures = tuple(f"{name}={written(value)}" for name, value in values if value is not None)
-    _draw_data(canvas, scene, area, figures, latest_texts(knowledge) if knowledge else (), absence)
+    _draw_data(
+        canvas, scene, area, figures, latest_texts(Same(knowledge)) if knowledge else (), absence
+    )
 
 
 def _draw_data(

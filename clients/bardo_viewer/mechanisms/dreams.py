@@ -22,6 +22,7 @@ from bardo_viewer.mechanisms.surround import toward
 from bardo_viewer.paint.canvas import BOLD, ITALIC, KEPT, SPACE, URGENT, Canvas, Rect
 from bardo_viewer.paint.canvas import BONE as FRAME
 from bardo_viewer.paint.colour import mix
+from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.typeset import shorten
 from bardo_viewer.view import Row
 
@@ -94,7 +95,12 @@ def _draw_night(canvas: Canvas, scene: Scene, area: Rect, dream: Dream | None) -
         lines = fitted(words, area.width, 1)
         draw_lines(canvas, area.x + area.width // 2, y, lines, TEXT, centred=True)
         return
-    had, gap = {passage.stage for passage in passages}, min((area.width - 44) // 4, 10)
+    _draw_stages(canvas, area, stage, frozenset(passage.stage for passage in passages))
+
+
+@layer
+def _draw_stages(canvas: Canvas, area: Rect, stage: str, had: frozenset[str]) -> None:
+    y, gap = area.bottom - 1, min((area.width - 44) // 4, 10)
     names = STAGE_NAMES if gap > 0 else {stage: STAGE_NAMES[stage]}
     x = area.x + (area.width - sum(len(n) + 3 + gap for n in names.values()) + gap) // 2
     for key, name in names.items():
@@ -116,17 +122,29 @@ def _card(musing: Musing, width: int) -> tuple[str, ...]:
 def _draw_musings(canvas: Canvas, scene: Scene, area: Rect, dream: Dream) -> None:
     """The newest is on top and brightest. Older ones sink, and sway while it sleeps."""
     tenor = scene.snapshot.tenor if scene.snapshot else None
-    stage, musings = tenor and tenor.stage, dream.musings[::-1]
+    stage, musings = tenor.stage if tenor else None, dream.musings[::-1]
     keys = [str(musing.position) for musing in musings]
     first = max(keys.index(scene.view.pick) - 1, 0) if scene.view.pick in keys else 0
+    shown, swaying = musings[first : first + 6], stage == "rem" and scene.distorts
+    sways = (round(math.sin(scene.shimmer * 0.4 + one.position)) * swaying for one in shown)
+    _draw_cards(canvas, area, tuple(zip(shown, sways, strict=True)), stage, scene.view.pick)
+
+
+@layer
+def _draw_cards(
+    canvas: Canvas,
+    area: Rect,
+    swayed: tuple[tuple[Musing, int], ...],
+    stage: str | None,
+    pick: str | None,
+) -> None:
     y, width = area.y, area.width - 5
-    for age, musing in enumerate(musings[first : first + 6]):
+    for age, (musing, sway) in enumerate(swayed):
         lines = _card(musing, width)[: area.height - 1]
         if y + len(lines) >= area.bottom:
             break
-        is_picked = scene.view.pick == str(musing.position)
-        sway = math.sin(scene.shimmer * 0.4 + musing.position) * (stage == "rem") * scene.distorts
-        x, own = area.x + 2 + round(sway), BONE if stage == "integration" else _INKS[musing.kind]
+        is_picked = pick == str(musing.position)
+        x, own = area.x + 2 + sway, BONE if stage == "integration" else _INKS[musing.kind]
         ink = own if is_picked else mix(own, LABEL, age * 0.22 + 0.4 * (stage is None))
         box = Rect(x - 1, y, width + 2, len(lines))
         canvas.glyph[box.cells], canvas.style[box.cells] = SPACE, URGENT

@@ -88,28 +88,39 @@ class _Survey(NamedTuple):
     dots: NDArray[np.uint8]
     cells: NDArray[np.uint8]
     light: NDArray[np.intp]
-    # As one stage gives way to another, the new one spreads from the sleeper in this order.
-    order: Floats
 
 
-@lru_cache(maxsize=10)
-def _survey(stage: str, width: int, height: int, clearing: tuple[int, int]) -> _Survey:
-    x = (np.arange(width * 2 + 1, dtype=np.float32) - sum(clearing)) / (height * 2)
-    y = np.arange(height * 4 + 1, dtype=np.float32)[:, None] / (height * 2) - 1
+@lru_cache(maxsize=2 * len(LANDS) * _STRIPS)
+def _survey(stage: str, place: _Place, strip: int) -> _Survey:
+    width, height, clearing = place
+    top, bottom = (height * edge // _STRIPS for edge in (strip, strip + 1))
+    x, y = _dot_places(place)
+    y = y[4 * top : 4 * bottom + 1]
     # Fewer contours in a small window, where they would run together.
     cycles = LANDS[stage].relief(x, y) * min(max(height / 28, 0.6), 1.3)
     dots = np.floor(cycles * 256).astype(np.int32).astype(np.uint8)
     x, y = x[1::2], y[2::4]
-    light = (
-        LANDS[stage].light(x, y) * edge_fade(width, height) * (1.1 - y**6) / 1.1 * (_LIGHTS - 0.01)
-    )
+    light = LANDS[stage].light(x, y) * edge_fade(width, height)[top:bottom]
+    light *= (1.1 - y**6) / 1.1 * (_LIGHTS - 0.01)
     # Beside the clearing there are words to be read.
     columns = np.arange(width)
     light *= np.clip(0.6 + np.minimum(columns - clearing[0], clearing[1] - columns) / 14, 0.5, 1)
-    distance = np.hypot(x, y)
-    grain = hashed("dusk", 0, np.arange(width * height)).reshape(height, width)
-    order = 0.75 * distance / distance.max() + 0.15 * grain
-    return _Survey(dots, dots[2::4, 1::2].copy(), light.astype(np.intp), order)
+    return _Survey(dots, dots[2::4, 1::2].copy(), light.astype(np.intp))
+
+
+def _dot_places(place: _Place) -> tuple[Floats, Floats]:
+    width, height, clearing = place
+    x = (np.arange(width * 2 + 1, dtype=np.float32) - sum(clearing)) / (height * 2)
+    return x, np.arange(height * 4 + 1, dtype=np.float32)[:, None] / (height * 2) - 1
+
+
+@lru_cache(maxsize=2)
+def _order(place: _Place) -> Floats:
+    """As one stage gives way to another, the new one spreads from the sleeper in this order."""
+    x, y = _dot_places(place)
+    distance = np.hypot(x[1::2], y[2::4])
+    grain = hashed("dusk", 0, np.arange(distance.size)).reshape(distance.shape)
+    return np.asarray(0.75 * distance / distance.max() + 0.15 * grain)
 
 
 @lru_cache(maxsize=len(LANDS))
@@ -122,14 +133,13 @@ def _tables(stage: str) -> tuple[Colours, Colours]:
 @lru_cache(maxsize=4 * _STRIPS)
 def _strip(stage: str, place: _Place, strip: int, shift: int) -> NDArray[np.uint32]:
     """Its glyphs, inks and lights."""
-    survey, (inks, glows) = _survey(stage, *place), _tables(stage)
-    top, bottom = (place[1] * edge // _STRIPS for edge in (strip, strip + 1))
-    band = survey.dots[4 * top : 4 * bottom + 1] - np.uint8(shift)
+    survey, (inks, glows) = _survey(stage, place, strip), _tables(stage)
+    band = survey.dots - np.uint8(shift)
     band >>= 8 - LANDS[stage].contours
-    here, light = band[:-1, :-1], survey.light[top:bottom]
+    here, light = band[:-1, :-1], survey.light
     glyphs = braille.from_bitmap((here != band[1:, :-1]) | (here != band[:-1, 1:]))
     # A contour lies in the middle of a hue, so that it has one colour along its length.
-    shade = (survey.cells[top:bottom] - np.uint8((shift - 8) % 256) >> 4) * _LIGHTS + light
+    shade = (survey.cells - np.uint8((shift - 8) % 256) >> 4) * _LIGHTS + light
     return np.stack([glyphs * (light > 0), inks.take(shade), glows.take(shade)])
 
 
@@ -144,13 +154,16 @@ def draw_land(
 ) -> None:
     """`weights` are in the order of the night, and what they lack of 1 is waking."""
     shown, place = None, (area.width, area.height, clearing)
+    # A strip of some land is surveyed in each frame, so that no stage begins with all of its own.
+    land, strip = divmod(int(time * 60) % (len(LANDS) * _STRIPS), _STRIPS)
+    _survey([*LANDS][land], place, strip)
     # Only the two that weigh most: a third is the last of a stage long gone.
     strongest = sorted(weights, key=weights.__getitem__)[-2:]
     for stage in (name for name in weights if name in strongest and weights[name] > 0.1):
         view = _view(stage, place, time)
         reached = sum(weights.values()) if shown is None else weights[stage]
         if reached < 0.9:
-            is_reached = _survey(stage, *place).order < reached
+            is_reached = _order(place) < reached
             view = view * is_reached if shown is None else np.where(is_reached, view, shown)
         shown = view
     if shown is not None:

@@ -7,22 +7,25 @@ import math
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bardo_proto.atlas.knowledge import Knowledge
 from bardo_proto.atlas.tenor import ENTROPY
 from bardo_proto.noise import seed_of, unit_noise
+from bardo_viewer.body.keeping import Same, Turn
 from bardo_viewer.body.noise import Floats, lots
 from bardo_viewer.body.palette import BONE, DREAM, LABEL
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.turns import step_of
 from bardo_viewer.mechanisms.dreams import chamber_in
+from bardo_viewer.mechanisms.filigree import moment_of
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
-from bardo_viewer.mechanisms.surround import passed
+from bardo_viewer.mechanisms.radiance import Codes, Indices, adopt, joined, smooth
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import BOLD, ITALIC, KEPT, SPACE, URGENT, Canvas, Rect
 from bardo_viewer.paint.canvas import BONE as FIRM
 from bardo_viewer.paint.colour import Colours, pick, ramp, scaled
+from bardo_viewer.paint.layers import Marks, layer, marks_of
 from bardo_viewer.paint.typeset import Run, typeset
 
 GIVES_WAY_FROM, GONE_AT = 0.75, 0.9
@@ -50,7 +53,7 @@ _VIVID = [
 def disorder(scene: Scene) -> float:
     entropy = scene.snapshot.tenor.entropy if scene.snapshot else None
     is_shown = entropy is not None and scene.distorts and not scene.is_stale
-    return passed(entropy or 0.0, GIVES_WAY_FROM, GONE_AT) * is_shown
+    return smooth(entropy or 0.0, GIVES_WAY_FROM, GONE_AT) * is_shown
 
 
 def bend(scene: Scene) -> None:
@@ -64,39 +67,46 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     if share and (knowledge := scene.panel(Knowledge)):
         left = chamber.words.right
         area = Rect(left, chamber.meter.y, chamber.meter.x - left, chamber.meter.height)
-        _draw_bleeding(canvas, scene, area, latest_texts(knowledge), share)
+        _draw_bleeding(canvas, scene, area, latest_texts(Same(knowledge)), share)
     if not chamber.meter.empty and chamber.meter.height >= 8 and scene.snapshot:
         _draw_meter(canvas, scene, chamber.meter, scene.snapshot.tenor.entropy)
 
 
 def _draw_meter(canvas: Canvas, scene: Scene, area: Rect, entropy: float | None) -> None:
-    is_wide = area.width > 20
-    glass = Rect(area.x + 1, area.y + 2, area.width - (16 if is_wide else 12), area.height - 2)
-    heading = Rect(glass.x, area.y, area.width - 1, 1)
-    canvas.glyph[glass.cells] = canvas.glyph[heading.cells] = SPACE
-    canvas.paper[glass.cells], canvas.style[glass.cells] = scene.tones.void, FIRM
-    canvas.hotspots.append((area, "explain entropy"))
+    glass = Rect(
+        area.x + 1, area.y + 2, area.width - (16 if area.width > 20 else 12), area.height - 2
+    )
+    level = math.inf if entropy is None else min(entropy, ENTROPY["rem"])
+    near = frozenset(state for state, *_ in _MARKS if abs(level - ENTROPY[state]) < 0.062)
+    _draw_glass(canvas, area, glass, near, scene.tones.void)
     x = canvas.write(glass.x, area.y, "entropy ", LABEL, KEPT)
     canvas.write(x, area.y, "absent" if entropy is None else f"{entropy:.2f}", BONE, KEPT | BOLD)
+    if entropy is not None:
+        step = int(step_of(scene, Turn.WATER).shimmer % (100 * math.tau) * _STEPS_PER_S)
+        threads, glow = _threads(glass, canvas.width, 2 * round(entropy * 50), step)
+        threads.draw(canvas, _HEAT)
+        canvas.paper[glass.cells] += glow
+
+
+@layer
+def _draw_glass(canvas: Canvas, area: Rect, glass: Rect, near: frozenset[str], void: int) -> None:
+    is_wide, heading = area.width > 20, Rect(glass.x, area.y, area.width - 1, 1)
+    canvas.glyph[glass.cells] = canvas.glyph[heading.cells] = SPACE
+    canvas.paper[glass.cells], canvas.style[glass.cells] = void, FIRM
+    canvas.hotspots.append((area, "explain entropy"))
     walls = slice(glass.y, glass.bottom), slice(glass.x - 1, glass.right + 1, glass.width + 1)
     canvas.glyph[walls], canvas.ink[walls], canvas.style[walls] = ord("│"), DREAM, FIRM
     for state, *labels in _MARKS:
         y = glass.y + min(int((1 - ENTROPY[state]) * glass.height), glass.height - 1)
-        is_here = entropy is not None and abs(min(entropy, ENTROPY["rem"]) - ENTROPY[state]) < 0.062
+        is_here = state in near
         ink = int(_HEAT[int(ENTROPY[state] * len(_HEAT))]) | 0x404040 if is_here else LABEL
         words = f"{'◂' if is_here else '┤'} {labels[is_wide]}"
         canvas.write(glass.right, y, words, ink, URGENT | BOLD * is_here)
-    if entropy is not None:
-        step = int(scene.shimmer % (100 * math.tau) * _STEPS_PER_S)
-        glyphs, inks, glow = _threads(glass.width, glass.height, 2 * round(entropy * 50), step)
-        canvas.stamp(glass, glyphs, inks)
-        canvas.paper[glass.cells] += glow
 
 
 @lru_cache(maxsize=2)
-def _threads(
-    width: int, height: int, percent: int, step: int
-) -> tuple[NDArray[np.uint32], Colours, Colours]:
+def _threads(glass: Rect, stride: int, percent: int, step: int) -> tuple[Marks, Colours]:
+    _, _, width, height = glass
     time, dots, count = step / _STEPS_PER_S, height * 4, max(width * 2 // 3, 2)
     level = percent / 100
     level = min(level * (1 + 0.03 * math.sin(2.2 * time) + 0.02 * level * math.sin(5.1 * time)), 1)
@@ -112,11 +122,14 @@ def _threads(
     x = across * (width * 2 - 0.01)
     glyphs, lit = braille.scatter(x.ravel(), y.ravel(), light.ravel(), width, height)
     rows: Floats = 1 - (np.arange(height, dtype=np.float32)[:, None] + 0.5) / height
-    return glyphs, pick(_HEAT, lit), scaled(pick(_HEAT, rows), 0.2) * (rows <= level)
+    return marks_of(glass, stride, glyphs, lit, len(_HEAT)), scaled(pick(_HEAT, rows), 0.2) * (
+        rows <= level
+    )
 
 
-def latest_texts(knowledge: Knowledge) -> tuple[str, ...]:
-    entries = list(knowledge.entries.values())[-_ENTRIES:]
+@lru_cache(maxsize=2)
+def latest_texts(knowledge: Same[Knowledge]) -> tuple[str, ...]:
+    entries = list(knowledge.value.entries.values())[-_ENTRIES:]
     return tuple(entry.text for entry in sorted(entries, key=lambda one: one.id) if entry.text)
 
 
@@ -133,20 +146,36 @@ def _spliced(one: str, other: str) -> Run:
 def _draw_bleeding(
     canvas: Canvas, scene: Scene, area: Rect, texts: tuple[str, ...], share: float
 ) -> None:
-    time, count = scene.time * scene.moves, min(_RIBBONS, area.height // 4)
-    for index in range(round(count * share) if texts else 0):
+    time, count = moment_of(scene, Turn.AIR).time or 0.0, min(_RIBBONS, area.height // 4)
+    if texts and (shown := round(count * share)):
+        cells, run, inks = _ribbons(area, canvas.width, scene.golem, texts, (shown, count), time)
+        free = (canvas.style.take(cells) == 0).nonzero()[0]  # they pass behind the eyes, and data
+        glyph, ink, _, style = canvas.planes.reshape(4, -1)
+        cells = cells.take(free)
+        glyph[cells], ink[cells], style[cells] = run.codes.take(free), inks.take(free), ITALIC
+        adopt(canvas, run)
+
+
+@lru_cache(maxsize=2)
+def _ribbons(
+    area: Rect, width: int, golem: str, texts: tuple[str, ...], some: tuple[int, int], time: float
+) -> tuple[Indices, Run, Colours]:
+    """Their cells, glyphs and inks, end to end. `some` is how many show, and of how many."""
+    cells, codes, hues, runs = list[int](), list[Codes](), list[int](), list[Run]()
+    for index in range(some[0]):
         lap, along = divmod(time / (9 + index) + 0.37 * index + 0.4, 1)
-        one = int(unit_noise(seed_of(scene.golem) + index, int(lap)) * len(texts))
+        one = int(unit_noise(seed_of(golem) + index, int(lap)) * len(texts))
         run = _spliced(texts[one], texts[(one + 1 + index % max(len(texts) - 1, 1)) % len(texts)])
         along = along if index % 2 else 1 - along
         x = round(along * (area.width + len(run.codes))) - len(run.codes)
-        start, y = max(-x, 0), area.y + (2 * index + 1) * area.height // (2 * count)
-        codes = run.codes[start : max(area.width - x, 0)]
-        cells = canvas.planes[:, y, area.x + x + start : area.x + x + start + len(codes)]
-        before = cells.copy()
-        canvas.place(area.x + x + start, y, Run(codes, run.clusters, run.has_wide), 0, ITALIC)
-        cells[1] = _PRISM.take(np.arange(len(codes)) + start + 7 * index, mode="wrap")
-        np.copyto(cells, before, where=before[3] != 0)  # it passes behind the eyes, and data
+        start, y = max(-x, 0), area.y + (2 * index + 1) * area.height // (2 * some[1])
+        codes.append(run.codes[start : max(area.width - x, 0)])
+        first, hue, length = y * width + area.x + x + start, start + 7 * index, len(codes[-1])
+        cells += range(first, first + length)
+        hues += range(hue, hue + length)
+        runs.append(run)
+    inks = _PRISM.take(np.array(hues, np.intp), mode="wrap")
+    return np.array(cells, np.intp), joined(np.concatenate(codes), runs), inks
 
 
 def distort(canvas: Canvas, scene: Scene) -> None:

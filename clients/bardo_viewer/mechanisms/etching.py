@@ -48,7 +48,7 @@ class Plate:
 
     def etched(self) -> Etching:
         x, y, light, hue = np.concatenate(self._parts or [np.zeros((4, 0), np.float32)], axis=1)
-        level = (np.clip(light, 0, 0.99) * _LEVELS).astype(np.uint16)
+        level = (np.minimum(np.maximum(light, 0), 0.99) * _LEVELS).astype(np.uint16)
         # So a cell takes its brightest dot's hue.
         shade = (level * _MOST_HUES + hue.astype(np.uint16)) * (level > 0)
         bits, shades = braille.gather(x, y, shade, self.area.width, self.area.height)

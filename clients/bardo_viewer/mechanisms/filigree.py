@@ -1,4 +1,4 @@
-"""Fine work in several colours: dots for line and motion, and lamps in the paper behind them."""
+"""What the fine work of the Mind and the Grimoire shares: its moment, its shapes, its words."""
 
 import math
 from functools import lru_cache
@@ -10,16 +10,13 @@ from bardo_proto.atlas.episode import Episode
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.turns import Turn, step_of
-from bardo_viewer.mechanisms.etching import WHITE, Plate, add_pool, imprint, living
+from bardo_viewer.mechanisms.etching import add_pool, living
 from bardo_viewer.paint.canvas import URGENT, Canvas, Rect
 from bardo_viewer.paint.typeset import shorten, typeset
 
 # Older than any animation, and small enough to do sums with.
 LONG_AGO_S = 1e6
 _STEPS_PER_S = 20
-
-
-__all__ = ["WHITE", "living"]
 
 
 class Moment(NamedTuple):
@@ -57,18 +54,6 @@ def lettering_of(scene: Scene) -> Lettering:
     return Lettering(
         scene.view.pick, scene.is_stale, tones.void, tones.plain, tones.text, tones.speech
     )
-
-
-class Dots(Plate):
-    """A plate for one frame alone."""
-
-    def __init__(self, scene: Scene, area: Rect, hues: tuple[int, ...]) -> None:
-        super().__init__(area)
-        self._scene, self._hues = scene, hues
-
-    def draw(self, canvas: Canvas) -> None:
-        if not self.area.empty:
-            imprint(canvas, self._scene, self.area, self._hues, self.etched())
 
 
 def shine(
@@ -113,11 +98,6 @@ def left_of(scene: Scene, episode: Episode) -> float:
     """Without motion, nothing is on its way out."""
     has_end = episode.until and scene.moves and not scene.is_stale
     return (episode.until or 0) - scene.time if has_end else LONG_AGO_S
-
-
-def smooth(value: float, start: float = 0.0, end: float = 1.0) -> float:
-    share = min(max((value - start) / (end - start), 0.0), 1.0)
-    return share * share * (3 - 2 * share)
 
 
 def in_turn(times: list[float], gap_s: float) -> list[float]:

@@ -1,23 +1,27 @@
 """Flow: a still body in an orrery. Overwhelmed, that flies apart; bored, it runs down."""
 
 import math
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from bardo_viewer.body.keeping import coarse
+from bardo_viewer.body.keeping import Turn, coarse
 from bardo_viewer.body.noise import Floats, lots
 from bardo_viewer.body.palette import ASH, BONE, DREAM, DREAM_LIT, LABEL, MARKER_COLOURS
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.turns import step_of
+from bardo_viewer.mechanisms.filigree import moment_of
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
-from bardo_viewer.mechanisms.surround import circle_in, passed, stamp_behind, toward
+from bardo_viewer.mechanisms.radiance import smooth
+from bardo_viewer.mechanisms.surround import circle_in, draw_behind, toward
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import BOLD, Canvas, Rect
 from bardo_viewer.paint.canvas import BONE as FIRM
-from bardo_viewer.paint.colour import Colours, mix, pick, ramp
+from bardo_viewer.paint.colour import Colours, mix, ramp
+from bardo_viewer.paint.layers import Marks, marks_of
 
 SETTLES_S, SCATTERS_S, HALTS_S, _OUTRO_S = 2.0, 2.5, 3.0, 8.0
 # As shares of the largest circle that fits. The last is the decision ring.
@@ -27,7 +31,7 @@ _RADII = _FIRST_ORBIT + _SPACING * np.arange(_ORBITS, dtype=np.float32)
 _RATES, _CYCLE_S = np.array([6, 5, 4, 3, 8], np.float32) / 40, 40.0
 _COMETS = np.array([[3], [2], [3], [2], [1]], np.float32)
 _STATIONS = ("observe", "retrieve", "analyze", "decide", "execute")
-_STEPS_PER_S, _OFF_THE_BEAT = 20, 0.83
+_SHADES = 10
 
 
 class _Course(NamedTuple):
@@ -43,23 +47,21 @@ class _Course(NamedTuple):
 def _course(scene: Scene) -> _Course:
     if (flow := scene.episode("flow")) is None:
         return _Course(0, 0, 0)
-    now = max(
-        scene.time - (scene.time * _STEPS_PER_S + _OFF_THE_BEAT) % 1 / _STEPS_PER_S, flow.since
-    )
-    now = round(now, 3)
+    then = moment_of(scene, Turn.AIR).time
+    now = max(scene.time if then is None else then, flow.since)
     ended = now if flow.until is None else min(flow.until, now)
     run_s, after_s = max(ended - flow.since, 0), now - ended
     if not scene.moves:
         return _Course(1, 1, 0) if flow.holds_at(scene.time) else _Course(0, 0, 0)
     # One whose end alone was heard had long since settled.
-    settled = 1.0 if flow.until == flow.since else passed(run_s, 0, SETTLES_S)
+    settled = 1.0 if flow.until == flow.since else smooth(run_s, 0, SETTLES_S)
     if flow.ending == "bored":
-        left = settled * (1 - passed(after_s, _OUTRO_S - 2, _OUTRO_S))
+        left = settled * (1 - smooth(after_s, _OUTRO_S - 2, _OUTRO_S))
         coasted_s = HALTS_S / 3 * (1 - max(1 - after_s / HALTS_S, 0) ** 3)
-        return _Course(left, left, run_s + coasted_s, torpor=passed(after_s, 0, HALTS_S))
-    left = settled * (1 - passed(after_s, 0.3, SCATTERS_S))
+        return _Course(left, left, run_s + coasted_s, torpor=smooth(after_s, 0, HALTS_S))
+    left = settled * (1 - smooth(after_s, 0.3, SCATTERS_S))
     burst = (1 - math.exp(-1.6 * after_s)) * (flow.ending == "overwhelmed")
-    return _Course(settled * (1 - passed(after_s, 0, 0.6)), left, run_s + after_s, burst)
+    return _Course(settled * (1 - smooth(after_s, 0, 0.6)), left, run_s + after_s, burst)
 
 
 def bend(scene: Scene) -> None:
@@ -73,14 +75,27 @@ def bend(scene: Scene) -> None:
     posture["manner"] = toward(manner, torpor, squat=1.35, sink=1.1, bloom=0)
     scene.bearing.eye_scale = 1 - 0.25 * poise
     if scene.moves and (flow.until is None or (flow.ending == "bored" and poise > 0.5)):
-        slowed = 1 - max(1 - (scene.time - flow.since) / SETTLES_S, 0) ** 2
-        posture["shimmer"] = flow.levels.get("shimmer", 0.0) + SETTLES_S / 2 * slowed
+        shimmer = flow.levels.get("shimmer", 0.0)
+        posture["clock"] = lambda time: shimmer + _coasted_s(time - flow.since)
         posture["beats"] = None
         scene.bearing.may_blink = False
     scene.bearing.lids = 0.6 * torpor
     # Overwhelmed, the body itself is shaken loose for a moment.
     scene.bearing.dissolution = 0.9 * course.scatter * (1 - course.scatter) * course.presence
-    scene.bearing.steer = lambda x, y: _steered(area, course, x, y)
+    scene.bearing.steer = _Gravity(area, course)
+
+
+def _coasted_s(age_s: float) -> float:
+    return SETTLES_S / 2 * (1 - max(1 - age_s / SETTLES_S, 0) ** 2)
+
+
+@dataclass(frozen=True)
+class _Gravity:
+    area: Rect
+    course: _Course
+
+    def __call__(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        return _steered(self.area, self.course, x, y)
 
 
 def _steered(area: Rect, course: _Course, x: Floats, y: Floats) -> tuple[Floats, Floats]:
@@ -110,14 +125,14 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     if not course.presence or area.height < 6:
         return
     # It breathes at half the heart's pace.
-    deep = 1 + 0.12 * coarse(math.cos(math.pi * (scene.beats or 0.0)), 2)
-    stamp_behind(canvas, area, *_orrery(area, course, deep * (1 - 0.45 * course.torpor)))
+    deep = 1 + 0.12 * coarse(math.cos(math.pi * (step_of(scene, Turn.AIR).beats or 0.0)), 2)
+    draw_behind(canvas, *_orrery(area, canvas.width, course, deep * (1 - 0.45 * course.torpor)))
     if course.presence > 0.5 and not course.scatter:
         _draw_stations(canvas, scene, area, float(_RATES[-1]) * course.run_s, course.torpor)
 
 
 @lru_cache(maxsize=2)
-def _orrery(area: Rect, course: _Course, deep: float) -> tuple[NDArray[np.uint32], Colours]:
+def _orrery(area: Rect, width: int, course: _Course, deep: float) -> tuple[Marks, Colours]:
     circle, run_s = circle_in(area), course.run_s % _CYCLE_S
     turn, across, down, (speed, swerve, weight, _, _) = _orbits(int(circle.radius * 6))
     behind = ((_RATES * run_s)[:, None] - turn) * _COMETS
@@ -136,7 +151,8 @@ def _orrery(area: Rect, course: _Course, deep: float) -> tuple[NDArray[np.uint32
     torpor, alarm = coarse(course.torpor, 5), coarse(course.scatter, 5)
     head = mix(mix(0xE8F4F0, ASH, torpor), MARKER_COLOURS["negative"], 3 * alarm)
     tint = mix(mix(0x68B8C0, 0x585460, torpor), head, alarm)
-    return glyphs, pick(ramp([DREAM, mix(DREAM_LIT, tint, 0.6), tint, head], 10), lit)
+    inks = ramp([DREAM, mix(DREAM_LIT, tint, 0.6), tint, head], _SHADES)
+    return marks_of(area, width, glyphs, lit, _SHADES), inks
 
 
 def _draw_stations(canvas: Canvas, scene: Scene, area: Rect, lap: float, torpor: float) -> None:

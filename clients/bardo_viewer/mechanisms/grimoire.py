@@ -9,7 +9,8 @@ from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
 from bardo_viewer.body.words import span
-from bardo_viewer.mechanisms.filigree import Lettering, caption, lettering_of, living
+from bardo_viewer.mechanisms.etching import living
+from bardo_viewer.mechanisms.filigree import Lettering, caption, lettering_of
 from bardo_viewer.mechanisms.jamais_vu import covers_all, is_showing
 from bardo_viewer.mechanisms.listing import line_of, text_of
 from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank, draw_waiting, explaining

@@ -15,17 +15,10 @@ from bardo_viewer.body.palette import DREAM_LIT, LABEL, WARNING
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
-from bardo_viewer.mechanisms.filigree import (
-    WHITE,
-    age_of,
-    caption,
-    clock_of,
-    left_of,
-    moment_of,
-    shine,
-    smooth,
-)
+from bardo_viewer.mechanisms.etching import WHITE
+from bardo_viewer.mechanisms.filigree import age_of, caption, clock_of, left_of, moment_of, shine
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
+from bardo_viewer.mechanisms.radiance import smooth
 from bardo_viewer.mechanisms.seal import KINDS, draw_seal
 from bardo_viewer.paint.canvas import BOLD, SPACE, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import mix, pick, ramp

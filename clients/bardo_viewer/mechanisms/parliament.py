@@ -11,13 +11,9 @@ from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import draw_lines, fitted, spoken_share
 from bardo_viewer.mechanisms.chamber import RED, draw_chamber
 from bardo_viewer.mechanisms.debate import Debate, debate_at
+from bardo_viewer.mechanisms.etching import living
 from bardo_viewer.mechanisms.faculties import above_verdicts, hue_of
-from bardo_viewer.mechanisms.filigree import (
-    Lettering,
-    caption,
-    lettering_of,
-    living,
-)
+from bardo_viewer.mechanisms.filigree import Lettering, caption, lettering_of
 from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank, draw_waiting, explaining
 from bardo_viewer.paint.canvas import BOLD, REVERSE, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import mix

@@ -14,9 +14,9 @@ from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.turns import Turn, step_of
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
-from bardo_viewer.mechanisms.surround import circle_in, edge_fade, shine
+from bardo_viewer.mechanisms.surround import circle_in, draw_behind, edge_fade, shine
 from bardo_viewer.paint import braille
-from bardo_viewer.paint.canvas import KEPT, SPACE, URGENT, Canvas, Rect
+from bardo_viewer.paint.canvas import KEPT, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
 from bardo_viewer.paint.layers import Marks, marks_of
 
@@ -59,14 +59,12 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
         return
     # A bare figure has an even corona.
     known = seen.tenor.phi_parts or dict.fromkeys(PHI_PARTS, level)
-    time = int(step_of(scene, Turn.WATER).shimmer % 700 * _STEPS_PER_S) / _STEPS_PER_S
+    time = int(step_of(scene, Turn.AIR).shimmer % 700 * _STEPS_PER_S) / _STEPS_PER_S
     shown = coarse(level, _LEVELS)
     fineness = 6 if shown >= _KINDLES_AT else 0.1
     parts = tuple(round(known[n] * fineness) / 6 if n in known else None for n in PHI_PARTS)
-    cells, glyphs, lit = _ring(area, canvas.width, shown, parts, time)
-    free = (canvas.glyph.take(cells) == SPACE) & (canvas.style.take(cells) == 0)
-    canvas.glyph.put(cells[free], glyphs[free])
-    canvas.ink.put(cells[free], (_ASHES if scene.is_stale else _FIRE).take(lit[free], mode="clip"))
+    ring = _ring(area, canvas.width, shown, parts, time)
+    draw_behind(canvas, ring, _ASHES if scene.is_stale else _FIRE)
     if shown >= _KINDLES_AT and not scene.is_stale:
         fires = tuple(coarse(part or 0, 2) for part in parts)
         glow = _glow(area.width, area.height, coarse(level, 10), fires)

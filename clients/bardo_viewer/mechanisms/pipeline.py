@@ -22,11 +22,10 @@ from bardo_viewer.mechanisms.filigree import (
     globe,
     in_turn,
     moment_of,
-    smooth,
     spread,
 )
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank, explaining
-from bardo_viewer.mechanisms.radiance import Indices
+from bardo_viewer.mechanisms.radiance import Indices, smooth
 from bardo_viewer.paint.canvas import BOLD, URGENT, Canvas, Rect
 from bardo_viewer.paint.layers import layer
 

@@ -1,5 +1,6 @@
 """Which mechanisms a frame shows, by the four priorities."""
 
+from functools import lru_cache
 from typing import NamedTuple, cast
 
 from bardo_viewer.body.scene import Scene
@@ -36,7 +37,7 @@ def programme_of(scene: Scene) -> Programme:
 def _chosen(scene: Scene) -> Programme:
     if scene.snapshot is None or scene.zones.content.empty:
         return Programme()
-    showing = [one for one in MECHANISMS.values() if _shows(one, scene)]
+    showing = [one for one in _possible(scene.view.place, scene.distorts) if _shows(one, scene)]
     # What an episode brings on displaces what is always there.
     mains = (one for one in showing if one.placement != "over")
     main = min(mains, key=lambda one: (one.episode is None, one.rank), default=None)
@@ -48,6 +49,7 @@ def _chosen(scene: Scene) -> Programme:
     return Programme(main, tuple(sorted(overlays, key=_rank, reverse=True)))
 
 
+@lru_cache(maxsize=8)
 def views_of(screen: str) -> list[str]:
     views = (one for one in MECHANISMS.values() if one.placement == "view")
     return [one.name for one in views if one.places == (screen,)]
@@ -57,12 +59,19 @@ def _rank(mechanism: Mechanism) -> Rank:
     return mechanism.rank
 
 
+@lru_cache(maxsize=8)
+def _possible(place: str, distorts: bool) -> list[Mechanism]:
+    def belongs(one: Mechanism) -> bool:
+        if one.placement == "view":
+            return place == one.name
+        return distorts if one.places is None else place in one.places
+
+    return [*filter(belongs, MECHANISMS.values())]
+
+
 def _shows(mechanism: Mechanism, scene: Scene) -> bool:
-    place = scene.view.place
     if mechanism.placement == "view":
-        return place == mechanism.name
-    if not (scene.distorts if mechanism.places is None else place in mechanism.places):
-        return False
+        return True
     if mechanism.episode:
         episode = scene.episode(mechanism.episode)
         if episode is None or scene.view.skipped.get(mechanism.episode) == episode.since:

@@ -4,7 +4,7 @@ A field of dots is kept as (rows, columns, 8), in the order of braille's bits. S
 bytes is one comparison and one `packbits` away from its glyphs.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -103,8 +103,9 @@ def fading(void: int, colour: int, most: float = 1.0, steps: int = 24) -> Colour
     return ramp([void, mix(void, colour, round(most, 2))], steps)
 
 
-def smooth(share: float) -> float:
-    share = min(max(share, 0.0), 1.0)
+def smooth(value: float, start: float = 0.0, end: float = 1.0) -> float:
+    """How far a value has come from one to the other, eased."""
+    share = min(max((value - start) / (end - start), 0.0), 1.0)
     return share * share * (3 - 2 * share)
 
 
@@ -116,6 +117,12 @@ def sky(scene: Scene) -> Rect:
 def last_row(scene: Scene) -> int:
     """For words: below it, a marker would be drawn over them."""
     return scene.zones.gut.y - 1
+
+
+def joined(codes: Codes, runs: Sequence[Run]) -> Run:
+    """Codes that were taken from several runs, as one."""
+    clusters = {code: text for run in runs for code, text in run.clusters.items()}
+    return Run(codes, clusters, any(run.has_wide for run in runs))
 
 
 def adopt(canvas: Canvas, run: Run) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bardo_proto.atlas.tenor import PATTERNS
-from bardo_viewer.body.keeping import coarse
+from bardo_viewer.body.keeping import Turn, coarse
 from bardo_viewer.body.noise import Floats, hashed
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.mechanisms.filigree import moment_of
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
 from bardo_viewer.mechanisms.surround import edge_fade, packed, unpacked
 from bardo_viewer.paint.colour import Colours, graded, mix
@@ -129,25 +131,39 @@ def bend(scene: Scene) -> None:
         worn["plain"] = 1 - sum(worn.values())
     # On the log's own clock, which arousal cannot hurry past three flashes a second.
     rate = max(_SKINS[name].steps_per_s for name in worn)
-    time = int(seen.time % 10_000 * rate + _OFF_THE_BEAT) / rate * scene.moves
+    # It changes as the dots do, so that they are coloured once for both.
+    then = moment_of(scene, Turn.BODY).time or 0.0
+    time = int(then % 10_000 * rate + _OFF_THE_BEAT) / rate * scene.moves
     dress, own = _Dress(tuple(worn.items()), round(seen.tenor.fading, 1), time), scene.tones.accent
     pulse = round(0.85 + 0.15 * math.cos(4 * time), 1) if "danger" in worn else 1.0
-
-    def skin(across: Floats, down: Floats, light: Floats) -> Colours:
-        level = np.minimum(light * (_LIGHTS * pulse), _LIGHTS - 1).astype(np.intp)
-        level += _hues(dress, _Grid.of(across, down))
-        return np.asarray(_tables(own, dress.fading)[0].take(level))
-
-    scene.bearing.skin = skin
+    scene.bearing.skin = _Skin(dress, own, pulse)
     # A body that is still gathering from dust has no mantle yet, nor has one that is dissolving.
     formed = 1.0 if seen.age_s is None or not scene.moves else min(seen.age_s / 7, 1) ** 4
-
-    def sheen(across: Floats, down: Floats) -> Colours:
-        strength = round(pulse * formed * max(1 - 2 * scene.bearing.dissolution, 0), 1)
-        return _sheen(dress, _Grid.of(across, down), own, strength)
-
     if worn.keys() != {"plain"}:
-        scene.bearing.sheen = sheen
+        scene.bearing.sheen = _Mantle(dress, own, pulse * formed)
+
+
+@dataclass(frozen=True)
+class _Skin:
+    dress: _Dress
+    own: int
+    pulse: float
+
+    def __call__(self, across: Floats, down: Floats, light: Floats) -> Colours:
+        level = np.minimum(light * (_LIGHTS * self.pulse), _LIGHTS - 1).astype(np.intp)
+        level += _hues(self.dress, _Grid.of(across, down))
+        return np.asarray(_tables(self.own, self.dress.fading)[0].take(level))
+
+
+@dataclass(frozen=True)
+class _Mantle:
+    dress: _Dress
+    own: int
+    strength: float
+
+    def __call__(self, across: Floats, down: Floats, dissolution: float) -> Colours:
+        strength = round(self.strength * max(1 - 2 * dissolution, 0), 1)
+        return _sheen(self.dress, _Grid.of(across, down), self.own, strength)
 
 
 @lru_cache(maxsize=2)

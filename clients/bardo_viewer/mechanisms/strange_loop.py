@@ -17,20 +17,19 @@ from bardo_viewer.body.noise import lots
 from bardo_viewer.body.palette import BONE, DREAM_LIT, LABEL, Tones
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.mechanisms.etching import Etching, Plate, imprint
+from bardo_viewer.mechanisms.etching import WHITE, Etching, Plate, imprint
 from bardo_viewer.mechanisms.faculties import above_verdicts
 from bardo_viewer.mechanisms.filigree import (
-    WHITE,
     Moment,
     age_of,
     caption,
     clock_of,
     left_of,
     moment_of,
-    smooth,
     spread,
 )
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank, explaining
+from bardo_viewer.mechanisms.radiance import smooth
 from bardo_viewer.mechanisms.staircase import STAIRS, Staircase, staircase
 from bardo_viewer.paint.canvas import BOLD, ITALIC, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp

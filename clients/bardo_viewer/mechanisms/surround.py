@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from bardo_viewer.body.keeping import coarse
 from bardo_viewer.body.manner import Manner
 from bardo_viewer.body.noise import Floats
-from bardo_viewer.mechanisms.radiance import smooth
 from bardo_viewer.paint.canvas import SPACE, Canvas, Rect
 from bardo_viewer.paint.colour import Colours
+from bardo_viewer.paint.layers import Marks
 
 
 class Circle(NamedTuple):
@@ -26,11 +26,6 @@ def circle_in(area: Rect) -> Circle:
     return Circle(
         area.width // 2 * 2 + 1, area.height * 2, max(min(area.width, area.height * 2), 1)
     )
-
-
-def passed(value: float, start: float, end: float) -> float:
-    """How far a value has come from one to the other, eased."""
-    return smooth((value - start) / (end - start))
 
 
 def toward(manner: Manner, share: float, **wanted: float) -> Manner:
@@ -48,7 +43,17 @@ def edge_fade(width: int, height: int) -> Floats:
 
 def stamp_behind(canvas: Canvas, area: Rect, glyphs: NDArray[np.uint32], ink: Colours) -> None:
     is_free = (canvas.glyph[area.cells] == SPACE) & (canvas.style[area.cells] == 0)
-    canvas.stamp(area, glyphs * is_free, ink)
+    is_free &= glyphs != 0
+    np.copyto(canvas.glyph[area.cells], glyphs, where=is_free)
+    np.copyto(canvas.ink[area.cells], ink, where=is_free)
+
+
+def draw_behind(canvas: Canvas, marks: Marks, inks: Colours) -> None:
+    taken = canvas.glyph.take(marks.cells) ^ SPACE | canvas.style.take(marks.cells)
+    free = (taken == 0).nonzero()[0]
+    Marks(marks.cells.take(free), marks.glyphs.take(free), marks.levels.take(free)).draw(
+        canvas, inks
+    )
 
 
 def shine(canvas: Canvas, area: Rect, light: Colours) -> None:

@@ -181,8 +181,7 @@ def _tape(held: Same[tuple[Inscription, ...]], picked: str | None) -> _Tape:
     owners[np.argmax(claims, axis=1)[::-1]] = np.arange(len(found))[::-1]  # each has its best
     codes: Codes = np.array([run.codes for run in runs]).take(owners, axis=0).ravel()
     hues = [_PICKED if key_of(one) == picked else _HUE_OF.get(one.source, _OTHER) for one in found]
-    clusters = {code: text for run in runs for code, text in run.clusters.items()}
-    run = Run(codes, clusters, any(run.has_wide for run in runs))
+    run = radiance.joined(codes, runs)
     return _Tape(run, np.repeat(np.take(hues, owners) * _SHADES, _SLOT_CELLS))
 
 
@@ -257,7 +256,7 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
 
 def _wave(shimmer: float) -> Floats:
     """Bands of light come out of the far end, where it is brightest, and die at the mouth."""
-    return 0.5 + 0.5 * np.cos(_BANDS - np.float32(shimmer * 1.5 % (2 * np.pi)))
+    return np.asarray(0.5 + 0.5 * np.cos(_BANDS - np.float32(shimmer * 1.5 % (2 * np.pi))))
 
 
 @lru_cache(maxsize=2)

@@ -13,7 +13,7 @@ from bardo_viewer.body.palette import LABEL
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
-from bardo_viewer.mechanisms.etching import Etching, Plate, imprint
+from bardo_viewer.mechanisms.etching import Etching, Plate, imprint, living
 from bardo_viewer.mechanisms.faculties import hue_of
 from bardo_viewer.mechanisms.filigree import (
     Lettering,
@@ -24,12 +24,11 @@ from bardo_viewer.mechanisms.filigree import (
     globe,
     in_turn,
     lettering_of,
-    living,
     moment_of,
-    smooth,
     spread,
 )
 from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank, draw_waiting, explaining
+from bardo_viewer.mechanisms.radiance import smooth
 from bardo_viewer.paint.canvas import BOLD, REVERSE, URGENT, Canvas, Rect
 from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.typeset import shorten, width_of

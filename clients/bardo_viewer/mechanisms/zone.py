@@ -1,22 +1,26 @@
 """The Zone: the edges swim, things are not quite where they were, and the body feels its way."""
 
 import math
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bardo_proto.noise import seed_of, unit_noise
-from bardo_viewer.body.keeping import coarse
+from bardo_viewer.body.keeping import Turn, coarse
 from bardo_viewer.body.limbs import is_stirred
 from bardo_viewer.body.noise import Floats, lots
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.mechanisms.filigree import moment_of
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
-from bardo_viewer.mechanisms.surround import passed, stamp_behind, toward
+from bardo_viewer.mechanisms.radiance import smooth
+from bardo_viewer.mechanisms.surround import draw_behind, toward
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import KEPT, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, pick, ramp
+from bardo_viewer.paint.layers import Marks, marks_of
 
 _TURNS_S = 2.0
 # Time misbehaves for a spell, and the furniture moves once in a longer one.
@@ -33,7 +37,7 @@ def _depth(scene: Scene) -> float:
     if (zone := scene.episode("zone")) is None:
         return 0.0
     left_s = math.inf if zone.until is None else zone.until + _TURNS_S - scene.time
-    return passed(min(scene.time - zone.since, left_s), 0, _TURNS_S)
+    return smooth(min(scene.time - zone.since, left_s), 0, _TURNS_S)
 
 
 def _lot(scene: Scene, purpose: str, every_s: float) -> float:
@@ -57,29 +61,38 @@ def bend(scene: Scene) -> None:
         }
         scene.override(zones=zones._replace(chest=moved["chest"], history=moved["history"]))
     # It makes itself small, edges forward, and starts back.
-    edging = scene.time % _PROBES_EVERY_S / _PROBES_EVERY_S * scene.moves
-    nerve = passed(edging, 0.25, 0.85) - passed(edging, 0.88, 1)
+    edging = (moment_of(scene, Turn.BODY).time or 0.0) % _PROBES_EVERY_S / _PROBES_EVERY_S
+    nerve = smooth(edging, 0.25, 0.85) - smooth(edging, 0.88, 1)
     nerve = coarse(nerve, 8)
     wary = {"size": 0.74 + 0.08 * nerve, "sink": 0.55 - 0.4 * nerve, "spread": 0.3 + 0.5 * nerve}
     bearing.posture["manner"] = toward(scene.manner, depth, sway=0.3, **wary)
     bearing.eye_scale = 1 - 0.15 * depth
     if not scene.moves or depth < 0.5:
         return
-    pace = _PACES[int(_lot(scene, "pace", _SPELL_S) * len(_PACES))]
-    # It snaps back to the true time as each spell ends.
-    spells, elapsed_s = divmod(scene.time, _SPELL_S)
-    bearing.posture["shimmer"] = spells * _SPELL_S + pace * coarse(elapsed_s, 15)
-    spell, golem, area = int(scene.time / _SPELL_S * 2), scene.golem, zones.content
+    golem = scene.golem
+    bearing.posture["clock"] = lambda time: _warped(golem, time)
+    bearing.steer = _Teleport(golem, int(scene.time / _SPELL_S * 2), zones.content)
 
-    def teleport(x: Floats, y: Floats) -> tuple[Floats, Floats]:
-        chosen, to_x, to_y, _, _ = lots(golem + "zone", 1 << len(x).bit_length(), spell)[
-            :, : len(x)
-        ]
+
+def _warped(golem: str, time: float) -> float:
+    """It snaps back to the true time as each spell ends."""
+    spells, elapsed_s = divmod(time, _SPELL_S)
+    pace = _PACES[int(unit_noise(seed_of(golem + "pace"), int(spells)) * len(_PACES))]
+    return spells * _SPELL_S + pace * elapsed_s
+
+
+@dataclass(frozen=True)
+class _Teleport:
+    golem: str
+    spell: int
+    area: Rect
+
+    def __call__(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        drawn = lots(self.golem + "zone", 1 << len(x).bit_length(), self.spell)
+        (chosen, to_x, to_y), area = drawn[:3, : len(x)], self.area
         gone = chosen < _TELEPORTED
         far_x, far_y = x + (to_x - 0.5) * area.width / 4, y + (to_y - 0.5) * area.height / 2
         return np.where(gone, far_x, x), np.where(gone, far_y, y)
-
-    bearing.steer = teleport
 
 
 def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
@@ -87,14 +100,14 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     area, depth = scene.zones.spectre, _depth(scene)
     if scene.view.place != "hearth" or area.height < 8 or not scene.moves:
         return
-    throw, age = divmod(int(scene.time * 15) / 15 / _PROBES_EVERY_S, 1)
+    throw, age = divmod((moment_of(scene, Turn.WATER).time or 0.0) / _PROBES_EVERY_S, 1)
     aim = unit_noise(seed_of(scene.golem + "aim"), int(throw))
-    glyphs, lit = _probe(area, 1 if throw % 2 else -1, aim, age)
-    stamp_behind(canvas, area, glyphs, pick(_WATER, lit * depth))
+    probe = _probe(area, canvas.width, 1 if throw % 2 else -1, aim, age, coarse(depth, 16))
+    draw_behind(canvas, probe, _WATER)
 
 
 @lru_cache(maxsize=1)
-def _probe(area: Rect, side: int, aim: float, age: float) -> tuple[NDArray[np.uint32], Floats]:
+def _probe(area: Rect, width: int, side: int, aim: float, age: float, depth: float) -> Marks:
     to_x, to_y = area.width * (1 + side * (0.5 + 0.2 * aim)), area.height * (3.1 + 0.4 * aim)
     along = np.linspace(0, 1, 160, dtype=np.float32)
     if age < 0.3:
@@ -107,7 +120,8 @@ def _probe(area: Rect, side: int, aim: float, age: float) -> tuple[NDArray[np.ui
         reach = np.maximum(spread, 0) ** 0.7 * area.width * 0.42
         x, y = to_x + reach * np.cos(math.tau * along), to_y + reach * np.sin(math.tau * along) / 3
         light = (spread > 0) * (1 - age) * 1.3 * (1 - spread) + 0 * along
-    return braille.scatter(x.ravel(), y.ravel(), light.ravel(), area.width, area.height)
+    glyphs, lit = braille.scatter(x.ravel(), y.ravel(), light.ravel(), area.width, area.height)
+    return marks_of(area, width, glyphs, lit * depth, len(_WATER))
 
 
 @lru_cache(maxsize=2)

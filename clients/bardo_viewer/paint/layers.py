@@ -20,11 +20,16 @@ def layer(draw: Callable[Concatenate[Canvas, _P], None]) -> Callable[Concatenate
 
     @lru_cache(maxsize=_KEPT)
     def record(width: int, height: int, *args: Any, **named: Any) -> tuple[Any, ...]:
-        sheet = Canvas(width, height)
-        sheet.planes.fill(_UNTOUCHED)
+        spare = _spare_sheets(width, height)
+        sheet = spare.pop() if spare else _blank(width, height)
+        sheet.clusters, sheet.wide_codes, sheet.hotspots = {}, set(), []
         draw(sheet, *args, **named)
-        places = (sheet.planes.ravel() != _UNTOUCHED).nonzero()[0]
-        return places, sheet.planes.take(places), sheet.clusters, sheet.wide_codes, sheet.hotspots
+        planes = sheet.planes.ravel()
+        places = (planes != _UNTOUCHED).nonzero()[0]
+        drawn = places, planes.take(places), sheet.clusters, sheet.wide_codes, sheet.hotspots
+        planes[places] = _UNTOUCHED
+        spare.append(sheet)
+        return drawn
 
     def lay(canvas: Canvas, /, *args: Any, **named: Any) -> None:
         places, values, clusters, wide, spots = record(canvas.width, canvas.height, *args, **named)
@@ -37,6 +42,18 @@ def layer(draw: Callable[Concatenate[Canvas, _P], None]) -> Callable[Concatenate
     return lay
 
 
+@lru_cache(maxsize=2)
+def _spare_sheets(width: int, height: int) -> list[Canvas]:
+    """Wiping what was drawn is much quicker than making a new one."""
+    return []
+
+
+def _blank(width: int, height: int) -> Canvas:
+    sheet = Canvas(width, height)
+    sheet.planes.fill(_UNTOUCHED)
+    return sheet
+
+
 class Marks(NamedTuple):
     """Glyphs with a level of light in place of an ink, so that they outlast a change of colour."""
 
@@ -45,8 +62,8 @@ class Marks(NamedTuple):
     levels: NDArray[np.intp]
 
     def draw(self, canvas: Canvas, inks: Colours) -> None:
-        canvas.glyph.put(self.cells, self.glyphs)
-        canvas.ink.put(self.cells, inks.take(self.levels, mode="clip"))
+        canvas.glyph.ravel()[self.cells] = self.glyphs
+        canvas.ink.ravel()[self.cells] = inks.take(self.levels, mode="clip")
 
 
 NO_MARKS = Marks(np.zeros(0, np.intp), np.zeros(0, np.uint32), np.zeros(0, np.intp))

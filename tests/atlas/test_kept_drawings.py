@@ -1,0 +1,47 @@
+"""What a mechanism keeps between frames changes no picture."""
+
+import pytest
+
+from bardo_viewer.mechanisms import tunnel
+from bardo_viewer.preferences import Preferences
+from bardo_viewer.screens.compose import compose
+from bardo_viewer.stage import Stage
+from tests.atlas.showings import SHOWINGS
+from tests.atlas.support import picture
+from tests.support.frames import fetch_panels, viewer_caches
+from tests.support.logs import Life, clocks, decision, marker
+
+SIZE = 120, 40
+
+
+@pytest.fixture(scope="module")
+def caches():
+    return viewer_caches()
+
+
+@pytest.mark.parametrize("showing", SHOWINGS.values(), ids=SHOWINGS)
+def test_a_frame_is_the_same_with_every_cache_empty(showing, caches):
+    """After a seek back from later on, and while a decision waits behind its marker."""
+    at = showing.second + 0.05
+    life = showing.life((at, marker(id="x")), (at, decision("Zzyzx.", marker_id="x")), after_s=2)
+    picture(life, showing.second + 1, showing.place, size=SIZE)
+    frames = life.play(0.6, showing.second - 0.1, stage=Stage(Preferences(showing.place)))
+    for index, (now, stage) in enumerate(frames):
+        stage.heard_through = stage.snapshot.position
+        if index % 6 == 0:
+            fetch_panels(life, stage)
+        kept = compose(stage.scene(now, *SIZE))
+        if index in (2, 19, 35):
+            for cache in caches:
+                cache.cache_clear()
+            afresh = compose(stage.scene(now, *SIZE))
+            assert (afresh.planes == kept.planes).all()
+            assert afresh.hotspots == kept.hotspots
+
+
+def test_the_tunnel_is_not_built_again_as_the_margins_close():
+    life = Life((0, clocks(1, 1, 1)), (10, clocks(0.6, 1, 1)), (20, clocks(0.35, 1, 1)))
+    tunnel._shaft.cache_clear()
+    frames = [picture(life, second, "tunnel").text() for second in (9, 19, 29)]
+    assert len({frame.index("⌈") for frame in frames}) == 3
+    assert tunnel._shaft.cache_info().misses == 1
