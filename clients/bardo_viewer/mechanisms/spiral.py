@@ -23,7 +23,7 @@ GAP, OPEN_GAP = "×", "◉"
 _LOSS, _GOLD = MARKER_COLOURS["negative"], 0xF0D088
 # For each kind of stretch: its ink, and its share of the room between two turns.
 _KINDS = {
-    "carried through generations": (_GOLD, 0.56),
+    "carried down the line": (_GOLD, 0.56),
     "passed on": (ROSE, 0.4),
     "held by the living": (DREAM_LIT, 0.3),
     "fate unknown": (ASH, 0.16),
