@@ -7,6 +7,7 @@ from pathlib import Path
 from docs.make_pictures import frame
 
 FOLDER = Path(__file__).parent / "gallery"
+_WIDE = "--golem sim --size 140x44"
 # By mechanism: its scenario, the second, and the options of `bardo frame`.
 GALLERY = {
     "nagel": ("nagel", 92, "--screen nagel"),
@@ -35,6 +36,14 @@ GALLERY = {
     "capgras": ("capgras", 0, "--golem sim --at=-51.5s --screen clade"),
     "crypt": ("crypt", 0, "--golem sim --at end --screen crypt --keys down,down"),
     "spiral": ("spiral", 0, "--golem sim --at end --screen spiral --size 140x48 --keys up,up,up"),
+    "world": ("world", 0, f"{_WIDE} --at=-46s --screen world --keys down,down"),
+    "quorum": ("quorum", 0, f"{_WIDE} --at=-52.5s --screen quorum"),
+    "physarum": ("physarum", 0, f"{_WIDE} --at=-35s --screen physarum"),
+    "murmuration": ("murmuration", 0, f"{_WIDE} --at=-49s --screen world"),
+    "bioluminescence": ("bioluminescence", 0, f"{_WIDE} --at=-49s --screen world"),
+    "bleaching": ("bleaching", 0, f"{_WIDE} --at=-1s --screen world"),
+    "scale-shift": ("scale-shift", 0, f"{_WIDE} --at=-44s --screen world --keys=-"),
+    "pareidolia": ("pareidolia", 0, f"{_WIDE} --at=-30s --screen world"),
 }  # fmt: skip
 
 

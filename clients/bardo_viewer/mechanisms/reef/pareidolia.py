@@ -39,7 +39,7 @@ def _draw(canvas: Canvas, scene: Scene, _: Particles) -> None:
     if not (area := plan_of(scene.zones.content).sea).empty:
         noise = static(area.width, area.height, int(scene.time / _STEP_S) * scene.moves)
         is_empty = (canvas.glyph[area.cells] == SPACE) & (canvas.style[area.cells] == 0)
-        ink = mix(scene.tones.void, LABEL, 0.15 + 0.3 * coarse(_idleness(scene), 6))
+        ink = mix(scene.tones.void, LABEL, 0.2 + 0.55 * coarse(_idleness(scene), 6))
         canvas.stamp(area, noise * is_empty, ink)
 
 

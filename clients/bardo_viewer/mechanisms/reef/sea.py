@@ -38,7 +38,7 @@ def _depths(width: int, height: int, void: int, bleach: float) -> np.ndarray:
 def water(chart: Chart, area: Rect, void: int, dots: Floats, hues: Indices) -> Canvas:
     """The reef's health is the depth and the colour of this."""
     layer, count = Canvas(area.width, area.height), dots.shape[1]
-    reach = round(min(max((area.width * area.height / count) ** 0.5 / 4.5, 0.9), 4), 1)
+    reach = round(min(max((area.width * area.height / count) ** 0.5 / 4.5, 0.9), 2.6), 1)
     light = haze(area, dots, inks(0, chart.bleach, hues, _FULL), reach, 70 - 44 * chart.bleach)
     layer.paper[:] = light + _depths(area.width, area.height, void, chart.bleach)
     return layer
@@ -116,7 +116,9 @@ def _sea(chart: Chart, area: Rect, picked: int, void: int) -> Canvas:
     dots, links = in_dots(chart.places, area), chart.links
     hues = np.where(chart.nodes["life"] == DEAD, chart.moods, chart.corals)
     layer = water(chart, area, void, dots, hues)
-    draw_links(layer, area, chart, dots, void, np.arange(len(links)), 0.45)
+    # A crowd would cover them. There, a link shows as light travels along it.
+    if chart.count <= CROWD:
+        draw_links(layer, area, chart, dots, void, np.arange(len(links)), 0.45)
     if picked >= 0:
         its_own = ((links["source"] == picked) | (links["target"] == picked)).nonzero()[0]
         draw_links(layer, area, chart, dots, void, its_own, 1.0)

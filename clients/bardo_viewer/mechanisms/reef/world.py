@@ -14,7 +14,7 @@ from bardo_viewer.mechanisms.mechanism import Draw, Mechanism, Rank, draw_waitin
 from bardo_viewer.mechanisms.reef import fleet
 from bardo_viewer.mechanisms.reef.bioluminescence import RING, draw_light
 from bardo_viewer.mechanisms.reef.bleaching import condition, draw_plankton
-from bardo_viewer.mechanisms.reef.chart import DEAD, Chart, chart_of, in_dots, plan_of
+from bardo_viewer.mechanisms.reef.chart import CROWD, DEAD, Chart, chart_of, in_dots, plan_of
 from bardo_viewer.mechanisms.reef.field import AGREED, counter, draw_field, foremost, is_near
 from bardo_viewer.mechanisms.reef.islands import draw_islands
 from bardo_viewer.mechanisms.reef.lights import (
@@ -71,7 +71,8 @@ def draw_world(canvas: Canvas, scene: Scene, chart: Chart) -> None:
         draw_flock(canvas, scene, chart, flight, plan.sea)
     else:
         draw_sea(canvas, plan.sea, chart, chart.picked(scene), scene.tones.void)
-        draw_plankton(canvas, scene, chart, plan.sea)
+        if chart.count <= CROWD:
+            draw_plankton(canvas, scene, chart, plan.sea)
         _draw_signs(canvas, scene, chart, plan.sea)
         draw_light(canvas, scene, chart, plan.sea)
     if not plan.river.empty:
@@ -115,8 +116,9 @@ def _marked(chart: Chart, area: Rect) -> tuple[np.ndarray, ...]:
     world, dots = chart.world, in_dots(chart.places, area)
     worst = [node for node in world.fleet[:1] if chart.is_in_trouble(node)]
     pressed = [node for one in world.quorums if one.formed is not None for node in one.unaligned]
+    pressed = pressed[: _MOST_PRESSED * (chart.count <= CROWD)]
     dead = (chart.nodes["died"] > world.time - _SINKS_S).nonzero()[0]
-    return *(dots[:, n, None] for n in (worst, pressed[:_MOST_PRESSED], dead)), dead
+    return *(dots[:, n, None] for n in (worst, pressed, dead)), dead
 
 
 def _draw_signs(canvas: Canvas, scene: Scene, chart: Chart, area: Rect) -> None:
