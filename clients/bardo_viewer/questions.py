@@ -12,7 +12,7 @@ from bardo_viewer.channel import Channel
 from bardo_viewer.panels import Panels, Want
 
 OnReply = Callable[[Any, float], None]
-_GIVE_UP_S = 3.0
+_GIVE_UP_S, _MOST_PATIENCE_S = 3.0, 24.0
 
 
 class _Question(NamedTuple):
@@ -20,6 +20,7 @@ class _Question(NamedTuple):
     asked_at: float
     on_reply: OnReply
     takes_failure: bool
+    patience_s: float
 
 
 class Questions:
@@ -33,7 +34,12 @@ class Questions:
         self, subject: str, query: wire.AnyQuery, on_reply: OnReply, takes_failure: bool = False
     ) -> None:
         """A failure that is not taken counts as no reply, so it is not asked again at once."""
-        self._open[subject] = _Question(next(self._ids), self.now, on_reply, takes_failure)
+        # An answer that always takes longer than the wait for it would never be heard.
+        waited_s = self._open[subject].patience_s if self.is_overdue(subject) else 0.0
+        patience_s = min(max(2 * waited_s, _GIVE_UP_S), _MOST_PATIENCE_S)
+        self._open[subject] = _Question(
+            next(self._ids), self.now, on_reply, takes_failure, patience_s
+        )
         self._channel.send(replace(query, id=self._open[subject].id))
 
     def fetch(self, wants: Iterable[Want], panels: Panels) -> None:
@@ -42,7 +48,8 @@ class Questions:
             self.ask(want.panel, want.query, partial(_fill, panels, want.panel), want.takes_failure)
 
     def is_overdue(self, subject: str) -> bool:
-        return subject in self._open and self.now - self._open[subject].asked_at >= _GIVE_UP_S
+        question = self._open.get(subject)
+        return question is not None and self.now - question.asked_at >= question.patience_s
 
     def is_free(self, subject: str) -> bool:
         return subject not in self._open or self.is_overdue(subject)

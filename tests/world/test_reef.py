@@ -2,6 +2,7 @@
 
 import functools
 import re
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from bardo_viewer.controls import Controls
 from bardo_viewer.mechanisms.reef import lights, pareidolia
 from bardo_viewer.mechanisms.reef.chart import plan_of
 from bardo_viewer.preferences import Preferences
+from bardo_viewer.questions import Questions
 from bardo_viewer.stage import Stage
 from tests.support.frames import fetch_panels
 from tests.world.support import Many, born, died, sees, simulated, sync
@@ -183,3 +185,17 @@ def test_it_draws_at_any_size_and_a_moment_has_one_picture(keys):
         assert "∿" not in seen.text
     Watcher(many, 2, keys=keys, size=size)
     assert (Watcher(many, 31, keys=keys, size=size).canvas.planes == seen.canvas.planes).all()
+
+
+def test_a_world_that_is_slow_to_gather_is_heard_in_the_end():
+    sent, heard = [], []
+    channel = SimpleNamespace(
+        send=lambda query: sent.append((questions.now, query)),
+        replies=lambda: [query for at, query in sent if questions.now == at + 10],
+    )
+    questions = Questions(channel)
+    for questions.now in range(25):
+        questions.hear()
+        if questions.is_free("world") and not heard:
+            questions.ask("world", wire.GetPanel("sim", "world"), lambda _, now: heard.append(now))
+    assert heard == [19]

@@ -12,6 +12,7 @@ from bardo_viewer.mechanisms.reef.sea import draw_names, draw_nodes, water
 from bardo_viewer.paint.canvas import SPARED, Canvas, Rect
 
 _RISES_S, _SETTLES_S, _WAKE_S = 1.5, 2.0, 0.45
+_WAKE = np.linspace(1, 0, 12, dtype=np.float32)
 _BEAKS = np.array([*map(ord, "▸▾◂▴")], np.uint32)
 
 
@@ -34,8 +35,8 @@ def draw_flock(canvas: Canvas, scene: Scene, chart: Chart, flight: Murmuration, 
     dots = in_dots(places, area)
     speed = (in_dots(then, area) - in_dots(here, area)) * (aloft / flight.step_s)
     paste(canvas, area, water(chart, area, void, dots, chart.moods))
-    behind = np.linspace(1, 0, 2 if chart.count > CROWD else 12, dtype=np.float32)
-    x, y = dots[:, birds, None] - speed[..., None] * behind * (_WAKE_S * len(behind) / 12)
+    behind = _WAKE[-2:] if chart.count > CROWD else _WAKE
+    x, y = dots[:, birds, None] - speed[..., None] * behind * _WAKE_S
     hues = chart.moods[birds, None]
     sprinkle(canvas, area, x, y, inks(void, chart.bleach, hues, 0.95 - 0.75 * behind))
     is_drawn = np.ones(chart.count, bool)

@@ -48,7 +48,9 @@ def of_the_chart(draw: Callable[[Canvas, Scene, Chart], None]) -> Draw:
         area, world = scene.zones.content, scene.panel(World)
         if (chart := chart_of(scene)) and area.height >= 3:
             draw(canvas, scene, chart)
-        elif world and not chart:
+        elif world is None or not (world.position or world.expired):
+            draw_waiting(canvas, scene, area, "Gathering the world…")
+        elif not chart:
             words = "This moment's world was pruned." if world.expired else "No Golem is alive."
             draw_waiting(canvas, scene, area, words)
 
