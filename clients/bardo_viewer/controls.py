@@ -19,6 +19,8 @@ _TOGGLES = {
     "spectral": "spectral",
     "notes": "notes",
 }
+# Their effect may not show for a while, so the key is answered in words.
+_SUBTLE = {"motion": "less motion", "spectral": "past faces"}
 _OPENERS: dict[str, ModalKind] = {
     "numbers": "readings",
     "golems": "golems",
@@ -86,7 +88,9 @@ class Controls:
         elif command.startswith(("pick ", "numbers")) and (chosen := self._picked(command)):
             self.run(chosen)
         elif name in _TOGGLES:
-            setattr(view, _TOGGLES[name], not getattr(view, _TOGGLES[name]))
+            setattr(view, _TOGGLES[name], is_on := not getattr(view, _TOGGLES[name]))
+            if name in _SUBTLE:
+                stage.say(f"{_SUBTLE[name]}: {'on' if is_on else 'off'}")
         elif command == "numbers" and view.lists_signals and not view.modals:
             self._explain(view.signal)
         elif name == "explain":

@@ -2,6 +2,7 @@
 
 import msgspec
 import pytest
+from msgspec.structs import replace
 
 from bardo_daemon.store.base_state import freeze, thaw
 from bardo_proto import wire
@@ -178,3 +179,25 @@ def test_the_return_shows_how_far_phi_has_risen():
 )
 def test_a_small_terminal_shows_the_way_on_and_the_way_back(place, offered):
     assert offered in picture(Life(*WELL), 1, place, size=(80, 24)).text().split("\n")[-1]
+
+
+def test_a_small_terminal_that_is_paused_shows_how_to_go_on():
+    [(_, stage)] = Life(*WELL, (20, tick())).play(1, 5, fps=1)
+    paused = replace(stage.snapshot.playback, paused=True, now=START + 20)
+    stage.snapshot = replace(stage.snapshot, playback=paused)
+    narrow, wide = (stage.frame(0, width, 24).text().split("\n")[-1] for width in (80, 140))
+    assert all(words in narrow for words in ("15 s behind", "space go on", "end now"))
+    assert "UTC" in wide
+
+
+@pytest.mark.parametrize(
+    ("keys", "answer"), [("z", "less motion: on"), ("zz", "less motion: off"), ("~", "past faces")]
+)
+def test_a_subtle_key_is_answered(keys, answer):
+    assert answer in picture(Life(*WELL), 1, keys=keys).text()
+
+
+@pytest.mark.parametrize(("simulated", "words"), [(True, "--scenario"), (False, "dream.start")])
+def test_a_golem_that_has_not_dreamt_says_where_a_dream_can_be_had(simulated, words):
+    life = Life((0, event("lifecycle.booted", simulated=simulated)))
+    assert words in picture(life, 1, "dreams").text()

@@ -18,6 +18,9 @@ from bardo_viewer.view import Row
 
 _LABEL_CELLS = 24
 
+# With fewer columns, a rewound viewer gives up the date for the keys that lead back to the present.
+_ROOMY = 110
+
 
 def draw_ground(canvas: Canvas, scene: Scene, area: Rect, hints: list[Row]) -> None:
     """`hints` join the key bar, ahead of all but its last two."""
@@ -28,7 +31,7 @@ def draw_ground(canvas: Canvas, scene: Scene, area: Rect, hints: list[Row]) -> N
         _draw_clocks(canvas, area, *[v and max(coarse(v, grain), 1e-9) for v in clocks])
         if clocks[0] is not None:
             _blur(canvas, scene, _clock_place(area, 0))
-    word, detail, ink = status(scene)
+    word, detail, ink = status(scene, brief=scene.width < _ROOMY)
     row = area.bottom - 1
     x = canvas.write(area.x, row, word, ink, KEPT | BOLD)
     if scene.connection.daemon:
@@ -116,7 +119,7 @@ def _draw_clock(canvas: Canvas, area: Rect, name: str, value: float | None, ink:
     canvas.write(x, area.y, "━" * (halves // 2) + "╸" * (halves % 2), ink, SPARED)
 
 
-def status(scene: Scene) -> tuple[str, str, int]:
+def status(scene: Scene, brief: bool = False) -> tuple[str, str, int]:
     link, seen = scene.connection, scene.snapshot
     if link.state == "connecting":
         return "○ connecting", "", LABEL
@@ -128,7 +131,7 @@ def status(scene: Scene) -> tuple[str, str, int]:
     if seen is None:
         return "○ AGENT SILENT", "no events yet", WARNING
     if playback := seen.playback:
-        return "▸ REPLAY", _pace(seen, playback), DREAM_LIT
+        return "▸ REPLAY", _pace(seen, playback, brief), DREAM_LIT
     if seen.silent:
         return "○ AGENT SILENT", f"for {span(seen.quiet_s)}", WARNING
     return "● LIVE", f"last event {span(seen.quiet_s)} ago", SUCCESS
@@ -142,12 +145,13 @@ def feed_silence(scene: Scene) -> str | None:
     return span(scene.time - episode.since + episode.levels.get("seconds silent at first", 0))
 
 
-def _pace(seen: Snapshot, playback: Playback) -> str:
+def _pace(seen: Snapshot, playback: Playback, brief: bool) -> str:
     speed = f"{playback.speed:g}×"
     is_over = seen.time > playback.end and playback.now is None and playback.reading is None
+    when = f"ended {moment(playback.end)}" if is_over else moment(seen.time)
     parts = [
         f"paused{f' at {speed}' * (playback.speed != 1)}" if playback.paused else speed,
-        f"ended {moment(playback.end)}" if is_over else moment(seen.time),
+        not (brief and playback.now) and when,
         playback.now and f"{span(playback.now - seen.time)} behind",
         playback.skip_idle and "skips idle",
         playback.loop and "loops",

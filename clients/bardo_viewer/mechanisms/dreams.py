@@ -30,6 +30,7 @@ STAGE_NAMES = dict(zip(STAGES, ("onset", "NREM", "REM", "integration", "return")
 _INKS = {"replay": 0x88A8F0, "hypothesis": 0xE0A8E8, "counterfactual": 0x88D8D0, "insight": BONE}
 _SIGNS = {"replay": "◦", "hypothesis": "◇", "counterfactual": "╳", "insight": "◆"}
 _WAITING = "No dream yet: waiting for dream.start or dream.phase"
+_SIMULATED = "No dream yet: bardo demo --scenario dreams shows one"
 _MOST_LINES = 4
 
 
@@ -89,7 +90,8 @@ def _draw_night(canvas: Canvas, scene: Scene, area: Rect, dream: Dream | None) -
     stage = scene.snapshot.tenor.stage if scene.snapshot else None
     passages, y = dream.passages if dream else [], area.bottom - 1
     if stage is None:
-        words = _WAITING if dream else ""
+        waiting = _SIMULATED if scene.snapshot and scene.snapshot.simulated else _WAITING
+        words = waiting if dream else ""
         if dream and passages:
             words = f"Awake. Dream {dream.count} ended {span(scene.time - passages[-1].time)} ago."
         lines = fitted(words, area.width, 1)

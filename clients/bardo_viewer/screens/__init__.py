@@ -36,7 +36,7 @@ SCREENS = {
     "clade": Screen("c", "Clade: its family"),
     "crypt": Screen("k", "Crypt: the dead"),
     "signals": Screen("s", "Signals: what it senses", signals.draw, signals.draw_overview),
-    "log": Screen("l", "Log: every event, exactly", log.draw),
+    "log": Screen("l", "Log: every event", log.draw),
     "alcove": Screen("?", "Alcove: keys and signs", alcove.draw),
     "ambient": Screen("a", "Ambient: the Cathedral"),
 }
