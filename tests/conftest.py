@@ -1,3 +1,5 @@
+import compileall
+import os
 import signal
 from pathlib import Path
 
@@ -17,6 +19,18 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def pytest_configure(config):
+    if not hasattr(config, "workerinput"):  # once, before any worker starts
+        # Under PYTHONDONTWRITEBYTECODE, every child process would compile these again.
+        for folder in ("proto", "services", "clients", "benchmarks"):
+            compileall.compile_dir(ROOT / folder, quiet=2)
+        # The pools' idle threads spin, on the cores that other tests need.
+        for pool in ("OPENBLAS", "OMP"):
+            os.environ.setdefault(f"{pool}_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -65,7 +79,7 @@ def attach(bardo):
 
 @pytest.fixture(scope="session")
 def shared():
-    folder = Path(__file__).resolve().parents[2] / "shared"
+    folder = ROOT.parent / "shared"
     if not (folder / "samples").is_dir():
         pytest.skip("the outside sample data is not beside this checkout")
     return folder
