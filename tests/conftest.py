@@ -1,5 +1,4 @@
 import compileall
-import os
 import signal
 from pathlib import Path
 
@@ -28,9 +27,6 @@ def pytest_configure(config):
         # Under PYTHONDONTWRITEBYTECODE, every child process would compile these again.
         for folder in ("proto", "services", "clients", "benchmarks"):
             compileall.compile_dir(ROOT / folder, quiet=2)
-        # The pools' idle threads spin, on the cores that other tests need.
-        for pool in ("OPENBLAS", "OMP"):
-            os.environ.setdefault(f"{pool}_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -22,6 +22,7 @@ def _trace(effect: str, zone: Zone, driven_by: str) -> Trace:
         names += (
             [driver.name for driver in METAPHORS[name].drivers] if name in METAPHORS else [name]
         )
+    names += ["phi"] * ("coherence" in names)  # which stands in where coherence is absent
     return Trace(effect, zone, tuple(dict.fromkeys(names)))
 
 
@@ -64,6 +65,8 @@ TRACES = {
     "body.scene.tones": _trace("colours", "air", "emotion pleasure arousal dominance phase life"),
     "body.scene.zones": _trace("layout", "air", f"dominance emotion heartbeat {_FRAILTY}"),
     "body.scene.is_stale": _trace("stillness", "air", "silence life"),
+    "screens.compose._draw_what_must_show": _trace("signs on a vision", "air", "marker phase life"),
+    "screens.alcove": _trace("question", "content", "life emotion phase"),
     "screens.mind": _trace("seats", "content", "votes"),
     "screens.triptych": _trace("presences", "content", "votes"),
     "screens.inside": _trace(

@@ -6,7 +6,6 @@ import uuid
 from collections.abc import Iterator
 
 import zmq
-from zmq.utils.monitor import parse_monitor_message
 
 from bardo_proto.errors import DaemonAbsent, KeyRefused, NotADaemon
 from bardo_proto.hostport import HostPort
@@ -29,6 +28,8 @@ _OUTCOMES = (
 
 def shake_hands(link: zmq.Socket[bytes], daemon: HostPort, keyring: Keyring) -> None:
     """Waits until `link` is connected, or raises the reason why it will not be."""
+    from zmq.utils.monitor import parse_monitor_message  # it loads asyncio, which is slow
+
     daemon_key, own = keyring.daemons().get(str(daemon)), keyring.existing("client")
     if daemon_key is None or own is None:
         with contextlib.suppress(DaemonAbsent):  # a wrong port matters more than a missing key

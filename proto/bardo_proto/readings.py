@@ -72,7 +72,7 @@ READINGS = {
     ),
     "votes": _reading("magi", "The MAGI's votes in the present round.", "magi.vote"),
     "phi": _reading(
-        "phi",
+        "phi tenor.phi",
         "Its integration: the ring of light around the body.",
         "consciousness.phi_changed, or the events of two of its five parts",
         "The mean of those of its five parts that are not absent.",

@@ -72,7 +72,7 @@ def test_costs_stand_as_pipes_and_the_pulse_needs_a_heart():
     paid = nave(market(0.001, {"type": "inference.end", "cost_usd": 0.2}))
     assert ("█" in bare.text(), "█" in paid.text()) == (False, True)
     pulsing = nave(market(0.001, mood(0, 0, 0)))
-    assert [np.mean(one.glyph[23] >= 0x2800) > 0.85 for one in (bare, pulsing)] == [False, True]
+    assert [np.mean(one.glyph[20] >= 0x2800) > 0.85 for one in (bare, pulsing)] == [False, True]
 
 
 @pytest.mark.parametrize("key", ["a", "f11"])

@@ -4,36 +4,36 @@ import dataclasses
 import sys
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import cache
 
 from msgspec import Struct
 
 from bardo_viewer.body.keeping import cached_property
 from bardo_viewer.body.metaphors import METAPHORS, strength_of
 from bardo_viewer.body.scene import Mood, Scene
+from bardo_viewer.traces import TRACES
 
-_PARTS = ("pad", "clocks", "heartbeat", "tension")
+_PARTS = ("pad", "clocks", "heartbeat", "tension", "tenor")
 
 
 class Reads:
-    """Each read counts for the innermost function or module on the stack that `owners` names."""
+    """Each read counts for the innermost function or module on the stack that TRACES names."""
 
-    def __init__(self, owners):
-        self.by_owner, self._owners = defaultdict(set), owners
+    def __init__(self, ignored):
+        self.by_owner, self._ignored = defaultdict(set), ignored
 
     def note(self, field):
-        frame, innermost = sys._getframe(2), None
-        if _in_a_mechanism(frame):
+        if field in self._ignored:
             return
-        while frame:
-            module = frame.f_globals["__name__"].removeprefix("bardo_viewer.")
-            function = f"{module}.{frame.f_code.co_name}"
-            if owner := next((name for name in (function, module) if name in self._owners), None):
-                self.by_owner[owner].add(field)
+        frame, owner, innermost = sys._getframe(2), None, None
+        while not (module := frame.f_globals["__name__"]).startswith("tests.viewer."):
+            if module.startswith("bardo_viewer.mechanisms."):
                 return
-            if module.startswith(("body.", "effects.", "screens.")):
-                innermost = innermost or function
+            if owner is None:
+                owner, drawing = _names(module, frame.f_code.co_name)
+                innermost = innermost or drawing
             frame = frame.f_back
-        self.by_owner[f"unregistered: {innermost}"].add(field)
+        self.by_owner[owner or f"unregistered: {innermost}"].add(field)
 
     def scene(self, scene):
         fields = {field.name: getattr(scene, field.name) for field in dataclasses.fields(scene)}
@@ -45,10 +45,13 @@ class Reads:
         return _Forgetful(**fields)
 
 
-def _in_a_mechanism(frame):
-    while frame and not frame.f_globals["__name__"].startswith("bardo_viewer.mechanisms."):
-        frame = frame.f_back
-    return frame is not None
+@cache
+def _names(module, function):
+    """Its name in TRACES if it has one, and its own if it draws."""
+    module = module.removeprefix("bardo_viewer.")
+    whole = f"{module}.{function}"
+    owner = next((name for name in (whole, module) if name in TRACES), None)
+    return owner, whole if module.startswith(("body.", "effects.", "screens.")) else None
 
 
 class _Watched:
@@ -111,14 +114,15 @@ class _LazyMood:
         return iter([getattr(self, axis) for axis in Mood._fields])
 
 
-# A value that one effect has cached would be read by the next unseen.
+# A value that one effect has cached would be read by the next unseen. Those in TRACES answer
+# for their own reads, whoever asks.
 _Forgetful = type(
     "Forgetful",
     (Scene,),
     {
         name: property(member.func)
         for name, member in vars(Scene).items()
-        if isinstance(member, cached_property)
+        if isinstance(member, cached_property) and f"body.scene.{name}" not in TRACES
     }
     | {
         "mood": property(lambda scene: _LazyMood(scene.snapshot)),

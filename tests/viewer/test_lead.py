@@ -23,9 +23,10 @@ class Show:
         life, stage = Life(*sorted(timed, key=lambda pair: pair[0])), Stage()
         stage.connection = Connection("up")
         self.frames, self.listed, self.onsets = [], {}, []
-        cues, now = life.cues(limit=2000), 0.0
-        end = max([at for at, _ in timed] + [at + length for at, length in stalls]) + 2.5
-        first = min(at for at, _ in timed)
+        first, end = min(at for at, _ in timed), max(at for at, _ in timed) + 2.5
+        for at, length in sorted(stalls):
+            end = max(end, at + length + 2.5) if at < end else end
+        cues, now = life.cues(limit=2000), max(first - 0.1, 0) // FRAME_S * FRAME_S
         while (now := now + FRAME_S) < end:
             while cues and cues[0].time <= round(START + now, 6):
                 stage.receive(cues.pop(0), now)

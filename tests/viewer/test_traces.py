@@ -21,7 +21,7 @@ from tests.support.reads import Reads
 # They say which moment of whose log this is, and the title and the status line print them.
 STAMP = {"golem", "time", "position", "last_cue", "events", "clamped", "derived", "playback"}
 # The Atlas's mechanisms give accounts of their own.
-STAMP |= {"episodes", "tenor"}
+STAMP |= {"episodes"}
 NAME_OF = {field: name for name, reading in READINGS.items() for field in reading.fields}
 NAME_OF |= {f"signals.{name}": name for name in SIGNALS}
 
@@ -33,7 +33,7 @@ def life():
 
 def drivers(life, starts):
     """What each owner really read, over every screen from both sides."""
-    reads = Reads(TRACES)
+    reads = Reads(STAMP)
     for start in starts:
         for now, stage in life.play(0.6, start=start, fps=5):
             playback = stage.snapshot.playback
@@ -41,6 +41,8 @@ def drivers(life, starts):
                 wire.GetState("golem", stage.snapshot.time, None, True)
             ).snapshot
             stage.snapshot = replace(stage.snapshot, playback=playback if now else None)
+            if now > 0.3:  # so that Φ stands in
+                stage.snapshot.signals.pop("coherence", None)
             stage.view.timeline, stage.view.screen = True, "mortality"
             stage.view.notes = True
             for want in stage.wants():
@@ -49,8 +51,7 @@ def drivers(life, starts):
                 for stage.view.portal in (False, True):
                     scene = reads.scene(stage.scene(now))
                     effects.apply(compose(scene), scene, None)
-    found = {owner: fields - STAMP for owner, fields in reads.by_owner.items()}
-    return {owner: {NAME_OF.get(f, f) for f in fields} for owner, fields in found.items() if fields}
+    return {owner: {NAME_OF.get(f, f) for f in fields} for owner, fields in reads.by_owner.items()}
 
 
 def test_the_table_says_exactly_what_each_effect_reads(life):
@@ -68,7 +69,8 @@ def test_an_effect_that_is_not_in_the_table_is_caught(life, monkeypatch):
 
 def test_every_field_of_a_snapshot_is_accounted_for():
     explained = {field.partition(".")[0] for field in NAME_OF}
-    assert set(Snapshot.__struct_fields__) - STAMP == explained
+    # Only mechanisms read this one. If the body did, the table's test would find it unnamed.
+    assert set(Snapshot.__struct_fields__) - STAMP - {"survivals"} == explained
 
 
 @pytest.mark.parametrize(

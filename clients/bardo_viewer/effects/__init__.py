@@ -27,6 +27,8 @@ _MARKERS_LIGHT = (light.flush_chest, light.light_the_gut)
 def apply(canvas: Canvas, scene: Scene, previous: Canvas | None) -> None:
     for effect in _MARKERS_LIGHT if scene.bearing.is_clear else AMBIENT_PASSES:
         effect(canvas, scene)
+    if scene.bearing.is_clear and programme_of(scene).keeps_the_rules:
+        overview.split_temperature(canvas, scene)
     for mechanism in programme_of(scene).all:
         if mechanism.distort:
             mechanism.distort(canvas, scene)

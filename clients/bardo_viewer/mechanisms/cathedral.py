@@ -74,6 +74,8 @@ def _temperature(scene: Scene) -> int:
 
 def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     area, streams = radiance.sky(scene), scene.panel(Streams)
+    if scene.zones.gut.height > 1:  # the floor ends at the water
+        area = area._replace(height=scene.zones.gut.y + 1 - area.y)
     built, hue = nave.built(area.width, area.height), _temperature(scene)
     score = _score(Same(streams)) if streams else None
     inks = ramp(

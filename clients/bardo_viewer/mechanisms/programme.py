@@ -23,6 +23,11 @@ class Programme(NamedTuple):
         return self.main is not None and self.main.placement == "whole"
 
     @property
+    def keeps_the_rules(self) -> bool:
+        """The five rules hold on every screen. Only a passing vision does without them."""
+        return not (self.main and self.is_whole) or self.main.places == ("ambient",)
+
+    @property
     def skippable(self) -> Mechanism | None:
         return min((one for one in self.all if one.episode), key=_rank, default=None)
 

@@ -31,7 +31,7 @@ def compose(scene: Scene) -> Canvas:
     particles = Particles(scene.bearing)
     if programme.is_whole:
         _draw_mechanisms(canvas, scene, programme.all, particles)
-        _draw_what_must_show(canvas, scene)
+        _draw_what_must_show(canvas, scene, programme)
     else:
         _draw_body(canvas, scene, programme, particles)
     hints = [hint for mechanism in programme.all for hint in mechanism.hints]
@@ -54,9 +54,10 @@ def _draw_mechanisms(
             mechanism.draw(canvas, scene, particles)
 
 
-def _draw_what_must_show(canvas: Canvas, scene: Scene) -> None:
+def _draw_what_must_show(canvas: Canvas, scene: Scene, programme: Programme) -> None:
     zones, seen, decision = scene.zones, scene.snapshot, scene.decision
-    if any(onset.age_s < SETTLED_S for onset in scene.onsets.values()) or (seen and seen.tension):
+    is_marked = any(onset.age_s < SETTLED_S for onset in scene.onsets.values())
+    if programme.keeps_the_rules or is_marked or (seen and seen.tension):
         draw_gut(canvas, scene, zones.gut, scene.middle)
     if seen and (seen.life != "alive" or seen.phase == "terminal"):
         draw_title(canvas, scene, zones.limbs, None)
