@@ -3,12 +3,17 @@
 import contextlib
 import gc
 import importlib
+import os
 import pkgutil
 from collections.abc import Iterator
 
 import click
 
 from bardo_cli import commands
+
+# Taken before `main` changes it for our own sake.
+GIVEN_ENVIRONMENT = dict(os.environ)
+_SHARED = {"view": 0, "inspect": 1, "simulate": 2}
 
 
 @contextlib.contextmanager
@@ -26,8 +31,8 @@ class Commands(click.Group):
     """Every command in the modules of `commands`, which are imported only as they are needed."""
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        # Likeliest first: a module of that name, and then the viewers.
-        for module in sorted(_modules(), key=lambda name: (name != cmd_name, name != "view")):
+        # Likeliest first: a module of that name, and then those that hold several commands.
+        for module in sorted(_modules(), key=lambda name: (name != cmd_name, _SHARED.get(name, 9))):
             if cmd_name not in self.commands:
                 self._load(module)
         return self.commands.get(cmd_name)

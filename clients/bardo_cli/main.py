@@ -35,6 +35,8 @@ def bardo(context: click.Context) -> None:
 def main() -> None:
     # Our arrays are small: a pool of BLAS threads would only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Wherever rich is installed, structlog loads it for coloured tracebacks, which we never print.
+    sys.modules.setdefault("rich", None)  # type: ignore[arg-type]
     sys.exit(_run())
 
 

@@ -1,3 +1,5 @@
+import json
+import re
 import subprocess
 
 from tests.support.processes import eventually
@@ -16,19 +18,25 @@ def test_the_demo_shows_a_marker_then_its_decision_and_leaves_nothing(bardo, ter
     assert not bardo.home.log.exists()
 
 
-def test_the_crash_of_2023_reaches_three_viewers_and_the_recording(bardo, terminal, real_prices):
+def test_the_crash_of_2023_reaches_three_viewers_and_the_recording(
+    bardo, terminal, real_prices, tmp_path
+):
+    header, *rows = real_prices.read_text().splitlines(keepends=True)
+    evening = [row for row in rows if "2023-08-17 17:37" <= row < "2023-08-17 22:07"]
+    (prices := tmp_path / "prices.csv").write_text("".join([header, *evening]))
+    whole = bardo.run("simulate", "--prices", prices, "--duration", "4h1m").stdout
     daemon = bardo.daemon()
     viewers = [terminal("watch") for _ in range(3)]
     for viewer in viewers:
         viewer.shows("no events yet")
-    whole = bardo.run("simulate", "--prices", real_prices, "--duration", "117h38m").stdout
     *before, last_tick = whole.partition(b'{"type":"market.observation","values":{"price":1703.65}')
     emit = bardo.start("emit", stdin=subprocess.PIPE)
     emit.stdin.write(before[0])
     emit.stdin.flush()
     eventually(lambda: bardo.json("status", "--json")["events"] == before[0].count(b"\n"))
+    *_, calm = (e for e in map(json.loads, before[0].splitlines()) if e["type"] == "decision.made")
     for viewer in viewers:
-        viewer.shows("It fell 0.13% to 1,713.04")
+        viewer.shows(re.search(r"It \w+ [\d.]+% to [\d,.]+\d", calm["text"])[0])
         assert "fear" not in viewer.text
     emit.communicate(before[1] + last_tick.rpartition(b'{"type":"market.observation"')[0])
 

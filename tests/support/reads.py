@@ -14,6 +14,8 @@ from bardo_viewer.body.scene import Mood, Scene
 from bardo_viewer.traces import TRACES
 
 _PARTS = ("pad", "clocks", "heartbeat", "tension", "tenor")
+# These answer for their own reads, whoever asks, and so may stay cached.
+_TRACED = [name for name in vars(Scene) if f"body.scene.{name}" in TRACES]
 
 
 class Reads:
@@ -42,7 +44,10 @@ class Reads:
             _Onsets(scene.onsets),
         )
         fields["onsets"].reads = self
-        return _Forgetful(**fields)
+        watched = _Forgetful(**fields)
+        for name in _TRACED:  # before a mechanism can ask, which would hide their reads
+            getattr(watched, name)
+        return watched
 
 
 @cache
@@ -114,15 +119,14 @@ class _LazyMood:
         return iter([getattr(self, axis) for axis in Mood._fields])
 
 
-# A value that one effect has cached would be read by the next unseen. Those in TRACES answer
-# for their own reads, whoever asks.
+# A value that one effect has cached would be read by the next unseen.
 _Forgetful = type(
     "Forgetful",
     (Scene,),
     {
         name: property(member.func)
         for name, member in vars(Scene).items()
-        if isinstance(member, cached_property) and f"body.scene.{name}" not in TRACES
+        if isinstance(member, cached_property) and name not in _TRACED
     }
     | {
         "mood": property(lambda scene: _LazyMood(scene.snapshot)),

@@ -26,7 +26,7 @@ def redness(colours):
     return np.where(red >= 0.8 * (red + green + blue), (red - green - blue) * 320, 0)
 
 
-def most_flashes(levels, swing=0.1):
+def most_flashes(levels, swing):
     """The most pairs of opposing changes within any second."""
     turns, direction, seen = [], 0, [levels[0]]
     for frame, level in enumerate(levels):
@@ -38,10 +38,16 @@ def most_flashes(levels, swing=0.1):
     return max((sum(t <= u <= t + FPS for u in turns) for t in turns), default=0) / 2
 
 
-def flashes(frames, area):
+def flashes(frames, *areas):
+    """The most in any of the areas. Each distinct colour is measured once."""
+    film = np.array([colours(canvas) for canvas in frames])
+    distinct = np.unique(film)
+    which = np.searchsorted(distinct, film)
+    measured = [(luminance(distinct)[which], 0.1), (redness(distinct)[which], 20)]
     return max(
-        most_flashes([luminance(colours(c)[area]).mean() for c in frames]),
-        most_flashes([redness(colours(c)[area]).mean() for c in frames], 20),
+        most_flashes(levels[:, *area].mean(axis=(1, 2)).tolist(), swing)
+        for levels, swing in measured
+        for area in areas
     )
 
 
@@ -79,8 +85,7 @@ def test_no_large_area_of_a_random_storm_flashes_too_often():
         x, y = random.integers(0, 60), random.integers(0, 16)
         canvas.paper[y : y + 10, x : x + 30] = random.integers(1 << 24)
     areas = [np.s_[y : y + 8, x : x + 21] for y in range(0, 17, 4) for x in range(0, 60, 7)]
-    shown = limited(frames)
-    assert max(flashes(shown, a) for a in areas) <= 3 < max(flashes(frames, a) for a in areas)
+    assert flashes(limited(frames), *areas) <= 3 < flashes(frames, *areas)
 
 
 @pytest.mark.parametrize("frames", [strobe(2), strobe(15, area=np.s_[3:4, 3:7])])

@@ -1,13 +1,9 @@
 """Recording an agent that prints its events."""
 
-import os
-
 import click
 
 from bardo_cli import options, viewer_flags
-
-# Taken before `main` changes it for our own sake.
-_ENVIRONMENT = dict(os.environ)
+from bardo_cli.loading import GIVEN_ENVIRONMENT
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
@@ -40,5 +36,5 @@ def run(
         settings = viewer_flags.config_in_use()
     except OSError:  # the agent runs even so, and whoever reads the file will give the cause
         settings = viewer_flags.config_path()
-    returncode = record(command, _ENVIRONMENT, golem, connect, pipe, settings, otlp)
+    returncode = record(command, GIVEN_ENVIRONMENT, golem, connect, pipe, settings, otlp)
     raise click.exceptions.Exit(exit_as(returncode))

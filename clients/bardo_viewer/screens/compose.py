@@ -57,7 +57,7 @@ def _draw_mechanisms(
 def _draw_what_must_show(canvas: Canvas, scene: Scene, programme: Programme) -> None:
     zones, seen, decision = scene.zones, scene.snapshot, scene.decision
     is_marked = any(onset.age_s < SETTLED_S for onset in scene.onsets.values())
-    if programme.keeps_the_rules or is_marked or (seen and seen.tension):
+    if is_marked or (seen and seen.tension) or programme.keeps_the_rules:
         draw_gut(canvas, scene, zones.gut, scene.middle)
     if seen and (seen.life != "alive" or seen.phase == "terminal"):
         draw_title(canvas, scene, zones.limbs, None)

@@ -3,14 +3,17 @@
 import sqlite3
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import msgspec
-from structlog.typing import FilteringBoundLogger
 
 from bardo_daemon.core.derived import STANDS_S, Derived, DerivedRow
 from bardo_daemon.core.state import GolemState
 from bardo_daemon.signals.deriver import Deriver, Round, behind, missing
 from bardo_daemon.sources.ingest import Ingest
+
+if TYPE_CHECKING:  # a replay of a file keeps no journal, and starts sooner without this
+    from structlog.typing import FilteringBoundLogger
 
 ROUNDS_EVERY_S = 1.0
 # While workers die, the pause doubles: up to this, so that the other families' records stand.
@@ -57,7 +60,7 @@ class Upkeep:
         ingest: Ingest,
         deriver: Deriver,
         watched: Callable[[], list[str]],
-        logger: FilteringBoundLogger,
+        logger: "FilteringBoundLogger",
     ) -> None:
         self._ingest, self._deriver, self._watched, self._logger = ingest, deriver, watched, logger
         self._followers: dict[str, Follower] = {}

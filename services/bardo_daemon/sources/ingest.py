@@ -9,9 +9,7 @@ import sqlite3
 from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
-
-from structlog.typing import FilteringBoundLogger
+from typing import TYPE_CHECKING, NamedTuple
 
 from bardo_daemon.core.vitals import Vitals
 from bardo_daemon.sources.clerk import Clerk, News, fault_in
@@ -22,6 +20,9 @@ from bardo_daemon.store.database import cause_of
 from bardo_daemon.store.recorder import Announcement, Recorder
 from bardo_proto import wire
 from bardo_proto.previews import Answer, Preview, Unstored
+
+if TYPE_CHECKING:  # commands that only read a file come here too, and keep no journal
+    from structlog.typing import FilteringBoundLogger
 
 PROBE_EVERY_S = 1.0
 _LOG_REFUSALS_EVERY_S = 60.0
@@ -37,7 +38,7 @@ class _Absentee(NamedTuple):
 
 class Ingest:
     def __init__(
-        self, recorder: Recorder, logger: FilteringBoundLogger, max_golems: int = 1000
+        self, recorder: Recorder, logger: "FilteringBoundLogger", max_golems: int = 1000
     ) -> None:
         self.recorder, self.recording = recorder, True
         # Each is told once of each event, when viewers are.
