@@ -3,12 +3,14 @@
 import itertools
 
 import pytest
+import wcwidth
 
 from bardo_sim.run import Simulation
 from bardo_viewer.body.keeping import Turn
 from bardo_viewer.body.layout import zones_for
 from bardo_viewer.body.turns import step_of
 from bardo_viewer.controls import Controls
+from bardo_viewer.paint import typeset
 from bardo_viewer.paint.canvas import Canvas
 from bardo_viewer.paint.encoder import Encoder
 from bardo_viewer.paint.layers import layer
@@ -95,3 +97,11 @@ def test_low_bandwidth_stills_the_spectre_and_not_the_heart():
         sent.append(sum([len(encoder.encode(frame)) for frame in frames][1:]) / 4)
         assert (frames[0].glyph != frames[60].glyph)[zones.chest.cells].any()
     assert sent[0] < 10_000 < sent[1] < 150_000
+
+
+def test_each_glyph_that_is_set_without_parsing_is_one_cell_by_itself():
+    plain = "".join(filter(typeset._PLAIN.fullmatch, map(chr, range(0x3000))))
+    assert len(plain) > 95
+    for text in (plain, plain[::-1]):
+        assert [*wcwidth.iter_graphemes(text)] == [*text]
+    assert {wcwidth.wcswidth(glyph) for glyph in plain} == {1}

@@ -127,8 +127,7 @@ def draw_eye_pair(
     if any(whole):
         pair = _pair(eye, radius, apart, canvas.width, whole)
         cells = pair.cells + (top * canvas.width + centre)
-        canvas.glyph.put(cells, pair.glyphs)
-        canvas.ink.put(cells, ink)
+        canvas.glyph.ravel()[cells], canvas.ink.ravel()[cells] = pair.glyphs, ink
         if lamp is not None:
             box = pair.box + (top * canvas.width + centre)
             canvas.paper.put(box, np.maximum(canvas.paper.take(box), pick(lamp, pair.fill)))

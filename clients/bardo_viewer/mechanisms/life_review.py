@@ -1,5 +1,6 @@
 """The life review: its own moments pass in ten seconds, in grey but for those that it felt."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -11,7 +12,7 @@ from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
 from bardo_viewer.body.words import span
 from bardo_viewer.mechanisms import radiance, styx
-from bardo_viewer.mechanisms.figures import figure
+from bardo_viewer.mechanisms.figures import Figure, figure
 from bardo_viewer.mechanisms.radiance import caption, smooth
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import BOLD, KEPT, SPACE, Canvas, Rect
@@ -21,6 +22,7 @@ LASTS_S = 10.0
 _GREY = 0x9A9A9A
 # By how many places a moment is from the one that is passing: its size, and its light.
 _SIZES, _LIGHTS = (1.0, 0.62, 0.4, 0.26), (1.0, 0.62, 0.42, 0.3)
+_BACK_TO_FRONT = -3, 3, -2, 2, -1, 1, 0
 
 
 def _colour(memory: Memory) -> int:
@@ -45,6 +47,7 @@ def draw(canvas: Canvas, scene: Scene, area: Rect, share: float) -> None:
     # Each glides in, stays for most of its turn, and glides on.
     glide = smooth((within - 0.75) * 2) + smooth((within + 0.25) * 2) - 1
     _draw_procession(canvas, area, review.memories, int(index), glide * scene.moves)
+    _prepare_next(area, review.memories, int(index), within)
     top = min(area.height * 3 // 4, radiance.last_row(scene) - 2)
     room = min(area.width - 4, 76)
     feeling = f" · {memory.face}" * bool(memory.face)
@@ -69,16 +72,24 @@ def draw(canvas: Canvas, scene: Scene, area: Rect, share: float) -> None:
 def _draw_procession(
     canvas: Canvas, area: Rect, memories: list[Memory], index: int, glide: float
 ) -> None:
-    tallest = min(area.height * 0.5, area.width * 0.17)
-    for step in (-3, 3, -2, 2, -1, 1, 0):
+    for step in _BACK_TO_FRONT:
         if 0 <= index + step < len(memories):
-            memory, place = memories[index + step], step - glide
-            rows = max(round(tallest * _SIZES[abs(step)]), 3) | 1
-            colour = mix(VOID, _colour(memory), _LIGHTS[abs(step)])
-            substance = 1.0 if memory.vitality is None else round(memory.vitality, 1)
-            body = figure(rows, memory.face, colour, substance)
-            x = area.width * (0.5 + 0.5 * np.tanh(place * 0.52))
-            body.draw(canvas, round(x), round(area.height * 0.46 - rows / 2), area)
+            body = _figure_at(area, memories[index + step], step)
+            x = area.width * (0.5 + 0.5 * math.tanh((step - glide) * 0.52))
+            body.draw(canvas, round(x), round(area.height * 0.46 - body.picture.height / 2), area)
+
+
+def _prepare_next(area: Rect, memories: list[Memory], index: int, within: float) -> None:
+    """One figure of the next procession at a time, or a single frame would pay for them all."""
+    step = _BACK_TO_FRONT[int(within * len(_BACK_TO_FRONT))]
+    if 0 <= index + 1 + step < len(memories):
+        _figure_at(area, memories[index + 1 + step], step)
+
+
+def _figure_at(area: Rect, memory: Memory, step: int) -> Figure:
+    rows = max(round(min(area.height * 0.5, area.width * 0.17) * _SIZES[abs(step)]), 3) | 1
+    substance = 1.0 if memory.vitality is None else round(memory.vitality, 1)
+    return figure(rows, memory.face, mix(VOID, _colour(memory), _LIGHTS[abs(step)]), substance)
 
 
 @lru_cache(maxsize=1)

@@ -16,7 +16,7 @@ from bardo_viewer.body.scene import Scene
 from bardo_viewer.mechanisms.filigree import moment_of
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
 from bardo_viewer.mechanisms.surround import edge_fade, packed, unpacked
-from bardo_viewer.paint.colour import Colours, graded, mix
+from bardo_viewer.paint.colour import Colours, graded, mix, ramp
 from bardo_viewer.paint.light import LUMINANCE_WEIGHTS
 
 _HUES, _LIGHTS, _SHEENS = 20, 10, 5
@@ -79,7 +79,6 @@ _SKINS = {
     ),
     "plain": _Pattern(lambda own: [graded(own, 0.6), own, own], _mottle, 0.0, 1),
 }
-_NAMES = list(_SKINS)
 
 
 def _shows(scene: Scene) -> bool:
@@ -121,6 +120,10 @@ class _Dress(NamedTuple):
     fading: float
     time: float
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(name for name, _ in self.worn)
+
 
 def bend(scene: Scene) -> None:
     if (seen := scene.snapshot) is None:
@@ -152,7 +155,7 @@ class _Skin:
     def __call__(self, across: Floats, down: Floats, light: Floats) -> Colours:
         level = np.minimum(light * (_LIGHTS * self.pulse), _LIGHTS - 1).astype(np.intp)
         level += _hues(self.dress, _Grid.of(across, down))
-        return np.asarray(_tables(self.own, self.dress.fading)[0].take(level))
+        return np.asarray(_tables(self.own, self.dress.fading, self.dress.names)[0].take(level))
 
 
 @dataclass(frozen=True)
@@ -169,7 +172,7 @@ class _Mantle:
 @lru_cache(maxsize=2)
 def _sheen(dress: _Dress, grid: _Grid, own: int, strength: float) -> Colours:
     level = (_places(grid)[2] * strength).astype(np.intp)
-    return np.asarray(_tables(own, dress.fading)[1].take(_hues(dress, grid) + level))
+    return np.asarray(_tables(own, dress.fading, dress.names)[1].take(_hues(dress, grid) + level))
 
 
 @lru_cache(maxsize=2)
@@ -178,10 +181,10 @@ def _hues(dress: _Dress, grid: _Grid) -> NDArray[np.intp]:
     # Toward death the pattern grows coarser, until one patch is the whole body.
     across, down = (places * (1 - 0.85 * dress.fading) for places in _places(grid)[:2])
     found, taken = None, 0.0
-    for name, share in dress.worn:
+    for index, (name, share) in enumerate(dress.worn):
         along = _SKINS[name].along(across, down, dress.time)
         hues = np.minimum((along - np.floor(along)) * _HUES, _HUES - 1).astype(np.uint8)
-        hues += _NAMES.index(name) * _HUES
+        hues += index * _HUES
         found = hues if found is None else np.where(_turns(*hues.shape) >= taken, hues, found)
         taken += share
     return np.asarray(found, np.intp) * _LIGHTS
@@ -193,27 +196,17 @@ def _turns(rows: int, columns: int) -> Floats:
 
 
 @lru_cache(maxsize=64)
-def _tables(own: int, fading: float) -> tuple[Colours, Colours]:
-    """Ink by hue and light, and paper by hue and sheen, for every pattern in turn."""
-    hues = _BETWEEN @ unpacked(np.array([c for one in _SKINS.values() for c in one.colours(own)]))
+def _tables(own: int, fading: float, names: tuple[str, ...]) -> tuple[Colours, Colours]:
+    """Ink by hue and light, and paper by hue and sheen, for each of these patterns in turn."""
+    hues = unpacked(np.concatenate([ramp(_SKINS[name].colours(own), _HUES) for name in names]))
+    strengths = np.array([_SKINS[name].sheen for name in names], np.float32).repeat(_HUES)[:, None]
     grey = (hues @ LUMINANCE_WEIGHTS)[:, None]
     hues += (grey + (140 - grey) * 0.6 * fading - hues) * fading
     inks = hues[:, None] * np.minimum(_LIT, 1.1) + 70 * np.maximum(_LIT - 1, 0)
-    sheens = (hues * (_STRENGTHS * (1 - 0.7 * fading)))[:, None] * _SHEEN
+    sheens = (hues * (strengths * (1 - 0.7 * fading)))[:, None] * _SHEEN
     return packed(inks).ravel(), packed(sheens).ravel()
 
 
-def _between() -> Floats:
-    """How much of each pattern's own colours goes into each hue."""
-    counts = [len(one.colours(0)) for one in _SKINS.values()]
-    firsts = np.cumsum([0, *counts])[:-1]
-    at = [np.linspace(a, a + count - 1, _HUES) for a, count in zip(firsts, counts, strict=True)]
-    shares = np.maximum(1 - np.abs(np.concatenate(at)[:, None] - np.arange(sum(counts))), 0)
-    return np.asarray(shares, np.float32)
-
-
-_BETWEEN = _between()
-_STRENGTHS = np.array([one.sheen for one in _SKINS.values()], np.float32).repeat(_HUES)[:, None]
 MECHANISM = Mechanism(
     "skin",
     "The pattern that its dots wear",

@@ -17,6 +17,8 @@ TAIL = 0
 # A glyph of several code points has a code from here on, and its text in a side table.
 FIRST_CLUSTER = 0x200000
 _MAX_CLUSTER_CHARS = 12
+# Each of these is one cell and joins no neighbour, so text made of them needs no slow parsing.
+_PLAIN = re.compile("[ -~·×°–—‘’“”†…Φ←↑→↓≠⌈⌋─━╌╸▸▴▾○●◆◇◦⚠✓✗✦]*")
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Run:
 def _glyphs(text: str) -> list[tuple[str, int]]:
     # ∿ says that a negative marker is starting, and no text may say that.
     text = unicodedata.normalize("NFC", safe_text(text)).replace("∿", "~")
-    if text.isascii():
+    if _PLAIN.fullmatch(text):
         return [(char, 1) for char in text]
     sized = ((glyph, wcwidth.wcswidth(glyph)) for glyph in wcwidth.iter_graphemes(text))
     return [(glyph[:_MAX_CLUSTER_CHARS], min(size, 2)) for glyph, size in sized if size > 0]
@@ -37,6 +39,8 @@ def _glyphs(text: str) -> list[tuple[str, int]]:
 
 @lru_cache(maxsize=1024)
 def typeset(text: str) -> Run:
+    if _PLAIN.fullmatch(text):
+        return Run(np.frombuffer(text.encode("utf-32-le"), np.uint32).copy(), {}, False)
     codes, clusters = [], {}
     for glyph, size in _glyphs(text):
         if len(glyph) == 1:
