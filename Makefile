@@ -7,8 +7,9 @@ READY := .venv/.ready
 demo: $(READY)
 	@$(BIN)/bardo demo
 
+# Many tests wait on a process or a socket, so four workers keep two cores busy.
 test: $(READY)
-	$(BIN)/python -m pytest -q --numprocesses 2
+	$(BIN)/python -m pytest -q --numprocesses 4 --dist worksteal
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -1,5 +1,6 @@
 """The command group, and how errors leave it."""
 
+import gc
 import os
 import sqlite3
 import sys
@@ -37,7 +38,9 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Wherever rich is installed, structlog loads it for coloured tracebacks, which we never print.
     sys.modules.setdefault("rich", None)  # type: ignore[arg-type]
-    sys.exit(_run())
+    status = _run()
+    gc.freeze()  # all is closed by now, and the last collections would be a sixth of a short run
+    sys.exit(status)
 
 
 def _run() -> int:

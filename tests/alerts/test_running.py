@@ -57,7 +57,7 @@ def test_a_viewer_names_an_alert_and_rings_only_if_asked(bardo, operator, termin
         viewer.shows("LIVE")
     operator.emit(DIED)
     for viewer in (quiet, ringing):
-        viewer.shows("alert: gone, for ann")
+        viewer.showed("alert: gone, for ann")
     eventually(lambda: b"\a" in ringing.pty.output)
     assert [viewer.pty.output.count(b"\a") for viewer in (quiet, ringing)] == [0, 1]
 

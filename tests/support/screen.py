@@ -60,6 +60,10 @@ class Watched:
     def shows(self, *texts):
         eventually(lambda: all(t in self.text for t in texts), lambda: f"{texts} in\n{self.text}")
 
+    def showed(self, text):
+        """For what passes by itself, and may be gone before a busy test looks."""
+        eventually(lambda: any(text in screen for _, screen in frames(self.pty)), text)
+
 
 def frames(pty):
     """The screen after each frame, with the time at which the frame's last byte was read."""

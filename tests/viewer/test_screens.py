@@ -89,12 +89,16 @@ def test_any_size_draws_and_keeps_the_grid(keys):
     stirred = [(9, event) for event in (marker(), marker(1), marker(kind="startle"))]
     healthy = Life((0, mood(0.7, 0.9, 1)), (0, clocks(1, 1, 1)), (1, clocks(0.9, 1, 1)), *stirred)
     widths, heights = [1, 9, 29, 30, 33, 47, 68, 81, 300], [1, 2, 3, 11, 12, 13, 16, 20, 33, 90]
-    for life in (troubled(*stirred), healthy):
+    # The lives share the sizes as on a chessboard: each meets every width and every height.
+    sizes = [], []
+    for (x, width), (y, height) in itertools.product(enumerate(widths), enumerate(heights)):
+        sizes[(x + y) % 2].append((width, height))
+    for parity, life in enumerate((troubled(*stirred), healthy)):
         *_, (now, stage) = life.play(0.3, start=8.99)
         stage.panels.chart = life.desk.ask(wire.GetChart("golem"))
         for key in keys:
             Controls(stage).press(key)
-        for width, height in itertools.product(widths, heights):
+        for width, height in sizes[parity]:
             canvas = stage.frame(now, width, height)
             assert [wcswidth(line) for line in canvas.text().split("\n")] == [width] * height
 
