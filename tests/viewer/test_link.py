@@ -19,8 +19,11 @@ def test_a_golems_very_first_events_are_performed(bardo, attach):
     bardo.daemon()
     viewer = attach()
     viewer.until(lambda: viewer.stage.connection.state == "up")
-    bardo.run("emit", stdin=jsonl(marker(), decision("First.")))
-    viewer.until(lambda: viewer.texts == ["First."])
+    # Not a command, which it would sleep through: after a long sleep, nothing is performed.
+    with Emitter(connect=bardo.home.path) as emitter:
+        emitter.emit(marker())
+        emitter.emit(decision("First."))
+        viewer.until(lambda: viewer.texts == ["First."])
     assert "negative" in viewer.stage.lead.felt
 
 
