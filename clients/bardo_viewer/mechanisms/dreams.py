@@ -214,5 +214,5 @@ MECHANISM = Mechanism(
     bend=bend,
     distort=distort,
     choices=_choices,
-    hints=(Row("↓", "select", "older"),),
+    hints=(Row("↑↓", "select", "older"),),
 )

@@ -47,5 +47,5 @@ MECHANISM = Mechanism(
     ("alcove",),
     _draw,
     choices=lambda scene: [Choice(str(n), "explain nagel") for n in range(len(passages()))],
-    hints=(Row("↓", "another", "older"),),
+    hints=(Row("↑↓", "another", "older"),),
 )
