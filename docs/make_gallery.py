@@ -48,7 +48,7 @@ GALLERY = {
 
 
 def draw(name):
-    frame(*GALLERY[name]).quantize(256).save(FOLDER / f"{name}.png", optimize=True)
+    frame(*GALLERY[name]).save(FOLDER / f"{name}.png", optimize=True)
 
 
 if __name__ == "__main__":

@@ -8,13 +8,14 @@ from bardo_proto.events import Event
 from bardo_sim.ecosystem import Ecosystem
 from bardo_sim.ecosystem_scenarios import CLIMATES, Climate
 from bardo_sim.market import EPOCH, TICK_S
+from bardo_sim.pacing import Sleep, paced, stamped
 from bardo_sim.run import DEFAULT_NAME, DEFAULT_SEED
 from bardo_sim.scenarios import SCENARIOS
 
 MOST_GOLEMS = 4000
 # It never dies out, so what is printed at once needs an end.
 _DEFAULT_DURATION_S = 60.0
-_MOST_BEHIND_S, _LEAST_SLEEP_S = 1.0, 0.02
+_LEAST_SLEEP_S = 0.02
 
 
 @dataclass(frozen=True)
@@ -36,29 +37,15 @@ class Ecology:
 
     def events(self) -> Iterator[Event]:
         duration_s = _DEFAULT_DURATION_S if self.duration_s is None else self.duration_s
-        return (_stamped(event, EPOCH + when) for when, event in self._lives(duration_s))
+        return (stamped(event, EPOCH + when) for when, event in self._lives(duration_s))
 
     def paced(
-        self,
-        speed: float,
-        sleep: Callable[[float], object] = time.sleep,
-        clock: Callable[[], float] = time.time,
+        self, speed: float, sleep: Sleep = time.sleep, clock: Callable[[], float] = time.time
     ) -> Iterator[Event]:
-        """It first sleeps when the past has been told."""
-        began, zero = clock(), None
-        for when, event in self._lives(self.duration_s):
-            if when < 0:
-                yield _stamped(event, began + when)
-                continue
-            if zero is None:
-                sleep(0)
-                zero = clock()
-            early_s = zero + when / speed - clock()
-            if early_s > _LEAST_SLEEP_S:
-                sleep(early_s)
-            elif early_s < -_MOST_BEHIND_S:  # suspended: go on, in no rush
-                zero -= early_s
-            yield _stamped(event, clock())
+        """Its past keeps its own pace."""
+        lives = self._lives(self.duration_s)
+        timed = ((when / speed if when > 0 else when, event) for when, event in lives)
+        return paced(timed, sleep, clock, _LEAST_SLEEP_S)
 
     def _lives(self, duration_s: float | None) -> Iterator[tuple[float, Event]]:
         # A rehearsal of the past finds who will be there to watch.
@@ -70,8 +57,3 @@ class Ecology:
             if duration_s is not None and when > duration_s:
                 return
             yield when, event
-
-
-def _stamped(event: Event, when: float) -> Event:
-    event.timestamp = round(when * 1000)
-    return event

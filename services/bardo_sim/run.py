@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from bardo_proto.events import Event, catalogue
 from bardo_sim.golem import WAKING_S, Golem, Timed
 from bardo_sim.market import TICK_S, Quote, random_quotes
+from bardo_sim.pacing import Sleep, paced, stamped
 from bardo_sim.scenarios import SCENARIOS
 
 DEFAULT_NAME = "sim"
@@ -16,7 +17,6 @@ DEFAULT_NAME = "sim"
 DEFAULT_SEED = 6
 # It is given enough credit to outlast the prices, or the duration, that it is asked to live.
 _MARGIN = 1.6
-_MOST_BEHIND_S = 1.0
 
 
 @dataclass(frozen=True)
@@ -36,27 +36,20 @@ class Simulation:
 
     def events(self) -> Iterator[Event]:
         """With the market's own times."""
-        return (self._stamped(event, when) for when, event in self._life())
+        return (stamped(event, when) for when, event in self._life())
 
     def paced(
-        self,
-        speed: float,
-        sleep: Callable[[float], object] = time.sleep,
-        clock: Callable[[], float] = time.time,
+        self, speed: float, sleep: Sleep = time.sleep, clock: Callable[[], float] = time.time
     ) -> Iterator[Event]:
-        """As they fall due, with the time at which they did. A prelude comes at once, as past."""
-        began, previous = clock(), None
-        due = began - SCENARIOS[self.scenario].story.prelude_ticks * self.tick_s / speed
+        return paced(self._from_now(speed), sleep, clock)
+
+    def _from_now(self, speed: float) -> Iterator[tuple[float, Event]]:
+        prelude_s, now = SCENARIOS[self.scenario].story.prelude_ticks * self.tick_s, None
         for when, event in self._life():
-            due += 0 if previous is None else (when - previous) / speed
-            previous, now = when, clock()
-            if due > now:
-                sleep(due - now)
-            elif due >= began and now - due > _MOST_BEHIND_S:  # suspended: go on, in no rush
-                due = now
+            now = when + prelude_s if now is None else now
             if isinstance(event, catalogue.VitalityUpdate) and event.projected_life_hours:
                 event.projected_life_hours /= speed
-            yield self._stamped(event, due if due < began else clock())
+            yield (when - now) / speed, event
 
     def _life(self) -> Iterator[Timed]:
         market, temperament, lot, story, _ = SCENARIOS[self.scenario]
@@ -70,8 +63,5 @@ class Simulation:
             start = timed.time + WAKING_S if start is None else start
             if self.duration_s is not None and timed.time - start > self.duration_s:
                 return
+            timed.event.golem_id = self.name
             yield timed
-
-    def _stamped(self, event: Event, when: float) -> Event:
-        event.timestamp, event.golem_id = round(when * 1000), self.name
-        return event

@@ -161,3 +161,8 @@ def test_the_daemon_reads_the_file_at_home_and_does_not_start_on_a_wrong_flag(ba
     bardo.daemon()
     bardo.run("emit", stdin=jsonl(decision("Hold.")))
     assert bardo.json("state")["silent"]
+
+
+def test_a_flag_for_nats_is_not_ignored_without_it(bardo):
+    done = bardo.run("daemon", "--check", "--nats-subject", "bardo.events.a", exit=2)
+    assert b"--nats-subject goes with --nats" in done.stderr

@@ -43,7 +43,8 @@ def test_it_decides_nothing_asleep_and_wakes_with_an_idea():
 
 def test_a_prelude_comes_at_once_and_is_dated_in_the_past():
     def sleep(seconds):
-        raise TimeoutError
+        if seconds:
+            raise TimeoutError
 
     stamps = []
     try:

@@ -77,6 +77,8 @@ def daemon(check: bool, **flags: Any) -> None:
 
     file = viewer_flags.config_in_use()
     config, found = daemon_settings.gather(flags, file)
+    if not config.nats and (stray := [n for n in flags if n.startswith("nats_") and flags[n]]):
+        raise click.UsageError(f"--{stray[0].replace('_', '-')} goes with --nats")
     if stopper is None:
         from bardo_cli.daemon_check import report
 

@@ -9,7 +9,7 @@ from bardo_daemon.core import labels
 from bardo_daemon.core.accounts import Account, accounts_for
 from bardo_daemon.core.atlas.knowledge import entry_named
 from bardo_daemon.core.episodes import begin, end, under_way
-from bardo_daemon.core.rules.common import notice, senses
+from bardo_daemon.core.rules.common import Deciding, notice, senses
 from bardo_daemon.core.senses.market import PRICE_NAMES
 from bardo_daemon.core.state import GolemState
 from bardo_daemon.core.tenor import Fit
@@ -128,9 +128,7 @@ def _error(state: GolemState, event: catalogue.HeartbeatTick) -> Notice | None:
 
 
 @senses
-def _mature(
-    state: GolemState, event: native.DecisionMade | native.DecisionToken | catalogue.InferenceEnd
-) -> None:
+def _mature(state: GolemState, event: Deciding) -> None:
     if (decision := state.speech.latest) and decision.first == state.position:
         state.inner.running.fit.decisions += 1
 

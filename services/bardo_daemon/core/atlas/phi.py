@@ -7,10 +7,10 @@ from bardo_daemon.core import labels
 from bardo_daemon.core.accounts import Account, accounts_for
 from bardo_daemon.core.atlas.knowledge import entry_named
 from bardo_daemon.core.ease import RATES_PER_S, Ease
-from bardo_daemon.core.rules.common import senses
+from bardo_daemon.core.rules.common import Deciding, senses
 from bardo_daemon.core.state import GolemState
 from bardo_daemon.core.tenor import SURVIVAL_RISE, Integration
-from bardo_proto.events import catalogue, inner, native, older
+from bardo_proto.events import catalogue, inner, older
 from bardo_proto.pages import AnyBlock, Entry, Prose, Table
 from bardo_proto.readings import READINGS, written
 from bardo_proto.snapshot import AXES
@@ -122,13 +122,7 @@ def _considered(state: GolemState, event: inner.HermesSkill) -> None:
 
 
 @senses
-def _decided(
-    state: GolemState,
-    event: native.DecisionMade
-    | native.DecisionToken
-    | native.DecisionReply
-    | catalogue.InferenceEnd,
-) -> None:
+def _decided(state: GolemState, event: Deciding) -> None:
     decision = state.speech.latest
     if decision is None or decision.first != state.position:
         return

@@ -10,7 +10,12 @@ from bardo_daemon.core.heart import ARRHYTHMIA_ABOVE_AROUSAL
 from bardo_daemon.core.senses import Seen
 from bardo_daemon.core.state import GolemState
 from bardo_proto.cues import Cue, Notice
+from bardo_proto.events import catalogue, native
 
+# The events that may begin or continue a decision.
+Deciding = (
+    native.DecisionMade | native.DecisionToken | native.DecisionReply | catalogue.InferenceEnd
+)
 _Handler = Callable[[GolemState, Any], Cue | None]
 _H = TypeVar("_H", bound=_Handler)
 HANDLERS: dict[type, _Handler] = {}

@@ -1,7 +1,7 @@
 """Remembering markers, the decisions that followed them, and how those turned out."""
 
 from bardo_daemon.core import labels
-from bardo_daemon.core.rules.common import note_sense, senses
+from bardo_daemon.core.rules.common import Deciding, note_sense, senses
 from bardo_daemon.core.senses.feelings import KEPT, Feeling, pull, strongest
 from bardo_daemon.core.speech import HOLD_S, still_held
 from bardo_daemon.core.state import GolemState
@@ -34,13 +34,7 @@ def _felt(
 
 
 @senses
-def _decided(
-    state: GolemState,
-    event: native.DecisionMade
-    | native.DecisionToken
-    | native.DecisionReply
-    | catalogue.InferenceEnd,
-) -> None:
+def _decided(state: GolemState, event: Deciding) -> None:
     """No signal depends on this until the outcome comes, so the sense has not changed."""
     decision = state.speech.latest
     if decision is None or decision.position != state.position or not decision.follows:
