@@ -2,11 +2,13 @@
 
 import math
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from bardo_proto.atlas.episode import Episode
+from bardo_proto.atlas.thought import Thought
+from bardo_viewer.body.keeping import Same
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.turns import Turn, step_of
@@ -54,6 +56,23 @@ def lettering_of(scene: Scene) -> Lettering:
     return Lettering(
         scene.view.pick, scene.is_stale, tones.void, tones.plain, tones.text, tones.speech
     )
+
+
+def part_of(thought: Thought, *names: str) -> Same[Thought]:
+    """With these fields alone. It is the same object until one of them changes."""
+    return _part_of(Same(thought), names)
+
+
+@lru_cache(maxsize=4)
+def _part_of(thought: Same[Thought], names: tuple[str, ...]) -> Same[Thought]:
+    values = (getattr(thought.value, name) for name in names)
+    return _made_of(names, *(tuple(one) if isinstance(one, list) else one for one in values))
+
+
+@lru_cache(maxsize=4)
+def _made_of(names: tuple[str, ...], *values: Any) -> Same[Thought]:
+    fields: list[Any] = [list(one) if isinstance(one, tuple) else one for one in values]
+    return Same(Thought(**dict(zip(names, fields, strict=True))))
 
 
 def shine(

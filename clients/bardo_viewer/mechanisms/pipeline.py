@@ -22,6 +22,7 @@ from bardo_viewer.mechanisms.filigree import (
     globe,
     in_turn,
     moment_of,
+    part_of,
     spread,
 )
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank, explaining
@@ -39,8 +40,8 @@ _NO_THOUGHT = Thought()
 
 
 def draw_pipeline(canvas: Canvas, scene: Scene, area: Rect) -> None:
-    thought, (braid, _) = Same(scene.panel(Thought) or _NO_THOUGHT), _braid(area)
-    arrivals = _arrivals(thought)
+    thought = part_of(scene.panel(Thought) or _NO_THOUGHT, "steps", "past")
+    arrivals, (braid, _) = _arrivals(thought), _braid(area)
     if braid.height > 0:
         moving = moment_of(scene, Turn.AIR, arrivals[-1] if arrivals else 0)
         stations = _stations(braid, thought, moment_of(scene, Turn.WATER))

@@ -25,6 +25,7 @@ from bardo_viewer.mechanisms.filigree import (
     in_turn,
     lettering_of,
     moment_of,
+    part_of,
     spread,
 )
 from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank, draw_waiting, explaining
@@ -42,6 +43,7 @@ _BODY = len(_HUES)
 # Clockwise from the top, in the orbit's half-axes. The gap at the foot is the tally's.
 _PLACES = ((0, -1), (0.86, -0.66), (1, 0.04), (0.8, 0.8), (-0.8, 0.8), (-1, 0.04), (-0.86, -0.66))
 _SMALLEST = 40, 7
+_DRAWN = "began", "percepts", "context", "missed"
 
 
 class _Orbit(NamedTuple):
@@ -80,7 +82,7 @@ def draw_workspace(canvas: Canvas, scene: Scene, area: Rect) -> None:
     if thought is None or not (thought.context or thought.missed):
         draw_waiting(canvas, scene, area, NO_PERCEPTS)
         return
-    panel, lettering = Same(thought), lettering_of(scene)
+    panel, lettering = part_of(thought, *_DRAWN), lettering_of(scene)
     if scene.view.pick in _INDEX:
         rows = min(max(area.height // 4, 2), 7, area.height)
         area = area._replace(height=area.height - rows)
