@@ -31,6 +31,7 @@ class Links:
         self._shown, self._is_settled = label or next(iter(daemons)), label is not None
         self._link = Link(stage, daemons[self._shown], self._wanted)
         self._daemons: list[Daemon] = []
+        self._left: list[tuple[str, str | None, Link]] = []
         self._began: float | None = None
         self._looked_at = self._joined_at = -math.inf
 
@@ -61,21 +62,41 @@ class Links:
         golem, label = split_name(name, self._lookouts)
         holders = sorted(self._holders(golem), key=lambda holder: holder != self._shown)
         label = label or next(iter(holders), self._shown)
-        if trouble := next((one.trouble for one in self._daemons if one.label == label), ""):
-            self._stage.say(f"cannot go into {full_name(golem, label)}: {trouble}")
-        else:
+        if self._reaches(label, golem):
             self._enter(label, golem)
 
-    def visit(self, golem: str, at: float | None) -> None:
-        self._link.visit(golem, at)
+    def visit(self, name: str, at: float | None) -> None:
+        """The World names another daemon's Golems in full. A grave is always the shown one's."""
+        golem, label = split_name(name, self._lookouts) if at is None else (name, None)
+        label, view = label or self._shown, self._stage.view
+        if label == self._shown:
+            self._left.append((self._shown, self._link.golem, self._link))
+            self._link.visit(golem, at)
+        elif self._reaches(label, golem):
+            self._left.append((self._shown, self._link.golem, self._link))
+            self._enter(label, golem)
+        elif view.visits:
+            view.screen, view.facet, view.pick = view.visits.pop()
 
     def leave(self) -> None:
-        self._link.leave()
+        if not self._left:
+            return
+        (label, golem, link), pick = self._left.pop(), self._stage.view.pick
+        if link is self._link:
+            link.leave()
+        else:
+            self._enter(label, golem)
+            self._stage.view.pick = pick
 
     def close(self) -> None:
         self._link.close()
         for lookout in self._lookouts.values():
             lookout.close()
+
+    def _reaches(self, label: str, golem: str) -> bool:
+        if trouble := next((one.trouble for one in self._daemons if one.label == label), ""):
+            self._stage.say(f"cannot go into {full_name(golem, label)}: {trouble}")
+        return not trouble
 
     def _enter(self, label: str, golem: str | None) -> None:
         self._is_settled = True

@@ -82,6 +82,31 @@ def test_a_lost_daemon_is_named_and_passed_over_until_it_returns(two, site, view
     viewer.until(lambda: viewer.texts[1:] == ["ann of the south."])
 
 
+def test_a_visit_reaches_another_daemon_and_leaving_comes_back(two, viewing):
+    viewer = viewing(two.daemons, "bob@north")
+    view = viewer.stage.view
+
+    def is_in(words):
+        viewer.until(lambda: viewer.texts[1:] == [words])
+
+    viewer.until(lambda: len(switcher(viewer)) == 4)
+    viewer.link.visit("ann", None)
+    is_in("ann of the north.")
+    viewer.link.visit("ann@south", None)
+    is_in("ann of the south.")
+    view.pick = "7"
+    viewer.link.leave()
+    assert view.pick == "7"
+    is_in("ann of the north.")
+    viewer.link.leave()
+    is_in("bob of the north.")
+    two.far.kill()
+    viewer.until(lambda: switcher(viewer)[-1][0] == "✗ south")
+    view.visits.append(("world", None, "7"))
+    viewer.link.visit("cyd@south", None)
+    assert (view.screen, view.visits, viewer.stage.connection.daemon) == ("world", [], "north")
+
+
 def test_the_worlds_lie_side_by_side_and_nothing_joins_them(two, viewing):
     viewer = viewing(two.daemons, "ann@south")
     viewer.stage.view.go_to("world")
