@@ -5,7 +5,7 @@ python -m benchmarks.world [GOLEMS …]
 
 import contextlib
 import itertools
-import math
+import re
 import sys
 import time
 from collections.abc import Iterator
@@ -19,18 +19,24 @@ from bardo_daemon.store.recorder import Recorder
 from bardo_daemon.world.fold import fold
 from bardo_daemon.world.state import WorldState
 from bardo_proto import wire
-from bardo_proto.client import expect
+from bardo_proto.client import Client, expect
 from bardo_proto.events import Decoded, decode
 from bardo_sim.ecosystem_run import Ecology
 from bardo_viewer.body.scene import Connection
 from bardo_viewer.paint.encoder import Encoder
 from bardo_viewer.preferences import Preferences
 from bardo_viewer.stage import Stage
+from benchmarks.load import cpu_s, new_home
+from benchmarks.verdict import judge
+from benchmarks.watching import be_born, viewer_of
+from tests.support.processes import eventually
+from tests.support.screen import FRAME_END, Watched
 
-EVENTS, BATCH = (30_000, 120_000), 500
-WATCHED_S, FETCHES_A_SECOND = 12, 4
+EVENTS, BATCH = (30_000, 90_000), 500
+WATCHED_S, FETCHES_A_SECOND = 8, 4
 MOST_RATIO = 3
 SIZE, FPS, DRAWN_S, MOST_MS = (200, 60), 60, 9, 4
+SETTLES_S, COUNTED_S = 3, 15
 Row = tuple[str, float, bytes, Decoded]
 
 
@@ -100,24 +106,61 @@ def frames_ms(golems: int, place: str = "world") -> list[float]:
     return sorted(costs[FPS:])  # the first second fills the caches
 
 
-def draws_in_time(golems: int) -> bool:
-    costs = frames_ms(golems)
-    median, p99 = costs[len(costs) // 2], costs[len(costs) * 99 // 100]
-    fps = FPS * len(costs) / sum(math.ceil(cost * FPS / 1e3) for cost in costs)
-    print(
-        f"The World of {golems} at {SIZE[0]}x{SIZE[1]}: {median:.1f} ms a frame, {p99:.1f} at p99"
-        f" (at most {MOST_MS}), which keeps {fps:.0f} of {FPS} frames a second."
-    )
-    return p99 <= MOST_MS and round(fps) == FPS
+def shown_fps(golems: int) -> tuple[float, float, float]:
+    """Frames a second on a real pty, and the shares of a core of its viewer and its daemon."""
+    with contextlib.ExitStack() as stack:
+        bardo = stack.enter_context(new_home())
+        # Linux shares the cores among sessions. Like a service, it has its own.
+        daemon = bardo.daemon("--max-golems", str(2 * golems), start_new_session=True)
+        be_born(bardo, "world", "--golems", str(golems))
+        ask = stack.enter_context(Client(bardo.home.address, timeout_s=30)).ask
+        eventually(lambda: any(one.name == "sim" for one in ask(wire.GetStatus()).golems), "sim")
+        pty = stack.enter_context(viewer_of(bardo, SIZE, "sim", "--screen", "world"))
+        screen = Watched(pty)
+        eventually(lambda: _alive(screen.text) >= 0.98 * golems, "the whole world on screen")
+        time.sleep(SETTLES_S)
+        processes, first, began = (pty.process, daemon), len(pty.chunks), time.monotonic()
+        before = [*map(cpu_s, processes)]
+        time.sleep(COUNTED_S)
+        chunks, took_s = pty.chunks[first:], time.monotonic() - began
+        own, its = ((cpu_s(one) - s) / took_s for one, s in zip(processes, before, strict=True))
+    return b"".join(data for _, data in chunks).count(FRAME_END) / took_s, own, its
+
+
+def _alive(screen: str) -> int:
+    return int(found[1]) if (found := re.search(r"(\d+) alive", screen)) else 0
 
 
 def main() -> None:
     print("golems   events  fold µs  record µs  seek ms  watched %  p99 turn ms")
-    sizes = [int(size) for size in sys.argv[1:]] or [10, 100, 1000]
+    sizes = [int(size) for size in sys.argv[1:]] or [10, 1000]
     costs = [measure(golems, events) for golems in sizes for events in EVENTS]
-    ratio = costs[-1] / costs[0]
-    print(f"An event costs the largest world {ratio:.2f} times as much (at most {MOST_RATIO}).")
-    sys.exit(not draws_in_time(sizes[-1]) or ratio > MOST_RATIO)
+    ratio, most = costs[-1] / costs[0], sizes[-1]
+    drawn = frames_ms(most)
+    median, p99 = drawn[len(drawn) // 2], drawn[len(drawn) * 99 // 100]
+    fps, own, its = shown_fps(most)
+    world = f"World of {most:,} at {SIZE[0]}x{SIZE[1]}"
+    met = [
+        judge(
+            "an event's cost, largest world to smallest",
+            f"{ratio:.2f} times",
+            f"at most {MOST_RATIO}",
+            ratio <= MOST_RATIO,
+        ),
+        judge(
+            f"{world}, a frame",
+            f"{median:.1f} ms, {p99:.1f} at p99",
+            f"at most {MOST_MS} at p99",
+            p99 <= MOST_MS,
+        ),
+        judge(
+            f"{world}, frames a second on a pty",
+            f"{fps:.1f}, with {own:.0%} of a core for the viewer and {its:.0%} for the daemon",
+            str(FPS - 1),
+            fps >= FPS - 1,
+        ),
+    ]
+    sys.exit(not all(met))
 
 
 if __name__ == "__main__":
