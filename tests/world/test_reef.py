@@ -64,7 +64,9 @@ def colourfulness(colours):
 def test_the_list_is_by_vitality_and_enter_or_a_second_click_goes_into_a_body():
     many = few((1, "ada", vital(0.9)), (1, "bo", vital(0.2)), (1, "sim", vital(0.5)))
     seen = Watcher(many, 60, keys=["down", "enter"])
-    assert (seen.controls.requests, seen.stage.view.screen) == (["golem bo"], "hearth")
+    assert (seen.controls.requests, seen.stage.view.screen) == (["visit now bo"], "hearth")
+    seen.controls.press("escape")
+    assert (seen.controls.requests[1:], seen.stage.view.screen) == (["leave"], "world")
     seen = Watcher(many, 60)
     listed = [line[seen.plan.fleet.x + 2 :].split()[:1] for line in seen.text.split("\n")]
     assert listed[seen.plan.fleet.y + 1 :][:3] == [["bo"], ["sim"], ["ada"]]
@@ -73,7 +75,14 @@ def test_the_list_is_by_vitality_and_enter_or_a_second_click_goes_into_a_body():
     for _ in range(2):
         seen.stage.frame(0, *seen.stage.size)
         seen.controls.click(seen.plan.sea.x + x, seen.plan.sea.y + y)
-    assert seen.controls.requests == ["golem ada"]
+    assert seen.controls.requests == ["visit now ada"]
+
+
+def test_a_narrow_list_tells_siblings_apart():
+    names = ["sim", "tallow-0014", "tallow-0015"]
+    seen = Watcher(few(*((1, n, vital(0.9)) for n in names), names=names), 2, size=(80, 24))
+    listed = "".join(line[seen.plan.fleet.x :] for line in seen.text.split("\n"))
+    assert all(name in listed for name in names)
 
 
 def test_one_alone_is_a_world_of_one():
@@ -92,6 +101,22 @@ def test_molecules_fill_the_line_and_the_column_turns_at_the_threshold(agreeing)
     world = Watcher(many, 5)
     assert f"QUORUM: {agreeing}/" in world.text
     assert (world.canvas.ink[world.plan.field.cells] == 0x68E8B8).any() == (agreeing == 5)
+
+
+@pytest.mark.parametrize("agreeing", [4, 5])
+def test_a_quorum_is_an_event_and_then_gives_the_heatmap_back(agreeing):
+    names = ["sim", "ada", "bo", "cy", "di"][:agreeing]
+    scent = (1, "ed", {"type": "coordination.pheromone_deposited", "layer": "wisdom"})
+    agreed, apart = few(scent, *((1, name, sees("crisis")) for name in names)), few(scent)
+
+    def heat(seen):
+        return seen.canvas.planes[(slice(None), *seen.plan.field.cells)][:, 1:].tolist()
+
+    assert heat(Watcher(agreed, 5)) != heat(Watcher(apart, 5))
+    lasting = Watcher(agreed, 17)
+    assert heat(lasting) == heat(Watcher(apart, 17))
+    assert f"eth {agreeing}/6" in lasting.text
+    assert "QUORUM" not in lasting.text
 
 
 def test_physarum_thins_its_mesh_and_is_never_empty():

@@ -41,10 +41,11 @@ class Chart:
     def corals(self) -> Indices:
         """Each node's hue by its clade. Few clades have one each."""
         words, clades = self.world.words, self.nodes["clade"]
-        hues = np.full(len(words), FIRST_CORAL)
-        named = sorted(np.bincount(clades).nonzero()[0].tolist(), key=words.__getitem__)
-        for rank, word in enumerate(named):
-            hues[word] += (rank if len(named) <= len(CORALS) else _seed(words[word])) % len(CORALS)
+        hues, named = np.full(len(words), FIRST_CORAL), np.bincount(clades).nonzero()[0].tolist()
+        if len(named) <= len(CORALS):
+            hues[sorted(named, key=words.__getitem__)] += np.arange(len(named))
+        else:
+            hues[named] += [_seed(words[word]) % len(CORALS) for word in named]
         return hues.take(clades)
 
     @cached_property
@@ -64,9 +65,10 @@ class Chart:
         kinds[life == SILENT], kinds[life == DEAD] = 4, 5
         return _GLYPHS.take(kinds, mode="clip")
 
-    def is_in_trouble(self, node: int) -> bool:
-        life, vitality = self.nodes["life"][node], self.nodes["vitality"][node]
-        return bool(life == DYING or (life == ALIVE and vitality < TROUBLE_BELOW))
+    @cached_property
+    def troubled(self) -> set[int]:
+        life, is_low = self.nodes["life"], self.nodes["vitality"] < TROUBLE_BELOW
+        return {*((life == DYING) | ((life == ALIVE) & is_low)).nonzero()[0].tolist()}
 
     def key(self, node: int) -> str:
         return str(self.nodes["id"][node])

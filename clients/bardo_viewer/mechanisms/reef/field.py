@@ -20,11 +20,15 @@ from bardo_viewer.paint.typeset import shorten
 AGREED = 0x68E8B8
 _LAYERS = {"threat": PHEROMONE, "opportunity": TRADE, "wisdom": SYNC}
 _HALF_FULL, _FLASH_S, _NARROWEST = 3.0, 1.5, 9
+_NEWS_S, _FADES_S = 15.0, 5.0
 
 
 def foremost(world: World) -> list[Quorum]:
-    """The latest to form first, and then the nearest to forming."""
-    return sorted(world.quorums, key=lambda one: (-(one.formed or -math.inf), -one.count))
+    """Those that are news, then the rest: the latest to form, and then the nearest to forming."""
+    return sorted(
+        world.quorums,
+        key=lambda one: (not news_of(one, world.time), -(one.formed or -math.inf), -one.count),
+    )
 
 
 def counter(quorum: Quorum) -> str:
@@ -35,14 +39,23 @@ def is_near(quorum: Quorum) -> bool:
     return quorum.formed is not None or quorum.count >= max(quorum.threshold - 2, 2)
 
 
-def glow_of(scene: Scene, quorum: Quorum | None) -> float:
-    """It pulses as it gathers, and flashes once as it forms."""
+def news_of(quorum: Quorum | None, time: float) -> float:
+    """1 as it forms, or gains a Golem on its way there, and later 0: agreement can last hours."""
     if quorum is None or not is_near(quorum):
         return 0.0
+    since = max(quorum.since, default=-math.inf) if quorum.formed is None else quorum.formed
+    left_s = since + _NEWS_S - time
+    return coarse(min(left_s / _FADES_S, 1), 6) if left_s > 0 else 0.0
+
+
+def glow_of(scene: Scene, quorum: Quorum | None) -> float:
+    """It pulses as it gathers, and flashes once as it forms."""
+    if quorum is None or not (news := news_of(quorum, scene.time)):
+        return 0.0
     if not scene.moves:
-        return 0.25
+        return 0.25 * news
     flash = 0.0 if quorum.formed is None else 1 - abs(scene.time - quorum.formed) / _FLASH_S
-    return coarse(max(flash, 0.25 + 0.2 * math.sin(scene.time * math.pi)), 12)
+    return coarse(news * max(flash, 0.25 + 0.2 * math.sin(scene.time * math.pi)), 12)
 
 
 @lru_cache(maxsize=2)
@@ -77,8 +90,10 @@ def draw_field(canvas: Canvas, scene: Scene, chart: Chart, area: Rect) -> None:
     width = (area.width - margin) // len(columns)
     for n, (domain, quorum, heats) in enumerate(columns):
         count = f" {quorum.count}/{quorum.of}" if quorum and is_near(quorum) else ""
+        count = count if width - len(count) > _NARROWEST else count.partition("/")[0]
         is_formed = quorum is not None and quorum.formed is not None
-        look = is_formed, glow_of(scene, quorum), chart.bleach, scene.tones.void
+        green = news_of(quorum, scene.time) * is_formed
+        look = is_formed, green, glow_of(scene, quorum), chart.bleach, scene.tones.void
         column = _column(domain, count, heats, width - 1, *look)
         paste(canvas, Rect(area.x + margin + n * width, area.y, width - 1, area.height), column)
 
@@ -90,6 +105,7 @@ def _column(
     heats: tuple[float, ...],
     width: int,
     is_formed: bool,
+    green: float,
     glow: float,
     bleach: float,
     void: int,
@@ -99,11 +115,11 @@ def _column(
     density = np.array(heats)[:, None] * hill
     column.glyph[1:] = dotted(grain(width, 3) < (density * 170)[..., None])
     for y, hue in enumerate(_LAYERS.values(), 1):
-        hue = mix(hue, AGREED, 0.55) if is_formed else bleached(hue, bleach)
+        hue = mix(bleached(hue, bleach), AGREED, 0.55 * green)
         steps = ramp([int(column.paper[0, 0]), hue], 32)
         column.paper[y] = steps.take((density[y - 1] * 13).astype(int))
         column.ink[y] = steps[int(14 + 14 * heats[y - 1])]
-    count = count if width - len(count) >= min(len(domain), 6) else ""
+    count = count if width - len(count) >= min(len(domain), 7) else ""
     title = shorten(domain, max(width - len(count), 1)) + count
-    column.write(0, 0, title, AGREED if is_formed else TEXT, KEPT | BOLD * is_formed)
+    column.write(0, 0, title, AGREED if is_formed else TEXT, KEPT | BOLD * (green > 0))
     return column

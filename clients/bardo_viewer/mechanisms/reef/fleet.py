@@ -15,7 +15,7 @@ from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
 from bardo_viewer.paint.typeset import shorten
 
-_TILE = 3
+_TILE, _NARROW = 3, 24
 
 
 def draw_fleet(canvas: Canvas, scene: Scene, chart: Chart, area: Rect) -> None:
@@ -37,20 +37,25 @@ def _list(
     shown = world.fleet[first : first + room]
     part = f"  {first + 1}-{first + len(shown)}" * (len(shown) < chart.count)
     layer.write(0, 0, f"by vitality{part}", LABEL)
+    at = np.array(shown, np.intp)
     rows = zip(
         shown,
-        *(chart.nodes[name][shown].tolist() for name in ("id", "life", "vitality")),
-        chart.corals[shown].tolist(),
+        *(chart.nodes[name][at].tolist() for name in ("id", "life", "vitality")),
+        chart.corals[at].tolist(),
         strict=True,
     )
+    drawn = []
     for y, (node, id, life, vitality, hue) in enumerate(rows, 1):
         percent = None if math.isnan(vitality) else round(vitality * 100)
-        is_alarm = chart.is_in_trouble(node)
+        is_alarm = node in chart.troubled
         mark = "▸" if node == picked else "!" if is_alarm else "◇" if node == world.own else " "
         tint = ALARM if is_alarm else _tint(hue, chart.bleach)
-        row = _row(mark, world.names[node], life, percent, tint, area.width, void)
-        paste(layer, Rect(0, y, area.width, 1), row)
+        drawn.append(row := _row(mark, world.names[node], life, percent, tint, area.width, void))
+        if row.clusters or row.wide_codes:
+            paste(layer, Rect(0, y, area.width, 1), row)
         spots.append((Rect(area.x, area.y + y, area.width, 1), f"pick {id}"))
+    if drawn:
+        layer.planes[:, 1 : len(drawn) + 1] = np.concatenate([row.planes for row in drawn], 1)
     for y, line in enumerate(facts, area.height - len(facts)):
         layer.write(1, y, shorten(line, area.width - 1), TEXT, KEPT)
     return layer, spots
@@ -65,11 +70,16 @@ def _tint(hue: int, bleach: float) -> int:
 def _row(
     mark: str, name: str, life: int, percent: int | None, tint: int, width: int, void: int
 ) -> Canvas:
-    row, bar = Canvas(width, 1, mix(void, BONE, 0.14) if mark == "▸" else void), width // 4 + 1
+    row = Canvas(width, 1, mix(void, BONE, 0.14) if mark == "▸" else void)
+    bar = width // 4 + 1 if width > _NARROW else 2  # names differ at their ends
+    word = (
+        "" if life == ALIVE and percent is not None else LIVES[life] if life != ALIVE else "unknown"
+    )
+    room = width - 3 - (len(word) or bar + 3)
     ink = BONE if mark == "▸" else ALARM if tint == ALARM else LABEL if life >= DEAD else TEXT
-    row.write(0, 0, f"{mark} {shorten(name, width - bar - 6)}", ink, KEPT | BOLD * (mark == "▸"))
-    if life != ALIVE or percent is None:
-        row.write(width - 7, 0, f"{'unknown' if life == ALIVE else LIVES[life]:>7}", ink, KEPT)
+    row.write(0, 0, f"{mark} {shorten(name, room)}", ink, KEPT | BOLD * (mark == "▸"))
+    if word or percent is None:
+        row.write(width - len(word), 0, word, ink, KEPT)
     else:
         halves = round(percent * bar / 50)
         row.write(width - bar - 3, 0, "─" * bar, GHOST)
@@ -98,13 +108,10 @@ def tiles(sea: Rect) -> list[tuple[Rect, str]]:
 def choices(scene: Scene) -> list[Choice]:
     if (chart := chart_of(scene)) is None:
         return []
-    return [Choice(chart.key(n), f"visit {chart.world.names[n]}") for n in chart.world.fleet]
+    return [Choice(chart.key(n), f"visit now {chart.world.names[n]}") for n in chart.world.fleet]
 
 
 def command(scene: Scene, verb: str, argument: str) -> str | None:
-    if verb == "visit":
-        scene.view.go_to("hearth")
-        return f"golem {argument}"
     if verb == "near" and (chart := chart_of(scene)):
         x, y = map(int, argument.split())
         across, down = in_dots(chart.places, plan_of(scene.zones.content).sea)

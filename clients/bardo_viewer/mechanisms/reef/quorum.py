@@ -56,7 +56,7 @@ def _broth(width: int, height: int, line: int, hue: int, light: float, void: int
 def _draw_vessel(canvas: Canvas, scene: Scene, quorum: Quorum, area: Rect) -> None:
     is_formed, void, line = quorum.formed is not None, scene.tones.void, area.height // 3
     hue, needed = AGREED if is_formed else TRADE, max(quorum.threshold, 1)
-    light = 0.16 * min(quorum.count / needed, 1) + 0.3 * glow_of(scene, quorum)
+    light = 0.2 * min(quorum.count / needed, 1) + 0.3 * glow_of(scene, quorum)
     canvas.paper[area.cells] = _broth(area.width, area.height, line, hue, light, void)
     canvas.write(area.x, area.y + line, "┄" * area.width, mix(GHOST, hue, 0.5), 0)
     count, everyone = len(quorum.aligned), len(quorum.aligned) + len(quorum.unaligned)

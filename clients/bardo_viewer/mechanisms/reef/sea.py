@@ -80,13 +80,13 @@ def draw_names(
 ) -> None:
     """The selected and the one in most trouble always. The others where nothing is covered."""
     world, worst = chart.world, chart.world.fleet[0]
-    worst = worst if chart.is_in_trouble(worst) else -1
+    worst = worst if worst in chart.troubled else -1
     taken = bytearray((canvas.style[area.cells] != 0).tobytes())
     first = [n for n in (picked, worst, world.own) if n >= 0 and (n in others or not only_those)]
     for node in dict.fromkeys([*first, *others]):
         x, y = int(dots[0, node]) >> 1, int(dots[1, node]) >> 2
         text, is_first = shorten(world.names[node], 18), node in (picked, worst)
-        ink = BONE if node == picked else ALARM if chart.is_in_trouble(node) else _NAME
+        ink = BONE if node == picked else ALARM if node in chart.troubled else _NAME
         if node == worst:
             is_dying = chart.nodes["life"][node] != 0
             text = f"! {text} {'dying' if is_dying else f'{chart.vigour[node]:.0%}'}"

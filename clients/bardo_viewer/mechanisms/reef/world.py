@@ -15,7 +15,7 @@ from bardo_viewer.mechanisms.reef import fleet
 from bardo_viewer.mechanisms.reef.bioluminescence import RING, draw_light
 from bardo_viewer.mechanisms.reef.bleaching import condition, draw_plankton
 from bardo_viewer.mechanisms.reef.chart import CROWD, DEAD, Chart, chart_of, in_dots, plan_of
-from bardo_viewer.mechanisms.reef.field import AGREED, counter, draw_field, foremost, is_near
+from bardo_viewer.mechanisms.reef.field import AGREED, counter, draw_field, foremost, news_of
 from bardo_viewer.mechanisms.reef.islands import draw_islands
 from bardo_viewer.mechanisms.reef.lights import (
     ALARM,
@@ -96,7 +96,7 @@ def _words(chart: Chart) -> list[tuple[str, int, str]]:
     living, world = int((chart.nodes["life"] != DEAD).sum()), chart.world
     count = "a world of one" if living == chart.count == 1 else f"{living} alive"
     words = [(count + f", {world.deaths} dead" * bool(world.deaths), TEXT, "world")]
-    for quorum in filter(is_near, foremost(world)[:1]):
+    for quorum in [one for one in foremost(world) if news_of(one, world.time)][:1]:
         ink = TEXT if quorum.formed is None else AGREED
         words.append((counter(quorum), ink, f"world/quorum/{quorum.domain}"))
     return [*words, (condition(chart), ALARM if chart.bleach > 0.5 else LABEL, "bleaching")]
@@ -116,8 +116,9 @@ def river(area: Rect, time: float, strands: int, void: int, bleach: float) -> Ca
 @lru_cache(maxsize=2)
 def _marked(chart: Chart, area: Rect) -> tuple[np.ndarray, ...]:
     world, dots = chart.world, in_dots(chart.places, area)
-    worst = [node for node in world.fleet[:1] if chart.is_in_trouble(node)]
-    pressed = [node for one in world.quorums if one.formed is not None for node in one.unaligned]
+    worst = [node for node in world.fleet[:1] if node in chart.troubled]
+    fresh = (one for one in world.quorums if one.formed is not None and news_of(one, world.time))
+    pressed = [node for one in fresh for node in one.unaligned]
     pressed = pressed[: _MOST_PRESSED * (chart.count <= CROWD)]
     dead = (chart.nodes["died"] > world.time - _SINKS_S).nonzero()[0]
     return *(dots[:, n, None] for n in (worst, pressed, dead)), dead

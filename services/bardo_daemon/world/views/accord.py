@@ -1,6 +1,7 @@
 """Quorums and the murmuration, as they stand at a moment."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from bardo_daemon.browse.jobs import Job
 from bardo_daemon.world.motion.flock import STEP_S, fly
@@ -17,17 +18,16 @@ def reported_quorums(moment: Moment) -> dict[str, Formed]:
     return {domain: one for domain, one in reports if moment.time < one.time + REPORTED_QUORUM_S}
 
 
-def quorums(moment: Moment, members: list[Member]) -> list[Quorum]:
+def quorums(moment: Moment, members: list[Member]) -> Iterator[Quorum]:
+    """One at a time, so that a job can pause between them."""
     reports = reported_quorums(moment)
     domains: defaultdict[str, list[int]] = defaultdict(list, {domain: [] for domain in reports})
     for index, member in enumerate(members):
         if member.domain and is_present(member, moment.time):
             domains[member.domain].append(index)
     kept = sorted(domains, key=lambda one: (one not in reports, -len(domains[one]), one))
-    return [
-        _quorum(moment, members, domain, domains[domain], reports.get(domain))
-        for domain in sorted(kept[:_MOST_DOMAINS])
-    ]
+    for domain in sorted(kept[:_MOST_DOMAINS]):
+        yield _quorum(moment, members, domain, domains[domain], reports.get(domain))
 
 
 def _quorum(

@@ -73,6 +73,11 @@ def _chart(moment: Moment, members: list[Member], whole: bool) -> Job[panels.Wor
     ]
     link_records, pulse_records = packed(links, panels.LINK), packed(pulses, panels.PULSE)
     yield None
+    fleet = sorted(range(len(members)), key=lambda node: fleet_order(members[node], now))
+    quorums = []
+    for quorum in accord.quorums(moment, members) if whole else ():
+        quorums.append(quorum)
+        yield None
     return panels.World(
         time=now - offset,
         position=state.position,
@@ -83,9 +88,9 @@ def _chart(moment: Moment, members: list[Member], whole: bool) -> Job[panels.Wor
         links=link_records,
         pulses=pulse_records,
         keyframes=(began - offset, began + KEYFRAME_S - offset),
-        fleet=sorted(range(len(members)), key=lambda node: fleet_order(members[node], now)),
+        fleet=fleet,
         field=field(moment),
-        quorums=accord.quorums(moment, members) if whole else [],
+        quorums=quorums,
         reef=panels.Reef(bleach_at(state.reef, now), state.reef.stress, dict(state.reef.causes)),
         murmuration=(yield from accord.murmuration(moment, members)) if whole else None,
         deaths=state.totals.deaths,
