@@ -114,4 +114,8 @@ class Canvas:
         return "" if code == TAIL else chr(code)
 
     def text(self) -> str:
-        return "\n".join("".join(map(self.char, row)) for row in self.glyph.tolist())
+        plain = ((self.glyph < FIRST_CLUSTER) & (self.glyph != TAIL)).all(axis=1).tolist()
+        rows = zip(plain, self.glyph.tolist(), strict=True)
+        return "\n".join(
+            "".join(map(chr if is_plain else self.char, row)) for is_plain, row in rows
+        )
