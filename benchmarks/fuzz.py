@@ -4,6 +4,7 @@ An input that finds a fault is saved, and belongs in tests/fuzzing once the faul
 """
 
 import argparse
+import os
 import random
 import subprocess
 import sys
@@ -44,7 +45,8 @@ def _with_a_value_changed(data, chance):
     return b"\n".join(lines)
 
 
-def fuzz_here(name, corpus, flags):
+def fuzz_here(names, corpora, findings, flags):
+    """Instrumenting the imports takes seconds, so it is done once, and each target is forked."""
     import atheris
 
     with atheris.instrument_imports(include=["bardo_proto", "bardo_daemon"]):
@@ -58,20 +60,27 @@ def fuzz_here(name, corpus, flags):
                 pass
         return atheris.Mutate(data, max_size)
 
-    for number, seed in enumerate(seeds()[name]):
-        Path(corpus, f"seed-{number}").write_bytes(seed)
-    atheris.Setup([sys.argv[0], corpus, *flags], TARGETS[name], custom_mutator=mutate)
-    atheris.Fuzz()
+    sound = seeds()
+    for name in names:
+        (corpus := Path(corpora, name)).mkdir()
+        for number, seed in enumerate(sound[name]):
+            (corpus / f"seed-{number}").write_bytes(seed)
+        if (child := os.fork()) == 0:
+            arguments = [sys.argv[0], str(corpus), *flags, f"-artifact_prefix={findings}/{name}-"]
+            atheris.Setup(arguments, TARGETS[name], custom_mutator=mutate)
+            atheris.Fuzz()  # it never returns
+        if os.waitpid(child, 0)[1]:
+            sys.exit(1)
 
 
-def fuzz(name, limit, seed, findings):
+def fuzz(names, limit, seed, findings):
     """`limit` is libFuzzer's `-runs=N` or `-max_total_time=S`. It reports on standard error."""
     Path(findings).mkdir(parents=True, exist_ok=True)
     flags = [limit, f"-seed={seed}", "-max_len=8192", "-timeout=30", "-reload=0"]
-    with tempfile.TemporaryDirectory() as corpus:
-        command = [sys.executable, "-m", "benchmarks.fuzz", "--here", name, corpus, *flags]
+    with tempfile.TemporaryDirectory() as corpora:
+        where = [",".join(names), corpora, Path(findings).absolute()]
         return subprocess.run(
-            [*command, f"-artifact_prefix={Path(findings).absolute()}/{name}-"],
+            [sys.executable, "-m", "benchmarks.fuzz", "--here", *where, *flags],
             cwd=Path(__file__).parents[1],
             capture_output=True,
             text=True,
@@ -89,7 +98,7 @@ def main():
     parser.add_argument("--findings", default=".", help="the folder for inputs that find a fault")
     asked, faults = parser.parse_args(), 0
     for name in asked.target or TARGETS:
-        done = fuzz(name, f"-max_total_time={asked.seconds}", asked.seed, asked.findings)
+        done = fuzz([name], f"-max_total_time={asked.seconds}", asked.seed, asked.findings)
         faults += done.returncode != 0
         print(f"{name}: {done.stdout}{done.stderr.splitlines()[-1]}", flush=True)
     sys.exit(not judge("Fuzzing", f"{faults} targets found a fault", "none", not faults))
@@ -97,6 +106,6 @@ def main():
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--here"]:
-        fuzz_here(sys.argv[2], sys.argv[3], sys.argv[4:])
+        fuzz_here(sys.argv[2].split(","), sys.argv[3], sys.argv[4], sys.argv[5:])
     else:
         main()

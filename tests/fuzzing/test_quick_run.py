@@ -11,8 +11,7 @@ RUNS = 600
 @pytest.mark.skipif(
     importlib.util.find_spec("atheris") is None, reason="atheris has no build for this platform"
 )
-@pytest.mark.parametrize("name", TARGETS)
-def test_the_decoders_survive_a_little_fuzzing(tmp_path, name):
-    done = fuzz(name, f"-runs={RUNS}", 1, tmp_path)
+def test_the_decoders_survive_a_little_fuzzing(tmp_path):
+    done = fuzz(TARGETS, f"-runs={RUNS}", 1, tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr[-2000:]
-    assert f"Done {RUNS} runs" in done.stderr
+    assert done.stderr.count(f"Done {RUNS} runs") == len(TARGETS)
