@@ -94,7 +94,10 @@ class World:
             except AssertionError:
                 if time.monotonic() > deadline:
                     raise
-                time.sleep(0.1)
+            # A check takes far longer than a poll, and a viewer needs many to catch up.
+            for _ in range(STEPS_BETWEEN_BLOWS):
+                self.poll()
+                time.sleep(STEP_S)
 
     def poll(self):
         for stage, link in self.viewers.values():

@@ -55,8 +55,9 @@ def drivers(life, starts):
 
 
 def test_the_table_says_exactly_what_each_effect_reads(life):
-    declared = {owner: set(trace.driven_by) for owner, trace in TRACES.items()}
-    assert drivers(life, (2, 34.9, 35.9, 63, 150, 200, 235, 246, 260)) == declared
+    declared = {(owner, name) for owner, trace in TRACES.items() for name in trace.driven_by}
+    found = drivers(life, (2, 34.9, 35.9, 63, 150, 200, 235, 246, 260))
+    assert {(owner, name) for owner, names in found.items() for name in names} == declared
 
 
 def test_an_effect_that_is_not_in_the_table_is_caught(life, monkeypatch):

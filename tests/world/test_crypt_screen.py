@@ -97,7 +97,10 @@ def test_in_a_terminal_a_grave_plays_and_escape_returns(bardo, terminal, tmp_pat
         bardo.daemon()
         bardo.run("emit", stdin=log.read_bytes())
     command = ["watch"] if is_live else ["replay", log, "--at", "end", "--paused"]
-    viewer = terminal(*command, "--golem", "sim", "--screen", "crypt", "--undistorted")
+    # Any narrower, and a rewound viewer says how far behind it is in place of the date.
+    viewer = terminal(
+        *command, "--golem", "sim", "--screen", "crypt", "--undistorted", size=(140, 30)
+    )
     viewer.shows("2 dead")
     viewer.pty.type("\x1b[A\r")
     viewer.shows("⌈ old ⌋")
