@@ -31,9 +31,7 @@ _FRAILTY = "economic epistemic stochastic vitality life"
 # By the module, or the function, that draws it.
 TRACES = {
     "body.spectre": _trace(
-        "cloud",
-        "spectre",
-        "emotion dispersal contraction breathing heartbeat phase dominance arousal life",
+        "cloud", "spectre", "emotion dispersal contraction breathing heartbeat phase dominance life"
     ),
     "body.turns._shimmer_rate": _trace("pace of slow motion", "air", "arousal"),
     "body.scene.steps_per_s": _trace("steps of slow motion", "air", "arousal emotion marker"),

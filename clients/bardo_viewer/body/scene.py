@@ -147,7 +147,7 @@ class Scene:
         """The scene that the Spectre and its aura are drawn from."""
         if not self.bearing.posture:
             return self
-        twin = object.__new__(Scene)
+        twin = object.__new__(type(self))
         vars(twin).update(vars(self), metaphors=self.metaphors, **self.bearing.posture)
         return twin
 
