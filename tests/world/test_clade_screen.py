@@ -3,6 +3,7 @@ import pytest
 from wcwidth import wcswidth
 
 from bardo_sim.market import EPOCH
+from bardo_viewer.mechanisms import ring
 from bardo_viewer.mechanisms.kin import LIGHTS
 from tests.support.frames import cells_of
 from tests.world.drawing import drawn, stage_at
@@ -129,3 +130,10 @@ def test_a_moment_has_one_picture_however_it_was_reached(place):
     stage = stage_at(many, 60, place)
     assert stage.snapshot.time == EPOCH + 60 and (stage.frame(0, 120, 40).planes != first).any()
     assert (drawn(many, 10, place).planes == first).all()
+
+
+@pytest.mark.parametrize("size", [(74, 14), (112, 28), (188, 44)])
+@pytest.mark.parametrize("count", [2, 3, 7])
+def test_every_halo_is_whole_within_the_ring_s_area(size, count):
+    tops = ring._orbit(*size, count, count)[1] - ring._halo(ring._rows(size[1], count))
+    assert tops.min() >= 0

@@ -89,6 +89,7 @@ def test_one_alone_is_a_world_of_one():
     seen = Watcher(few(names=["sim"]), 1)
     assert "a world of one" in seen.text
     assert len(seen.where("○")) == 1
+    assert "waiting for coordination.pheromone_deposited" in seen.text
 
 
 @pytest.mark.parametrize("agreeing", [4, 5])
@@ -172,7 +173,7 @@ def test_a_plague_drains_the_colour():
 def test_minus_goes_out_through_four_levels_and_plus_comes_back():
     many = scenario("scale-shift")
     texts = [Watcher(many, 15, "scale-shift", "-" * n).text for n in range(5)]
-    signs = "golem ●○○○", "clade ○●○○", "by vitality", "Lethe", "Lethe"
+    signs = "- zooms out   golem ●○○○", "clade ○●○○", "by vitality", "Lethe", "Lethe"
     assert all(sign in text for sign, text in zip(signs, texts, strict=True))
     assert Watcher(many, 15, keys="-++").text == texts[1]
     early, late = (Watcher(many, at, keys="-") for at in (3, 15))

@@ -23,11 +23,17 @@ def _rows(height: int, count: int) -> int:
     return max(min(height * 2 // (count + 2), height // 2, 11), 2)
 
 
+def _halo(rows: int) -> float:
+    """Its radius, in dots."""
+    return rows * 2.3 + 2
+
+
 @lru_cache(maxsize=4)
 def _orbit(width: int, height: int, count: int, steps: int) -> Floats:
     """Places round the ring, in dots. One Golem alone sits in the middle."""
     rows, turn = _rows(height, count), np.arange(steps) * math.tau / steps
-    down = max(height - rows - 2, 0) * 2 * (count > 1)
+    # The halo of the topmost stands above its head.
+    down = max((height - rows - 2) * 2 - (_halo(rows) - rows * 2 + 1), 0) * (count > 1)
     across = max(min(width - rows * 2 - 12, down * 2.6), 0)
     turn += math.pi / count * (count % 2 == 0)
     return np.stack([width + across * np.sin(turn), height * 2 - 4 - down * np.cos(turn)])
@@ -70,7 +76,7 @@ def _draw(canvas: Canvas, scene: Scene, area: Rect, kin: Kin) -> None:
     seats = [*zip(kin.members, _orbit(*size, count, count).T.tolist(), strict=True)]
     for one, (x, y) in seats:
         if one.vitality is not None:  # a halo, which burns down from the top
-            arc, radius = _ROUND[: math.ceil(one.vitality * len(_ROUND))], rows * 2.3 + 2
+            arc, radius = _ROUND[: math.ceil(one.vitality * len(_ROUND))], _halo(rows)
             sketch.add(x + radius * np.sin(arc), y - radius * np.cos(arc), one.colour)
     sketch.layer().draw(canvas, area)
     for one, (x, y) in seats:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
+from bardo_viewer.body.keeping import Same
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import VOID
 from bardo_viewer.mechanisms.radiance import Codes, fading
@@ -19,13 +20,11 @@ _SHADES = 12
 
 def per_panel(work: _F) -> _F:
     """Keeps the last result. A panel cannot be hashed, but is one object until it changes."""
-    last: list[Any] = [None, None, None]
+    recall = lru_cache(maxsize=1)(lambda panel, *more: work(panel.value, *more))
 
-    @wraps(work)
+    @wraps(work, updated=())
     def kept(panel: object, *more: object) -> Any:
-        if last[0] is not panel or last[1] != more:
-            last[:] = panel, more, work(panel, *more)
-        return last[2]
+        return recall(Same(panel), *more)
 
     return cast(_F, kept)
 

@@ -7,11 +7,12 @@ import numpy as np
 
 from bardo_proto.atlas.world import LINK, LIVES, NODE, PULSE, World
 from bardo_proto.noise import seed_of
-from bardo_viewer.body.keeping import Same, cached_property, coarse
+from bardo_viewer.body.keeping import cached_property, coarse
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.mechanisms.radiance import Codes, Indices, smooth
 from bardo_viewer.mechanisms.reef.lights import CORALS, FIRST_CORAL, HUE_OF_EMOTION, NO_HUE
+from bardo_viewer.mechanisms.sketch import per_panel
 from bardo_viewer.paint.canvas import Rect
 
 ALIVE, DYING, DEAD, SILENT = map(LIVES.index, ("alive", "dying", "dead", "silent"))
@@ -83,14 +84,12 @@ class Chart:
 _seed = lru_cache(maxsize=1024)(seed_of)
 
 
-@lru_cache(maxsize=2)
-def _chart(world: Same[World]) -> Chart:
-    return Chart(world.value)
+_chart = per_panel(Chart)
 
 
 def chart_of(scene: Scene) -> Chart | None:
     world = scene.panel(World)
-    return _chart(Same(world)) if world and world.names else None
+    return _chart(world) if world and world.names else None
 
 
 def in_dots(places: Floats, area: Rect) -> Floats:

@@ -80,14 +80,8 @@ def draw_field(canvas: Canvas, scene: Scene, chart: Chart, area: Rect) -> None:
         return
     margin = 12 if area.width >= 70 else 4
     columns = _columns(chart, (area.width - margin) // _NARROWEST)
-    if not columns:
-        absent = "No pheromones: waiting for coordination.pheromone_deposited"
-        canvas.write(area.x, area.y + 2, shorten(absent, area.width), LABEL)
-        return
-    for y, name in enumerate(_LAYERS, area.y + 1):
-        canvas.write(area.x, y, name[: margin - 1], LABEL)
     canvas.hotspots.append((area, "explain pheromones"))
-    width = (area.width - margin) // len(columns)
+    width = (area.width - margin) // max(len(columns), 1)
     for n, (domain, quorum, heats) in enumerate(columns):
         count = f" {quorum.count}/{quorum.of}" if quorum and is_near(quorum) else ""
         count = count if width - len(count) > _NARROWEST else count.partition("/")[0]
@@ -96,6 +90,12 @@ def draw_field(canvas: Canvas, scene: Scene, chart: Chart, area: Rect) -> None:
         look = is_formed, green, glow_of(scene, quorum), chart.bleach, scene.tones.void
         column = _column(domain, count, heats, width - 1, *look)
         paste(canvas, Rect(area.x + margin + n * width, area.y, width - 1, area.height), column)
+    if chart.world.field:
+        for y, name in enumerate(_LAYERS, area.y + 1):
+            canvas.write(area.x, y, name[: margin - 1], LABEL)
+    else:
+        absent = "No pheromones: waiting for coordination.pheromone_deposited"
+        canvas.write(area.x, area.y + 2, shorten(absent, area.width), LABEL, KEPT)
 
 
 @lru_cache(maxsize=128)

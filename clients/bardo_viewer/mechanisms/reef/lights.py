@@ -7,6 +7,7 @@ import numpy as np
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import ASH, EMOTION_COLOURS
 from bardo_viewer.mechanisms.radiance import Indices
+from bardo_viewer.mechanisms.sketch import lighten
 from bardo_viewer.paint.braille import BLANK, DOT_BITS
 from bardo_viewer.paint.canvas import Canvas, Rect
 from bardo_viewer.paint.colour import Colours, channels, mix, pack, ramp
@@ -64,8 +65,8 @@ def sprinkle(canvas: Canvas, area: Rect, x: Floats, y: Floats, ink: Colours) -> 
 def shine(canvas: Canvas, cells: Indices, light: Colours) -> None:
     """Paper that is nowhere darker than it was."""
     paper = canvas.paper.reshape(-1)
-    lit = np.maximum(paper.take(cells.ravel()).view(np.uint8), light.ravel().view(np.uint8))
-    paper[cells.ravel()] = lit.view(np.uint32)
+    lighten(lit := paper.take(cells.ravel()), light.ravel())
+    paper[cells.ravel()] = lit
 
 
 def arcs(start: Floats, end: Floats, along: Floats, bow: Floats | float = 0.12) -> Floats:

@@ -43,7 +43,8 @@ def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     area = scene.zones.content
     # The fleet's heading is in that corner.
     name = "" if level == ECOSYSTEM else LEVELS[level - 1]
-    ladder = f" {name} " + "".join("●" if n == level else "○" for n in range(1, 5))
+    ladder = " - zooms out  " * (level == 1) + f" {name} "
+    ladder += "".join("●" if n == level else "○" for n in range(1, 5))
     canvas.write(max(area.right - len(ladder), area.x), area.y, ladder, BONE, KEPT, area.width)
 
 
