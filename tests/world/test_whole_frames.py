@@ -57,7 +57,18 @@ def test_a_frame_is_the_same_played_sought_and_after_a_restart(scenario, golems,
 
 
 @pytest.mark.parametrize(
-    "place", ["world", "quorum", "physarum", "scale-shift", "clade", "mycelium", "crypt", "spiral"]
+    "place",
+    [
+        "world",
+        "quorum",
+        "physarum",
+        "scale-shift",
+        "clade",
+        "mycelium",
+        "octopus",
+        "crypt",
+        "spiral",
+    ],
 )
 def test_the_marker_is_seen_before_the_words(place):
     booted = [(0, name, born(clade="kin", domain="eth")) for name in ("sim", "ada", "bo")]

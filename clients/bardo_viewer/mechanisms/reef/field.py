@@ -119,7 +119,7 @@ def _column(
         steps = ramp([int(column.paper[0, 0]), hue], 32)
         column.paper[y] = steps.take((density[y - 1] * 13).astype(int))
         column.ink[y] = steps[int(14 + 14 * heats[y - 1])]
-    count = count if width - len(count) >= min(len(domain), 7) else ""
+    count = count if width - len(count) >= 7 else ""
     title = shorten(domain, max(width - len(count), 1)) + count
     column.write(0, 0, title, AGREED if is_formed else TEXT, KEPT | BOLD * (green > 0))
     return column
