@@ -33,6 +33,16 @@ def test_format_2_opens_with_its_base_state_bookmarks_and_derived_rows(bardo, na
     assert b"00:00:57 UTC  here" in frame
 
 
+def test_format_3_opens_with_the_dead_and_the_knowledge_that_were_pruned(bardo):
+    log = RECORDINGS / "format-3.bardo.gz"
+    crypt = bardo.json("explain", "crypt", log, "--golem", "sim")
+    assert (crypt["value"], crypt["expired"]) == (10, 9)
+    assert bardo.json("explain", "jamais-vu", log, "--golem", "one")["sources"][-1] == 2041
+    frame = bardo.run("frame", log, "--golem", "one", "--screen", "grimoire", "--undistorted")
+    assert b"15 entries" in frame.stdout
+    assert b"Gas is cheapest when nothing is happening." in frame.stdout
+
+
 @pytest.mark.parametrize(("version", "digest"), [(1, "5903246f44327d5b"), (2, "fc825599a60785bc")])
 def test_a_daemon_takes_it_over_with_every_byte(bardo, version, digest):
     bardo.home.path.mkdir()

@@ -12,7 +12,7 @@ from bardo_proto.cues import Cue
 from bardo_proto.events import Decoded
 
 # Raise this whenever the same rows would give another state or other cues: it discards caches.
-FOLD_VERSION = 9
+FOLD_VERSION = 10
 
 
 def fold(
