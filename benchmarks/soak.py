@@ -41,7 +41,7 @@ def resident_mb(process):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--events", type=int, default=10_000_000, help="the log takes 200 B each")
+    parser.add_argument("--events", type=int, default=10_000_000, help="the log takes 350 B each")
     total, began, readings = parser.parse_args().events, time.monotonic(), []
     with contextlib.ExitStack() as stack:
         bardo = Bardo(Path(stack.enter_context(tempfile.TemporaryDirectory()), "home"))
