@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from bardo_proto.atlas.world import LINK, LIVES, NODE, PULSE, Murmuration, Quorum, World
 from bardo_viewer.daemons import Daemon, full_name, split_name
-from bardo_viewer.mechanisms.radiance import smooth
+from bardo_viewer.paint.easing import smooth
 
 # Of its share of the map; the rest is water, and room for its name.
 _LAND = 0.8

@@ -14,6 +14,7 @@ from bardo_viewer.body.phases import Season
 from bardo_viewer.body.scene import CHEST_AT_S, GUT_AT_S, Scene
 from bardo_viewer.body.turns import Step, Turn, health_of
 from bardo_viewer.paint.canvas import Rect
+from bardo_viewer.paint.easing import smooth
 
 MOTES = 80
 _GATHERS_FROM_S, _GATHERED_S = 1.0, 8.0
@@ -115,12 +116,7 @@ def figure_of(scene: Scene, seen: Snapshot, area: Rect, turn: Turn) -> Figure:
 def _in_life(scene: Scene, seen: Snapshot) -> tuple[float, float]:
     if seen.dead_s is not None:
         dead_s = seen.dead_s if scene.moves else _FADED_S
-        return _ramp(dead_s, _SCATTERS_FROM_S, _SCATTERED_S), 1 - 0.8 * _ramp(dead_s, 8, _FADED_S)
+        return smooth(dead_s, _SCATTERS_FROM_S, _SCATTERED_S), 1 - 0.8 * smooth(dead_s, 8, _FADED_S)
     if seen.age_s is not None and seen.age_s < _GATHERED_S and scene.moves:
-        return (1 - _ramp(seen.age_s, _GATHERS_FROM_S - 3, _GATHERED_S)) ** 2, 1.0
+        return (1 - smooth(seen.age_s, _GATHERS_FROM_S - 3, _GATHERED_S)) ** 2, 1.0
     return 0.0, 1.0
-
-
-def _ramp(value: float, start: float, end: float) -> float:
-    share = min(max((value - start) / (end - start), 0.0), 1.0)
-    return share * share * (3 - 2 * share)

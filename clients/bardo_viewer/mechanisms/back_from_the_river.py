@@ -11,9 +11,10 @@ from bardo_viewer.body.scene import Scene
 from bardo_viewer.mechanisms import radiance, styx
 from bardo_viewer.mechanisms.figures import figure
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
-from bardo_viewer.mechanisms.radiance import byte, caption, smooth
+from bardo_viewer.mechanisms.radiance import byte, caption
 from bardo_viewer.paint.canvas import BOLD, KEPT, SPACE, SPARED, Canvas, Rect
 from bardo_viewer.paint.colour import mix
+from bardo_viewer.paint.easing import smooth
 
 NAME, ACHIEVEMENT = "back-from-the-river", "Back from the River"
 _RISES_S, _FADES_S, _GOLD, _HALO = 3.5, 0.8, 0xE8C078, 0xF4E4B8

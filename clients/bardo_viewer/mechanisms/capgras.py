@@ -6,10 +6,11 @@ from bardo_viewer.body.scene import Scene
 from bardo_viewer.mechanisms.figures import figure
 from bardo_viewer.mechanisms.kin import CAPGRAS_S, colour_of, impostor
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
-from bardo_viewer.mechanisms.radiance import caption, smooth
+from bardo_viewer.mechanisms.radiance import caption
 from bardo_viewer.mechanisms.sketch import lighten, pool
 from bardo_viewer.paint.canvas import SPACE, URGENT, Canvas
 from bardo_viewer.paint.colour import graded, mix, scaled
+from bardo_viewer.paint.easing import smooth
 
 _HUE_SHIFT = -32.0
 

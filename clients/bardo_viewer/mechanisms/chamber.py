@@ -14,10 +14,10 @@ from bardo_viewer.mechanisms.debate import Debate, Speaker, debate_at
 from bardo_viewer.mechanisms.etching import Etching, Plate, imprint, living
 from bardo_viewer.mechanisms.faculties import hue_of
 from bardo_viewer.mechanisms.filigree import Lettering, Moment, lettering_of, moment_of, spread
-from bardo_viewer.mechanisms.radiance import smooth
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import BOLD, REVERSE, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import ramp
+from bardo_viewer.paint.easing import smooth
 from bardo_viewer.paint.layers import Marks, layer, marks_of
 from bardo_viewer.paint.typeset import shorten, width_of
 

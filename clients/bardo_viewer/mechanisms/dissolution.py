@@ -14,9 +14,9 @@ from bardo_viewer.mechanisms.dreams import chamber_in
 from bardo_viewer.mechanisms.entropy import latest_texts
 from bardo_viewer.mechanisms.filigree import moment_of
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
-from bardo_viewer.mechanisms.radiance import smooth
 from bardo_viewer.paint.canvas import SPACE, SPARED, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, pick, ramp
+from bardo_viewer.paint.easing import smooth
 from bardo_viewer.paint.typeset import width_of
 
 GOES_S, RETURNS_S = 0.6, 1.5

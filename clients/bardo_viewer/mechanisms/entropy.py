@@ -20,11 +20,12 @@ from bardo_viewer.body.turns import step_of
 from bardo_viewer.mechanisms.dreams import chamber_in
 from bardo_viewer.mechanisms.filigree import moment_of
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
-from bardo_viewer.mechanisms.radiance import Codes, Indices, adopt, joined, smooth
+from bardo_viewer.mechanisms.radiance import Codes, Indices, adopt, joined
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import BOLD, ITALIC, KEPT, SPACE, URGENT, Canvas, Rect
 from bardo_viewer.paint.canvas import BONE as FIRM
 from bardo_viewer.paint.colour import Colours, pick, ramp, scaled
+from bardo_viewer.paint.easing import smooth
 from bardo_viewer.paint.layers import Marks, layer, marks_of
 from bardo_viewer.paint.typeset import Run, typeset
 

@@ -15,12 +15,12 @@ from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.turns import step_of
 from bardo_viewer.mechanisms.filigree import moment_of
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
-from bardo_viewer.mechanisms.radiance import smooth
 from bardo_viewer.mechanisms.surround import circle_in, draw_behind, toward
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import BOLD, Canvas, Rect
 from bardo_viewer.paint.canvas import BONE as FIRM
 from bardo_viewer.paint.colour import Colours, mix, ramp
+from bardo_viewer.paint.easing import smooth
 from bardo_viewer.paint.layers import Marks, marks_of
 
 SETTLES_S, SCATTERS_S, HALTS_S, _OUTRO_S = 2.0, 2.5, 3.0, 8.0

@@ -16,18 +16,10 @@ from bardo_viewer.body.typography import fitted
 from bardo_viewer.mechanisms import radiance
 from bardo_viewer.mechanisms.filigree import moment_of
 from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank
-from bardo_viewer.mechanisms.radiance import (
-    REACH,
-    Bytes,
-    Codes,
-    Mask,
-    byte,
-    caption,
-    fading,
-    smooth,
-)
+from bardo_viewer.mechanisms.radiance import REACH, Bytes, Codes, Mask, byte, caption, fading
 from bardo_viewer.paint.canvas import ITALIC, KEPT, SPACE, SPARED, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick
+from bardo_viewer.paint.easing import smooth
 
 NAME = "ganzfeld"
 _FIELD, _ENTRY, _SKILL, _WORDS = 0x1C2434, 0x8C9CD4, 0x7CC0B4, 0xDCE0F0

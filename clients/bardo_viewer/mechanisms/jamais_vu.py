@@ -18,10 +18,10 @@ from bardo_viewer.body.typography import fitted
 from bardo_viewer.mechanisms.etching import WHITE
 from bardo_viewer.mechanisms.filigree import age_of, caption, clock_of, left_of, moment_of, shine
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
-from bardo_viewer.mechanisms.radiance import smooth
 from bardo_viewer.mechanisms.seal import KINDS, draw_seal
 from bardo_viewer.paint.canvas import BOLD, SPACE, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import mix, pick, ramp
+from bardo_viewer.paint.easing import smooth
 from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.typeset import typeset
 

@@ -13,10 +13,11 @@ from bardo_viewer.body.typography import fitted
 from bardo_viewer.body.words import span
 from bardo_viewer.mechanisms import radiance, styx
 from bardo_viewer.mechanisms.figures import Figure, figure
-from bardo_viewer.mechanisms.radiance import caption, smooth
+from bardo_viewer.mechanisms.radiance import caption
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import BOLD, KEPT, SPACE, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix
+from bardo_viewer.paint.easing import smooth
 
 LASTS_S = 10.0
 _GREY = 0x9A9A9A

@@ -12,9 +12,10 @@ from bardo_viewer.body.scene import Scene
 from bardo_viewer.mechanisms import life_review, radiance, styx
 from bardo_viewer.mechanisms.figures import figure
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
-from bardo_viewer.mechanisms.radiance import caption, smooth
+from bardo_viewer.mechanisms.radiance import caption
 from bardo_viewer.paint.canvas import BOLD, ITALIC, KEPT, SPARED, Canvas, Rect
 from bardo_viewer.paint.colour import mix
+from bardo_viewer.paint.easing import smooth
 
 NAME = "near-death"
 _FADES_S = 0.8

@@ -7,8 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from bardo_proto.atlas.inscriptions import Inscription, outside
-from bardo_proto.atlas.knowledge import Knowledge
-from bardo_proto.atlas.thought import Thought
 from bardo_proto.noise import seed_of, unit_noise
 from bardo_viewer.body.eyes import EYES, draw_eye_pair
 from bardo_viewer.body.keeping import Same, Turn, coarse
@@ -18,7 +16,6 @@ from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.turns import step_of
 from bardo_viewer.mechanisms import radiance, tunnel
-from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank
 from bardo_viewer.mechanisms.radiance import byte, caption, fading
 from bardo_viewer.paint.canvas import SPACE, SPARED, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
@@ -186,18 +183,4 @@ def _tube_light(width: int, height: int, mouth: float, tones: Tones) -> tuple[Co
     return pick(tones.body, 0.45 + 0.6 * light).take(cells), glow.take(cells)
 
 
-def _choices(scene: Scene) -> list[Choice]:
-    return tunnel.choices_of(tunnel.inscriptions(scene, outside))
-
-
-MECHANISM = Mechanism(
-    NAME,
-    "Ego Tunnel: all that is not in its mind",
-    Rank.AMBIENT,
-    "view",
-    ("mortality",),
-    draw,
-    needs=(Thought, Knowledge),
-    choices=_choices,
-    command=lambda scene, name, _: radiance.account_on_enter(scene, name, NAME, _choices(scene)),
-)
+MECHANISM = tunnel.view_of(outside, NAME, "all that is not in its mind", draw)

@@ -26,8 +26,9 @@ from bardo_viewer.mechanisms.filigree import (
     spread,
 )
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank, explaining
-from bardo_viewer.mechanisms.radiance import Indices, smooth
+from bardo_viewer.mechanisms.radiance import Indices
 from bardo_viewer.paint.canvas import BOLD, URGENT, Canvas, Rect
+from bardo_viewer.paint.easing import smooth
 from bardo_viewer.paint.layers import layer
 
 NO_STEPS = "No steps yet. The pipeline waits for mind.step or heartbeat.tick events."

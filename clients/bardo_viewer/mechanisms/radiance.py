@@ -103,12 +103,6 @@ def fading(void: int, colour: int, most: float = 1.0, steps: int = 24) -> Colour
     return ramp([void, mix(void, colour, round(most, 2))], steps)
 
 
-def smooth(value: float, start: float = 0.0, end: float = 1.0) -> float:
-    """How far a value has come from one to the other, eased."""
-    share = min(max((value - start) / (end - start), 0.0), 1.0)
-    return share * share * (3 - 2 * share)
-
-
 def sky(scene: Scene) -> Rect:
     """All of the screen above the ground."""
     return Rect(0, 0, scene.width, scene.zones.ground.y)

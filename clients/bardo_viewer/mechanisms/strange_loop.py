@@ -29,10 +29,10 @@ from bardo_viewer.mechanisms.filigree import (
     spread,
 )
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank, explaining
-from bardo_viewer.mechanisms.radiance import smooth
 from bardo_viewer.mechanisms.staircase import STAIRS, Staircase, staircase
 from bardo_viewer.paint.canvas import BOLD, ITALIC, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
+from bardo_viewer.paint.easing import smooth
 from bardo_viewer.paint.layers import cells_in, layer
 
 _NAME = "strange-loop"

@@ -17,7 +17,7 @@ from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.turns import step_of
 from bardo_viewer.mechanisms import radiance
-from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank, draw_waiting
+from bardo_viewer.mechanisms.mechanism import Choice, Draw, Mechanism, Rank, draw_waiting
 from bardo_viewer.mechanisms.radiance import REACH, Bytes, Codes, Indices, byte, caption
 from bardo_viewer.paint.canvas import SPACE, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
@@ -305,18 +305,23 @@ def _inscribed(
     return cells, tape.run.codes.take(at), tape.hues.take(at) + shade
 
 
-def _choices(scene: Scene) -> list[Choice]:
-    return choices_of(inscriptions(scene))
+def view_of(side: _Side, name: str, summary: str, drawing: Draw) -> Mechanism:
+    def choices(scene: Scene) -> list[Choice]:
+        return choices_of(inscriptions(scene, side))
+
+    return Mechanism(
+        name,
+        f"Ego Tunnel: {summary}",
+        Rank.AMBIENT,
+        "view",
+        ("mortality",),
+        drawing,
+        needs=(Thought, Knowledge),
+        choices=choices,
+        command=lambda scene, asked, _: radiance.account_on_enter(
+            scene, asked, name, choices(scene)
+        ),
+    )
 
 
-MECHANISM = Mechanism(
-    NAME,
-    "Ego Tunnel: all that is in its mind",
-    Rank.AMBIENT,
-    "view",
-    ("mortality",),
-    draw,
-    needs=(Thought, Knowledge),
-    choices=_choices,
-    command=lambda scene, name, _: radiance.account_on_enter(scene, name, NAME, _choices(scene)),
-)
+MECHANISM = view_of(inside, NAME, "all that is in its mind", draw)

@@ -29,8 +29,8 @@ from bardo_viewer.mechanisms.filigree import (
     spread,
 )
 from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank, draw_waiting, explaining
-from bardo_viewer.mechanisms.radiance import smooth
 from bardo_viewer.paint.canvas import BOLD, REVERSE, URGENT, Canvas, Rect
+from bardo_viewer.paint.easing import smooth
 from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.typeset import shorten, width_of
 from bardo_viewer.view import Row

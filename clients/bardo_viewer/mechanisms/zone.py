@@ -15,11 +15,11 @@ from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.mechanisms.filigree import moment_of
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
-from bardo_viewer.mechanisms.radiance import smooth
 from bardo_viewer.mechanisms.surround import draw_behind, toward
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import KEPT, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, pick, ramp
+from bardo_viewer.paint.easing import smooth
 from bardo_viewer.paint.layers import Marks, marks_of
 
 _TURNS_S = 2.0

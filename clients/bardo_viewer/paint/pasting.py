@@ -8,7 +8,7 @@ def paste(canvas: Canvas, area: Rect, drawing: Canvas, top: int = 0, paper: bool
     width = min(area.width, drawing.width, canvas.width - area.x)
     height = min(area.height, drawing.height - top, canvas.height - area.y)
     target, source = area._replace(width=width, height=height), Rect(0, top, width, height)
-    for plane in (0, 1, 2, 3) if paper else (0, 1, 3):
-        canvas.planes[plane][target.cells] = drawing.planes[plane][source.cells]
+    for planes in [slice(None)] if paper else [slice(2), slice(3, 4)]:
+        canvas.planes[planes, *target.cells] = drawing.planes[planes, *source.cells]
     canvas.clusters |= drawing.clusters
     canvas.wide_codes |= drawing.wide_codes

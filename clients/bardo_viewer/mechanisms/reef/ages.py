@@ -21,11 +21,11 @@ from bardo_viewer.mechanisms.reef.lights import (
     TRADE,
     haze,
     inks,
-    paste,
     sprinkle,
 )
 from bardo_viewer.mechanisms.reef.world import draw_heading, river
 from bardo_viewer.paint.canvas import Canvas, Rect
+from bardo_viewer.paint.pasting import paste
 
 SWEEP_S, _HELD_S, _STEPS_A_SECOND, _MOST_DOTS, _TURN_A_LIFE = 16.0, 4.0, 12, 6000, 3.4
 _GOLD, _WHITE = map(HUES.index, (TRADE, TESTAMENT))
@@ -61,7 +61,9 @@ def _trails(held: Same[Ages], area: Rect) -> _Trails:
 
 def draw_ages(canvas: Canvas, scene: Scene, ages: Ages, area: Rect) -> None:
     swept = coarse(scene.time % (SWEEP_S + _HELD_S), _STEPS_A_SECOND) if scene.moves else SWEEP_S
-    paste(canvas, area, _age(Same(ages), area._replace(x=0, y=0), swept, scene.tones.void))
+    paste(
+        canvas, area, _age(Same(ages), area._replace(x=0, y=0), swept, scene.tones.void), paper=True
+    )
 
 
 @lru_cache(maxsize=2)
@@ -89,7 +91,7 @@ def _age(held: Same[Ages], area: Rect, swept: float, void: int) -> Canvas:
     if deep:
         strands = int(np.ceil(deep * 2 * then["lethe"] / max(census["lethe"][-1], 1)))
         lethe = Rect(0, sky.bottom, area.width, deep)
-        paste(layer, lethe, river(lethe, swept * 3, strands, void, 0))
+        paste(layer, lethe, river(lethe, swept * 3, strands, void, 0), paper=True)
         graves = -(-dead * min(area.width, len(spans)) // len(spans))
         layer.write(0, area.height - 1, "†" * graves, LABEL)
     parts = [f"{span(ages.time - now)} ago", f"{len(alive)} alive", f"Crypt {dead}"]

@@ -10,10 +10,11 @@ from bardo_proto.noise import seed_of
 from bardo_viewer.body.keeping import cached_property, coarse
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.mechanisms.radiance import Codes, Indices, smooth
+from bardo_viewer.mechanisms.radiance import Codes, Indices
 from bardo_viewer.mechanisms.reef.lights import CORALS, FIRST_CORAL, HUE_OF_EMOTION, NO_HUE
 from bardo_viewer.mechanisms.sketch import per_panel
 from bardo_viewer.paint.canvas import Rect
+from bardo_viewer.paint.easing import smooth
 
 ALIVE, DYING, DEAD, SILENT = map(LIVES.index, ("alive", "dying", "dead", "silent"))
 TROUBLE_BELOW, CROWD = 0.3, 200

@@ -12,9 +12,10 @@ from bardo_viewer.body.palette import LABEL, TEXT
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.mechanisms.radiance import dotted, grain
 from bardo_viewer.mechanisms.reef.chart import Chart
-from bardo_viewer.mechanisms.reef.lights import PHEROMONE, SYNC, TRADE, bleached, paste
+from bardo_viewer.mechanisms.reef.lights import PHEROMONE, SYNC, TRADE, bleached
 from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas, Rect
 from bardo_viewer.paint.colour import mix, ramp
+from bardo_viewer.paint.pasting import paste
 from bardo_viewer.paint.typeset import shorten
 
 AGREED = 0x68E8B8
@@ -89,7 +90,12 @@ def draw_field(canvas: Canvas, scene: Scene, chart: Chart, area: Rect) -> None:
         green = news_of(quorum, scene.time) * is_formed
         look = is_formed, green, glow_of(scene, quorum), chart.bleach, scene.tones.void
         column = _column(domain, count, heats, width - 1, *look)
-        paste(canvas, Rect(area.x + margin + n * width, area.y, width - 1, area.height), column)
+        paste(
+            canvas,
+            Rect(area.x + margin + n * width, area.y, width - 1, area.height),
+            column,
+            paper=True,
+        )
     if chart.world.field:
         for y, name in enumerate(_LAYERS, area.y + 1):
             canvas.write(area.x, y, name[: margin - 1], LABEL)

@@ -10,9 +10,10 @@ from bardo_viewer.body.palette import BONE, GHOST, LABEL, TEXT
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.mechanisms.mechanism import Choice
 from bardo_viewer.mechanisms.reef.chart import ALIVE, DEAD, Chart, chart_of, in_dots, plan_of
-from bardo_viewer.mechanisms.reef.lights import ALARM, HUES, bleached, paste
+from bardo_viewer.mechanisms.reef.lights import ALARM, HUES, bleached
 from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
+from bardo_viewer.paint.pasting import paste
 from bardo_viewer.paint.typeset import shorten
 
 _TILE, _NARROW = 3, 24
@@ -21,7 +22,7 @@ _TILE, _NARROW = 3, 24
 def draw_fleet(canvas: Canvas, scene: Scene, chart: Chart, area: Rect) -> None:
     if not area.empty:
         layer, spots = _list(chart, area, chart.picked(scene), scene.tones.void)
-        paste(canvas, area, layer)
+        paste(canvas, area, layer, paper=True)
         canvas.hotspots += spots
 
 
@@ -52,7 +53,7 @@ def _list(
         tint = ALARM if is_alarm else _tint(hue, chart.bleach)
         drawn.append(row := _row(mark, world.names[node], life, percent, tint, area.width, void))
         if row.clusters or row.wide_codes:
-            paste(layer, Rect(0, y, area.width, 1), row)
+            paste(layer, Rect(0, y, area.width, 1), row, paper=True)
         spots.append((Rect(area.x, area.y + y, area.width, 1), f"pick {id}"))
     if drawn:
         layer.planes[:, 1 : len(drawn) + 1] = np.concatenate([row.planes for row in drawn], 1)

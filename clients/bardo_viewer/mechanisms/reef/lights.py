@@ -102,9 +102,3 @@ def haze(area: Rect, points: Floats, colours: Colours, reach: float, most: float
     light *= np.float32(most / 2) / (light.max(0) + np.float32(300))
     blue, green, red = light.astype(np.uint32) << 1
     return np.asarray(red << 16 | green << 8 | blue)
-
-
-def paste(canvas: Canvas, area: Rect, layer: Canvas) -> None:
-    canvas.planes[:, area.y : area.bottom, area.x : area.right] = layer.planes
-    canvas.clusters.update(layer.clusters)
-    canvas.wide_codes.update(layer.wide_codes)

@@ -5,11 +5,12 @@ import numpy as np
 from bardo_proto.atlas.world import Murmuration
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
-from bardo_viewer.mechanisms.radiance import smooth
 from bardo_viewer.mechanisms.reef.chart import CROWD, Chart, chart_of, in_dots
-from bardo_viewer.mechanisms.reef.lights import cells_at, inks, paste, sprinkle
+from bardo_viewer.mechanisms.reef.lights import cells_at, inks, sprinkle
 from bardo_viewer.mechanisms.reef.sea import draw_names, draw_nodes, water
 from bardo_viewer.paint.canvas import SPARED, Canvas, Rect
+from bardo_viewer.paint.easing import smooth
+from bardo_viewer.paint.pasting import paste
 
 _RISES_S, _SETTLES_S, _WAKE_S = 1.5, 2.0, 0.45
 _WAKE = np.linspace(1, 0, 12, dtype=np.float32)
@@ -34,7 +35,7 @@ def draw_flock(canvas: Canvas, scene: Scene, chart: Chart, flight: Murmuration, 
     places[:, birds] += (here + (then - here) * min(step - at, 3) - places[:, birds]) * aloft
     dots = in_dots(places, area)
     speed = (in_dots(then, area) - in_dots(here, area)) * (aloft / flight.step_s)
-    paste(canvas, area, water(chart, area, void, dots, chart.moods))
+    paste(canvas, area, water(chart, area, void, dots, chart.moods), paper=True)
     behind = _WAKE[-2:] if chart.count > CROWD else _WAKE
     x, y = dots[:, birds, None] - speed[..., None] * behind * _WAKE_S
     hues = chart.moods[birds, None]

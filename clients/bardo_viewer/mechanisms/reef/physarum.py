@@ -13,11 +13,12 @@ from bardo_viewer.body.scene import Scene
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
 from bardo_viewer.mechanisms.reef import fleet
 from bardo_viewer.mechanisms.reef.chart import Chart, in_dots, plan_of
-from bardo_viewer.mechanisms.reef.lights import arcs, cells_at, paste, sprinkle
+from bardo_viewer.mechanisms.reef.lights import arcs, cells_at, sprinkle
 from bardo_viewer.mechanisms.reef.sea import draw_names, draw_nodes
 from bardo_viewer.mechanisms.reef.world import HINTS, draw_heading, of_the_chart, steering
 from bardo_viewer.paint.canvas import Canvas, Rect
 from bardo_viewer.paint.colour import ramp
+from bardo_viewer.paint.pasting import paste
 
 FEWEST, PRUNED_BELOW, _EVEN, _MOST_TUBES, _CELLS_A_TUBE = 10, 0.04, 0.3, 260, 12
 _ALONG = np.linspace(0, 1, 64, dtype=np.float32)
@@ -75,7 +76,7 @@ def _body(ends: bytes, sizes: bytes, area: Rect, void: int) -> _Body:
 @lru_cache(maxsize=2)
 def _fed(body: Same[_Body], chart: Chart, area: Rect, picked: int, void: int) -> Canvas:
     layer, dots = Canvas(area.width, area.height), in_dots(chart.nodes["place"][:, 1].T, area)
-    paste(layer, area, body.value.layer)
+    paste(layer, area, body.value.layer, paper=True)
     draw_nodes(layer, area, chart, dots, void, slice(None))
     draw_names(layer, area, chart, dots, picked, [])
     return layer
@@ -99,7 +100,7 @@ def _draw(canvas: Canvas, scene: Scene, chart: Chart) -> None:
     most, corner = min(area.width * area.height // _CELLS_A_TUBE + 1, _MOST_TUBES), (0, 0)
     local = Rect(*corner, area.width, area.height)
     body = _body(*_tubes(chart, Same(run), step, most), local, void)
-    paste(canvas, area, _fed(Same(body), chart, local, chart.picked(scene), void))
+    paste(canvas, area, _fed(Same(body), chart, local, chart.picked(scene), void), paper=True)
     if scene.moves:
         tubes = np.arange(body.veins.shape[1])
         x, y = body.veins[:, tubes, (tubes * 23 + int(scene.time * 16)) % len(_ALONG)]

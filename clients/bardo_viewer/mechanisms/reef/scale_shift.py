@@ -12,7 +12,7 @@ from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank
 from bardo_viewer.mechanisms.reef import fleet
 from bardo_viewer.mechanisms.reef.ages import draw_ages
 from bardo_viewer.mechanisms.reef.chart import DEAD, Chart, in_dots
-from bardo_viewer.mechanisms.reef.lights import HUES, inks, paste, sprinkle
+from bardo_viewer.mechanisms.reef.lights import HUES, inks, sprinkle
 from bardo_viewer.mechanisms.reef.sea import draw_links, draw_names, draw_nodes, water
 from bardo_viewer.mechanisms.reef.world import (
     ECOSYSTEM,
@@ -23,6 +23,7 @@ from bardo_viewer.mechanisms.reef.world import (
     steering,
 )
 from bardo_viewer.paint.canvas import KEPT, Canvas, Rect
+from bardo_viewer.paint.pasting import paste
 from bardo_viewer.paint.typeset import shorten
 
 LEVELS = ("golem", "clade", "ecosystem", "ages")
@@ -62,7 +63,7 @@ def _family(chart: Chart, picked: int) -> np.ndarray:
 def _draw_clade(canvas: Canvas, scene: Scene, chart: Chart) -> None:
     area, void, picked = scene.zones.content, scene.tones.void, chart.picked(scene)
     layer, dots, family = _clade(chart, area._replace(x=0, y=0), picked, void)
-    paste(canvas, area, layer)
+    paste(canvas, area, layer, paper=True)
     # Each sibling is a small cloud, as wide as its vitality, that turns with its arousal.
     spin = 0.3 + 0.25 * np.nan_to_num(chart.nodes["pad"][family, 1, None]).round(1)
     angle = _SEEDS * 2.4 + np.sin(scene.time % 3600 * scene.moves * 0.8 + _SEEDS) * spin

@@ -15,12 +15,12 @@ from bardo_viewer.mechanisms.reef.lights import (
     cells_at,
     haze,
     inks,
-    paste,
     sprinkle,
     vignette,
 )
 from bardo_viewer.paint.canvas import BOLD, KEPT, SPARED, Canvas, Rect
 from bardo_viewer.paint.colour import ramp
+from bardo_viewer.paint.pasting import paste
 from bardo_viewer.paint.typeset import shorten, width_of
 
 _CELLS_A_LINK, _MOST_LINKS, _CELLS_A_NAME, _NAMED_IN_A_CROWD = 36, 110, 90, 8
@@ -108,7 +108,7 @@ def named(chart: Chart, area: Rect) -> list[int]:
 
 
 def draw_sea(canvas: Canvas, area: Rect, chart: Chart, picked: int, void: int) -> None:
-    paste(canvas, area, _sea(chart, area._replace(x=0, y=0), picked, void))
+    paste(canvas, area, _sea(chart, area._replace(x=0, y=0), picked, void), paper=True)
 
 
 @lru_cache(maxsize=2)

@@ -24,13 +24,13 @@ from bardo_viewer.mechanisms.reef.lights import (
     SYNC,
     TESTAMENT,
     inks,
-    paste,
     sprinkle,
 )
 from bardo_viewer.mechanisms.reef.murmuration import draw_flock, flight_in
 from bardo_viewer.mechanisms.reef.sea import draw_sea
 from bardo_viewer.paint.canvas import KEPT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
+from bardo_viewer.paint.pasting import paste
 from bardo_viewer.paint.typeset import shorten
 from bardo_viewer.view import Row
 
@@ -79,7 +79,12 @@ def draw_world(canvas: Canvas, scene: Scene, chart: Chart) -> None:
         draw_light(canvas, scene, chart, plan.sea)
     if not plan.river.empty:
         time = coarse(scene.time % 3600, 8) * scene.moves
-        paste(canvas, plan.river, river(plan.river, time, 3, scene.tones.void, chart.bleach))
+        paste(
+            canvas,
+            plan.river,
+            river(plan.river, time, 3, scene.tones.void, chart.bleach),
+            paper=True,
+        )
     draw_field(canvas, scene, chart, plan.field)
     fleet.draw_fleet(canvas, scene, chart, plan.fleet)
     canvas.hotspots += fleet.tiles(plan.sea)
