@@ -40,8 +40,7 @@ class Guard:
         """One request of ZeroMQ's authentication protocol. The key becomes the User-Id."""
         version, request, _, host, _, mechanism, *credentials = zap.recv_multipart()
         key = credentials[0].hex() if mechanism == b"CURVE" else ""
-        if key not in self.grants:  # it may have been allowed a moment ago
-            self.reload()
+        self.reload()  # it may have been allowed, or revoked, a moment ago
         if key in self.grants:
             zap.send_multipart([version, request, b"200", b"", key.encode(), b""])
         else:
