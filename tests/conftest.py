@@ -29,6 +29,11 @@ def pytest_configure(config):
             compileall.compile_dir(ROOT / folder, quiet=2)
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Workers must agree on each test's name, and bytes such as gzip's hold the time."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session", autouse=True)
 def signals_as_in_a_terminal():
     """Under nohup or `&`, some are ignored, and the processes that tests start inherit that."""
