@@ -53,6 +53,8 @@ class History:
         shown = bisect_left(entries, waiting[0]) if waiting else len(entries)
         kept = {*entries[:shown][-keep:], *entries[shown:][-keep:], *waiting}
         self.more |= shown > keep
+        if shown > keep and self.holed_until:  # a page that is on its way may not reach this far
+            self.holed_until = max(self.holed_until, entries[shown - keep - 1])
         if len(entries) - shown > keep:
             self.holed_until = entries[-keep]
         self._keep(kept.__contains__)

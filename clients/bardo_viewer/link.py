@@ -264,7 +264,7 @@ class Link:
             ask(page, partial(self._on_filling, min(self._through, seen.position)))
         elif stage.wants_older:
             page.before, page.kinds = stage.history.oldest, LISTED
-            ask(page, self._on_older)
+            ask(page, partial(self._on_older, page.before))
 
     def _steer(self, reply: wire.AnyReply | None, now: float) -> None:
         self._questions.forget("pilot")
@@ -285,8 +285,9 @@ class Link:
     def _on_filling(self, through: int, reply: wire.History, now: float) -> None:
         self._stage.history.fill(reply.cues, reply.more, through)
 
-    def _on_older(self, reply: wire.History, now: float) -> None:
-        self._stage.list_older(reply.cues, reply.more)
+    def _on_older(self, before: int | None, reply: wire.History, now: float) -> None:
+        if before == self._stage.history.oldest:  # or it would leave a hole
+            self._stage.list_older(reply.cues, reply.more)
 
     def _on_missed(self, reply: wire.History, now: float) -> None:
         """Of too many, the newest are performed, and the rest reach the history after them."""

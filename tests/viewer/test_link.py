@@ -3,7 +3,10 @@
 import pytest
 
 from bardo_proto import Emitter
+from bardo_proto.cues import Decision
+from bardo_viewer.history import KEPT
 from bardo_viewer.link import PAGE, Replay
+from bardo_viewer.stage import Stage
 from tests.support.logs import START, decision, jsonl, marker, mood, stamped
 
 
@@ -51,6 +54,38 @@ def test_scrolling_fetches_older_pages(bardo, attach):
     viewer = attach()
     viewer.until(lambda: viewer.stage.scroll(10) or len(viewer.texts) == 3 * PAGE)
     assert viewer.texts == [str(n) for n in range(3 * PAGE)]
+
+
+def said(*positions):
+    return [
+        Decision(position=n, time=n, first=n, first_time=n, text=str(n), done=True)
+        for n in positions
+    ]
+
+
+def test_a_hole_stays_known_when_a_flood_overtakes_the_page_that_would_fill_it():
+    stage = Stage()
+    stage.history.holed_until = 5
+    for cue in said(*range(11, 3 * KEPT)):
+        stage.receive(cue, 0, perform=False)
+    stage.history.fill(said(*range(1, 11)), False, through=10)
+    assert stage.history.holed_until
+    stage.history.fill(said(*range(2 * KEPT, 3 * KEPT)), True, through=3 * KEPT - 1)
+    assert [entry.cue for entry in stage.scene(0).entries] == said(*range(2 * KEPT, 3 * KEPT))
+    assert not stage.history.holed_until
+
+
+def test_an_older_page_is_not_listed_once_what_it_led_up_to_has_gone(bardo, attach):
+    bardo.daemon()
+    bardo.run("emit", stdin=jsonl(*(decision(str(n)) for n in range(2 * PAGE))))
+    viewer = attach()
+    viewer.until(lambda: viewer.texts)
+    viewer.stage.scroll(PAGE)
+    viewer.until(lambda: not viewer.link._questions.is_free("history"))
+    viewer.stage.view.scrolled_to = None
+    viewer.stage.history.trim(10, viewer.stage.lead)
+    viewer.until(lambda: viewer.link._questions.is_free("history"))
+    assert viewer.texts == [str(n) for n in range(2 * PAGE - 10, 2 * PAGE)]
 
 
 def test_golems_do_not_mix(bardo, attach):
