@@ -28,6 +28,8 @@ from tests.support.processes import Bardo, eventually
 GOLEMS = ("ann", "ann", "bob")
 FAULT_RATE = 0.12
 STEP_S, STEPS_BETWEEN_BLOWS = 0.03, 20
+# Counted and not timed: on a slow machine the checks themselves would use up the time.
+CHECKS = 40
 
 
 class World:
@@ -87,17 +89,14 @@ class World:
             "every event to be acknowledged",
         )
         # A killed producer's last batch may still be on its way, and an outage still ending.
-        deadline = time.monotonic() + 30
-        while True:
-            try:
+        for _ in range(CHECKS - 1):
+            with contextlib.suppress(AssertionError):
                 return self.check()
-            except AssertionError:
-                if time.monotonic() > deadline:
-                    raise
             # A check takes far longer than a poll, and a viewer needs many to catch up.
             for _ in range(STEPS_BETWEEN_BLOWS):
                 self.poll()
                 time.sleep(STEP_S)
+        return self.check()
 
     def poll(self):
         for stage, link in self.viewers.values():
@@ -123,6 +122,7 @@ class World:
         held = expect(wire.State, daemon.ask(wire.GetState(golem, seen.time))).snapshot
         assert seen == held, f"{golem}: viewer and daemon differ"
         assert held == sample(state, seen.time, DEFAULT_SILENCE_S), f"{golem}: not as refolded"
+        assert not stage.history.holed_until, f"{golem}: the viewer has yet to fill a hole"
         listed = [entry.cue for entry in stage.history.below(float("inf"))]
         whole = [cue for cue in cues if isinstance(cue, Decision | Notice)]
         assert len(listed) >= min(len(whole), 50), f"{golem}: the viewer's history is short"
