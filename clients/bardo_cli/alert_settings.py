@@ -8,7 +8,7 @@ from typing import Any
 from bardo_cli import config_file, values
 from bardo_daemon.alerts.rules import CONDITIONS, LEVELS, PHASES, Rule
 from bardo_proto.errors import BardoError
-from bardo_proto.events.decode import golem_name
+from bardo_proto.text import golem_name
 
 _FIELDS = {"after": "after_s", "max_age": "max_age_s", "timeout": "timeout_s"}
 # The keys that only some conditions have, and which of them those conditions cannot do without.

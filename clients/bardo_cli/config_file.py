@@ -1,6 +1,5 @@
 """The TOML file of settings: its tables, and what to say of a wrong name."""
 
-import difflib
 import tomllib
 from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
@@ -40,6 +39,8 @@ def check_keys(table: Mapping[str, Any], known: Collection[str], where: str, pat
 
 
 def advice(wrong: str, known: Iterable[str]) -> str:
+    import difflib
+
     names = list(known)
     [nearest] = difflib.get_close_matches(wrong.lower(), names, 1, cutoff=0)
     return f"the nearest is {nearest} (known: {', '.join(names)})"

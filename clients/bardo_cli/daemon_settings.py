@@ -12,10 +12,10 @@ from bardo_cli.trace_settings import read_traces
 from bardo_daemon.config import LEAST_KEEP_BYTES, Config
 from bardo_daemon.loopback import loopback_address
 from bardo_daemon.traces.access import DEFAULT_PORT, address_of
-from bardo_proto.events.decode import golem_name
 from bardo_proto.hostport import HostPort
 from bardo_proto.jetstream.address import NatsAddress
 from bardo_proto.jetstream.subjects import checked_filter
+from bardo_proto.text import golem_name
 from bardo_proto.when import duration
 
 _FIELDS = {"silence": "silence_s", "keep_size": "keep_bytes", "keep_age": "keep_s"}

@@ -2,9 +2,10 @@
 
 import contextlib
 import gc
-import importlib
+import importlib.util
 import os
 import pkgutil
+import sys
 from collections.abc import Iterator
 
 import click
@@ -25,6 +26,13 @@ def lasting() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
+
+
+def forgo_openssl() -> None:
+    """For a process that only views. asyncio and wcwidth load it where they can, and it is 5 MB."""
+    if importlib.util.find_spec("_md5"):  # some builds of Python have no hashes of their own
+        for name in ("ssl", "_hashlib"):
+            sys.modules.setdefault(name, None)  # type: ignore[arg-type]
 
 
 class Commands(click.Group):

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import sqlite3
 import sys
 
 import click
@@ -61,12 +60,16 @@ def _run() -> int:
     except OSError as error:
         warn(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         return EXIT_ERROR
-    except sqlite3.Error as error:
+    except BardoError as error:
+        warn(str(error))
+        return EXIT_NO_DAEMON if isinstance(error, DaemonAbsent) else EXIT_ERROR
+    except Exception as error:
+        import sqlite3  # only now, since a viewer opens no log
+
+        if not isinstance(error, sqlite3.Error):
+            raise
         from bardo_daemon.store.database import cause_of
 
         warn(f"cannot use the log: {cause_of(error)}")
         return EXIT_ERROR
-    except BardoError as error:
-        warn(str(error))
-        return EXIT_NO_DAEMON if isinstance(error, DaemonAbsent) else EXIT_ERROR
     return 0

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from bardo_proto.events.decode import golem_name
+from bardo_proto.text import golem_name
 from bardo_proto.when import when
 
 MAX_SIDE = 999

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import re
-import secrets
 import shutil
 import signal
 import sys
@@ -79,7 +78,7 @@ def _is_same(one: Path, other: Path) -> bool:
 @contextlib.contextmanager
 def _replacing(path: Path, private: bool) -> Iterator[BinaryIO]:
     real = Path(os.path.realpath(path))
-    draft = real.with_name(f".bardo-{secrets.token_hex(6)}.part")
+    draft = real.with_name(f".bardo-{os.urandom(6).hex()}.part")
     if real.exists() and not os.access(real, os.W_OK):
         raise BardoError(f"{path} is read-only")
     try:

@@ -13,7 +13,6 @@ from msgspec.structs import replace
 from bardo_proto import wire
 from bardo_proto.browsing import MARKERS, Notable, Place
 from bardo_proto.errors import BardoError
-from bardo_proto.events.timestamps import to_iso
 from bardo_proto.snapshot import Playback, Snapshot
 from bardo_proto.text import safe_json
 from bardo_proto.when import speed, when
@@ -267,6 +266,8 @@ class Pilot:
             self._stage.say(f"searching: {found.searched / found.total:.0%} · esc gives up")
 
     def _offer_clip(self) -> Errand:
+        from bardo_proto.events.timestamps import to_iso  # its package loads every kind of event
+
         seen, (golem, log) = self._seen, (yield from self._summary())
         around = seen.time - _CLIP_AROUND_S, seen.time + _CLIP_AROUND_S
         start, end = self._stage.view.window or around

@@ -1,6 +1,5 @@
 """Where a daemon keeps its log and keys, and where its sockets are found."""
 
-import hashlib
 import os
 import re
 from dataclasses import dataclass
@@ -125,6 +124,8 @@ class Home:
         beside = self.path / "sockets"
         if len(os.fsencode(beside)) <= _MAX_SOCKET_DIRECTORY_BYTES:
             return Address(beside)
+        import hashlib  # it loads OpenSSL, which is 4 MB
+
         # Not TMPDIR: the agent and the daemon may have different ones.
         digest = hashlib.sha256(os.fsencode(self.path)).hexdigest()[:16]
         return Address(Path(f"/tmp/bardo-{os.getuid()}-{digest}"))

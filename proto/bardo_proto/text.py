@@ -2,6 +2,8 @@
 
 import re
 
+MAX_NAME_CHARS = 128
+
 # C1 controls, DEL, bidi controls and Unicode line breaks: all legal inside a JSON string.
 _HIDDEN = r"\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069"
 _UNSAFE = re.compile(rf"[\x00-\x1f\ud800-\udfff{_HIDDEN}]")
@@ -16,6 +18,10 @@ def safe_text(text: str, limit: int | None = None) -> str:
     if text.isascii() and text.isprintable():
         return text
     return _UNSAFE.sub(lambda found: " " if found[0] in _BREAKS else "\ufffd", text)
+
+
+def golem_name(written: str | int) -> str:
+    return safe_text(str(written), MAX_NAME_CHARS)
 
 
 def safe_json(document: bytes) -> bytes:

@@ -4,6 +4,7 @@ import dataclasses
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -101,3 +102,13 @@ def test_a_viewer_in_ascii_and_16_colours(terminal):
 def test_the_command_line_loads_nothing_heavy():
     code = "import sys, bardo_cli.main; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_viewer_loads_no_database_and_no_openssl(terminal):
+    viewer = terminal("watch")
+    viewer.shows("daemon")
+    maps = Path(f"/proc/{viewer.pty.process.pid}/maps")
+    if not maps.exists():
+        pytest.skip("this needs /proc")
+    assert "numpy" in maps.read_text()
+    assert not re.search(r"/(_sqlite3|_ssl|_hashlib)\.", maps.read_text())

@@ -6,18 +6,18 @@ import shlex
 import signal
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from bardo_cli import options, viewer_flags
 from bardo_cli.daemon_labels import labelled
-from bardo_cli.loading import lasting
+from bardo_cli.loading import forgo_openssl, lasting
 from bardo_cli.output import say
 from bardo_proto import when, wire
-from bardo_proto.events.decode import golem_name
 from bardo_proto.home import Address, Home
 from bardo_proto.sockets import is_listening
+from bardo_proto.text import golem_name
 
 if TYPE_CHECKING:
     from bardo_cli.projection import Request
@@ -34,10 +34,7 @@ def watch(name: str | None, golem: str | None, connect: tuple[str, ...]) -> None
 
     With several daemons, GOLEM may be NAME@DAEMON, as the switcher (o) lists them.
     """
-    with lasting():
-        from bardo_cli.hosting import run_viewer
-
-    run_viewer(_daemons(connect), name or golem, viewer_flags.preferences())
+    _watch(name or golem, connect)
 
 
 @click.command()
@@ -47,10 +44,7 @@ def watch(name: str | None, golem: str | None, connect: tuple[str, ...]) -> None
 @options.connect_several
 def ambient(name: str | None, golem: str | None, connect: tuple[str, ...]) -> None:
     """Watch a Golem's streams as the Data Cathedral. a or F11 leaves it, and q quits."""
-    from bardo_cli.hosting import run_viewer
-
-    preferences = dataclasses.replace(viewer_flags.preferences(), screen="ambient")
-    run_viewer(_daemons(connect), name or golem, preferences)
+    _watch(name or golem, connect, screen="ambient")
 
 
 @click.command()
@@ -101,6 +95,15 @@ def replay(
             opened = stack.enter_context(projecting_beside(request, hold_warnings=has_screen()))
         pace.at = opened.at
         run_viewer(opened.address, opened.golem, preferences, pace)
+
+
+def _watch(golem: str | None, connect: tuple[str, ...], **overrides: Any) -> None:
+    forgo_openssl()
+    with lasting():
+        from bardo_cli.hosting import run_viewer
+
+    preferences = dataclasses.replace(viewer_flags.preferences(), **overrides)
+    run_viewer(_daemons(connect), golem, preferences)
 
 
 def _daemons(connect: tuple[str, ...]) -> Address | dict[str, Address]:

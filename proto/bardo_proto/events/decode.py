@@ -12,9 +12,8 @@ from bardo_proto.events.parse import parse
 from bardo_proto.events.registry import FLAT, HOMONYMS, RUST, SERDE, squash
 from bardo_proto.events.shapes import build, clamp, keys_of, needs_clamping
 from bardo_proto.events.timestamps import to_seconds
-from bardo_proto.text import safe_text
-
-MAX_NAME_CHARS = 128
+from bardo_proto.text import MAX_NAME_CHARS as MAX_NAME_CHARS
+from bardo_proto.text import golem_name as golem_name
 
 # A snapshot is known by its shape, whatever its type.
 _BY_TYPE = {tag for tag, kind in FLAT.items() if kind is not GolemSnapshot}
@@ -43,10 +42,6 @@ class Envelope(Struct):
     seq: Count = None
     subsystem: Any = None
     payload: Any = None
-
-
-def golem_name(written: str | int) -> str:
-    return safe_text(str(written), MAX_NAME_CHARS)
 
 
 def decode(raw: bytes) -> Decoded:
