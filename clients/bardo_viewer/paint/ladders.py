@@ -10,9 +10,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from bardo_viewer.paint.colour import Colours, pack
-from bardo_viewer.paint.light import Light, luminance, luminances, shades
+from bardo_viewer.paint.light import SHADES, Light, luminance, luminances, shades
 
 Rungs = tuple[int, ...]
+_Tables = tuple[Colours, Colours, Colours]
 
 
 class Hue(NamedTuple):
@@ -56,6 +57,8 @@ _TINTED_INK, _TINTED_PAPER = 0.06, 0.15
 _BASIC_AT_REST, _BASIC_BRIGHT = 0.09, 0.55
 # The saturation that earns one of the 16 its hue. More is asked of our text's, to keep it white.
 _BASIC_TINTED, _BASIC_TINTED_DUST = 0.13, 0.25
+# The allocator keeps what the working took, and for all shades at once that is 15 MB.
+_AT_ONCE = SHADES // 16
 
 # xterm's. A theme changes the first 16, so these only stand for them.
 _BASIC = (0x000000, 0xCD0000, 0x00CD00, 0xCDCD00, 0x0000EE, 0xCD00CD, 0x00CDCD, 0xE5E5E5)
@@ -82,13 +85,18 @@ class Palette(NamedTuple):
 
 @cache
 def palette(depth: Literal["256", "16"]) -> Palette:
-    degrees, saturation = _hue_and_saturation()
-    hues = np.searchsorted([hue.until_degrees for hue in _HUES.values()], degrees, "right")
-    return (_full if depth == "256" else _basic)(hues % len(_HUES), saturation, luminances())
+    build, tables = _full if depth == "256" else _basic, np.empty((3, SHADES), np.uint32)
+    for start in range(0, SHADES, _AT_ONCE):
+        end = start + _AT_ONCE
+        degrees, saturation = _hue_and_saturation(shades(range(start, end)))
+        hues = np.searchsorted([hue.until_degrees for hue in _HUES.values()], degrees, "right")
+        tables[:, start:end] = build(hues % len(_HUES), saturation, luminances()[start:end])
+    black, white = ENTRIES.take((_GREYS[0], _GREYS[-1]) if depth == "256" else (_BLACK, _WHITE))
+    return Palette(tables[0], tables[1], tables[2], black, white)
 
 
-def _hue_and_saturation() -> tuple[Light, Light]:
-    red, green, blue = parts = shades()
+def _hue_and_saturation(parts: Light) -> tuple[Light, Light]:
+    red, green, blue = parts
     most = parts.max(axis=0)
     spread = most - parts.min(axis=0)
     span = np.maximum(spread, 1e-6)
@@ -108,7 +116,7 @@ def _climb(rungs: Rungs, light: Light, upward: bool = False) -> Colours:
     return entries.take(np.searchsorted(steps, np.cbrt(light)))
 
 
-def _full(hues: np.ndarray, saturation: Light, light: Light) -> Palette:
+def _full(hues: np.ndarray, saturation: Light, light: Light) -> _Tables:
     grey = _climb(_GREYS, light)
     ink, lighter = grey.copy(), _climb(_GREYS, light * 1.15, upward=True)
     bands = np.searchsorted(_BANDS, saturation)
@@ -117,14 +125,14 @@ def _full(hues: np.ndarray, saturation: Light, light: Light) -> Palette:
         at = np.flatnonzero(ladders == number)
         ink[at], lighter[at] = _climb(rungs, light[at]), _climb(rungs, light[at] * 1.15, True)
     paper = np.where(light < _TINTED_PAPER, grey, ink)
-    return Palette(ink, lighter, paper, ENTRIES[_GREYS[0]], ENTRIES[_GREYS[-1]])
+    return ink, lighter, paper
 
 
-def _basic(hues: np.ndarray, saturation: Light, light: Light) -> Palette:
+def _basic(hues: np.ndarray, saturation: Light, light: Light) -> _Tables:
     ladders = ENTRIES.take([*(hue.basic for hue in _HUES.values()), (_DARK_GREY, _GREY, _WHITE)])
     needed = [_BASIC_TINTED_DUST if h.pale is _DUST else _BASIC_TINTED for h in _HUES.values()]
     ladder = np.where(saturation < np.take(needed, hues), len(_HUES), hues)
     ink = ladders[ladder, np.searchsorted([_BASIC_AT_REST, _BASIC_BRIGHT], light)]
     paper = np.where(light < _TINTED_PAPER, ENTRIES[_BLACK], ink)
     ink = np.where(light < _TINTED_INK, ENTRIES[_DARK_GREY], ink)
-    return Palette(ink, ladders[ladder, 2], paper, ENTRIES[_BLACK], ENTRIES[_WHITE])
+    return ink, ladders[ladder, 2], paper

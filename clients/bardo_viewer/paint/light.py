@@ -11,6 +11,7 @@ Light = NDArray[np.float32]
 
 # WCAG's 3:1, less what the table's rounding can cost.
 READABLE = 2.8
+SHADES = 64**3
 LUMINANCE_WEIGHTS = np.array([0.2126, 0.7152, 0.0722], np.float32)
 
 
@@ -19,9 +20,10 @@ def shade_of(colours: Colours) -> NDArray[np.intp]:
     return (colours >> 6 & 0x3F000 | colours >> 4 & 0xFC0 | colours >> 2 & 0x3F).astype(np.intp)
 
 
-def shades() -> Light:
-    """Red, green and blue in 0..1, for each place in such a table."""
-    return np.indices((64, 64, 64), np.float32).reshape(3, -1) / np.float32(63)
+def shades(places: range = range(SHADES)) -> Light:
+    """Red, green and blue in 0..1, for places in such a table."""
+    at = np.arange(places.start, places.stop, dtype=np.int32)
+    return np.array([at >> 12, at >> 6 & 63, at & 63], np.float32) / np.float32(63)
 
 
 def linear(parts: Light) -> Light:
@@ -30,7 +32,8 @@ def linear(parts: Light) -> Light:
 
 @cache
 def luminances() -> Light:
-    return np.asarray(LUMINANCE_WEIGHTS @ linear(shades()), np.float32)
+    red, green, blue = LUMINANCE_WEIGHTS[:, None] * linear(np.arange(64, dtype=np.float32) / 63)
+    return np.add.outer(np.add.outer(red, green), blue).ravel()
 
 
 def luminance(colours: Colours) -> Light:
