@@ -14,7 +14,6 @@ from functools import partial
 from typing import Any, TextIO, cast
 
 from prompt_toolkit.application import Application, in_terminal
-from prompt_toolkit.input import create_input
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.keys import Keys
 from prompt_toolkit.layout import FormattedTextControl, Layout, Window
@@ -28,6 +27,8 @@ from bardo_viewer.link import Link
 from bardo_viewer.links import Links
 from bardo_viewer.preferences import Preferences
 from bardo_viewer.stage import Stage
+from bardo_viewer.terminal.heap import keep_trimmed
+from bardo_viewer.terminal.keyboard import Keyboard
 from bardo_viewer.terminal.painter import Painter
 from bardo_viewer.terminal.writer import Writer
 
@@ -68,7 +69,7 @@ class Viewer:
             key_bindings=self._bindings(),
             full_screen=True,
             mouse_support=preferences.mouse,
-            input=create_input(always_prefer_tty=True),
+            input=Keyboard(self._on_answer),
             output=output,
             before_render=self._before_render,
         )
@@ -94,10 +95,13 @@ class Viewer:
 
         @bindings.add(Keys.CPRResponse, save_before=lambda _: False)
         def answered(event: KeyPressEvent) -> Any:
-            self._painter.note_answer(time.monotonic(), int(event.data[:-1].rpartition(";")[2]))
+            self._on_answer(int(event.data[:-1].rpartition(";")[2]))
             return NotImplemented  # nothing for prompt_toolkit to redraw
 
         return bindings
+
+    def _on_answer(self, column: int) -> None:
+        self._painter.note_answer(time.monotonic(), column)
 
     def _on_key(self, name: str | None, event: KeyPressEvent) -> Any:
         # What has no name of ours is typed, if it is text: one character, or a paste.
@@ -164,6 +168,7 @@ class Viewer:
 
         self._writer.on_backlog = lambda: loop.add_writer(self._writer.fileno(), pump)
         self._app.create_background_task(self._live())
+        self._app.create_background_task(keep_trimmed())
 
     def _fail(self, _: object, context: dict[str, Any]) -> None:
         if self._app.is_running and not self._app.is_done:
