@@ -15,7 +15,6 @@ from bardo_daemon.signals.deriver import Deriver
 from bardo_proto.snapshot import VOICES
 from bardo_sim.run import Simulation
 from bardo_viewer.controls import Controls
-from bardo_viewer.paint.depth import duplicate
 from bardo_viewer.paint.encoder import Encoder
 from bardo_viewer.paint.flashes import FlashLimit
 from bardo_viewer.preferences import Preferences
@@ -78,7 +77,7 @@ def draw(life, start_s, seconds, keys="", place="hearth", keeps=True):
         canvas = watch.time("flash limit", limit.apply, canvas, now)
         watch.time("painting", encoder.encode, canvas)
         if keeps:  # a copy, so that the frame's own memory is used again, as in a viewer
-            frames.append((scene, duplicate(canvas)))
+            frames.append((scene, canvas.copy()))
     life.desk.deriver.close()
     ms = {name: np.array(times[WARMING_FRAMES:]) for name, times in watch.ms.items()}
     ms = {
@@ -111,7 +110,7 @@ def paced(frames):
     for scene, canvas in frames:
         next_tick()
         compose(scene)
-        yield duplicate(canvas)
+        yield canvas.copy()
 
 
 def paint_with_ours(frames):

@@ -9,7 +9,7 @@ from functools import cache
 from msgspec import Struct
 
 from bardo_viewer.body.keeping import cached_property
-from bardo_viewer.body.metaphors import METAPHORS, strength_of
+from bardo_viewer.body.metaphors import METAPHORS, strengths_of
 from bardo_viewer.body.scene import Mood, Scene
 from bardo_viewer.traces import TRACES
 
@@ -97,9 +97,8 @@ class _LazyMetaphors(Mapping):
         self._scene = scene
 
     def __getitem__(self, name):
-        if (strength := strength_of(name, self._scene.snapshot, self._scene.is_stale)) is None:
-            raise KeyError(name)
-        return strength
+        scene = self._scene
+        return strengths_of(scene.snapshot, scene.is_stale, {name: METAPHORS[name]})[name]
 
     def __iter__(self):
         return (name for name in METAPHORS if name in self)

@@ -7,7 +7,7 @@ import pytest
 
 from bardo_daemon.core.affect import PROTOTYPES
 from bardo_viewer.body.layout import zones_for
-from bardo_viewer.body.particles import MAX_PARTICLES, Particles, Priority
+from bardo_viewer.body.particles import MAX_PARTICLES, Particles, Priority, Swarm
 from bardo_viewer.effects.atmosphere import NOISE_GLYPHS
 from bardo_viewer.paint.canvas import BOLD, BONE, ITALIC, Canvas, Rect
 from bardo_viewer.screens.compose import compose
@@ -217,7 +217,8 @@ def test_particles_share_one_cap_and_the_least_important_give_way():
         (Priority.BODY, "b", cells[400:700]),
     ]:
         codes = np.full(len(part), ord(glyph), np.uint32)
-        particles.add(priority, Rect(0, 0, 100, 10), part % 100, part // 100, codes, codes)
+        swarm = Swarm(Rect(0, 0, 100, 10), part % 100, part // 100, codes, 0 * part, 1)
+        particles.add(priority, swarm, codes[:1])
     particles.draw(canvas)
     assert (canvas.text().count("b"), canvas.text().count("a")) == (300, MAX_PARTICLES - 300)
 

@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bardo_viewer.paint.canvas import Canvas
-from bardo_viewer.paint.depth import duplicate
 
 # How far a colour may be off, of 255 in any channel, before it is drawn again.
 _INK_DRIFT, _PAPER_DRIFT = 8, 2
@@ -16,7 +15,7 @@ class Steady:
 
     def apply(self, canvas: Canvas) -> Canvas:
         """The canvas given is left as it is."""
-        held, shown = duplicate(canvas), self._shown
+        held, shown = canvas.copy(), self._shown
         if shown is not None:
             same_mark = (held.glyph == shown.glyph) & near(held.ink, shown.ink, _INK_DRIFT)
             np.copyto(held.ink, shown.ink, where=same_mark)

@@ -71,8 +71,8 @@ def add_aura(particles: Particles, scene: Scene, area: Rect) -> None:
         most = AURAS[emotion].most * vigour * min(area.height / 30, 1.3)
         if count := round(most * coarse(weight, 8)):
             now, after = _thrown(scene.golem, emotion, count, area, step)
-            particles.add_swarm(Priority.EMOTION, now, scene.tones.body)
-            particles.add_swarm(Priority.AFTERIMAGE, after, scene.tones.body)
+            particles.add(Priority.EMOTION, now, scene.tones.body)
+            particles.add(Priority.AFTERIMAGE, after, scene.tones.body)
 
 
 @lru_cache(maxsize=8)
@@ -107,7 +107,7 @@ def add_rain(particles: Particles, scene: Scene, area: Rect) -> None:
         return
     rain = _rain(scene.golem, streaks, area, step_of(scene, Turn.WATER).shimmer)
     inks = ramp([DREAM, mix(scene.tones.void, DREAM, 0.3)], _RAIN_STEPS)
-    particles.add_swarm(Priority.AMBIENCE, rain, inks)
+    particles.add(Priority.AMBIENCE, rain, inks)
 
 
 @lru_cache(maxsize=2)

@@ -39,7 +39,7 @@ class _Dome(NamedTuple):
     shine: Floats
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=2)
 def _dome(golem: str, full: int, count: int) -> _Dome:
     drawn = lots(golem, full)[:, :count]
     on_hem = drawn[1] < 0.2

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bardo_proto.noise import seed_of, unit_noise
 from bardo_proto.snapshot import Emotion, Snapshot
 from bardo_viewer.body.keeping import Turn, coarse
+from bardo_viewer.body.noise import lot
 from bardo_viewer.body.palette import BONE as BONE_COLOUR
 from bardo_viewer.body.scene import SETTLED_S, Scene
 from bardo_viewer.paint import braille
@@ -42,6 +42,8 @@ _BLINK_EVERY_S, _BLINK_S = 6.0, 0.14
 _APPEAR_AT_S, _OPEN_AT_S = 4.0, 5.0
 _CLOSED_BY_S, _OUT_FROM_S, _OUT_BY_S = 3.0, 8.0, 11.0
 _GASPS_S = 0.5
+# The stops of the ramp that lights the paper behind them.
+_Lamp = tuple[int, ...]
 _FILLS = np.array([dots.bit_count() / 8 for dots in range(256)], np.float32)
 
 
@@ -56,11 +58,9 @@ def draw_eyes(canvas: Canvas, scene: Scene, x: int, y: int, scale: float) -> Non
     light = _light(scene, seen)
     if seen.face is None or light <= 0:
         return
-    eye, void = _expression(scene, seen, seen.face), scene.tones.void
-    ink = mix(void, scene.tones.light, round(light, 1))
-    draw_eye_pair(
-        canvas, x, y, eye, scale, ink, _lamp(void, mix(void, scene.tones.accent, round(light, 1)))
-    )
+    light = round(light, 1)
+    eye, tones = _expression(scene, seen, seen.face), scene.tones
+    draw_eye_pair(canvas, x, y, eye, scale, *_lit(tones.void, tones.light, tones.accent, light))
     if seen.face == "surprise" and (seen.face_s or 0) < _GASPS_S:
         canvas.write(x, y + max(round(scale / 12), 1), "o", BONE_COLOUR, BOLD | BONE)
 
@@ -78,8 +78,7 @@ def _light(scene: Scene, seen: Snapshot) -> float:
 
 def _expression(scene: Scene, seen: Snapshot, face: Emotion) -> Eye:
     weights = scene.faces_on(Turn.WATER)
-    faces = [(eye, coarse(weights[name], 8)) for name, eye in EYES.items() if name in weights]
-    eye = _between(EYES[face].pupil, *faces)
+    eye = _blend(face, *[(name, coarse(weight, 8)) for name, weight in weights.items()])
     if (startle := scene.onsets.get("startle")) and startle.age_s < SETTLED_S / 2:
         eye = EYES["surprise"]
     if seen.vitality is not None and seen.vitality < 0.05:
@@ -96,6 +95,13 @@ def _expression(scene: Scene, seen: Snapshot, face: Emotion) -> Eye:
     return _between(pupil if shut < 0.7 else "", (eye, 1 - shut), (SHUT, shut))
 
 
+@lru_cache(maxsize=8)
+def _blend(face: Emotion, *faces: tuple[str, float]) -> Eye:
+    weights = dict(faces)
+    eyes = [(eye, weights[name]) for name, eye in EYES.items() if name in weights]
+    return _between(EYES[face].pupil, *eyes)
+
+
 @lru_cache(maxsize=32)
 def _between(pupil: str, *eyes: tuple[Eye, float]) -> Eye:
     """In coarse steps, so that the shapes can be kept."""
@@ -106,35 +112,64 @@ def _between(pupil: str, *eyes: tuple[Eye, float]) -> Eye:
 
 def _blinks(scene: Scene) -> bool:
     spell, within = divmod(scene.shimmer, _BLINK_EVERY_S)
-    at = 1 + unit_noise(seed_of(scene.golem), int(spell)) * (_BLINK_EVERY_S - 2)
+    at = 1 + lot(scene.golem, int(spell)) * (_BLINK_EVERY_S - 2)
     return scene.bearing.may_blink and 0 <= within - at < _BLINK_S
 
 
 def draw_eye_pair(
-    canvas: Canvas,
+    canvas: Canvas, centre: int, y: int, eye: Eye, scale: float, ink: int, lamp: _Lamp | None = None
+) -> None:
+    laid = _laid(canvas.width, canvas.height, centre, y, eye, scale, ink, lamp)
+    planes = canvas.planes.ravel()
+    planes[laid.places] = laid.values
+    if lamp:
+        planes[laid.lit] = np.maximum(planes.take(laid.lit), laid.light)
+        planes[laid.firm] |= BONE
+    for x, pupil, pupil_ink in laid.pupils:
+        canvas.write(x, y, pupil, pupil_ink, BOLD | BONE)
+
+
+class _Laid(NamedTuple):
+    """Places count through all of a canvas's planes."""
+
+    places: NDArray[np.intp]
+    values: NDArray[np.uint32]
+    lit: NDArray[np.intp]
+    light: Colours
+    firm: NDArray[np.intp]
+    pupils: list[tuple[int, str, int]]
+
+
+@lru_cache(maxsize=8)
+def _laid(
+    width: int,
+    height: int,
     centre: int,
     y: int,
     eye: Eye,
     scale: float,
     ink: int,
-    lamp: Colours | None = None,
-) -> None:
+    lamp: _Lamp | None,
+) -> _Laid:
     apart, radius = max(round(scale * 0.2), 2), round(scale * 0.185 * eye.size, 1)
     columns, rows = _box(radius)
-    top, sides = y - rows // 2, (centre - apart, centre + apart)
-    fits = radius >= 2.5 and 0 <= top <= canvas.height - rows
-    whole = tuple(fits and columns // 2 <= x < canvas.width - columns // 2 for x in sides)
-    if any(whole):
-        pair = _pair(eye, radius, apart, canvas.width, whole)
-        cells = pair.cells + (top * canvas.width + centre)
-        canvas.glyph.ravel()[cells], canvas.ink.ravel()[cells] = pair.glyphs, ink
-        if lamp is not None:
-            box = pair.box + (top * canvas.width + centre)
-            canvas.paper.put(box, np.maximum(canvas.paper.take(box), pick(lamp, pair.fill)))
-            canvas.style.put(cells, canvas.style.take(cells) | BONE)
-    for x, is_whole in zip(sides, whole, strict=True):
-        pupil = (eye.pupil, mix(ink, 0xF0E8E8, 0.5)) if is_whole else (eye.pupil or "–", ink)
-        canvas.write(x, y, *pupil, BOLD | BONE)
+    top, sides, plane = y - rows // 2, (centre - apart, centre + apart), width * height
+    fits = radius >= 2.5 and 0 <= top <= height - rows
+    whole = tuple(fits and columns // 2 <= x < width - columns // 2 for x in sides)
+    pair, first = _pair(eye, max(radius, 2.5), apart, width, whole), top * width + centre
+    values = np.empty((2, len(pair.cells)), np.uint32)
+    values[0], values[1] = pair.glyphs, ink
+    return _Laid(
+        pair.cells + np.array([[first], [first + plane]]),
+        values,
+        lit=pair.box + (first + 2 * plane),
+        light=pick(ramp(lamp or (0, 0), 9), pair.fill),
+        firm=pair.cells + (first + 3 * plane),
+        pupils=[
+            (x, eye.pupil, mix(ink, 0xF0E8E8, 0.5)) if is_whole else (x, eye.pupil or "–", ink)
+            for x, is_whole in zip(sides, whole, strict=True)
+        ],
+    )
 
 
 class _Pair(NamedTuple):
@@ -160,9 +195,10 @@ def _pair(eye: Eye, radius: float, apart: int, width: int, whole: tuple[bool, ..
     return _Pair(box.take(drawn), glyphs.take(drawn), box, _FILLS.take(glyphs & 255))
 
 
-@lru_cache(maxsize=32)
-def _lamp(void: int, accent: int) -> Colours:
-    return ramp([void, mix(void, accent, 0.14), mix(void, accent, 0.42)], 9)
+@lru_cache(maxsize=4)
+def _lit(void: int, bright: int, accent: int, light: float) -> tuple[int, _Lamp]:
+    glow = mix(void, accent, light)
+    return mix(void, bright, light), (void, mix(void, glow, 0.14), mix(void, glow, 0.42))
 
 
 def _shapes(eye: Eye, radius: float) -> NDArray[np.uint32]:

@@ -2,6 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from bardo_proto.snapshot import Snapshot
@@ -18,9 +19,15 @@ _CONTAMINATES_BELOW, _COMPOUNDS_BELOW = 0.3, 0.1
 
 def between(x: float, xs: Sequence[float], ys: Sequence[float]) -> float:
     """Linear interpolation. For one value it is several times quicker than numpy's."""
-    at = min(max(bisect(xs, x), 1), len(xs) - 1)
-    share = min(max((x - xs[at - 1]) / (xs[at] - xs[at - 1]), 0), 1)
-    return ys[at - 1] + (ys[at] - ys[at - 1]) * share
+    at = bisect(xs, x)
+    if not 0 < at < len(xs):
+        return ys[-1 if at else 0]
+    return ys[at - 1] + (ys[at] - ys[at - 1]) * ((x - xs[at - 1]) / (xs[at] - xs[at - 1]))
+
+
+@lru_cache(maxsize=2)
+def _margins(width: int) -> list[float]:
+    return [max(n, share * width) for n, share in zip(_MARGIN_COLUMNS, _MARGIN_SHARE, strict=True)]
 
 
 class Frailty(NamedTuple):
@@ -32,18 +39,15 @@ class Frailty(NamedTuple):
     contamination: float = 0.0
 
     def margin(self, width: int) -> int:
-        widest = [
-            max(n, share * width) for n, share in zip(_MARGIN_COLUMNS, _MARGIN_SHARE, strict=True)
-        ]
-        return round(between(self.economic, _CLOCK, widest))
+        return round(between(self.economic, _CLOCK, _margins(width)))
 
     @property
     def corrupt_share(self) -> float:
         """Poverty, too, blurs the text once the clocks infect each other."""
-        own, poverty = (
-            between(clock, _CLOCK, _CORRUPT_SHARE) for clock in (self.epistemic, self.economic)
-        )
-        return own + 0.12 * self.contamination * poverty
+        share = between(self.epistemic, _CLOCK, _CORRUPT_SHARE)
+        if self.contamination:
+            share += 0.12 * self.contamination * between(self.economic, _CLOCK, _CORRUPT_SHARE)
+        return share
 
     @property
     def glitches_per_s(self) -> float:
@@ -64,18 +68,13 @@ def frailty_of(seen: Snapshot) -> Frailty:
     if seen.life == "dead":  # nothing is left to fail
         return Frailty()
     vitality = 1.0 if seen.vitality is None else seen.vitality
-    contamination = min(
-        (_CONTAMINATES_BELOW - vitality) / (_CONTAMINATES_BELOW - _COMPOUNDS_BELOW), 1
-    )
+    clocks = seen.clocks.economic, seen.clocks.epistemic, seen.clocks.stochastic
+    if vitality >= _CONTAMINATES_BELOW:
+        return Frailty(*[1.0 if clock is None else clock for clock in clocks])
+    contamination = (_CONTAMINATES_BELOW - vitality) / (_CONTAMINATES_BELOW - _COMPOUNDS_BELOW)
     compounding = max(1 - vitality / _COMPOUNDS_BELOW, 0.0)
-
-    def felt(clock: float | None) -> float:
-        return 1.0 if clock is None else clock - compounding * max(clock - _COMPOUNDS_BELOW, 0)
-
-    clocks = seen.clocks
-    return Frailty(
-        felt(clocks.economic),
-        felt(clocks.epistemic),
-        felt(clocks.stochastic),
-        max(contamination, 0.0),
+    economic, epistemic, stochastic = (
+        1.0 if clock is None else clock - compounding * max(clock - _COMPOUNDS_BELOW, 0)
+        for clock in clocks
     )
+    return Frailty(economic, epistemic, stochastic, min(contamination, 1))

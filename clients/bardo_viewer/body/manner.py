@@ -38,13 +38,15 @@ _BLEND_STEPS = 24
 
 
 def blended(faces: dict[str, float]) -> Manner:
-    return _blended(*[round(faces.get(name, 0) * _BLEND_STEPS) for name in MANNERS])
+    return _blended(*[(name, round(weight * _BLEND_STEPS)) for name, weight in faces.items()])
 
 
 @lru_cache(maxsize=64)
-def _blended(*weights: int) -> Manner:
-    known = [pair for pair in zip(MANNERS.values(), weights, strict=True) if pair[1]]
+def _blended(*faces: tuple[str, int]) -> Manner:
+    weights = dict(faces)
+    known = [(manner, weights[name]) for name, manner in MANNERS.items() if weights.get(name)]
     if not known:
         return Manner()
-    fields, whole = range(len(Manner._fields)), sum(weights)
-    return Manner(*(sum(manner[at] * weight for manner, weight in known) / whole for at in fields))
+    shares = ([part * weight for part in manner] for manner, weight in known)
+    whole = sum(weight for _, weight in known)
+    return Manner(*[sum(parts) / whole for parts in zip(*shares, strict=True)])

@@ -18,29 +18,33 @@ class Driver(NamedTuple):
     # `struck` maps the seconds since the signal last struck, and not its value.
     scale: Literal["linear", "log", "struck"] = "linear"
 
-    def strength(self, seen: Snapshot) -> float | None:
-        value, low, high = self._read(seen), self.none_at, self.full_at
-        if value is None:
-            return None
-        if self.scale == "log":
-            value, low, high = math.log(max(value, low)), math.log(low), math.log(high)
-        return _within((value - low) / (high - low))
 
-    def _read(self, seen: Snapshot) -> float | None:
-        if self.name == "vitality":
-            return seen.vitality
-        if self.name == "marker":
-            if (held := seen.tension) is None or held.kind != "negative":
-                return None
-            share = _within((seen.time - held.since - _HELD_FROM_S) / (_HELD_BY_S - _HELD_FROM_S))
-            return held.strength * share or None
-        if (level := seen.signals.get(self.name)) is None:
-            # The five-part Φ stands in. Low, that is routine and not a scattered mind.
-            phi = seen.tenor.phi if self.name == "coherence" else None
-            return None if phi is None else max(phi, self.none_at)
-        if self.scale == "struck":
-            return math.inf if level.struck_s is None else level.struck_s
-        return level.value
+def _strength(driver: Driver, seen: Snapshot) -> float | None:
+    name, low, high, scale = driver
+    if name == "vitality":
+        value = seen.vitality
+    elif name == "marker":
+        value = _held_warning(seen)
+    elif (level := seen.signals.get(name)) is None:
+        # The five-part Φ stands in. Low, that is routine and not a scattered mind.
+        phi = seen.tenor.phi if name == "coherence" else None
+        value = None if phi is None else max(phi, low)
+    elif scale == "struck":
+        value = math.inf if level.struck_s is None else level.struck_s
+    else:
+        value = level.value
+    if value is None:
+        return None
+    if scale == "log":
+        value, low, high = math.log(max(value, low)), math.log(low), math.log(high)
+    return _within((value - low) / (high - low))
+
+
+def _held_warning(seen: Snapshot) -> float | None:
+    if (held := seen.tension) is None or held.kind != "negative":
+        return None
+    share = _within((seen.time - held.since - _HELD_FROM_S) / (_HELD_BY_S - _HELD_FROM_S))
+    return held.strength * share or None
 
 
 class Metaphor(NamedTuple):
@@ -99,19 +103,16 @@ METAPHORS = RULES | {
 }
 
 
-def strength_of(name: str, seen: Snapshot, is_stale: bool) -> float | None:
-    """In 0..1, or None if its drivers are all absent, which is not the same as 0."""
-    drivers = METAPHORS[name].drivers if METAPHORS[name].lingers or not is_stale else ()
-    strongest = None
-    for driver in drivers:
-        if (strength := driver.strength(seen)) is not None:
-            strongest = max(strength, strongest or 0.0)
-    return strongest
-
-
-def strengths_of(seen: Snapshot, is_stale: bool) -> dict[str, float]:
-    found = {name: strength_of(name, seen, is_stale) for name in METAPHORS}
-    return {name: strength for name, strength in found.items() if strength is not None}
+def strengths_of(
+    seen: Snapshot, is_stale: bool, metaphors: dict[str, Metaphor] = METAPHORS
+) -> dict[str, float]:
+    """Each in 0..1. One whose drivers are all absent is left out, which is not the same as 0."""
+    found: dict[str, float] = {}
+    for name, (_, drivers, _, lingers) in metaphors.items():
+        for driver in drivers if lingers or not is_stale else ():
+            if (strength := _strength(driver, seen)) is not None and strength >= found.get(name, 0):
+                found[name] = strength
+    return found
 
 
 def breath(beats: float | None, health: float | None) -> float:
@@ -123,4 +124,4 @@ def breath(beats: float | None, health: float | None) -> float:
 
 
 def _within(share: float) -> float:
-    return min(max(share, 0.0), 1.0)
+    return 0.0 if share < 0 else 1.0 if share > 1 else share

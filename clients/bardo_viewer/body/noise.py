@@ -5,9 +5,15 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from bardo_proto.noise import seed_of
+from bardo_proto.noise import seed_of, unit_noise
 
 Floats = NDArray[np.floating]
+
+
+@lru_cache(maxsize=64)
+def lot(name: str, index: int) -> float:
+    """One value in [0, 1). Frame after frame asks for the same few."""
+    return unit_noise(seed_of(name), index)
 
 
 def hashed(name: str, step: int, indices: NDArray[np.integer]) -> NDArray[np.float32]:

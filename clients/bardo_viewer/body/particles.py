@@ -41,65 +41,59 @@ class Swarm:
         light: Floats,
         steps: int,
     ) -> None:
-        self.loose, self.levels = (area, x, y, glyphs), (light * steps).astype(np.intp)
-        self.placed = _placed(*self.loose, self.levels)
+        """Places are in cells within `area`. Those outside it cost nothing."""
+        self.area, self.x, self.y, self.glyphs = area, x, y, glyphs
+        self.levels = (light * steps).astype(np.intp)
 
 
-def _placed(
-    area: Rect, x: Floats, y: Floats, glyphs: NDArray[np.uint32], ink: NDArray[np.integer]
-) -> NDArray[np.intp]:
-    inside = (x >= 0) & (x < area.width) & (y >= 0) & (y < area.height)
-    swarm = np.empty((4, len(x)), np.intp)
-    swarm[0], swarm[1], swarm[2], swarm[3] = y + area.y, x + area.x, glyphs, ink
-    return swarm.compress(inside, axis=1)
-
-
-def _steered(steer: _Steer, area: Rect, x: Floats, y: Floats) -> tuple[Floats, Floats]:
-    x, y = steer(x + area.x, y + area.y)
-    return x - area.x, y - area.y
+# With the bytes of its ramp, which can be a key.
+_Added = tuple[Priority, Swarm, bytes]
 
 
 @lru_cache(maxsize=8)
-def _led(swarm: Swarm, steer: _Steer) -> NDArray[np.intp]:
-    area, x, y, glyphs = swarm.loose
-    return _placed(area, *_steered(steer, area, x, y), glyphs, swarm.levels)
+def _placed(swarm: Swarm, ramp: bytes, steer: _Steer | None) -> NDArray[np.intp]:
+    """Rows, columns, glyphs and inks."""
+    area = swarm.area
+    x, y = swarm.x + area.x, swarm.y + area.y
+    if steer:
+        x, y = steer(x, y)
+    placed = np.empty((4, len(x)), np.intp)
+    placed[0], placed[1], placed[2] = y, x, swarm.glyphs
+    placed[3] = np.frombuffer(ramp, np.uint32).take(swarm.levels, mode="clip")
+    inside = (x >= area.x) & (x < area.right) & (y >= area.y) & (y < area.bottom)
+    return placed.compress(inside, axis=1)
+
+
+@lru_cache(maxsize=1)
+def _crowd(
+    width: int, steer: _Steer | None, *added: _Added
+) -> tuple[NDArray[np.intp], NDArray[np.intp], int]:
+    """Those under the cap, with their cells for columns; the cells around; and how many cover."""
+    swarms, covering = [], 0
+    for priority, swarm, ramp in sorted(added, key=itemgetter(0)):
+        swarms.append(_placed(swarm, ramp, steer))
+        covering += swarms[-1].shape[1] * (priority <= Priority.BODY)
+    chosen = np.concatenate(swarms, axis=1)[:, :MAX_PARTICLES]
+    chosen[1] += chosen[0] * width
+    return chosen[1:], chosen[1] + _AROUND, covering
 
 
 class Particles:
     def __init__(self, bearing: Bearing | None = None) -> None:
         self._steer = bearing.steer if bearing else None
-        self._swarms: list[tuple[Priority, NDArray[np.intp]]] = []
+        self._added: list[_Added] = []
 
-    def add(
-        self,
-        priority: Priority,
-        area: Rect,
-        x: Floats,
-        y: Floats,
-        glyphs: NDArray[np.uint32],
-        ink: Colours,
-    ) -> None:
-        """Places are in cells within `area`. Those outside it cost nothing."""
-        if self._steer:
-            x, y = _steered(self._steer, area, x, y)
-        self._swarms.append((priority, _placed(area, x, y, glyphs, ink)))
-
-    def add_swarm(self, priority: Priority, swarm: Swarm, inks: Colours) -> None:
-        placed = (_led(swarm, self._steer) if self._steer else swarm.placed).copy()
-        placed[3] = inks.take(placed[3], mode="clip")
-        self._swarms.append((priority, placed))
+    def add(self, priority: Priority, swarm: Swarm, inks: Colours) -> None:
+        self._added.append((priority, swarm, inks.tobytes()))
 
     def draw(self, canvas: Canvas) -> None:
         """Only the body's own cover anything, and none covers a word or a bone."""
-        if not self._swarms:
+        if not self._added:
             return
-        self._swarms.sort(key=itemgetter(0))
-        chosen = np.concatenate([swarm for _, swarm in self._swarms], axis=1)[:, :MAX_PARTICLES]
-        covering = sum(swarm.shape[1] for rank, swarm in self._swarms if rank <= Priority.BODY)
-        cells = chosen[0] * canvas.width + chosen[1]
-        barred = np.bitwise_or.reduce(canvas.style.take(cells + _AROUND, mode="clip") & _BARS)
-        barred[covering:] |= canvas.glyph.take(cells[covering:]) ^ SPACE
-        free = (barred == 0).nonzero()[0][::-1]  # so that the most important lands last
-        cells = cells.take(free)
-        canvas.glyph.put(cells, chosen[2].take(free))
-        canvas.ink.put(cells, chosen[3].take(free))
+        chosen, around, covering = _crowd(canvas.width, self._steer, *self._added)
+        barred = np.bitwise_or.reduce(canvas.style.take(around, mode="clip") & _BARS)
+        barred[covering:] |= canvas.glyph.take(chosen[0, covering:]) ^ SPACE
+        # Backward, so that the most important lands last.
+        free = chosen.take((barred == 0).nonzero()[0][::-1], axis=1)
+        canvas.glyph.put(free[0], free[1])
+        canvas.ink.put(free[0], free[2])

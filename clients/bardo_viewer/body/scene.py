@@ -64,6 +64,21 @@ class Mood(NamedTuple):
     dominance: float = 0.0
 
 
+class Step(NamedTuple):
+    """The scene's clocks as a step of slow motion began."""
+
+    shimmer: float
+    beats: float | None
+
+    @property
+    def swell(self) -> float:
+        return swell_at(self.beats)
+
+    @property
+    def throb(self) -> float:
+        return throb_at(self.beats)
+
+
 def swell_at(beats: float | None) -> float:
     """The sine on the heartbeat, in -1..1, highest on the beat."""
     return 0.0 if beats is None else math.cos(math.tau * beats)
@@ -80,7 +95,7 @@ def _before(content: Same[Content], watermark: float) -> Content | None:
     return content.value.before(watermark)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Scene:
     width: int
     height: int
@@ -103,7 +118,7 @@ class Scene:
     all_keys: tuple[list[Row], list[Row]]
     bearing: Bearing = field(default_factory=Bearing)
 
-    @property
+    @cached_property
     def time(self) -> float:
         return self.snapshot.time if self.snapshot else 0.0
 
@@ -125,15 +140,15 @@ class Scene:
     def _may_show(self, position: int) -> bool:
         return position < self.watermark and position <= self.heard_through
 
-    @property
+    @cached_property
     def golem(self) -> str:
         return self.snapshot.golem if self.snapshot else ""
 
-    @property
+    @cached_property
     def moves(self) -> bool:
         return not self.view.reduced_motion
 
-    @property
+    @cached_property
     def distorts(self) -> bool:
         """Help, signals and log never are: they are needed most when the Golem is at its worst."""
         is_spared = self.view.undistorted or self.view.screen in ("alcove", "log")
@@ -148,7 +163,7 @@ class Scene:
         if not self.bearing.posture:
             return self
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self), metaphors=self.metaphors, **self.bearing.posture)
+        vars(twin).update(vars(self), metaphors=self.metaphors, steps={}, **self.bearing.posture)
         return twin
 
     @cached_property
@@ -160,6 +175,11 @@ class Scene:
     def clock(self) -> Callable[[float], float] | None:
         """For a posture to set: the shimmer at each time, in place of the daemon's."""
         return None
+
+    @cached_property
+    def steps(self) -> dict[Turn, Step]:
+        """Those that `step_of` has worked out."""
+        return {}
 
     @cached_property
     def is_stale(self) -> bool:
@@ -190,9 +210,10 @@ class Scene:
     def steps_per_s(self) -> int:
         """A small body at rest moves half as far, so half as many steps are as fine."""
         faces = self.snapshot.faces if self.snapshot else {}
-        is_calm = self.mood.arousal < _CALM_BELOW and len(faces) < 2
+        if self.height >= _LARGE_FROM or self.mood.arousal >= _CALM_BELOW or len(faces) > 1:
+            return 20
         is_stirred = self.reaction("negative", GUT_AT_S) or self.reaction("positive", GUT_AT_S)
-        return 10 if self.height < _LARGE_FROM and is_calm and not is_stirred else 20
+        return 20 if is_stirred else 10
 
     def faces_on(self, turn: Turn) -> dict[str, float]:
         seen = self.snapshot
@@ -230,7 +251,7 @@ class Scene:
                 self.shimmer * 0.3
             )
             drift = round(-self.mood.dominance * wander)
-        squeeze = sum(economic < level + 0.005 for level in (0.5, 0.3, 0.1))
+        squeeze = (economic < 0.505) + (economic < 0.305) + (economic < 0.105)
         return zones_for(self.width, self.height, margin, squeeze, drift, self.shows_timeline)
 
     @cached_property

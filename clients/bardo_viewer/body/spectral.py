@@ -24,20 +24,25 @@ def draw_past_faces(canvas: Canvas, scene: Scene, area: Rect) -> None:
         or area.width < 50
     ):
         return
-    faces = []
-    for past, (across, down) in zip(reversed(seen.past_faces), _HAUNTS, strict=False):
-        presence = round(0.1 + 0.1 * (1 - (seen.time - past.until) / _FADES_OVER_S) ** 4, 2)
-        ink = mix(scene.tones.void, EMOTION_COLOURS[past.face], presence)
-        x = area.x + min(max(round(across * area.width), 6), area.width - 7)
-        y = area.y + round(
-            down * (area.height - 5) + 2 + 0.6 * math.sin(scene.shimmer * 0.2 + 9 * across)
+    drift, time = scene.shimmer * 0.2, seen.time
+    faces = [
+        (
+            across,
+            round(down * (area.height - 5) + 2 + 0.6 * math.sin(drift + 9 * across)),
+            past.face,
+            round(10 + 10 * (1 - (time - past.until) / _FADES_OVER_S) ** 4),
         )
-        faces.append((x, y, past.face, ink))
+        for past, (across, down) in zip(reversed(seen.past_faces), _HAUNTS, strict=False)
+    ]
     if faces:
-        _draw_faces(canvas, *faces)
+        _draw_faces(canvas, area, scene.tones.void, *faces)
 
 
 @layer
-def _draw_faces(canvas: Canvas, *faces: tuple[int, int, Emotion, int]) -> None:
-    for x, y, face, ink in faces:
-        draw_eye_pair(canvas, x, y, EYES[face]._replace(pupil=""), 15, ink)
+def _draw_faces(
+    canvas: Canvas, area: Rect, void: int, *faces: tuple[float, int, Emotion, int]
+) -> None:
+    for across, row, face, percent in faces:
+        x = area.x + min(max(round(across * area.width), 6), area.width - 7)
+        ink = mix(void, EMOTION_COLOURS[face], percent / 100)
+        draw_eye_pair(canvas, x, area.y + row, EYES[face]._replace(pupil=""), 15, ink)

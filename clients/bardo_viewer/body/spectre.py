@@ -51,7 +51,7 @@ def draw_spectre(canvas: Canvas, scene: Scene, area: Rect, particles: Particles)
     else:
         canvas.paper[area.cells] = glow
     if figure.presence == 1:
-        particles.add_swarm(Priority.BODY, _motes(airy, air), scene.tones.body)
+        particles.add(Priority.BODY, _motes(airy, air), scene.tones.body)
     if scene.bearing.dissolution < 0.5:
         scale = scale_of(area) * coarse(scene.bearing.eye_scale, 20)
         draw_eyes(canvas, scene, area.x + int(pose.x / 2), area.y + int(pose.y / 4), scale)

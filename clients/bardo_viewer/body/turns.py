@@ -5,10 +5,9 @@ and no frame pays for every part. That moment is worked out from the scene alone
 """
 
 import math
-from typing import NamedTuple
 
 from bardo_viewer.body.keeping import Turn, coarse
-from bardo_viewer.body.scene import Scene, swell_at, throb_at
+from bardo_viewer.body.scene import Scene, Step
 
 __all__ = ["Step", "Turn", "health_of", "step_of", "wrapped"]
 
@@ -16,25 +15,17 @@ __all__ = ["Step", "Turn", "health_of", "step_of", "wrapped"]
 _SHIMMER_GRAINS, _BEAT_GRAINS = 40, 160
 
 
-class Step(NamedTuple):
-    """The scene's clocks as a step began."""
-
-    shimmer: float
-    beats: float | None
-
-    @property
-    def swell(self) -> float:
-        return swell_at(self.beats)
-
-    @property
-    def throb(self) -> float:
-        return throb_at(self.beats)
-
-
 _AT_REST = Step(1.0, None)
 
 
 def step_of(scene: Scene, turn: Turn) -> Step:
+    steps = scene.steps
+    if turn not in steps:
+        steps[turn] = _worked_back(scene, turn)
+    return steps[turn]
+
+
+def _worked_back(scene: Scene, turn: Turn) -> Step:
     seen, shimmer, beats = scene.snapshot, scene.shimmer, scene.beats
     if scene.view.low_bandwidth:  # slow motion is most of the bytes
         return _AT_REST

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from bardo_proto.noise import seed_of, unit_noise
 from bardo_viewer.body.keeping import coarse
+from bardo_viewer.body.noise import lot
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.lead import LEAD_S
 from bardo_viewer.paint.canvas import BOLD, ITALIC, URGENT, Canvas
@@ -32,12 +33,12 @@ class Diction(NamedTuple):
         return _set(text, self.face, self.stammers, self.forgets)
 
     def recalled(self, memory: str) -> str:
-        return "???" if self.lost and unit_noise(seed_of(memory), 0) < self.lost else memory
+        return "???" if self.lost and lot(memory, 0) < self.lost else memory
 
 
 def diction_of(scene: Scene) -> Diction:
     epistemic = scene.frailty.epistemic
-    lost = coarse(min(max((0.4 - epistemic) * 10, 0), 1), 16)
+    lost = coarse(min((0.4 - epistemic) * 10, 1), 16) if epistemic < 0.4 else 0.0
     if not scene.distorts or scene.snapshot is None or scene.is_stale:
         return Diction(lost=lost)
     return Diction(scene.snapshot.face, epistemic < 0.305, epistemic < 0.105, lost)
@@ -76,7 +77,7 @@ def _set(text: str, face: str | None, stammers: bool, forgets: bool) -> str:
 def spaced(scene: Scene, heading: str, most: int = 2) -> str:
     """A heading's letters stand further apart as dominance grows."""
     gap = int(max(scene.mood.dominance, 0) * 1.3 * most) if scene.distorts else 0
-    return (" " * gap).join(heading) if heading.isascii() else heading
+    return (" " * gap).join(heading) if gap and heading.isascii() else heading
 
 
 def wavering(scene: Scene, name: str, word: str) -> str:
@@ -86,7 +87,7 @@ def wavering(scene: Scene, name: str, word: str) -> str:
         return word
     doubt = max(-scene.mood.dominance, (0.6 - scene.frailty.epistemic) * 2.5)
     spell = int(scene.shimmer / _WAVERS_EVERY_S)
-    wavers = unit_noise(seed_of(seen.golem + name), spell) < 0.4 * min(doubt, 1)
+    wavers = doubt > 0 and lot(seen.golem + name, spell) < 0.4 * min(doubt, 1)
     return f"{word}|{seen.earlier[name]}" if wavers else word
 
 

@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -36,8 +37,11 @@ CAST = {
 # Remarks that arrive together take turns, and each stays this long.
 _TURN_S, _STAYS_S = 0.45, 5.0
 _GHOSTLY = 0.34
-# Side, row, voice, lines, ink and style.
-_Aside = tuple[int, int, str, tuple[str, ...], int, int]
+# Side, position, voice and words.
+_Remark = tuple[int, int, str, str]
+# Position, voice, words, ink, and whether it glows.
+_Ghost = tuple[int, str, str, int, bool]
+_VOTE_AND_GLOW = attrgetter("vote", "glow")
 _SIGIL_STEPS = 8
 # How fast each of a sigil's three strokes turns.
 _SPINS = dict(
@@ -68,37 +72,43 @@ def heard_remarks(scene: Scene) -> list[tuple[Vote, float]]:
 
 def draw_interjections(canvas: Canvas, scene: Scene, area: Rect) -> None:
     """Remarks climb both margins from below. The overruled haunt the top."""
-    if scene.council is None or area.height < 12:
+    if (council := scene.council) is None or area.height < 12:
         return
-    width = min(max(area.width * 3 // 8, 20), 34, area.width // 2 - 2)
-    floors, ceiling = [area.bottom - 1, area.bottom - 1], area.y + area.height * 11 // 20
-    speaking, asides = [], list[_Aside]()
-    for index, (vote, age_s) in reversed(list(enumerate(heard_remarks(scene)))):
-        side, lines = index % 2, fitted(words_of(vote), width, 3)
-        if age_s < _STAYS_S and (
-            floors[side] - len(lines) > ceiling or floors[side] == area.bottom - 1
-        ):
-            floors[side] -= len(lines) + 1
-            speaking.append(vote.position)
-            asides.append(
-                (side, floors[side], vote.voice, tuple(lines), CAST[vote.voice].colour, URGENT)
-            )
-    unheard = (ghost for ghost in scene.council.ghosts if ghost.vote.position not in speaking)
-    ghosts = sorted(unheard, key=lambda ghost: -ghost.glow)[:2]
-    for side, ghost in enumerate(ghosts):
-        lines = fitted(words_of(ghost.vote), width * 2 // 3, 3 if ghost.glow else 2)
-        ink = ghost_ink(scene, ghost.vote.voice, ghost.glow)
-        asides.append((side, area.y + 1, ghost.vote.voice, tuple(lines), ink, 0))
-    if asides:
-        _draw_asides(canvas, area, *asides)
+    remarks = [
+        (index % 2, vote.position, vote.voice, words_of(vote))
+        for index, (vote, age_s) in enumerate(heard_remarks(scene))
+        if age_s < _STAYS_S
+    ]
+    ghosts = [
+        (vote.position, vote.voice, words_of(vote), ghost_ink(scene, vote.voice, glow), glow > 0)
+        for vote, glow in sorted(map(_VOTE_AND_GLOW, council.ghosts), key=lambda one: -one[1])
+    ]
+    if remarks or ghosts:
+        _draw_asides(canvas, area, tuple(remarks), tuple(ghosts))
 
 
 @layer
-def _draw_asides(canvas: Canvas, area: Rect, *asides: _Aside) -> None:
-    for side, y, voice, lines, ink, style in asides:
+def _draw_asides(
+    canvas: Canvas, area: Rect, remarks: tuple[_Remark, ...], ghosts: tuple[_Ghost, ...]
+) -> None:
+    width = min(max(area.width * 3 // 8, 20), 34, area.width // 2 - 2)
+    floors, ceiling = [area.bottom - 1, area.bottom - 1], area.y + area.height * 11 // 20
+    speaking = []
+
+    def draw(side: int, y: int, voice: str, lines: list[str], ink: int, style: int) -> None:
         for row, line in enumerate([voice.upper(), *lines]):
             x = area.right - 2 - width_of(line) if side else area.x + 1
             canvas.write(x, y + row, f" {line} ", ink, style | (CAST[voice].style if row else BOLD))
+
+    for side, position, voice, words in reversed(remarks):
+        lines = fitted(words, width, 3)
+        if floors[side] - len(lines) > ceiling or floors[side] == area.bottom - 1:
+            floors[side] -= len(lines) + 1
+            speaking.append(position)
+            draw(side, floors[side], voice, lines, CAST[voice].colour, URGENT)
+    unheard = [ghost for ghost in ghosts if ghost[0] not in speaking]
+    for side, (_, voice, words, ink, glows) in enumerate(unheard[:2]):
+        draw(side, area.y + 1, voice, fitted(words, width * 2 // 3, 2 + glows), ink, 0)
 
 
 def draw_sigil(canvas: Canvas, scene: Scene, area: Rect, voice: str, size: float, ink: int) -> None:

@@ -76,7 +76,7 @@ def _lit_water(void: int, colour: int) -> tuple[Colours, Colours]:
     return bright, ramp([void, mix(void, colour, 0.24)], 12)
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=4)
 def _bed(area: Rect, centre: int) -> _Bed:
     dots, lines = area.width * 2, area.height + 1
     x = np.arange(dots, dtype=np.float32)

@@ -13,10 +13,11 @@ MARKER_SIGNS: dict[MarkerKind, str] = {"negative": "▾", "positive": "▴", "st
 
 
 def span(seconds: float) -> str:
-    for limit, unit, size in ((90, "s", 1), (5400, "min", 60), (172_800, "h", 3600)):
-        if seconds < limit:
-            return f"{int(max(seconds, 0) // size)} {unit}"
-    return f"{int(seconds // 86_400)} days"
+    if seconds < 90:
+        return f"{int(seconds) if seconds > 0 else 0} s"
+    if seconds < 5400:
+        return f"{int(seconds // 60)} min"
+    return f"{int(seconds // 3600)} h" if seconds < 172_800 else f"{int(seconds // 86_400)} days"
 
 
 def moment(seconds: float, exactly: bool = False) -> str:

@@ -11,7 +11,7 @@ from bardo_viewer.body.palette import DREAM, ROSE
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.paint.braille import BLANK
 from bardo_viewer.paint.canvas import BONE, SPACE, URGENT, Canvas
-from bardo_viewer.paint.colour import mix, scaled
+from bardo_viewer.paint.colour import Colours, mix, scaled
 
 NOISE_GLYPHS = "░·∙˙"
 _NOISE = 0x3A2030
@@ -19,6 +19,7 @@ _NOISE_CHANGES_PER_S = 2
 _SCANLINE_AT_REST, _SCANLINE_MOVES_S = 0.08, 45.0
 _FRINGES_ABOVE_AROUSAL = 0.4
 _BRIGHT = 205
+_RIGHT_AND_LEFT = np.array([[1], [-1]])
 _INDIGO = mix(DREAM, 0x6060E0, 0.5)
 
 
@@ -68,8 +69,14 @@ def split_colours(canvas: Canvas, scene: Scene) -> None:
     own = ink.take(dots)
     is_bright = np.maximum(own >> 16, own & 255) >= _BRIGHT
     bright = dots.compress(is_bright & (style.take(dots) & URGENT == 0))
-    shapes, share = glyph.take(bright), round(0.25 + 0.55 * strength, 1)
-    for beside, colour in ((bright - 1, ROSE), (bright + 1, _INDIGO)):
-        free = (glyph.take(beside) ^ SPACE | style.take(beside)) == 0
-        glyph.put(cells := beside.compress(free), shapes.compress(free))
-        ink.put(cells, mix(scene.tones.void, colour, share))
+    # The left ones come last, so that they win a cell between two dots.
+    beside = (bright + _RIGHT_AND_LEFT).ravel()
+    free = ((glyph.take(beside) ^ SPACE | style.take(beside)) == 0).nonzero()[0]
+    cells, fringes = beside.take(free), _fringes(scene.tones.void, round(0.25 + 0.55 * strength, 1))
+    glyph[cells] = glyph.take(bright.take(free, mode="wrap"))
+    ink[cells] = fringes.take(free >= len(bright))
+
+
+@lru_cache(maxsize=2)
+def _fringes(void: int, share: float) -> Colours:
+    return np.array([mix(void, colour, share) for colour in (_INDIGO, ROSE)], np.uint32)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from bardo_proto.noise import seed_of, unit_noise
 from bardo_viewer.body.frailty import between
-from bardo_viewer.body.noise import glyphs_of, hashed
+from bardo_viewer.body.noise import glyphs_of, hashed, lot
 from bardo_viewer.body.palette import DREAM_LIT, ROSE, VOID
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.effects.stillness import shake
@@ -90,9 +90,9 @@ def _tear(golem: str, slot: int, width: int, height: int, rows: int, columns: in
         ]
     )[:, :, None]
     x = np.arange(columns) + start
-    cells, lot = y * width + x, hashed(golem + "static", slot, y * width + x // 3) / 0.55
-    broken, whole = (lot.ravel() < 1).nonzero()[0], (lot.ravel() >= 1).nonzero()[0]
-    static, sources = lot.take(broken), y * width + (x + 2 + slip) % width
+    cells, luck = y * width + x, hashed(golem + "static", slot, y * width + x // 3) / 0.55
+    broken, whole = (luck.ravel() < 1).nonzero()[0], (luck.ravel() >= 1).nonzero()[0]
+    static, sources = luck.take(broken), y * width + (x + 2 + slip) % width
     glyphs, inks = glyphs_of(GLITCH_GLYPHS, static), pick(_STATIC, np.modf(static * 7)[0])
     return _Tear(cells.take(whole), sources.take(whole), cells.take(broken), glyphs, inks)
 
@@ -102,8 +102,7 @@ def glitch(canvas: Canvas, scene: Scene) -> None:
     if seen is None or not scene.moves or scene.is_stale:
         return
     slot, within_s = divmod(seen.time, _SLOT_S)
-    lot = unit_noise(seed_of(seen.golem + "glitch"), int(slot))
-    if lot >= scene.frailty.glitches_per_s * _SLOT_S:
+    if lot(seen.golem + "glitch", int(slot)) >= scene.frailty.glitches_per_s * _SLOT_S:
         return
     if within_s * 60 >= between(stochastic, _STOCHASTIC, _GLITCH_FRAMES):
         return

@@ -26,7 +26,7 @@ _Cells = NDArray[np.intp]
 
 
 def _strength(scene: Scene, metaphor: str) -> float:
-    strength = scene.shows(metaphor)
+    strength = scene.metaphors.get(metaphor)
     return 0.0 if not strength or scene.view.undistorted or scene.zones.limbs.empty else strength
 
 

@@ -2,7 +2,7 @@
 
 import tomllib
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any, NamedTuple
 
 
@@ -14,7 +14,7 @@ class Passage(NamedTuple):
 
 @cache
 def _texts() -> dict[str, Any]:
-    return tomllib.loads(files(__name__).joinpath("texts.toml").read_text(encoding="utf-8"))
+    return tomllib.loads(Path(__file__).with_name("texts.toml").read_text(encoding="utf-8"))
 
 
 def fragment(tier: str, topic: str, turn: int) -> str:

@@ -107,7 +107,7 @@ def _ring(area: Rect, width: int, level: float, parts: _Parts, time: float) -> M
     return marks_of(area, width, *braille.scatter(x, y, light, area.width, area.height), len(_FIRE))
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=8)
 def _glow(width: int, height: int, level: float, fires: tuple[float, ...]) -> Colours:
     distance, fifth, bulge = _cells(Rect(0, 0, width, height))
     off = distance - (_SMALLEST + _GROWS * level)
@@ -139,7 +139,7 @@ def _rays() -> tuple[Floats, Floats, NDArray[np.intp], Floats, Floats]:
     return sine[:, None], cosine[:, None], fifth[:, None], length[:, None], 9 * lag[:, None]
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=2)
 def _cells(area: Rect) -> tuple[Floats, NDArray[np.intp], Floats]:
     circle = circle_in(area)
     across = np.arange(area.width, dtype=np.float32) * 2 + 1 - circle.x

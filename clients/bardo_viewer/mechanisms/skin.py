@@ -105,7 +105,7 @@ class _Grid(NamedTuple):
         return cls(len(across), left, right, len(down), top, bottom)
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=6)
 def _places(grid: _Grid) -> tuple[Floats, Floats, Floats]:
     """Across, down, and how much of the mantle is there. The face stays hollow."""
     across = np.linspace(grid.left, grid.right, grid.columns, dtype=np.float32)

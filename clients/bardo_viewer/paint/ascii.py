@@ -7,7 +7,6 @@ import numpy as np
 
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import SPACE, WIDE, Canvas
-from bardo_viewer.paint.depth import duplicate
 from bardo_viewer.paint.typeset import FIRST_CLUSTER, TAIL
 
 UNKNOWN = "?"
@@ -95,14 +94,14 @@ _table[TAIL] = ord(UNKNOWN)
 
 def to_ascii(canvas: Canvas) -> Canvas:
     """The canvas given is left as it is."""
-    plain = duplicate(canvas)
+    plain = canvas.copy()
     codes = plain.glyph
     for code, cluster in canvas.clusters.items():
         codes[codes == code] = ord(_stand_in(cluster[0]).replace("~", "="))
     codes[codes >= FIRST_CLUSTER] = TAIL
     found = _table.take(codes)
     if not found.all():
-        for code in np.unique(codes[found == 0]).tolist():
+        for code in set(codes[found == 0].tolist()):
             _table[code] = ord(_stand_in(chr(code)))
         found = _table.take(codes)
     if canvas.has_wide:

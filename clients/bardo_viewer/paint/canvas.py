@@ -1,6 +1,7 @@
 """A frame as arrays of glyph, colour and style."""
 
-from typing import NamedTuple
+import struct
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,7 @@ SPARED = 64
 KEPT = URGENT | SPARED
 # The frame and the eyes, which particles and scanlines leave alone.
 BONE = 128
+_as_cell = struct.Struct("I").pack
 
 
 class Rect(NamedTuple):
@@ -54,14 +56,25 @@ def differing(one: NDArray[np.uint32], other: NDArray[np.uint32]) -> NDArray[np.
 class Canvas:
     def __init__(self, width: int, height: int, paper: int = 0) -> None:
         self.width, self.height = width, height
-        self.planes = planes = np.zeros((4, height, width), np.uint32)
-        self.glyph, self.ink, self.paper, self.style = planes[0], planes[1], planes[2], planes[3]
+        self._take_up(np.zeros((4, height, width), np.uint32))
         self.glyph.fill(SPACE)
         self.paper.fill(paper)
         self.clusters: dict[int, str] = {}
         self.wide_codes: set[int] = set()
         # What a click does, and where. Later ones lie on top.
         self.hotspots: list[tuple[Rect, str]] = []
+
+    def _take_up(self, planes: NDArray[np.uint32]) -> None:
+        self.planes = planes
+        self.glyph, self.ink, self.paper, self.style = planes[0], planes[1], planes[2], planes[3]
+        # For a few cells, writing bytes is several times quicker than going through numpy.
+        self._bytes = planes.ravel().data.cast("B")
+
+    def copy(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), clusters=dict(self.clusters))
+        twin._take_up(self.planes.copy())
+        return twin
 
     @property
     def has_wide(self) -> bool:
@@ -79,16 +92,21 @@ class Canvas:
     def place(
         self, x: int, y: int, run: Run, ink: int, style: int = URGENT, limit: int | None = None
     ) -> int:
-        codes = run.codes[:limit]
-        start, end = max(x, 0), min(x + len(codes), self.width)
-        if 0 <= y < self.height and start < end:
-            self.glyph[y, start:end] = codes[start - x : end - x]
-            self.ink[y, start:end] = ink
-            self.style[y, start:end] = style
-            self.clusters.update(run.clusters)
+        codes, width = run.codes if limit is None else run.codes[:limit], self.width
+        after = x + len(codes)
+        if x < 0 or after > width:
+            codes, x = codes[max(-x, 0) : max(width - x, 0)], max(x, 0)
+        if 0 <= y < self.height and (count := len(codes)):
+            cells, plane, at = self._bytes, 4 * width * self.height, 4 * (y * width + x)
+            end = at + 4 * count
+            cells[at:end] = codes.tobytes()
+            cells[at + plane : end + plane] = _as_cell(ink) * count
+            cells[at + 3 * plane : end + 3 * plane] = _as_cell(style) * count
+            if run.clusters:
+                self.clusters |= run.clusters
             if run.has_wide:
                 self.wide_codes.update(run.codes[:-1][run.codes[1:] == TAIL].tolist())
-        return x + len(codes)
+        return after
 
     def stamp(self, area: Rect, glyphs: NDArray[np.uint32], ink: Colours | int) -> None:
         """Draw an array of narrow glyphs, in which 0 leaves a cell as it is."""

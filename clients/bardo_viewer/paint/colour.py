@@ -1,6 +1,7 @@
 """Colours are integers, 0xRRGGBB."""
 
 import colorsys
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -36,8 +37,8 @@ def graded(colour: int, brightness: float = 1.0, saturation: float = 1.0, hue: f
 
 
 def scaled(colours: Colours, gain: float) -> Colours:
-    """Every channel times `gain`. Translating the bytes is the quickest way to that."""
-    translated = colours.tobytes().translate(_gain_table(round(gain * 200) / 200))
+    """Every channel times `gain`. Translating a bytearray is the quickest way to that."""
+    translated = bytearray(colours).translate(_gain_table(round(gain * 200) / 200))
     return np.frombuffer(translated, np.uint32).reshape(colours.shape)
 
 
@@ -46,7 +47,7 @@ def _gain_table(gain: float) -> bytes:
     return np.minimum(np.arange(256) * gain + 0.5, 255).astype(np.uint8).tobytes()
 
 
-def ramp(stops: list[int], steps: int) -> Colours:
+def ramp(stops: Sequence[int], steps: int) -> Colours:
     """Drawing picks from a few steps, so a cell's colour changes seldom and costs few bytes."""
     return _ramp(tuple(stops), steps)
 

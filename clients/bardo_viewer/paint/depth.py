@@ -1,6 +1,6 @@
 """A canvas as a terminal with fewer colours shows it."""
 
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,6 @@ from bardo_viewer.paint.light import READABLE, contrast, luminance, shade_of
 from bardo_viewer.paint.typeset import TAIL
 
 Depth = Literal["truecolor", "256", "16", "none"]
-_C = TypeVar("_C", bound=Canvas)
 
 # A style that only this pass gives, clear of those that drawing uses.
 FAINT = 1 << 31
@@ -24,13 +23,6 @@ _LIGHT_PAPER = 0.18
 
 class Reduced(Canvas):
     """Its colours are a palette's entries, or the terminal's own."""
-
-
-def duplicate(canvas: _C) -> _C:
-    twin, planes = object.__new__(type(canvas)), canvas.planes.copy()
-    vars(twin).update(vars(canvas), planes=planes, clusters=dict(canvas.clusters))
-    twin.glyph, twin.ink, twin.paper, twin.style = planes[0], planes[1], planes[2], planes[3]
-    return twin
 
 
 def shows_ink(glyph: NDArray[np.uint32], style: NDArray[np.uint32]) -> NDArray[np.bool_]:

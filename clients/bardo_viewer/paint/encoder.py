@@ -113,7 +113,8 @@ class Encoder:
         # Words go a whole row at a time, so that old and new figures never mix. The lead's rows
         # always go; the others, such as a history that has moved, as there is room.
         rows = self._row.take(cells)
-        leading = np.isin(rows, rows[urgent & ((now[3] | before[3]) & SPARED != 0)]) & urgent
+        of_the_lead = rows[urgent & ((now[3] | before[3]) & SPARED != 0)]
+        leading = np.isin(rows, of_the_lead, kind="table") & urgent
         others = rows[urgent & ~leading]
         spare = room - int(leading.sum())
         if len(others) > spare:

@@ -11,15 +11,13 @@ from numpy.typing import NDArray
 
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import REVERSE, SPACE, URGENT, Canvas, differing
-from bardo_viewer.paint.depth import duplicate
 from bardo_viewer.paint.light import (
+    LUMINANCE_WEIGHTS,
     READABLE,
     Light,
     contrast,
     linear,
-    luminances,
     shade_of,
-    shades,
 )
 from bardo_viewer.paint.typeset import FIRST_CLUSTER
 
@@ -39,9 +37,13 @@ _RED_GAIN = 1.6
 @cache
 def _lights() -> NDArray[np.complex64]:
     """Luminance, with saturated red as the imaginary part, so that one look-up gives both."""
-    red, green, blue = linear(shades())
-    redness = np.where(red >= 4 * (green + blue), (red - green - blue) * _RED_GAIN, 0)
-    return np.asarray(luminances() + 1j * redness, np.complex64)
+    levels = linear(np.linspace(0, 1, 64, dtype=np.float32))
+    of_red, of_green, of_blue = LUMINANCE_WEIGHTS
+    lights, others = np.empty((64, 64, 64), np.complex64), levels[:, None] + levels
+    for red, plane in zip(levels, lights, strict=True):  # a whole table's temporaries are large
+        plane.real = of_red * red + of_green * levels[:, None] + of_blue * levels
+        plane.imag = np.where(red >= 4 * others, (red - others) * _RED_GAIN, 0)
+    return lights.ravel()
 
 
 @cache
@@ -71,7 +73,7 @@ class _Meter:
     def patches(self, canvas: Canvas) -> _Sums:
         """The summed luminance and redness of each patch, along the last axis."""
         cells = differing(canvas.planes, self.measured.planes)
-        self.measured = duplicate(canvas)
+        self.measured = canvas.copy()
         changed = canvas.planes.reshape(4, -1).take(cells, axis=1)
         lights = _lights().take(shade_of(changed[1:3]))
         share = _coverage().take(changed[0], mode="clip")
@@ -149,7 +151,7 @@ class FlashLimit:
 
 def _hold(canvas: Canvas, shown: Canvas, cells: _Mask) -> Canvas:
     """The canvas with some cells as they were shown, but for its words and markers."""
-    held = duplicate(canvas)
+    held = canvas.copy()
     np.copyto(held.planes, shown.planes, where=cells)
     rows, columns = np.nonzero(cells & ((canvas.style | shown.style) & URGENT != 0))
     new, old = canvas.planes[:, rows, columns], shown.planes[:, rows, columns]
@@ -160,7 +162,7 @@ def _hold(canvas: Canvas, shown: Canvas, cells: _Mask) -> Canvas:
     fits = (contrast(new[1], old[2]) >= np.minimum(own, READABLE)) | (new[0] == SPACE)
     new[2] = np.where(fits, old[2], new[2])
     held.planes[:, rows[due], columns[due]] = new[:, due]
-    codes = np.unique(held.glyph[held.glyph >= FIRST_CLUSTER]).tolist()
+    codes = set(held.glyph[held.glyph >= FIRST_CLUSTER].tolist())
     held.clusters = {code: canvas.clusters.get(code) or shown.clusters[code] for code in codes}
     held.wide_codes = held.wide_codes | shown.wide_codes
     held.mend()

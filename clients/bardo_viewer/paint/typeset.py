@@ -37,7 +37,7 @@ def _glyphs(text: str) -> list[tuple[str, int]]:
     return [(glyph[:_MAX_CLUSTER_CHARS], min(size, 2)) for glyph, size in sized if size > 0]
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=512)
 def typeset(text: str) -> Run:
     if _PLAIN.fullmatch(text):
         return Run(np.frombuffer(text.encode("utf-32-le"), np.uint32).copy(), {}, False)

@@ -15,7 +15,7 @@ from bardo_proto.cues import Decision
 from bardo_viewer.body.keeping import coarse
 from bardo_viewer.body.noise import Floats, glyphs_of, hashed, lots
 from bardo_viewer.body.palette import BONE, DREAM, DREAM_LIT, ROSE, WARNING
-from bardo_viewer.body.particles import Particles, Priority
+from bardo_viewer.body.particles import Particles, Priority, Swarm
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.turns import Turn, step_of
 from bardo_viewer.body.typography import draw_lines, fitted
@@ -188,14 +188,9 @@ def _add_rubble(particles: Particles, scene: Scene, area: Rect, left: float) -> 
     column, start, pace, size, _ = lots(scene.golem + "rubble", 40)[:, : round(40 * (1 - left))]
     fallen = (start + scene.shimmer * (0.1 + 0.15 * pace.astype(np.float64))) % 1
     x, y = (0.15 + 0.7 * column) * area.width, fallen**2 * area.height
-    particles.add(
-        Priority.BODY,
-        area,
-        x,
-        y,
-        glyphs_of("▓▓▪", size),
-        pick(_fading(void, ROSE, 1.0), 1 - fallen / 2),
-    )
+    inks = _fading(void, ROSE, 1.0)
+    rubble = Swarm(area, x, y, glyphs_of("▓▓▪", size), 1 - fallen / 2, len(inks))
+    particles.add(Priority.BODY, rubble, inks)
 
 
 @layer
