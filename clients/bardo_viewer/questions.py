@@ -60,7 +60,7 @@ class Questions:
             self._fetched.clear()
 
     def hear(self) -> None:
-        for reply in self._channel.replies():
+        for reply in self._channel.replies() if self._open else ():
             for subject, question in self._open.items():
                 if question.id == reply.id:
                     if question.takes_failure or not isinstance(reply, wire.Failure):

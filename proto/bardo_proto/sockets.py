@@ -2,7 +2,7 @@
 
 import socket
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 import zmq
 
@@ -14,6 +14,7 @@ from bardo_proto.keys import Keyring
 Context = zmq.Context[zmq.Socket[bytes]]
 Socket = zmq.Socket[bytes]
 
+_READABLE = int(zmq.POLLIN)
 _SILENT_AFTER_MS = 4000
 _SLOWEST_BYTES_PER_MS = 50
 
@@ -82,10 +83,9 @@ def unanswered(address: Address, waited_s: float) -> DaemonAbsent:
 def drain(source: Socket, limit: int) -> Iterator[list[bytes]]:
     """The messages that wait now, without blocking."""
     for _ in range(limit):
-        try:
-            yield source.recv_multipart(zmq.NOBLOCK)
-        except zmq.Again:
+        if not cast(int, source.get(zmq.EVENTS)) & _READABLE:  # cheaper than a zmq.Again
             return
+        yield source.recv_multipart(zmq.NOBLOCK)
 
 
 def is_listening(address: Address, name: SocketName) -> bool:

@@ -21,7 +21,6 @@ from prompt_toolkit.layout.mouse_handlers import MouseHandlers
 from prompt_toolkit.layout.screen import Screen, WritePosition
 from prompt_toolkit.output.vt100 import Vt100_Output
 
-from bardo_proto.wire import FRAME_S
 from bardo_viewer.controls import NAMED_KEYS, Controls, visited
 from bardo_viewer.link import Link
 from bardo_viewer.links import Links
@@ -29,10 +28,10 @@ from bardo_viewer.preferences import Preferences
 from bardo_viewer.stage import Stage
 from bardo_viewer.terminal.heap import keep_trimmed
 from bardo_viewer.terminal.keyboard import Keyboard
+from bardo_viewer.terminal.metronome import Metronome
 from bardo_viewer.terminal.painter import Painter
 from bardo_viewer.terminal.writer import Writer
 
-_SNAPSHOT_WAITS, _SNAPSHOT_WAIT_S = 4, 0.002
 _MOUSE_PRESS = re.compile(r"\x1b\[<(\d+);(\d+);(\d+)M")
 _LEFT, _DRAGGED, _WHEEL_UP, _WHEEL_DOWN = 0, 32, 64, 65
 _LAST_ANSWER_S = 0.4
@@ -185,22 +184,16 @@ class Viewer:
             self._app.exit()
 
     async def _frames(self) -> None:
-        due, flowing = time.monotonic(), False
+        metronome = Metronome(self._link.poll, self._draw)
         while not self._quitting:
             if self._suspending:
                 await self._stop_until_continued()
-            was_flowing, flowing = flowing, self._link.poll(time.monotonic())
-            # Two clocks at 60 Hz beat against each other, so ours falls in behind the daemon's.
-            for _ in range(_SNAPSHOT_WAITS if was_flowing else 0):
-                if flowing:
-                    break
-                await asyncio.sleep(_SNAPSHOT_WAIT_S)
-                flowing, due = self._link.poll(time.monotonic()), time.monotonic()
-            if self._app.renderer.last_rendered_screen is not None:
-                rows, columns = self._app.output.get_size()
-                self._painter.tick(time.monotonic(), columns, rows)
-            due = max(due + FRAME_S, time.monotonic())  # a late frame is dropped, never queued
-            await asyncio.sleep(due - time.monotonic())
+            await metronome.run(until=lambda: self._quitting or self._suspending)
+
+    def _draw(self) -> None:
+        if self._app.renderer.last_rendered_screen is not None:
+            rows, columns = self._app.output.get_size()
+            self._painter.tick(time.monotonic(), columns, rows)
 
     async def _collect_answers(self) -> None:
         """An answer that came after we left would be typed into the shell."""
