@@ -111,6 +111,16 @@ def test_a_stalled_viewer_affects_nobody_and_loses_nothing(bardo, terminal, stal
     stalled.shows("Number 2999", "Number 2998")
 
 
+@pytest.mark.parametrize("beside", ["", "\x00"], ids=["alone", "beside a key"])
+def test_a_terminal_that_answers_goes_on_being_asked(terminal, beside):
+    pty = terminal("demo", answers=False).pty
+    for asked in range(1, 7):  # a mute one is asked three times
+        eventually(lambda asked=asked: pty.output.count(b"\x1b[6n") >= asked)
+        pty.type(f"{beside}\x1b[1;{asked}R")
+    pty.type("q")
+    assert pty.process.wait() == 0
+
+
 def test_quit_works_while_the_terminal_is_stalled(terminal):
     viewer = terminal("demo", answers=False, size=(200, 60))
     viewer.shows("LIVE")

@@ -92,7 +92,8 @@ class Viewer:
         bindings.add(Keys.Any, eager=True)(partial(self._on_key, None))
         bindings.add(Keys.Vt100MouseEvent, eager=True)(self._on_mouse)
 
-        @bindings.add(Keys.CPRResponse, save_before=lambda _: False)
+        # Eager like the rest, or `Any` would take it.
+        @bindings.add(Keys.CPRResponse, eager=True, save_before=lambda _: False)
         def answered(event: KeyPressEvent) -> Any:
             self._on_answer(int(event.data[:-1].rpartition(";")[2]))
             return NotImplemented  # nothing for prompt_toolkit to redraw
