@@ -32,8 +32,9 @@ def linear(parts: Light) -> Light:
 
 @cache
 def luminances() -> Light:
-    red, green, blue = LUMINANCE_WEIGHTS[:, None] * linear(np.arange(64, dtype=np.float32) / 63)
-    return np.add.outer(np.add.outer(red, green), blue).ravel()
+    levels = linear(shades(range(64))[2])
+    red, green, blue = np.outer(LUMINANCE_WEIGHTS, levels)
+    return np.asarray(red[:, None, None] + green[:, None] + blue, np.float32).ravel()
 
 
 def luminance(colours: Colours) -> Light:
