@@ -1,4 +1,5 @@
 import compileall
+import gc
 import signal
 from pathlib import Path
 
@@ -6,7 +7,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.attached import Attached
-from tests.support.processes import BARDO, Bardo
+from tests.support.forked import ForkedBardo, ForkedPty
+from tests.support.processes import BARDO
 from tests.support.screen import Watched
 from tests.support.terminal import Pty
 
@@ -23,6 +25,7 @@ ROOT = Path(__file__).resolve().parents[1]
 
 
 def pytest_configure(config):
+    gc.set_threshold(50_000)  # at 700, collecting is a large part of what a worker does
     if not hasattr(config, "workerinput"):  # once, before any worker starts
         # Under PYTHONDONTWRITEBYTECODE, every child process would compile these again.
         for folder in ("proto", "services", "clients", "benchmarks"):
@@ -44,7 +47,7 @@ def signals_as_in_a_terminal():
 
 @pytest.fixture
 def bardo(tmp_path):
-    commands = Bardo(tmp_path / "home")
+    commands = ForkedBardo(tmp_path / "home")
     yield commands
     commands.close()
 
@@ -56,7 +59,8 @@ def terminal(bardo):
 
     def start(*args, program=BARDO, env=None, size=(100, 30), **settings):
         command = [*program, *map(str, args)]
-        opened.append(Pty(command, bardo.env | (env or {}), size, **settings))
+        kind = Pty if bardo.fresh else ForkedPty
+        opened.append(kind(command, bardo.env | (env or {}), size, **settings))
         return Watched(opened[-1])
 
     yield start

@@ -8,6 +8,7 @@ from tests.support.screen import frames
 
 def test_the_demo_shows_a_marker_then_its_decision_and_leaves_nothing(bardo, terminal, tmp_path):
     (scratch := tmp_path / "t").mkdir()
+    bardo.fresh = True
     viewer = terminal("demo", env={"TMPDIR": str(scratch)})
     viewer.shows("simulated", "LIVE", "%")
     felt = next(text for _, text in frames(viewer.pty) if "∿" in text or "✦" in text)

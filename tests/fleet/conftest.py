@@ -6,8 +6,8 @@ import pytest
 
 from bardo_daemon.sources.jetstream import consumer, reader
 from tests.sources.support import Daemon
+from tests.support.forked import ForkedBardo
 from tests.support.nats import Cluster
-from tests.support.processes import Bardo
 
 
 @pytest.fixture(autouse=True)
@@ -43,7 +43,7 @@ def server(clusters):
 
 @pytest.fixture
 def homes(tmp_path, stack):
-    return lambda name: stack.enter_context(contextlib.closing(Bardo(tmp_path / name)))
+    return lambda name: stack.enter_context(contextlib.closing(ForkedBardo(tmp_path / name)))
 
 
 @pytest.fixture

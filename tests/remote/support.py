@@ -12,7 +12,7 @@ from bardo_proto import Emitter
 from bardo_proto.home import Address
 from bardo_proto.hostport import HostPort
 from bardo_proto.keys import Grant, Keyring
-from tests.support.processes import Bardo, eventually
+from tests.support.processes import eventually
 
 
 def free_port():
@@ -49,7 +49,7 @@ class Site:
         return far
 
     def client(self, name="laptop", rights="view", port=None, paired=True):
-        client = Bardo(self._folder / name)
+        client = self.bardo.with_home(self._folder / name)
         self._clients.append(client)
         client.address = Address(client.home.keys, HostPort("127.0.0.1", port or self.port))
         client.keys = Keyring(client.home.keys)

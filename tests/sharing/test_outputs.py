@@ -12,7 +12,7 @@ from bardo_cli.output import destination
 from bardo_daemon.store import database
 from bardo_proto.errors import BardoError
 from tests.support.logs import decision, jsonl, mood, stamped
-from tests.support.processes import BARDO, eventually
+from tests.support.processes import eventually
 
 LIFE = jsonl(*stamped((0, mood(0, 0, 0)), (5, decision("Hold.")), (3000, mood(1, 0, 0))))
 
@@ -57,10 +57,8 @@ def test_redirections_cannot_reach_an_input_or_a_log(bardo, life, tmp_path, comm
             ([life, "-o", "-"], {"stdout": onto_input}),
             ([life, "-o", "/dev/stdout"], {"stdout": onto_log}),
         ):
-            done = subprocess.run(
-                [*BARDO, command, *args], env=bardo.env, stderr=subprocess.PIPE, **streams
-            )
-            assert (done.returncode, b"will not be overwritten" in done.stderr) == (2, True)
+            job = bardo.start(command, *args, stderr=subprocess.PIPE, **streams)
+            assert (b"will not be overwritten" in job.communicate()[1], job.wait()) == (True, 2)
     assert (life.read_bytes(), log.read_bytes()) == (LIFE, before)
 
 

@@ -37,10 +37,14 @@ class Bardo:
         }
         self._started = []
 
+    def with_home(self, home):
+        return Bardo(home)
+
     def run(self, *args, stdin=b"", exit=0):
-        done = subprocess.run(
-            [*BARDO, *map(str, args)], input=stdin, env=self.env, capture_output=True
-        )
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        process = self.start(*args, **pipes)
+        said = process.communicate(stdin)
+        done = subprocess.CompletedProcess(process.args, process.returncode, *said)
         assert exit is None or done.returncode == exit, (done.returncode, done.stderr.decode())
         assert b"Traceback" not in done.stderr, done.stderr.decode()
         return done
@@ -49,7 +53,7 @@ class Bardo:
         return json.loads(self.run(*args).stdout)
 
     def start(self, *args, **streams):
-        self._started.append(subprocess.Popen([*BARDO, *map(str, args)], env=self.env, **streams))
+        self._started.append(self._start(args, **streams))
         return self._started[-1]
 
     def daemon(self, *args, stderr=None, **options):
@@ -65,3 +69,6 @@ class Bardo:
         for process in self._started:
             process.kill()
             process.wait()
+
+    def _start(self, args, **options):
+        return subprocess.Popen([*BARDO, *map(str, args)], env=self.env, **options)

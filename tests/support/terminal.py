@@ -24,15 +24,7 @@ class Pty:
         self._answers, self._rate, self._open = answers, bytes_per_s, True
         self.resize(*size)
         self.modes_before = termios.tcgetattr(self.slave)
-        self.process = subprocess.Popen(
-            command,
-            env=env,
-            stdin=self.slave,
-            stdout=self.slave,
-            stderr=self.slave,
-            start_new_session=True,
-            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
-        )
+        self.process = self._start(command, env)
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
 
@@ -60,6 +52,17 @@ class Pty:
                 os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
         self.hang_up()
+
+    def _start(self, command, env):
+        return subprocess.Popen(
+            command,
+            env=env,
+            stdin=self.slave,
+            stdout=self.slave,
+            stderr=self.slave,
+            start_new_session=True,
+            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+        )
 
     def _read(self):
         tail = b""

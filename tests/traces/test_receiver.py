@@ -24,7 +24,8 @@ from bardo_daemon.traces.settings import TraceSettings
 from bardo_proto.errors import BardoError
 from tests.support.alerts import appending_to, configure, json_lines, rule
 from tests.support.faults import set_disk_full
-from tests.support.processes import Bardo, eventually
+from tests.support.forked import ForkedBardo
+from tests.support.processes import eventually
 from tests.traces.support import (
     Receiver,
     appraised,
@@ -44,7 +45,7 @@ AS_PROTOBUF, GZIP = {"Content-Type": PROTOBUF}, {"Content-Encoding": "gzip"}
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
-    bardo = Bardo(tmp_path_factory.mktemp("otlp") / "home")
+    bardo = ForkedBardo(tmp_path_factory.mktemp("otlp") / "home")
     yield bardo, Receiver(bardo)
     bardo.close()
 
