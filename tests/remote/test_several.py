@@ -78,6 +78,7 @@ def test_a_lost_daemon_is_named_and_passed_over_until_it_returns(two, site, view
     viewer.until(lambda: len(switcher(viewer)) == 4)
     two.near.kill()
     viewer.until(lambda: viewer.stage.connection.state == "lost")
+    viewer.until(lambda: "✗ north" in dict(switcher(viewer)))  # the lookout has its own timer
     viewer.link.next_golem()
     viewer.until(lambda: viewer.texts[1:] == ["ann of the south."])
 

@@ -58,7 +58,8 @@ def test_finding_reading_copying_and_bookmarking_a_moment(terminal, day):
     viewer.shows('"situation": "a chill"')
     viewer.pty.type("\r")
     viewer.shows("paused · 2026-09-22 01:20:02 UTC")
-    assert "Flee the pool" not in viewer.text.partition("REPLAY")[0]
+    # The last screen lingers at the edges while this one opens.
+    eventually(lambda: "Flee the pool" not in viewer.text.partition("REPLAY")[0])
     viewer.pty.type("bit began here\r")
     viewer.shows("bookmarked")
     viewer.pty.type("q")
