@@ -17,9 +17,9 @@ from bardo_proto.errors import BardoError
 from bardo_proto.events.timestamps import to_iso
 from tests.disk.support import Disk, faults_of, filler, rows_of
 from tests.support.lives import random_life
-from tests.support.logs import START, decision, jsonl, stamped
+from tests.support.logs import START, decision, jsonl, mood, stamped
 
-PAGE, PRUNED = 4096, 600
+PAGE, PRUNED, ROWS = 4096, 920, 1510
 
 
 def prune(disk, through):
@@ -33,11 +33,12 @@ def original(tmp_path_factory):
     """Two Golems, a long event, a note, and pruned rows that linger in free pages."""
     disk = Disk(tmp_path_factory.mktemp("home"))
     disk.database.execute("PRAGMA secure_delete = OFF")
+    disk.send([mood(0, 0, 0)] * 700, golem="ann")  # so that she comes to a checkpoint
     for turn in range(10):
-        disk.fill(220, size=300, golem=("ann", "bob")[turn % 2], run=f"run {turn}")
+        disk.fill(80, size=300, golem=("ann", "bob")[turn % 2], run=f"run {turn}")
         disk.send([decision("long " * 3000)], golem="ann")
     with disk.recorder.transaction():
-        disk.recorder.restore(wire.Bookmark("ann", 900, START, "Here."))
+        disk.recorder.restore(wire.Bookmark("ann", 1060, START, "Here."))
     prune(disk, PRUNED)
     path = disk.close()
     assert sum(b'"id":"%d"}' % n in path.read_bytes() for n in range(0, PRUNED, 10)) > 5
@@ -86,13 +87,13 @@ def lost_positions(left, end):
 def test_a_sound_log_is_called_sound_and_left_alone(bardo, log, tmp_path):
     before = log.read_bytes()
     found = bardo.json("verify", log, "--json", "--salvage", tmp_path / "new")
-    assert (found["sound"], found["rows"], found["lost"]) == (True, 2210 - PRUNED, [])
+    assert (found["sound"], found["rows"], found["lost"]) == (True, ROWS - PRUNED, [])
     assert log.read_bytes() == before and rows_of(tmp_path / "new") == rows_of(log)
 
 
 def test_lost_leaves_are_named_exactly(bardo, original, log, tmp_path):
     _, *leaves = pages_of(log, "rows")
-    zero(log, leaves[20], leaves[21], leaves[70])
+    zero(log, leaves[10], leaves[11], leaves[35])
     found = json.loads(
         bardo.run("verify", log, "--json", "--salvage", tmp_path / "new", exit=1).stdout
     )
@@ -176,16 +177,16 @@ def test_after_any_damage_a_row_is_either_saved_or_reported(original, log, seed)
 @pytest.mark.parametrize(
     ("change", "fault", "lost"),
     [
-        ("UPDATE rows SET raw = x'7b' WHERE position = 700", "rows, by position: 700", {700}),
-        ("UPDATE rows SET time = 'noon' WHERE position = 700", "rows, by position: 700", {700}),
-        ("UPDATE rows SET time = 5 WHERE position = 700", "dated before", set()),
-        ("UPDATE rows SET position = 5 WHERE position = 700", "before their Golem's base", set()),
+        ("UPDATE rows SET raw = x'7b' WHERE position = 980", "rows, by position: 980", {980}),
+        ("UPDATE rows SET time = 'noon' WHERE position = 980", "rows, by position: 980", {980}),
+        ("UPDATE rows SET time = 5 WHERE position = 980", "dated before", set()),
+        ("UPDATE rows SET position = 5 WHERE position = 980", "before their Golem's base", set()),
         ("DELETE FROM sources", "no known Golem or source", set()),
         ("INSERT INTO golems (name) VALUES ('ghost')", "neither rows", set()),
         ("UPDATE base_states SET state = x'7b7d'", "unreadable in base_states", set()),
         ("UPDATE checkpoints SET state = x'c1'", "caches disagree", set()),
-        ("DELETE FROM cues WHERE entry = 700", "disagree with the rows, by position: 700", set()),
-        ("UPDATE cues SET words = 'x' WHERE entry = 700", "rows, by position: 700", set()),
+        ("DELETE FROM cues WHERE entry = 980", "disagree with the rows, by position: 980", set()),
+        ("UPDATE cues SET words = 'x' WHERE entry = 980", "rows, by position: 980", set()),
         ("UPDATE strips SET strip = x'c1'", "timeline disagrees", set()),
         ("UPDATE strips SET holds = 0", "timeline disagrees", set()),
         ("UPDATE strips SET most_tick = 7", "timeline disagrees", set()),

@@ -4,7 +4,7 @@ import math
 import msgspec
 import numpy as np
 import pytest
-from scipy.stats import multivariate_normal
+import scipy
 
 from bardo_daemon.core.rules import SENSORS
 from bardo_daemon.signals.coherence_cuts import cuts_of
@@ -82,7 +82,7 @@ def test_the_detail_gives_the_value_again():
     assert covariance == pytest.approx(0.9 * sample + 0.1 * np.eye(7))
 
     def entropy(side):
-        return multivariate_normal(cov=covariance[np.ix_(side, side)]).entropy()
+        return scipy.stats.multivariate_normal(cov=covariance[np.ix_(side, side)]).entropy()
 
     whole = range(7)
     least = min(

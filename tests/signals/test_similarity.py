@@ -1,7 +1,5 @@
 import numpy as np
 import pytest
-from sklearn.decomposition import PCA
-from sklearn.manifold import trustworthiness
 
 from bardo_daemon.signals import similarity
 from bardo_proto.pages import Plot
@@ -20,12 +18,16 @@ def derived(rows, **more):
 
 
 def checked(finding):
+    from sklearn.manifold import trustworthiness  # slow to load, and every worker collects this
+
     points, plane = (np.array(finding.detail[key]) for key in ("points", "map"))
     assert finding.value == pytest.approx(trustworthiness(points, plane, n_neighbors=5))
     return points, plane
 
 
 def test_without_umap_it_is_pca_and_says_so(without_umap):
+    from sklearn.decomposition import PCA
+
     result = result_of("similarity", rng().normal(size=(260, 4)), page=(SIGNAL,))
     found = result.findings[SIGNAL]
     points, plane = checked(found)

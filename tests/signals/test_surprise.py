@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy import integrate, stats
+import scipy
 
 from bardo_daemon.signals.conjugate import Beta, NormalGamma
 from tests.signals.markets import ask, market, noise, prices
@@ -15,8 +15,8 @@ def sampled_nats(posterior, prior):
     precision = chance.gamma(posterior.a, 1 / posterior.b, 400_000)
     mean = chance.normal(posterior.mu, (posterior.kappa * precision) ** -0.5)
     after, before = (
-        stats.gamma.logpdf(precision, belief.a, scale=1 / belief.b)
-        + stats.norm.logpdf(mean, belief.mu, (belief.kappa * precision) ** -0.5)
+        scipy.stats.gamma.logpdf(precision, belief.a, scale=1 / belief.b)
+        + scipy.stats.norm.logpdf(mean, belief.mu, (belief.kappa * precision) ** -0.5)
         for belief in (posterior, prior)
     )
     return (after - before).mean()
@@ -38,8 +38,10 @@ def test_normal_gamma_matches_monte_carlo(prior, x):
 
 @pytest.mark.parametrize(("a", "b", "happened"), [(1, 10, 1), (1, 10, 0), (20.5, 70.2, 1)])
 def test_beta_matches_quadrature(a, b, happened):
-    before, after = stats.beta(a, b), stats.beta(a + happened, b + 1 - happened)
-    nats, _ = integrate.quad(lambda p: after.pdf(p) * (after.logpdf(p) - before.logpdf(p)), 0, 1)
+    before, after = scipy.stats.beta(a, b), scipy.stats.beta(a + happened, b + 1 - happened)
+    nats, _ = scipy.integrate.quad(
+        lambda p: after.pdf(p) * (after.logpdf(p) - before.logpdf(p)), 0, 1
+    )
     assert Beta(a, b).after(happened).nats_from(Beta(a, b)) == pytest.approx(nats, rel=1e-6)
 
 

@@ -5,7 +5,6 @@ import math
 import numpy as np
 import pytest
 from gudhi.hera import wasserstein_distance
-from ripser import ripser
 from scipy.spatial.distance import cdist
 
 from bardo_daemon.signals import topology_shape
@@ -35,6 +34,8 @@ def two_clusters(count):
 
 
 def finite_pairs(points):
+    from ripser import ripser  # slow to load, and every worker collects this file
+
     found = ripser(cdist(points, points), maxdim=2, distance_matrix=True)["dgms"]
     return [pairs[np.isfinite(pairs[:, 1])] for pairs in found]
 

@@ -114,7 +114,8 @@ def test_the_rest_of_the_screen_keeps_moving():
 
 def test_it_leaves_the_hearth_alone():
     calm = Life((0, mood(0.3, 0.1, 0.2)), (0, clocks(0.9, 0.9, 0.9)))
-    for played in (calm.play(6, fps=30), Life.simulated(Simulation()).play(3, start=33, fps=30)):
+    frightened = Life.simulated(Simulation(duration_s=40))
+    for played in (calm.play(6, fps=30), frightened.play(3, start=33, fps=30)):
         limit = FlashLimit()
         for now, stage in played:
             canvas = stage.frame(now, 120, 40)

@@ -19,7 +19,7 @@ SMALL = 29, 4
 class Show:
     """Cues that arrive at their own times, and frames that stop for the stalls."""
 
-    def __init__(self, *timed, stalls=(), size=SMALL):
+    def __init__(self, *timed, stalls=(), size=SMALL, idle_step_s=FRAME_S):
         life, stage = Life(*sorted(timed, key=lambda pair: pair[0])), Stage()
         stage.connection = Connection("up")
         self.frames, self.listed, self.onsets = [], {}, []
@@ -27,12 +27,15 @@ class Show:
         for at, length in sorted(stalls):
             end = max(end, at + length + 2.5) if at < end else end
         cues, now = life.cues(limit=2000), max(first - 0.1, 0) // FRAME_S * FRAME_S
-        while (now := now + FRAME_S) < end:
+        step_s, texts = FRAME_S, {event["text"] for _, event in timed if "text" in event}
+        while (now := now + step_s) < end:
+            left = len(cues)
             while cues and cues[0].time <= round(START + now, 6):
                 stage.receive(cues.pop(0), now)
             if any(at <= now < at + length for at, length in stalls):
                 continue
-            stage.snapshot = life.at(max(now, first))
+            if len(cues) < left or len(self.frames) % 6 == 0:  # snapshots may drop
+                stage.snapshot = life.at(max(now, first))
             stage.lead.step(now)
             text = stage.frame(now, *size).text()
             if "∿" in text and not (self.frames and "∿" in self.frames[-1][1]):
@@ -40,6 +43,8 @@ class Show:
             self.frames.append((now, text))
             for entry in stage.scene(now).entries:
                 self.listed.setdefault(entry.cue.text, now)
+            is_idle = not cues and texts <= self.listed.keys() and "∿" not in text
+            step_s = idle_step_s if is_idle else FRAME_S
 
     def first(self, text):
         return next(now for now, frame in self.frames if text in frame)
@@ -157,7 +162,7 @@ def test_the_lead_holds_early_late_reordered_in_bursts_and_through_stalls(decisi
         at += gap_s
         timed += [(at, marker(id=n)), (at + delay_s, decision(f"D{n}.", marker_id=n))]
         timed += [(at + gap_s / 2, bystander)] if bystander else []
-    show = Show(*timed, stalls=stalls)
+    show = Show(*timed, stalls=stalls, idle_step_s=0.25)
     said = [e["text"] for _, e in sorted(timed, key=lambda pair: pair[0]) if "marker_id" in e]
     assert [text for text in show.listed if text != "aside"] == said
     for text in said:

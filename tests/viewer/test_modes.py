@@ -56,7 +56,7 @@ def plain(text):
 
 @pytest.fixture(scope="module")
 def hearth():
-    played = Life.simulated(Simulation()).play(2, start=33.8, fps=15)
+    played = Life.simulated(Simulation(duration_s=40)).play(2, start=33.8, fps=15)
     return [stage.frame(now, 100, 30) for now, stage in played]
 
 

@@ -19,7 +19,7 @@ _WRITES = st.lists(
 
 def test_a_terminal_emulator_shows_every_cell_of_the_real_hearth():
     encoder, terminal = Encoder(100, 30), Emulator(100, 30)
-    for now, stage in Life.simulated(Simulation()).play(2, start=33.8, fps=30):
+    for now, stage in Life.simulated(Simulation(duration_s=40)).play(2, start=33.8, fps=30):
         canvas = stage.frame(now, 100, 30)
         terminal.feed(encoder.encode(canvas))
         assert terminal.wrong_cells(canvas) == []
