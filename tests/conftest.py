@@ -47,6 +47,7 @@ def signals_as_in_a_terminal():
 
 @pytest.fixture
 def bardo(tmp_path):
+    """Set its `fresh` in a test of what a command loads, or of how much memory it takes."""
     commands = ForkedBardo(tmp_path / "home")
     yield commands
     commands.close()

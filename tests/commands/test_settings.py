@@ -104,7 +104,8 @@ def test_the_command_line_loads_nothing_heavy():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
-def test_a_viewer_loads_no_database_and_no_openssl(terminal):
+def test_a_viewer_loads_no_database_and_no_openssl(bardo, terminal):
+    bardo.fresh = True
     viewer = terminal("watch")
     viewer.shows("daemon")
     maps = Path(f"/proc/{viewer.pty.process.pid}/maps")
