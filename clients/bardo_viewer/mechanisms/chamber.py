@@ -11,9 +11,16 @@ from bardo_viewer.body.noise import Floats, lots
 from bardo_viewer.body.palette import BONE, DREAM_LIT, LABEL
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.mechanisms.debate import Debate, Speaker, debate_at
-from bardo_viewer.mechanisms.etching import Etching, Plate, imprint, living
+from bardo_viewer.mechanisms.etching import Etching, Lamp, Plate, imprint, lamp, living
 from bardo_viewer.mechanisms.faculties import hue_of
-from bardo_viewer.mechanisms.filigree import Lettering, Moment, lettering_of, moment_of, spread
+from bardo_viewer.mechanisms.filigree import (
+    LONG_AGO_S,
+    Lettering,
+    Moment,
+    lettering_of,
+    moment_of,
+    spread,
+)
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import BOLD, REVERSE, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import ramp
@@ -32,6 +39,8 @@ _SEATING = [*_FIRST_SEATS, *(seat for seat in range(SEATS) if seat not in _FIRST
 # In a lower or more crowded chamber the names would cover the flames.
 _NAMED_FROM = 8
 _CHAIR = np.array([[-1, 0, 1, -1, 1], [-3, -3, -3, -2, -2]], np.float32)
+# The later speaker of each, and the earlier.
+_Quarrels = tuple[tuple[int, int], ...]
 
 
 @lru_cache(maxsize=8)
@@ -66,15 +75,18 @@ def draw_chamber(
     benches = ramp([scene.tones.void, living(scene, DREAM_LIT)], _BENCH_SHADES)
     _benches(area, canvas.width, len(speakers)).draw(canvas, benches)
     hues = RED, BONE, *(hue_of(voice.extension) for voice in thought.value.voices)
-    flames = _flames(area, thought, moment_of(scene, Turn.BODY))
-    imprint(canvas, scene, area, hues, flames, _arcs(area, thought, moment_of(scene, Turn.AIR)))
+    resting, moving = moment_of(scene, Turn.BODY), moment_of(scene, Turn.AIR)
+    vigour, lamps = _vigour(area, debate_at(thought, resting.time), resting.time)
+    arcs = _arcs(area, debate_at(thought, moving.time), moving)
+    imprint(canvas, scene, area, hues, _flames(area, vigour, resting.clock), arcs, lamps=lamps)
     _name_seats(canvas, area, debate, lettering_of(scene))
 
 
-def _heard(thought: Same[Thought], moment: Moment) -> tuple[tuple[Speaker, ...], float]:
-    """And how far the ruling has taken hold."""
-    speakers, ruled_at = debate_at(thought, moment.time).value
-    return speakers, 0.0 if ruled_at is None else smooth(moment.age_of(ruled_at), 0, 0.6)
+def _ruled(debate: Debate, time: float | None) -> float:
+    """How far the ruling has taken hold."""
+    if debate.ruled_at is None:
+        return 0.0
+    return 1.0 if time is None else smooth(time - debate.ruled_at, 0, 0.6)
 
 
 @lru_cache(maxsize=4)
@@ -84,99 +96,126 @@ def _places(area: Rect) -> list[tuple[int, int]]:
 
 
 @lru_cache(maxsize=2)
-def _flames(area: Rect, thought: Same[Thought], moment: Moment) -> Etching:
-    dots, (speakers, ruled) = Plate(area), _heard(thought, moment)
-    _, seats, flame = _hall(area.width, area.height)
-    ages = (moment.age_of(one.rose_at) for one in speakers)
-    vigour = [
+def _vigour(
+    area: Rect, debate: Same[Debate], time: float | None
+) -> tuple[tuple[float, ...], tuple[Lamp, ...]]:
+    """Each flame's size, and the lamps."""
+    speakers, ruled = debate.value.speakers, _ruled(debate.value, time)
+    ages = (LONG_AGO_S if time is None else time - one.rose_at for one in speakers)
+    vigour = tuple(
         smooth(age_s, -0.05, 0.3)
         * (0.7 + 0.3 * (one.voice.confidence or 0) + 0.5 * (1 - smooth(age_s, 0.2, 1.2)))
         * (1 - 0.4 * ruled * (one.fate == "overruled"))
         for one, age_s in zip(speakers, ages, strict=True)
-    ]
-    if speakers:
-        _add_flames(dots, moment.clock, seats[:, : len(speakers)], flame, vigour)
-    pool = int(flame * 0.5) + 1, int(flame * 0.2) + 1
-    for hue, ((x, y), level) in enumerate(zip(_places(area), vigour, strict=False), _FIRST_VOICE):
-        dots.shine(Rect(x, y - pool[1] // 2, *pool), hue, min(level, 1) * 0.75)
-    floor = Rect(area.x + area.width // 2, area.bottom - 1, pool[0] * 3, area.height // 3)
-    dots.shine(floor, _FLOOR, 0.3 + 0.55 * ruled)
+    )
+    floor, *pools = _pools(area)
+    lit = enumerate(zip(pools, vigour, strict=False), _FIRST_VOICE)
+    lamps = [lamp(at, hue, min(level, 1) * 0.75) for hue, (at, level) in lit]
+    return vigour, (*lamps, lamp(floor, _FLOOR, 0.3 + 0.55 * ruled))
+
+
+@lru_cache(maxsize=2)
+def _pools(area: Rect) -> list[Rect]:
+    """The floor's, and then each seat's."""
+    flame = _hall(area.width, area.height)[2]
+    across, down = int(flame * 0.5) + 1, int(flame * 0.2) + 1
+    floor = Rect(area.x + area.width // 2, area.bottom - 1, across * 3, area.height // 3)
+    return [floor, *(Rect(x, y - down // 2, across, down) for x, y in _places(area))]
+
+
+@lru_cache(maxsize=2)
+def _flames(area: Rect, vigour: tuple[float, ...], clock: float) -> Etching:
+    dots, (_, seats, flame) = Plate(area), _hall(area.width, area.height)
+    if vigour:
+        rise, pace, side = _sparks(int(flame * flame * 0.5 * min(1, 14 / len(vigour))) + 8)
+        flames = [
+            (flame * size, min(size + 0.1, 1), order * 1.7, order + _FIRST_VOICE)
+            for order, size in enumerate(vigour)
+        ]
+        height, blaze, lag, hue = np.array(flames, np.float32).T[:, :, None]
+        up = rise + clock * pace
+        up -= np.floor(up)
+        girth = side * np.sqrt(up + 0.03) * (1 - up)
+        sway = np.sin(up * 4 - clock * 2.5 + lag) * (up * 0.12)
+        x, y = seats[:, : len(vigour), None]
+        light = (1.05 - 0.55 * up - 0.8 * np.abs(girth)) * blaze
+        dots.add(x + (girth + sway) * height, y - up * height, light, hue)
     return dots.etched()
 
 
 @lru_cache(maxsize=2)
-def _arcs(area: Rect, thought: Same[Thought], moment: Moment) -> Etching:
-    dots, (speakers, ruled) = Plate(area), _heard(thought, moment)
-    _, seats, flame = _hall(area.width, area.height)
-    _add_quarrels(dots, moment, seats, flame, speakers, ruled)
-    _add_floor(dots, moment.clock, seats, speakers, ruled)
-    return dots.etched()
-
-
-def _add_flames(
-    dots: Plate, clock: float, seats: Floats, flame: float, vigour: list[float]
-) -> None:
-    count = int(flame * flame * 0.5 * min(1, 14 / len(vigour))) + 8
+def _sparks(count: int) -> tuple[Floats, Floats, Floats]:
+    """How high each begins, how fast it rises, and how far aside."""
     rise, side, pace, *_ = lots("flame", count)
-    size = np.array(vigour, np.float32)[:, None]
-    order = np.arange(len(vigour), dtype=np.float32)[:, None]
-    up = rise + clock * (0.4 + 0.5 * pace)
-    up -= np.floor(up)
-    girth = (side * 2 - 1) * np.sqrt(up + 0.03) * (1 - up) * 0.8
-    sway = np.sin(up * 4 - clock * 2.5 + order * 1.7) * up * 0.12
-    x, y = seats[0, :, None] + (girth + sway) * flame * size, seats[1, :, None] - up * flame * size
-    light = (1.05 - 0.55 * up - 0.8 * np.abs(girth)) * np.minimum(size + 0.1, 1)
-    dots.add(x, y, light, order + _FIRST_VOICE)
+    return rise, 0.4 + 0.5 * pace, (side * 2 - 1) * 0.8
 
 
-def _add_quarrels(
-    dots: Plate,
-    moment: Moment,
-    seats: Floats,
-    flame: float,
-    speakers: tuple[Speaker, ...],
-    ruled: float,
-) -> None:
-    """A red arc crackles between those who contradict each other, and cools once it is settled."""
+@lru_cache(maxsize=2)
+def _arcs(area: Rect, debate: Same[Debate], moment: Moment) -> Etching:
+    dots, speakers, ruled = Plate(area), debate.value.speakers, _ruled(debate.value, moment.time)
     pairs = {
         (max(index, one.opposes), min(index, one.opposes))
         for index, one in enumerate(speakers)
         if one.opposes is not None
     }
-    if not pairs:
-        return
-    later, earlier = np.array(sorted(pairs)[:10]).T
-    ages = (moment.age_of(speakers[index].rose_at) for index in later)
-    grown = np.array([[smooth(age_s, 0, 0.35)] for age_s in ages], np.float32)
-    start, way = seats[:, later, None], seats[:, earlier, None] - seats[:, later, None]
-    along, clock = spread(int(np.abs(way).max() * 1.1) + 2), moment.clock
-    swell = np.sin(along * math.pi)
-    jag = (
-        np.abs((along * 11 + clock * 0.7 + (later[:, None] * 0.37).astype(np.float32)) % 1 - 0.5)
-        - 0.25
-    )
-    jag = (jag * np.sin(along * 23 - clock * 4) * 0.4 + 0.25) * swell * flame
-    light = (0.66 - 0.24 * ruled + 0.12 * np.sin(along * 9 - clock * 5)) * (along < grown)
-    dots.add(start[0] + way[0] * along, start[1] + way[1] * along - 2 + jag, light, _QUARREL)
+    if quarrels := tuple(sorted(pairs)[:10]):
+        grown = [smooth(moment.age_of(speakers[later].rose_at), 0, 0.35) for later, _ in quarrels]
+        _add_quarrels(dots, moment.clock, quarrels, grown, ruled)
+    _add_floor(dots, moment.clock, speakers, ruled)
+    return dots.etched()
 
 
-def _add_floor(
-    dots: Plate, clock: float, seats: Floats, speakers: tuple[Speaker, ...], ruled: float
+@lru_cache(maxsize=2)
+def _spans(width: int, height: int, quarrels: _Quarrels) -> tuple[Floats, ...]:
+    """The way along each, its place, the phase of its teeth, and how far it may sag."""
+    (_, seats, flame), (later, earlier) = _hall(width, height), np.array(quarrels).T
+    start = seats[:, later, None]
+    way = seats[:, earlier, None] - start
+    along = spread(int(np.abs(way).max() * 1.1) + 2)
+    x, y = start + way * along
+    teeth = along * 11 + (later[:, None] * 0.37).astype(np.float32)
+    return along, x, y - 2, teeth, np.sin(along * math.pi) * flame
+
+
+def _add_quarrels(
+    dots: Plate, clock: float, quarrels: _Quarrels, grown: list[float], ruled: float
 ) -> None:
+    """A red arc crackles between those who contradict each other, and cools once it is settled."""
+    along, x, y, teeth, sag = _spans(dots.area.width, dots.area.height, quarrels)
+    teeth = teeth + clock * 0.7
+    jag = np.abs(teeth - np.floor(teeth) - 0.5) - 0.25
+    jag = (jag * (np.sin(along * 23 - clock * 4) * 0.4) + 0.25) * sag
+    light = 0.66 - 0.24 * ruled + 0.12 * np.sin(along * 9 - clock * 5)
+    if min(grown) < 1:
+        light = light * (along < np.array(grown, np.float32)[:, None])
+    dots.add(x, y + jag, light, _QUARREL)
+
+
+def _add_floor(dots: Plate, clock: float, speakers: tuple[Speaker, ...], ruled: float) -> None:
     """The decision stands on the floor, fed by a stream from each voice that it followed."""
-    area = dots.area
-    x, y, radius = area.width, area.height * 4 - 2, min(area.height * 0.7, 11)
+    _, _, width, height = dots.area
+    dots.add(*_dais(width, height, 3 if ruled else 1), 0.4 + 0.45 * ruled, _FLOOR)
+    if followed := [index for index, one in enumerate(speakers) if one.fate == "followed"][:14]:
+        along, x, y, hue = _streams(width, height, *followed)
+        dots.add(x, y, (0.6 + 0.25 * np.sin(along * 18 - clock * 5)) * (along < ruled), hue)
+
+
+@lru_cache(maxsize=2)
+def _dais(width: int, height: int, rings: int) -> tuple[Floats, Floats]:
+    radius = min(height * 0.7, 11)
     angle = spread(int(radius * 6)) * math.pi
-    rings = np.array([[1], [0.66], [0.33]], np.float32)[: 3 if ruled else 1] * radius
-    dots.add(x + 1.5 * rings * np.cos(angle), y - rings * np.sin(angle), 0.4 + 0.45 * ruled, _FLOOR)
-    followed = [index for index, one in enumerate(speakers) if one.fate == "followed"][:14]
-    if followed:
-        along = spread(int(min(area.width, area.height * 8) * 0.8))
-        start_x, start_y = seats[:, followed, None]
-        light = (0.6 + 0.25 * np.sin(along * 18 - clock * 5)) * (along < ruled)
-        hue = np.array(followed, np.float32)[:, None] + _FIRST_VOICE
-        bent = along * (2 - along) * 0.7 + 0.3 * along
-        dots.add(start_x + (x - start_x) * bent, start_y + (y - start_y) * along, light, hue)
+    reach = np.array([[1], [0.66], [0.33]], np.float32)[:rings] * radius
+    return width + 1.5 * reach * np.cos(angle), height * 4 - 2 - reach * np.sin(angle)
+
+
+@lru_cache(maxsize=2)
+def _streams(width: int, height: int, *followed: int) -> tuple[Floats, ...]:
+    """The way along each, its place and its hue."""
+    along = spread(int(min(width, height * 8) * 0.8))
+    x, y = _hall(width, height)[1][:, followed, None]
+    bent = along * (2 - along) * 0.7 + 0.3 * along
+    hue = np.array(followed, np.float32)[:, None] + _FIRST_VOICE
+    return along, x + (width - x) * bent, y + (height * 4 - 2 - y) * along, hue
 
 
 @layer

@@ -51,7 +51,13 @@ def _debate(thought: Same[Thought], count: int, is_ruled: bool) -> Same[Debate]:
         Speaker(voice, turn, fate_of(voice, ruling), opposes)
         for voice, turn, opposes in zip(heard, turns, _opponents(heard), strict=False)
     )
-    return Same(Debate(tuple(speakers), ruled_at if is_ruled else None))
+    return _held(Debate(tuple(speakers), ruled_at if is_ruled else None))
+
+
+@lru_cache(maxsize=4)
+def _held(debate: Debate) -> Same[Debate]:
+    """A voice whose turn has yet to come changes nothing that was drawn."""
+    return Same(debate)
 
 
 def _opponents(voices: list[Voice]) -> list[int | None]:

@@ -1,5 +1,6 @@
 """Ego dissolution: the body is gone for a moment, and its data shows through where it was."""
 
+from bisect import bisect_left
 from functools import lru_cache
 
 import numpy as np
@@ -14,9 +15,11 @@ from bardo_viewer.mechanisms.dreams import chamber_in
 from bardo_viewer.mechanisms.entropy import latest_texts
 from bardo_viewer.mechanisms.filigree import moment_of
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
+from bardo_viewer.mechanisms.radiance import Mask
 from bardo_viewer.paint.canvas import SPACE, SPARED, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, pick, ramp
 from bardo_viewer.paint.easing import smooth
+from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.typeset import width_of
 
 GOES_S, RETURNS_S = 0.6, 1.5
@@ -84,20 +87,41 @@ def _draw_data(
     texts: tuple[str, ...],
     absence: float,
 ) -> None:
-    outline = _outline(area.width, area.height)
-    wall, ink = _wall(area.width, area.height, _words(texts))
     # It opens row by row from the middle, as an eye does.
-    shown = (outline < 1.04) & (outline[:, area.width // 2, None] < (absence - 0.4) / 0.55)
-    glyph, own_ink, paper, style = canvas.planes[:, *area.cells]
-    glyph[shown], own_ink[shown] = wall.glyph[shown], ink[shown]
-    paper[shown], style[shown] = scene.tones.void, SPARED
+    opened = bisect_left(_rows_outward(area.width, area.height), (absence - 0.4) / 0.55)
+    _draw_wall(canvas, area, texts, opened, len(figures), scene.tones.void)
+    rows, ink = _opening(area.width, area.height, opened, len(figures))[1], int(_DATA[-1])
+    for y, figure in zip(rows, figures, strict=False):
+        x = area.x + max(area.width - width_of(figure) + 1, 0) // 2
+        canvas.write(x, area.y + y, figure, ink, SPARED, area.width)
+
+
+@lru_cache(maxsize=2)
+def _rows_outward(width: int, height: int) -> list[float]:
+    return sorted(_outline(width, height)[:, width // 2].tolist())
+
+
+@lru_cache(maxsize=2)
+def _opening(width: int, height: int, opened: int, figures: int) -> tuple[Mask, list[int]]:
+    """The cells that show with so many rows open, and the rows that are left to the figures."""
+    outline, farthest = _outline(width, height), [-1.0, *_rows_outward(width, height)][opened]
+    shown = (outline < 1.04) & (outline[:, width // 2, None] <= farthest)
+    rows = np.flatnonzero(shown.sum(axis=1) >= 18)[1::2].tolist()
+    return shown, rows[max(len(rows) - figures, 0) // 2 :][:figures]
+
+
+@layer
+def _draw_wall(
+    canvas: Canvas, area: Rect, texts: tuple[str, ...], opened: int, figures: int, void: int
+) -> None:
+    wall, ink = _wall(area.width, area.height, _words(texts))
+    shown, rows = _opening(area.width, area.height, opened, figures)
+    glyphs = wall.glyph.copy()
+    glyphs[rows] = SPACE
+    for plane, value in zip(canvas.planes, (glyphs, ink, void, SPARED), strict=True):
+        np.copyto(plane[area.cells], value, where=shown)
     canvas.clusters |= wall.clusters
     canvas.wide_codes |= wall.wide_codes
-    rows = np.flatnonzero(shown.sum(axis=1) >= 18)[1::2].tolist()
-    for y, figure in zip(rows[max(len(rows) - len(figures), 0) // 2 :], figures, strict=False):
-        glyph[y, shown[y]] = SPACE
-        x = area.x + max(area.width - width_of(figure) + 1, 0) // 2
-        canvas.write(x, area.y + y, figure, int(_DATA[-1]), SPARED, area.width)
 
 
 @lru_cache(maxsize=2)

@@ -7,15 +7,21 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from bardo_viewer.body.keeping import Turn
 from bardo_viewer.body.noise import Floats, hashed
+from bardo_viewer.mechanisms.radiance import Bytes
 from bardo_viewer.mechanisms.surround import edge_fade, packed, shine, stamp_behind, unpacked
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import Canvas, Rect
 from bardo_viewer.paint.colour import Colours, ramp
 
 _HUES, _LIGHTS, _STEPS_PER_S = 16, 8, 10
+# In a cycle.
+_CONTOURS = 8
 # Strips of the land take their steps in turn, so that no frame draws or sends it all.
 _STRIPS = 6
+_LEADS = [(strip + 0.5) / _STRIPS for strip in range(_STRIPS)]
+_SURVEYS_PER_S = 20
 _Place = tuple[int, int, tuple[int, int]]
 
 
@@ -26,8 +32,6 @@ class Land(NamedTuple):
     light: Callable[[Floats, Floats], Floats]
     colours: list[int]
     cycles_per_s: float
-    # A cycle has 2 to this power of contours.
-    contours: int
     glow: float
 
 
@@ -68,26 +72,27 @@ def _from_below(x: Floats, y: Floats) -> Floats:
 
 
 LANDS = {
-    "onset": Land(_melting, _around, [0x584090, 0xB070B0, 0x383070, 0x584090], -0.16, 3, 0.2),
-    "nrem": Land(_slow_waves, _from_below, [0x1C2C88, 0x4878E0, 0x1C2C88], 0.07, 3, 0.3),
+    "onset": Land(_melting, _around, [0x584090, 0xB070B0, 0x383070, 0x584090], -0.16, 0.2),
+    "nrem": Land(_slow_waves, _from_below, [0x1C2C88, 0x4878E0, 0x1C2C88], 0.07, 0.3),
     "rem": Land(
         _kaleidoscope,
         _around,
         [0xFF38B0, 0xFF6078, 0x9838FF, 0x3058FF, 0x20D8D8, 0x6048FF, 0xFF38B0],
         0.2,
-        3,
         0.24,
     ),
-    "integration": Land(_crystal, _around, [0x484058, 0xC8B890, 0x484058], -0.08, 3, 0.1),
-    "return": Land(_sunrise, _from_below, [0xC06078, 0xF0B070, 0xC06078], 0.1, 3, 0.26),
+    "integration": Land(_crystal, _around, [0x484058, 0xC8B890, 0x484058], -0.08, 0.1),
+    "return": Land(_sunrise, _from_below, [0xC06078, 0xF0B070, 0xC06078], 0.1, 0.26),
 }
 
 
 class _Survey(NamedTuple):
-    # In 256ths of a cycle, for each dot and for each cell; and each cell's light.
-    dots: NDArray[np.uint8]
-    cells: NDArray[np.uint8]
-    light: NDArray[np.intp]
+    # For each dot, in 256ths of the way between contours: its height, and for how long one shows.
+    dots: Bytes
+    lasts: Bytes
+    # For each cell: its height in 256ths of a cycle, and its light.
+    cells: Bytes
+    light: Bytes
 
 
 @lru_cache(maxsize=2 * len(LANDS) * _STRIPS)
@@ -105,7 +110,25 @@ def _survey(stage: str, place: _Place, strip: int) -> _Survey:
     # Beside the clearing there are words to be read.
     columns = np.arange(width)
     light *= np.clip(0.6 + np.minimum(columns - clearing[0], clearing[1] - columns) / 14, 0.5, 1)
-    return _Survey(dots, dots[2::4, 1::2].copy(), light.astype(np.intp))
+    lit, (heights, lasts) = light.astype(np.uint8), _crossings(dots)
+    lasts *= (lit > 0).repeat(8).reshape(lasts.shape)
+    return _Survey(heights, lasts, dots[2::4, 1::2].copy(), lit)
+
+
+def _crossings(dots: Bytes) -> tuple[Bytes, Bytes]:
+    """A dot shows while a contour lies between it and the next one down, or the next one across."""
+    here = dots[:-1, :-1]
+    below, beside = ((one - here).view(np.int8) for one in (dots[1:, :-1], dots[:-1, 1:]))
+    rise = np.maximum(np.maximum(below, beside), 0).view(np.uint8)
+    span = rise - np.minimum(np.minimum(below, beside), 0).view(np.uint8)
+    lasts = np.minimum(span * np.uint16(_CONTOURS), 255, dtype=np.uint16).astype(np.uint8)
+    return _by_cell((here + rise) * np.uint8(_CONTOURS)), _by_cell(lasts)
+
+
+def _by_cell(dots: Bytes) -> Bytes:
+    """Each cell's eight in a run, in reading order."""
+    pairs = dots.view(np.uint16).reshape(-1, 4, dots.shape[1] // 2)
+    return np.ascontiguousarray(pairs.transpose(0, 2, 1)).view(np.uint8).reshape(-1, 8)
 
 
 def _dot_places(place: _Place) -> tuple[Floats, Floats]:
@@ -124,29 +147,42 @@ def _order(place: _Place) -> Floats:
 
 
 @lru_cache(maxsize=len(LANDS))
-def _tables(stage: str) -> tuple[Colours, Colours]:
-    land = LANDS[stage]
-    hues = unpacked(ramp(land.colours, _HUES))[:, None] * np.linspace(0, 1, _LIGHTS)[:, None]
-    return packed(hues * 1.25).ravel(), packed(hues * land.glow).ravel()
+def _tables(stage: str) -> Colours:
+    """Inks and glows, for a hue in a byte's upper half and a light in its lower."""
+    land, lights = LANDS[stage], np.resize(np.linspace(0, 1, _LIGHTS), 256 // _HUES)
+    hues = unpacked(ramp(land.colours, _HUES))[:, None] * lights[:, None]
+    return np.array([packed(hues * 1.25).ravel(), packed(hues * land.glow).ravel()])
 
 
-@lru_cache(maxsize=4 * _STRIPS)
+@lru_cache(maxsize=3 * _STRIPS)
 def _strip(stage: str, place: _Place, strip: int, shift: int) -> NDArray[np.uint32]:
     """Its glyphs, inks and lights."""
-    survey, (inks, glows) = _survey(stage, place, strip), _tables(stage)
-    band = survey.dots - np.uint8(shift)
-    band >>= 8 - LANDS[stage].contours
-    here, light = band[:-1, :-1], survey.light
-    glyphs = braille.from_bitmap((here != band[1:, :-1]) | (here != band[:-1, 1:]))
+    dots, lasts, cells, light = _survey(stage, place, strip)
+    planes, (inks, glows) = np.empty((3, *cells.shape), np.uint32), _tables(stage)
+    bits = np.packbits(dots - np.uint8(shift * _CONTOURS % 256) < lasts, bitorder="little")
     # A contour lies in the middle of a hue, so that it has one colour along its length.
-    shade = (survey.cells - np.uint8((shift - 8) % 256) >> 4) * _LIGHTS + light
-    return np.stack([glyphs * (light > 0), inks.take(shade), glows.take(shade)])
+    shade = (cells - np.uint8((shift - 8) % 256) & 0xF0 | light).astype(np.intp)
+    planes[0] = braille.GLYPHS_IN_ORDER.take(bits).reshape(cells.shape)
+    planes[1], planes[2] = inks.take(shade), glows.take(shade)
+    return planes
 
 
 def _view(stage: str, place: _Place, time: float) -> NDArray[np.uint32]:
-    steps = (int(time % 1000 * _STEPS_PER_S + (n + 0.5) / _STRIPS) for n in range(_STRIPS))
-    shifts = (int(step / _STEPS_PER_S * LANDS[stage].cycles_per_s * 256) % 256 for step in steps)
-    return np.concatenate([_strip(stage, place, *one) for one in enumerate(shifts)], axis=1)
+    steps, pace = time % 1000 * _STEPS_PER_S, LANDS[stage].cycles_per_s
+    strips = [
+        _strip(stage, place, strip, int(int(steps + lead) / _STEPS_PER_S * pace * 256) % 256)
+        for strip, lead in enumerate(_LEADS)
+    ]
+    return np.concatenate(strips, axis=1)
+
+
+def _prepare(place: _Place, time: float) -> None:
+    """A strip of some land at each step of the air, so that no stage begins with all of its own."""
+    step = round((time - Turn.AIR.began_before(time, _SURVEYS_PER_S)) * _SURVEYS_PER_S)
+    land, strip = divmod(step % (len(LANDS) * _STRIPS), _STRIPS)
+    _survey(stage := [*LANDS][land], place, strip)
+    _tables(stage)
+    _order(place)
 
 
 def draw_land(
@@ -154,9 +190,7 @@ def draw_land(
 ) -> None:
     """`weights` are in the order of the night, and what they lack of 1 is waking."""
     shown, place = None, (area.width, area.height, clearing)
-    # A strip of some land is surveyed in each frame, so that no stage begins with all of its own.
-    land, strip = divmod(int(time * 60) % (len(LANDS) * _STRIPS), _STRIPS)
-    _survey([*LANDS][land], place, strip)
+    _prepare(place, time)
     # Only the two that weigh most: a third is the last of a stage long gone.
     strongest = sorted(weights, key=weights.__getitem__)[-2:]
     for stage in (name for name in weights if name in strongest and weights[name] > 0.1):

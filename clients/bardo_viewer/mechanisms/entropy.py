@@ -5,6 +5,7 @@ Near the top the screen's own order gives way, and what the Golem knows runs tog
 
 import math
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -42,6 +43,8 @@ _MARKS = (
 _HEAT = ramp([0x4858A0, 0x6868D0, 0xB060E0, 0xF060A8, 0xFFC880], 24)
 _PRISM = ramp([0xF070C0, 0xF0B070, 0x70E0C0, 0x7890FF, 0xC078FF, 0xF070C0], 30)
 _STEPS_PER_S, _RIBBONS, _ENTRIES = 10, 7, 12
+# How many glyphs after the space are sure to be narrow, and to stand alone.
+_PLAIN_LETTERS = 0x2FF - SPACE
 # Darks are darkened and lights lifted in each channel, which draws a colour's channels apart.
 _VIVID = [
     np.minimum(np.arange(256) * (1 + (np.arange(256) / 120 - 1) * gain), 255)
@@ -105,27 +108,49 @@ def _draw_glass(canvas: Canvas, area: Rect, glass: Rect, near: frozenset[str], v
         canvas.write(glass.right, y, words, ink, URGENT | BOLD * is_here)
 
 
+class _Loom(NamedTuple):
+    """What does not move in the threads. Each row is a height, and each column a thread."""
+
+    up: Floats
+    y: Floats
+    light: Floats
+    home: Floats
+    room: Floats
+    # The phase of a slow wave and its pace; and the phase of a fine one, and its size.
+    slow: Floats
+    pace: Floats
+    fine: Floats
+    fray: Floats
+
+
+@lru_cache(maxsize=2)
+def _loom(width: int, height: int) -> _Loom:
+    count, up = max(width * 2 // 3, 2), np.linspace(0, 1, height * 8, dtype=np.float32)[:, None]
+    lag, pitch, pace, _, _ = lots("threads", count)
+    home = (np.arange(count, dtype=np.float32) + 0.5) / count
+    slow = up * (14 + 22 * pitch) + 9 * lag, 1 + 2 * np.round(pace, 1)
+    fine = up * (50 + 40 * lag) + 9 * pitch, up * up
+    parts = (1 - up) * (height * 4 - 1), up + 0.01, home, 0.62 * up**2.2, *slow, *fine
+    return _Loom(up.ravel(), *np.array(np.broadcast_arrays(*parts)))
+
+
 @lru_cache(maxsize=2)
 def _threads(glass: Rect, stride: int, percent: int, step: int) -> tuple[Marks, Colours]:
     _, _, width, height = glass
-    time, dots, count = step / _STEPS_PER_S, height * 4, max(width * 2 // 3, 2)
-    level = percent / 100
+    time, level, loom = step / _STEPS_PER_S, percent / 100, _loom(width, height)
     level = min(level * (1 + 0.03 * math.sin(2.2 * time) + 0.02 * level * math.sin(5.1 * time)), 1)
-    up = np.linspace(0, 1, dots * 2, dtype=np.float32)
-    lag, pitch, pace, _, _ = lots("threads", count)[:, :, None]
-    home = (np.arange(count, dtype=np.float32)[:, None] + 0.5) / count
-    wander = np.sin(up * (14 + 22 * pitch) + 9 * lag - time * (1 + 2 * np.round(pace, 1)))
-    wander += up * up * np.sin(up * (50 + 40 * lag) + time * 3 + 9 * pitch)
-    across = home + wander * (0.62 * up**2.2)
-    across = 1 - np.abs(1 - np.abs(across))  # they turn back at the glass
-    light = np.broadcast_to((up <= level) * (up + 0.01), across.shape)
-    y = np.broadcast_to((1 - up) * (dots - 1), across.shape)
-    x = across * (width * 2 - 0.01)
-    glyphs, lit = braille.scatter(x.ravel(), y.ravel(), light.ravel(), width, height)
+    filled = loom.up.searchsorted(np.float32(level), "right")
+    y, light, home, room, slow, pace, fine, fray = (part[:filled] for part in loom[1:])
+    across = home + (np.sin(slow - time * pace) + fray * np.sin(fine + time * 3)) * room
+    x = (1 - np.abs(1 - np.abs(across))) * (width * 2 - 0.01)  # they turn back at the glass
+    marks = marks_of(glass, stride, *braille.scatter(x, y, light, width, height), len(_HEAT))
+    return marks, _glow(width, height, int(level * height + 0.5))
+
+
+@lru_cache(maxsize=8)
+def _glow(width: int, height: int, filled: int) -> Colours:
     rows: Floats = 1 - (np.arange(height, dtype=np.float32)[:, None] + 0.5) / height
-    return marks_of(glass, stride, glyphs, lit, len(_HEAT)), scaled(pick(_HEAT, rows), 0.2) * (
-        rows <= level
-    )
+    return (scaled(pick(_HEAT, rows), 0.2) * (rows < filled / height)).repeat(width, axis=1)
 
 
 @lru_cache(maxsize=2)
@@ -162,7 +187,7 @@ def _ribbons(
     area: Rect, width: int, golem: str, texts: tuple[str, ...], some: tuple[int, int], time: float
 ) -> tuple[Indices, Run, Colours]:
     """Their cells, glyphs and inks, end to end. `some` is how many show, and of how many."""
-    cells, codes, hues, runs = list[int](), list[Codes](), list[int](), list[Run]()
+    cells, codes, hues, runs = list[Indices](), list[Codes](), list[Indices](), list[Run]()
     for index in range(some[0]):
         lap, along = divmod(time / (9 + index) + 0.37 * index + 0.4, 1)
         one = int(unit_noise(seed_of(golem) + index, int(lap)) * len(texts))
@@ -172,11 +197,11 @@ def _ribbons(
         start, y = max(-x, 0), area.y + (2 * index + 1) * area.height // (2 * some[1])
         codes.append(run.codes[start : max(area.width - x, 0)])
         first, hue, length = y * width + area.x + x + start, start + 7 * index, len(codes[-1])
-        cells += range(first, first + length)
-        hues += range(hue, hue + length)
+        cells.append(np.arange(first, first + length))
+        hues.append(np.arange(hue, hue + length))
         runs.append(run)
-    inks = _PRISM.take(np.array(hues, np.intp), mode="wrap")
-    return np.array(cells, np.intp), joined(np.concatenate(codes), runs), inks
+    inks = _PRISM.take(np.concatenate(hues), mode="wrap")
+    return np.concatenate(cells), joined(np.concatenate(codes), runs), inks
 
 
 def distort(canvas: Canvas, scene: Scene) -> None:
@@ -188,14 +213,16 @@ def distort(canvas: Canvas, scene: Scene) -> None:
     table = _VIVID[int(share * (len(_VIVID) - 0.01))]
     vivid = np.frombuffer(ink.tobytes().translate(table), np.uint32)
     np.copyto(ink, vivid, where=style & KEPT == 0)
-    words = np.flatnonzero(style == ITALIC)
-    words = words[(glyph.take(words) > SPACE) & (glyph.take(words) < 0x300)]
-    slip = round(2 * math.sin(scene.shimmer * 0.9))
-    for offset, gain in ((canvas.width + slip, 0.42), (-canvas.width - slip, 0.25)):
-        doubles = np.clip(words + offset, 0, len(glyph) - 1)
-        free = style.take(doubles) == 0
-        glyph[doubles[free]] = glyph.take(words[free])
-        ink[doubles[free]] = scaled(ink.take(words[free]), gain)
+    words = (style == ITALIC).nonzero()[0]
+    if not len(words := words[glyph.take(words) - (SPACE + 1) < _PLAIN_LETTERS]):
+        return
+    letters, inks = glyph.take(words), ink.take(words)
+    offset = canvas.width + round(2 * math.sin(scene.shimmer * 0.9))
+    doubles = np.concatenate([words + offset, words - offset])
+    free = (style.take(doubles, mode="clip") == 0).nonzero()[0]
+    doubles = doubles.take(free)
+    glyph.put(doubles, letters.take(free, mode="wrap"), "clip")
+    ink.put(doubles, np.concatenate([scaled(inks, 0.42), scaled(inks, 0.25)]).take(free), "clip")
 
 
 MECHANISM = Mechanism(

@@ -3,8 +3,9 @@
 A picture is a few etchings, each redrawn on a turn of its own, and printed together.
 """
 
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,26 +16,29 @@ from bardo_viewer.body.scene import Scene
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
-from bardo_viewer.paint.layers import cells_in
+from bardo_viewer.paint.layers import Marks, cells_in
 
 WHITE = 0xF4ECEC
 _LEVELS, _MOST_HUES = 12, 32
+# Where a level starts among the inks, so a cell takes its brightest dot's hue. The lowest is dark.
+_FIRST_SHADES = np.array([-1, *range(1, _LEVELS)], np.float32) * _MOST_HUES
 # Its centre and half-axes in cells, its hue's place, and its gain.
-_Lamp = tuple[Rect, int, float]
+Lamp = tuple[Rect, int, float]
+_Cells = tuple[slice, slice]
 
 
-class Etching(NamedTuple):
+@dataclass(eq=False, slots=True)
+class Etching:
     # For each cell: a bit for each dot, and the brightest's place among the inks.
     bits: NDArray[np.uint8]
-    shades: NDArray[np.uint16]
-    lamps: tuple[_Lamp, ...]
+    shades: NDArray[np.int16]
 
 
 class Plate:
     """Gathers points, given in dots within an area. A hue is a place among its printing's."""
 
     def __init__(self, area: Rect) -> None:
-        self.area, self._parts, self._lamps = area, list[Floats](), list[_Lamp]()
+        self.area, self._parts = area, list[Floats]()
 
     def add(self, x: Floats, y: Floats, light: Floats | float, hue: Floats | int = 0) -> None:
         """`x` has the full shape. Light is in 0..1, and a hue is at its purest at two thirds."""
@@ -42,17 +46,21 @@ class Plate:
         part[0], part[1], part[2], part[3] = x, y, light, hue
         self._parts.append(part.reshape(4, -1))
 
-    def shine(self, at: Rect, hue: int, gain: float) -> None:
-        """A pool of light. `at` holds its centre and its half-axes, in cells of the canvas."""
-        self._lamps.append((at, hue, round(gain * 8) / 8))
-
     def etched(self) -> Etching:
-        x, y, light, hue = np.concatenate(self._parts or [np.zeros((4, 0), np.float32)], axis=1)
-        level = (np.minimum(np.maximum(light, 0), 0.99) * _LEVELS).astype(np.uint16)
-        # So a cell takes its brightest dot's hue.
-        shade = (level * _MOST_HUES + hue.astype(np.uint16)) * (level > 0)
-        bits, shades = braille.gather(x, y, shade, self.area.width, self.area.height)
-        return Etching(bits, shades, tuple(self._lamps))
+        parts, (_, _, width, height) = self._parts, self.area
+        if not parts:
+            return Etching(np.zeros(width * height, np.uint8), np.zeros(width * height, np.int16))
+        points = np.concatenate(parts, axis=1) if len(parts) > 1 else parts[0]
+        shades = _FIRST_SHADES.take((points[2] * _LEVELS).astype(np.intp), mode="clip")
+        shades += points[3]
+        return Etching(
+            *braille.gather(points[0], points[1], shades.astype(np.int16), width, height)
+        )
+
+
+def lamp(at: Rect, hue: int, gain: float) -> Lamp:
+    """A pool of light. `at` holds its centre and its half-axes, in cells of the canvas."""
+    return at, hue, round(gain * 8) / 8
 
 
 def imprint(
@@ -61,23 +69,29 @@ def imprint(
     area: Rect,
     hues: tuple[int, ...],
     *etchings: Etching,
+    lamps: tuple[Lamp, ...] = (),
     lit: Rect | None = None,
 ) -> None:
     """The lamps' light keeps within `lit`, or else the area."""
     if area.empty or not canvas.holds(area):
         return
     hues = tuple(living(scene, hue) for hue in hues) if scene.is_stale else hues
-    bits, shades, lamps = etchings[0]
-    for more in etchings[1:]:
-        bits, shades, lamps = bits | more.bits, np.maximum(shades, more.shades), lamps + more.lamps
+    void = scene.tones.void
     if lamps:
         lit = lit if lit and canvas.holds(lit) else area
         paper = canvas.paper[lit.cells]
-        np.maximum(paper, _lamplight(lit, scene.tones.void, hues, lamps), out=paper)
+        np.maximum(paper, _lamplight(lit, void, hues, lamps), out=paper)
+    _together(area, canvas.width, etchings).draw(canvas, _inks(void, hues))
+
+
+@lru_cache(maxsize=3)
+def _together(area: Rect, width: int, etchings: tuple[Etching, ...]) -> Marks:
+    bits, shades = etchings[0].bits, etchings[0].shades
+    for more in etchings[1:]:
+        bits, shades = bits | more.bits, np.maximum(shades, more.shades)
     drawn = (bits != 0).nonzero()[0]
-    cells = cells_in(area, canvas.width).take(drawn)
-    canvas.glyph.ravel()[cells] = braille.GLYPHS_IN_ORDER.take(bits.take(drawn))
-    canvas.ink.ravel()[cells] = _inks(scene.tones.void, hues).take(shades.take(drawn))
+    glyphs = braille.GLYPHS_IN_ORDER.take(bits.take(drawn))
+    return Marks(cells_in(area, width).take(drawn), glyphs, shades.take(drawn).astype(np.intp))
 
 
 class _Fading(Protocol):
@@ -92,13 +106,17 @@ def living(scene: _Fading, hue: int) -> int:
 @lru_cache(maxsize=16)
 def _inks(void: int, hues: tuple[int, ...]) -> Colours:
     table = np.zeros((_LEVELS, _MOST_HUES), np.uint32)
-    for index, hue in enumerate(hues):
-        table[:, index] = ramp([void, mix(void, hue, 0.55), hue, mix(hue, WHITE, 0.6)], _LEVELS)
+    table.T[: len(hues)] = [_levels(void, hue) for hue in hues]
     return table
 
 
+@lru_cache(maxsize=2 * _MOST_HUES)
+def _levels(void: int, hue: int) -> Colours:
+    return ramp([void, mix(void, hue, 0.55), hue, mix(hue, WHITE, 0.6)], _LEVELS)
+
+
 @lru_cache(maxsize=4)
-def _lamplight(area: Rect, void: int, hues: tuple[int, ...], lamps: tuple[_Lamp, ...]) -> Colours:
+def _lamplight(area: Rect, void: int, hues: tuple[int, ...], lamps: tuple[Lamp, ...]) -> Colours:
     light = np.zeros((area.bottom, area.right), np.uint32)
     for at, hue, gain in lamps:
         add_pool(light, area, at, void, hues[hue], gain)
@@ -106,13 +124,19 @@ def _lamplight(area: Rect, void: int, hues: tuple[int, ...], lamps: tuple[_Lamp,
 
 
 def add_pool(paper: Colours, within: Rect, at: Rect, void: int, hue: int, gain: float) -> None:
+    if gain > 0 and (overlap := _overlap(paper.shape, within, at)):
+        under = paper[overlap[0]]
+        np.maximum(under, _pool(at.width, at.height, void, hue, gain)[overlap[1]], out=under)
+
+
+@lru_cache(maxsize=64)
+def _overlap(shape: tuple[int, ...], within: Rect, at: Rect) -> tuple[_Cells, _Cells] | None:
+    """What can be seen of a pool: its cells on the paper, and the same in the pool."""
     left, top = at.x - at.width, at.y - at.height
     x, y = max(left, within.x, 0), max(top, within.y, 0)
-    right = min(at.x + at.width + 1, within.right, paper.shape[1])
-    bottom = min(at.y + at.height + 1, within.bottom, paper.shape[0])
-    if x < right and y < bottom and gain > 0:
-        pool, under = _pool(at.width, at.height, void, hue, gain), paper[y:bottom, x:right]
-        np.maximum(under, pool[y - top : bottom - top, x - left : right - left], out=under)
+    right = min(at.x + at.width + 1, within.right, shape[1])
+    seen = Rect(x, y, right - x, min(at.y + at.height + 1, within.bottom, shape[0]) - y)
+    return None if seen.empty else (seen.cells, seen._replace(x=x - left, y=y - top).cells)
 
 
 @lru_cache(maxsize=160)

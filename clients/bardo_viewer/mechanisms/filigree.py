@@ -34,10 +34,20 @@ class Moment(NamedTuple):
 
 def moment_of(scene: Scene, turn: Turn, quick_until: float = -math.inf) -> Moment:
     """Until that time something is too quick for steps, and moves in every frame."""
-    if scene.is_stale or not scene.moves:
-        return Moment(clock_of(scene, turn), None)
-    began = round(scene.time - turn.began_before(scene.time, _STEPS_PER_S), 3)
-    return Moment(clock_of(scene, turn), max(began, min(scene.time, quick_until)))
+    began = time_on(scene, turn)
+    time = None if began is None else max(began, min(scene.time, quick_until))
+    return Moment(clock_of(scene, turn), time)
+
+
+def time_of(scene: Scene) -> float | None:
+    """None without motion, when everything has already arrived."""
+    return scene.time if scene.moves and not scene.is_stale else None
+
+
+def time_on(scene: Scene, turn: Turn) -> float | None:
+    """When the turn's step began."""
+    time = time_of(scene)
+    return None if time is None else round(time - turn.began_before(time, _STEPS_PER_S), 3)
 
 
 class Lettering(NamedTuple):
@@ -95,12 +105,17 @@ def circle(count: int) -> tuple[Floats, Floats]:
     return np.cos(angle), np.sin(angle)
 
 
-@lru_cache(maxsize=4)
 def globe(count: int, clock: float) -> tuple[Floats, Floats, Floats]:
     """Points spread over a turning unit sphere: across, up, and toward the viewer."""
-    up = spread(count) * 2 - 1 + 1 / max(count, 1)
-    angle, girth = spread(count) * (count * 2.39996) + clock * 0.6, np.sqrt(1 - up * up)
+    up, angle, girth = _sphere(count)
+    angle = angle + clock * 0.6
     return girth * np.sin(angle), up, girth * np.cos(angle)
+
+
+@lru_cache(maxsize=4)
+def _sphere(count: int) -> tuple[Floats, Floats, Floats]:
+    up = spread(count) * 2 - 1 + 1 / max(count, 1)
+    return up, spread(count) * (count * 2.39996), np.sqrt(1 - up * up)
 
 
 def clock_of(scene: Scene, turn: Turn = Turn.BODY) -> float:

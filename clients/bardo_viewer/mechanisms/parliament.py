@@ -13,7 +13,7 @@ from bardo_viewer.mechanisms.chamber import RED, draw_chamber
 from bardo_viewer.mechanisms.debate import Debate, debate_at
 from bardo_viewer.mechanisms.etching import living
 from bardo_viewer.mechanisms.faculties import above_verdicts, hue_of
-from bardo_viewer.mechanisms.filigree import Lettering, caption, lettering_of, part_of
+from bardo_viewer.mechanisms.filigree import Lettering, caption, lettering_of, part_of, time_of
 from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank, draw_waiting, explaining
 from bardo_viewer.paint.canvas import BOLD, REVERSE, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
@@ -33,7 +33,7 @@ def draw_parliament(canvas: Canvas, scene: Scene, particles: Particles) -> None:
         draw_waiting(canvas, scene, area, NO_VOICES if thought else "")
         return
     panel = part_of(thought, "voices", "ruling")
-    debate = debate_at(panel, scene.time if scene.moves and not scene.is_stale else None)
+    debate = debate_at(panel, time_of(scene))
     width = min(area.width, _WIDEST_RECORD)
     foot = 1 if area.height < 18 else 2 if area.height < 36 else 3
     # Room for seven from the start, or the chamber would shrink with each new voice.

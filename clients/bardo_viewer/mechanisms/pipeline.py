@@ -1,22 +1,23 @@
 """The nine steps as stations on a braid. A thought travels it, and leaps those that it skips."""
 
 import math
+from bisect import bisect_right
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from bardo_proto.atlas.thought import STEPS, Step, Thought
 from bardo_viewer.body.keeping import Same, Turn
 from bardo_viewer.body.noise import Floats
-from bardo_viewer.body.palette import BONE, DREAM_LIT, LABEL, Tones
+from bardo_viewer.body.palette import BONE, DREAM_LIT, LABEL
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
 from bardo_viewer.mechanisms import workspace
-from bardo_viewer.mechanisms.etching import Etching, Plate, imprint
+from bardo_viewer.mechanisms.etching import Etching, Lamp, Plate, imprint, lamp
 from bardo_viewer.mechanisms.filigree import (
     Moment,
-    age_of,
     caption,
     circle,
     globe,
@@ -24,6 +25,7 @@ from bardo_viewer.mechanisms.filigree import (
     moment_of,
     part_of,
     spread,
+    time_of,
 )
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank, explaining
 from bardo_viewer.mechanisms.radiance import Indices
@@ -40,18 +42,31 @@ _ROOMY_FROM = 11.5
 _NO_THOUGHT = Thought()
 
 
+class _Stations(NamedTuple):
+    # How brightly each still flares, or None if it has not been reached.
+    flares: tuple[float | None, ...]
+    here: int | None
+
+
 def draw_pipeline(canvas: Canvas, scene: Scene, area: Rect) -> None:
-    thought = part_of(scene.panel(Thought) or _NO_THOUGHT, "steps", "past")
+    thought, tones = part_of(scene.panel(Thought) or _NO_THOUGHT, "steps", "past"), scene.tones
     arrivals, (braid, _) = _arrivals(thought), _braid(area)
     if braid.height > 0:
         moving = moment_of(scene, Turn.AIR, arrivals[-1] if arrivals else 0)
-        stations = _stations(braid, thought, moment_of(scene, Turn.WATER))
-        hues, around = (
-            (scene.tones.accent, DREAM_LIT, BONE),
-            braid._replace(y=braid.y - 1, height=braid.height + 2),
+        clock, time = moment_of(scene, Turn.WATER)
+        stations = _stations_at(thought, time)
+        imprint(
+            canvas,
+            scene,
+            braid,
+            (tones.accent, DREAM_LIT, BONE),
+            _stations(braid, stations, tuple(thought.value.past), clock),
+            _strands(braid, thought, moving),
+            lamps=_lamps(braid, stations),
+            lit=Rect(braid.x, braid.y - 1, braid.width, braid.height + 2),
         )
-        imprint(canvas, scene, braid, hues, stations, _strands(braid, thought, moving), lit=around)
-    _draw_words(canvas, area, thought, sum(age_of(scene, at) >= 0 for at in arrivals), scene.tones)
+    said = _said(thought, _arrived(thought, time_of(scene)))
+    _draw_words(canvas, area, said, tones.light, tones.label_accent, tones.plain, tones.text)
 
 
 @lru_cache(maxsize=4)
@@ -68,62 +83,80 @@ def _arrivals(thought: Same[Thought]) -> list[float]:
     return [turn + _HOP_S for turn in in_turn([step.time for step in thought.value.steps], _HOP_S)]
 
 
-def _progress(
-    steps: list[Step], ages: list[float]
-) -> tuple[dict[int, tuple[Step, float]], int | None]:
-    """The stations that have been reached, and the one where the thought is."""
-    pairs = zip(steps, ages, strict=True)
-    reached = {_INDEX[step.step]: (step, age) for step, age in pairs if age >= 0}
-    return reached, next((at for at, age in reversed(_route(steps, ages)) if age >= 0), None)
+def _arrived(thought: Same[Thought], time: float | None) -> int:
+    arrivals = _arrivals(thought)
+    return len(arrivals) if time is None else bisect_right(arrivals, time)
+
+
+@lru_cache(maxsize=4)
+def _progress(thought: Same[Thought], arrived: int) -> tuple[dict[int, int], int | None]:
+    """Which step last reached each station, and the station where the thought is."""
+    steps, route = thought.value.steps[:arrived], _route(thought)
+    reached = {_INDEX[step.step]: order for order, step in enumerate(steps)}
+    return reached, next((at for at, order in reversed(route) if order < arrived), None)
+
+
+class _Said(NamedTuple):
+    steps: tuple[tuple[int, Step], ...]
+    here: int | None
+    is_waiting: bool
+    is_derived: bool
+
+
+@lru_cache(maxsize=2)
+def _said(panel: Same[Thought], arrived: int) -> _Said:
+    thought, (reached, here) = panel.value, _progress(panel, arrived)
+    steps = tuple((station, thought.steps[order]) for station, order in reached.items())
+    is_derived = any(step.derived for step in thought.steps)
+    return _Said(steps, here, not thought.steps and not thought.past, is_derived)
 
 
 @layer
 def _draw_words(
-    canvas: Canvas, area: Rect, panel: Same[Thought], arrived: int, tones: Tones
+    canvas: Canvas, area: Rect, said: _Said, light: int, accent: int, plain: int, text: int
 ) -> None:
-    thought, pitch, (braid, text_rows) = panel.value, area.width / len(STEPS), _braid(area)
-    reached, here = _progress(thought.steps[:arrived], [0.0] * arrived)
+    pitch, (braid, text_rows), reached = area.width / len(STEPS), _braid(area), dict(said.steps)
     is_roomy = pitch >= _ROOMY_FROM
     for index, name in enumerate(STEPS):
-        x, step = area.x + int((index + 0.5) * pitch), reached.get(index, (None, 0))[0]
+        x, step, is_here = (
+            area.x + int((index + 0.5) * pitch),
+            reached.get(index),
+            index == said.here,
+        )
         y = area.y if index % 2 and not is_roomy else max(braid.bottom, area.y)
-        ink = tones.light if index == here else tones.label_accent if step else LABEL
+        ink = light if is_here else accent if step else LABEL
         name = name.upper() if step else name
-        name = name if pitch >= 4.5 else name[:3]
-        caption(canvas, area, x, y, name, ink, URGENT | BOLD * (index == here))
+        caption(
+            canvas, area, x, y, name if pitch >= 4.5 else name[:3], ink, URGENT | BOLD * is_here
+        )
         if step and step.text and is_roomy:
             for row, line in enumerate(fitted(step.text, int(pitch) - 1, text_rows), y + 1):
-                caption(canvas, area, x, row, line, tones.plain if index == here else LABEL)
+                caption(canvas, area, x, row, line, plain if is_here else LABEL)
         if step:
             spot = Rect(x - int(pitch / 2), area.y, int(pitch), area.height)
             canvas.hotspots.append((spot, f"explain event/{step.position}"))
-    _draw_remarks(canvas, tones, area, thought, [] if is_roomy else [*reached.values()])
-
-
-def _draw_remarks(
-    canvas: Canvas, tones: Tones, area: Rect, thought: Thought, reached: list[tuple[Step, float]]
-) -> None:
     centre, last = area.x + area.width // 2, area.bottom - 1
-    if not thought.steps and not thought.past:
-        caption(canvas, area, centre, last, NO_STEPS, tones.text)
-    elif said := [step for step, _ in reached if step.text]:
-        caption(canvas, area, centre, last, f"{said[-1].step}: {said[-1].text}", tones.text)
-    if any(step.derived for step in thought.steps):
+    if said.is_waiting:
+        caption(canvas, area, centre, last, NO_STEPS, text)
+    elif not is_roomy and (worded := [step for step in reached.values() if step.text]):
+        caption(canvas, area, centre, last, f"{worded[-1].step}: {worded[-1].text}", text)
+    if said.is_derived:
         caption(canvas, area, area.right, area.y, "derived", LABEL)
 
 
-def _route(steps: list[Step], ages: list[float]) -> list[tuple[int, float]]:
-    """Stations, and the seconds since each was reached. Only a reported step leads backward."""
-    route: list[tuple[int, float]] = []
-    for step, age in zip(steps, ages, strict=True):
+@lru_cache(maxsize=2)
+def _route(thought: Same[Thought]) -> list[tuple[int, int]]:
+    """Stations, and the step that reached each. Only a reported step leads backward."""
+    route: list[tuple[int, int]] = []
+    for order, step in enumerate(thought.value.steps):
         station = _INDEX[step.step]
         if not route or station > route[-1][0] or (station < route[-1][0] and not step.derived):
-            route.append((station, age))
+            route.append((station, order))
     return route
 
 
 @lru_cache(maxsize=128)
-def _leg(start: int, end: int, width: int, height: int) -> tuple[Floats, Floats, Floats, Floats]:
+def _leg(start: int, end: int, width: int, height: int) -> Floats:
     """From one station to another: the share gone, the place, and how far a strand may stray."""
     pitch, half = 2 * width / len(STEPS), 2 * height - 0.5
     along = spread(int(abs(end - start) * pitch) + 1)
@@ -135,88 +168,130 @@ def _leg(start: int, end: int, width: int, height: int) -> tuple[Floats, Floats,
     beyond = np.hypot((0.5 - np.abs(along - 0.5)) * (end - start) * pitch, y)
     beyond -= _radius(width, height) + 1.5
     room = np.minimum(beyond * 0.55, half * (0.12 if leap else 0.42))
-    return along[beyond > 0], x[beyond > 0], y[beyond > 0] + half + 0.5, room[beyond > 0]
+    return np.array([along, x, y + half + 0.5, room]).compress(beyond > 0, axis=1)
 
 
 def _radius(width: int, height: int) -> float:
     return max(min(height * 1.1, width * 0.04, 8), 1.6)
 
 
-@lru_cache(maxsize=4)
-def _threads(past: tuple[int, ...], width: int, height: int) -> Floats:
+@lru_cache(maxsize=32)
+def _thread(taken: int, order: int, width: int, height: int) -> Floats:
+    """A round's place, its room and its phase, as rows."""
+    stations = [index for index in range(len(STEPS)) if taken >> index & 1]
+    legs = [
+        _leg(start, end, width, height)[1:, order % 3 :: 3] for start, end in pairwise(stations)
+    ]
+    x, y, room = np.concatenate(legs or [np.zeros((3, 0), np.float32)], axis=1)
+    return np.array([x, y, room * (order > 0), x * (11 / width) + order * 2.4])
+
+
+@lru_cache(maxsize=2)
+def _threads(past: tuple[int, ...], width: int, height: int) -> tuple[Floats, ...]:
     """Each of the last rounds has left a thread, over the bare track that joins all nine."""
-    parts = []
-    for order, taken in enumerate([2 ** len(STEPS) - 1, *past[-(height // 2 + 1) :]]):
-        stations = [index for index in range(len(STEPS)) if taken >> index & 1]
-        for start, end in pairwise(stations):
-            _, x, y, room = (part[order % 3 :: 3] for part in _leg(start, end, width, height))
-            parts.append([x, y, room * (order > 0), 0 * x + order])
-    return np.concatenate(parts, axis=1)
-
-
-def _add_past(dots: Plate, clock: float, area: Rect, past: list[int]) -> None:
-    x, y, room, order = _threads(tuple(past), area.width, area.height)
-    y = y + room * np.sin(x * (11 / area.width) + order * 2.4 - clock * 0.4)
-    dots.add(x, y, 0.3, _PAST)
+    rounds = enumerate([2 ** len(STEPS) - 1, *past[-(height // 2 + 1) :]])
+    return (*np.concatenate([_thread(taken, order, width, height) for order, taken in rounds], 1),)
 
 
 @lru_cache(maxsize=2)
 def _strands(area: Rect, thought: Same[Thought], moment: Moment) -> Etching:
-    dots, strands, clock = Plate(area), spread(2 + (area.height > 5))[:, None], moment.clock
-    route = _route(thought.value.steps, [*map(moment.age_of, _arrivals(thought))])
-    if len(route := route[-10:]) > 1:
-        stations, ages = zip(*route, strict=True)
-        x, y, room, left, leg = _way(stations, area.width, area.height)
+    dots, route, arrivals = Plate(area), _route(thought)[-10:], _arrivals(thought)
+    # The legs that it has yet to set out on are dark.
+    route = route[: 1 + sum(moment.age_of(arrivals[order]) >= 0 for _, order in route)]
+    if len(route) > 1:
+        stations, ages = zip(*[(at, moment.age_of(arrivals[n])) for at, n in route], strict=True)
+        x, y, light = _twisted(stations, area.width, area.height, moment.clock)
+        *_, left, leg = _way(stations, area.width, area.height)
         # It sets out no sooner than it arrived, nor than it is known where it is going.
         times = [(after, min(before - after, _HOP_S)) for before, after in pairwise(ages)]
         arrived_s, lasts_s = np.array(times, np.float32).T.take(leg, axis=1)
         passed_s = arrived_s + left * lasts_s
-        turn = x[0] * (20 / area.width) + strands * math.tau - clock * 1.5
-        light = (0.5 + 0.13 * np.cos(turn) + 0.5 / (1 + np.abs(passed_s) * 7)) * (passed_s >= 0)
-        dots.add(x[: len(strands)], y + room * np.sin(turn), light, (passed_s < 0.1) * _HEAD)
+        flare = np.where(passed_s >= 0, 0.5 / (1 + np.abs(passed_s) * 7), -1)
+        dots.add(x, y, light + flare, (passed_s < 0.1) * _HEAD)
     return dots.etched()
-
-
-@lru_cache(maxsize=8)
-def _way(
-    stations: tuple[int, ...], width: int, height: int
-) -> tuple[Floats, Floats, Floats, Floats, Indices]:
-    """Its legs end to end: the place, the room, the share of the leg still to go, and the leg."""
-    legs = [_leg(start, end, width, height) for start, end in pairwise(stations)]
-    along, x, y, room = np.concatenate(legs, axis=1)
-    leg = np.repeat(np.arange(len(legs)), [len(one[0]) for one in legs])
-    return np.tile(x, (3, 1)), y, room, 1 - along, leg
 
 
 @lru_cache(maxsize=2)
-def _stations(area: Rect, thought: Same[Thought], moment: Moment) -> Etching:
+def _twisted(
+    stations: tuple[int, ...], width: int, height: int, clock: float
+) -> tuple[Floats, Floats, Floats]:
+    """Each strand's place and light."""
+    x, y, room, turn, *_ = _way(stations, width, height)
+    turn = turn - clock * 1.5
+    return x, y + room * np.sin(turn), 0.5 + 0.13 * np.cos(turn)
+
+
+class _Way(NamedTuple):
+    """Its legs end to end. `x` and `turn` have a row for each strand."""
+
+    x: Floats
+    y: Floats
+    room: Floats
+    turn: Floats
+    # The share of the leg still to go, and which leg it is.
+    left: Floats
+    leg: Indices
+
+
+@lru_cache(maxsize=12)
+def _way(stations: tuple[int, ...], width: int, height: int) -> _Way:
+    legs = [_leg(start, end, width, height) for start, end in pairwise(stations)]
+    along, x, y, room = np.concatenate(legs, axis=1)
+    leg = np.arange(len(legs)).repeat([one.shape[1] for one in legs])
+    turn = x * (20 / width) + spread(2 + (height > 5))[:, None] * math.tau
+    return _Way(x[None].repeat(len(turn), axis=0), y, room, turn, 1 - along, leg)
+
+
+@lru_cache(maxsize=2)
+def _stations_at(thought: Same[Thought], time: float | None) -> _Stations:
+    (reached, here), arrivals = _progress(thought, _arrived(thought, time)), _arrivals(thought)
+    flares: list[float | None] = [None] * len(STEPS)
+    for station, order in reached.items():
+        flares[station] = 0.0 if time is None else 1 - smooth(time - arrivals[order], 0, _FLARES_S)
+    return _Stations(tuple(flares), here)
+
+
+@lru_cache(maxsize=2)
+def _stations(area: Rect, stations: _Stations, past: tuple[int, ...], clock: float) -> Etching:
     """One that was reached is a turning globe, and flares as it is. The others are bare rings."""
-    dots, pitch = Plate(area), 2 * area.width / len(STEPS)
-    reached, here = _progress(thought.value.steps, [*map(moment.age_of, _arrivals(thought))])
-    _add_past(dots, moment.clock, area, thought.value.past)
-    radius = _radius(area.width, area.height)
-    flares = [
-        1 - smooth(reached[index][1], 0, _FLARES_S) if index in reached else -1
-        for index in range(len(STEPS))
-    ]
-    flare = np.array(flares, np.float32)[:, None]
-    is_lit, x = flare >= 0, (spread(len(STEPS))[:, None] * len(STEPS) + 0.5) * pitch
+    dots, pitch, middle = Plate(area), 2 * area.width / len(STEPS), area.height * 2
+    x, y, room, phase = _threads(past, area.width, area.height)
+    dots.add(x, y + room * np.sin(phase - clock * 0.4), 0.3, _PAST)
+    radius, rings = _radius(area.width, area.height), []
+    for index, flare in enumerate(stations.flares):
+        centre, hue = (index + 0.5) * pitch, _HEAD if index == stations.here else _PRESENT
+        if flare is None:
+            rings.append((centre, radius * 0.7, 0.36, -1.0, _PAST))
+        else:
+            rings.append(
+                (centre, radius * (1 + 0.45 * flare), 0.66 + 0.3 * flare, 0.4 * flare, hue)
+            )
+    x, reach, light, blaze, hues = np.array(rings, np.float32).T[:, :, None]
     cosine, sine = circle(int(radius * 7))
-    reach = radius * np.where(is_lit, 1 + 0.45 * flare, 0.7)
-    light = np.where(is_lit, 0.66 + 0.3 * flare, 0.36)
-    hue = np.where(is_lit, _PRESENT, _PAST).astype(np.float32)
-    if here is not None:
-        hue[here] = _HEAD
-    dots.add(x + reach * cosine, area.height * 2 + reach * sine, light, hue)
-    across, up, front = globe(int(radius * radius * 1.3), moment.clock)
-    light = is_lit * (0.55 + 0.25 * front + 0.4 * flare)
-    dots.add(x + 0.8 * radius * across, area.height * 2 + 0.8 * radius * up, light, hue)
-    for index in reached:
-        centre = area.x + int((index + 0.5) * pitch / 2), area.y + area.height // 2
-        at = Rect(*centre, int(min(pitch * 0.33, radius * 2)) + 1, int(radius * 0.5) + 1)
-        gain = 0.4 + 0.6 * max(flares[index], index == here)
-        dots.shine(at, _PRESENT, gain)
+    dots.add(x + reach * cosine, middle + reach * sine, light, hues)
+    across, up, front = globe(int(radius * radius * 1.3), clock)
+    light = 0.55 + 0.25 * front + blaze
+    dots.add(x + 0.8 * radius * across, middle + 0.8 * radius * up, light, hues)
     return dots.etched()
+
+
+@lru_cache(maxsize=2)
+def _lamps(area: Rect, stations: _Stations) -> tuple[Lamp, ...]:
+    return tuple(
+        lamp(at, _PRESENT, 0.4 + 0.6 * max(flare, index == stations.here))
+        for index, (at, flare) in enumerate(zip(_pools(area), stations.flares, strict=True))
+        if flare is not None
+    )
+
+
+@lru_cache(maxsize=2)
+def _pools(area: Rect) -> list[Rect]:
+    pitch, radius = 2 * area.width / len(STEPS), _radius(area.width, area.height)
+    y, size = (
+        area.y + area.height // 2,
+        (int(min(pitch * 0.33, radius * 2)) + 1, int(radius / 2) + 1),
+    )
+    return [Rect(area.x + int((index + 0.5) * pitch / 2), y, *size) for index in range(len(STEPS))]
 
 
 # The Mind's own drawing places it. This fetches its panel, and answers the arrows and Enter.

@@ -17,16 +17,15 @@ from bardo_viewer.body.noise import lots
 from bardo_viewer.body.palette import BONE, DREAM_LIT, LABEL, Tones
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.mechanisms.etching import WHITE, Etching, Plate, imprint
+from bardo_viewer.mechanisms.etching import WHITE, Etching, Lamp, Plate, imprint, lamp
 from bardo_viewer.mechanisms.faculties import above_verdicts
 from bardo_viewer.mechanisms.filigree import (
-    Moment,
     age_of,
     caption,
     clock_of,
     left_of,
-    moment_of,
     spread,
+    time_on,
 )
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank, explaining
 from bardo_viewer.mechanisms.staircase import STAIRS, Staircase, staircase
@@ -53,23 +52,21 @@ def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     stairs, hues = staircase(area.width, area.height), (scene.tones.accent, DREAM_LIT, BONE)
     age_s = age_of(scene, episode.since)
     curled = min(age_s / _CURLS_S, left_of(scene, episode) / _CURLS_S, 1)
-    lit, hopped = (_climbed(moment_of(scene, turn), episode) for turn in (Turn.WATER, Turn.AIR))
+    lit, hopped = (_climbed(time_on(scene, turn), episode) for turn in (Turn.WATER, Turn.AIR))
     etchings = [_curling(area, curled) if curled < 1 else _climber(area, hopped)]
     if (solid := smooth(curled, 0.75, 1)) > 0:
         _draw_stairs(canvas, area, lit, solid, scene.tones)
         depth = int(episode.levels.get("depth", 1))
         etchings.append(_mirror(area, scene.golem, depth, clock_of(scene)))
-    imprint(canvas, scene, area, hues, *etchings)
+    imprint(canvas, scene, area, hues, *etchings, lamps=(_lamp(area),) * (solid > 0))
     if solid > 0:
         _draw_eyes(canvas, scene, area, stairs)
     here = int(hopped + 0.5) if curled == 1 else None
     _name_steps(canvas, area, curled, here, scene.tones.light)
 
 
-def _climbed(moment: Moment, episode: Episode) -> float:
-    if moment.time is None:
-        return 0.0
-    return (moment.age_of(episode.since) - _CURLS_S) * _STAIRS_PER_S % STAIRS
+def _climbed(time: float | None, episode: Episode) -> float:
+    return 0.0 if time is None else (time - episode.since - _CURLS_S) * _STAIRS_PER_S % STAIRS
 
 
 @layer
@@ -187,9 +184,15 @@ def _mirror(area: Rect, golem: str, depth: int, clock: float) -> Etching:
     glass = spread(int(radius * 3) + 2)
     glint = 0.6 + 0.35 * np.sin(glass * 5 - clock * 2)
     dots.add(x + 0 * glass, y + (glass * 2.7 - 1.25) * radius, glint, _CLIMBER)
-    pool = Rect(area.x + int(x / 2), area.y + int(y / 4), int(apart * 1.2), int(radius * 0.4))
-    dots.shine(pool, _IMAGE, 0.6)
     return dots.etched()
+
+
+@lru_cache(maxsize=2)
+def _lamp(area: Rect) -> Lamp:
+    stairs = staircase(area.width, area.height)
+    (x, y), (radius, apart) = stairs.well, _bodies(stairs)
+    pool = Rect(area.x + int(x / 2), area.y + int(y / 4), int(apart * 1.2), int(radius * 0.4))
+    return lamp(pool, _IMAGE, 0.6)
 
 
 def _draw_eyes(canvas: Canvas, scene: Scene, area: Rect, stairs: Staircase) -> None:

@@ -1,6 +1,7 @@
 """The Global Workspace: seven specialists around the context, which only some outputs enter."""
 
 import math
+from bisect import bisect_right
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,12 +14,12 @@ from bardo_viewer.body.palette import LABEL
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
-from bardo_viewer.mechanisms.etching import Etching, Plate, imprint, living
+from bardo_viewer.mechanisms.etching import Etching, Lamp, Plate, imprint, lamp, living
 from bardo_viewer.mechanisms.faculties import hue_of
 from bardo_viewer.mechanisms.filigree import (
+    LONG_AGO_S,
     Lettering,
     Moment,
-    age_of,
     caption,
     circle,
     globe,
@@ -27,8 +28,10 @@ from bardo_viewer.mechanisms.filigree import (
     moment_of,
     part_of,
     spread,
+    time_of,
 )
 from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank, draw_waiting, explaining
+from bardo_viewer.mechanisms.radiance import Indices, Mask
 from bardo_viewer.paint.canvas import BOLD, REVERSE, URGENT, Canvas, Rect
 from bardo_viewer.paint.easing import smooth
 from bardo_viewer.paint.layers import layer
@@ -44,6 +47,8 @@ _BODY = len(_HUES)
 _PLACES = ((0, -1), (0.86, -0.66), (1, 0.04), (0.8, 0.8), (-0.8, 0.8), (-1, 0.04), (-0.86, -0.66))
 _SMALLEST = 40, 7
 _DRAWN = "began", "percepts", "context", "missed"
+# For each flight: its specialist, and whether it was promoted.
+_Fates = tuple[tuple[int, bool], ...]
 
 
 class _Orbit(NamedTuple):
@@ -87,26 +92,43 @@ def draw_workspace(canvas: Canvas, scene: Scene, area: Rect) -> None:
         rows = min(max(area.height // 4, 2), 7, area.height)
         area = area._replace(height=area.height - rows)
         _draw_outputs(canvas, Rect(area.x, area.bottom, area.width, rows), panel, lettering)
-    turns = _turns(panel)
-    ages = [age_of(scene, turn) for turn in turns]
-    flown, landed = (sum(age >= least for age in ages) for least in (0, _FLIGHT_S))
+    turns, now = _turns(panel), time_of(scene)
+    flown, landed = _flown(turns, now), _flown(turns, now, _FLIGHT_S)
     if area.width < _SMALLEST[0] or area.height < _SMALLEST[1]:
         _draw_context(canvas, area, panel, landed, lettering)
         return
     moving = moment_of(scene, Turn.AIR, turns[-1] + _FLIGHT_S if turns else 0)
-    etchings = _bodies(area, panel, moment_of(scene, Turn.BODY)), _beams(area, panel, moving)
-    imprint(canvas, scene, area, (*_HUES, scene.tones.accent), *etchings)
+    resting = moment_of(scene, Turn.BODY)
+    levels, lamps = _lighting(area, panel, resting.time)
+    etchings = _bodies(area, levels, resting.clock), _beams(area, panel, moving)
+    imprint(canvas, scene, area, (*_HUES, scene.tones.accent), *etchings, lamps=lamps)
     _name_specialists(canvas, area, panel, lettering)
+    _draw_context(canvas, _middle(area), panel, landed, lettering)
+    tally = _tally(panel, flown, is_wide=area.width >= 90)
+    caption(canvas, area, area.x + area.width // 2, area.bottom - 1, tally, LABEL)
+
+
+@lru_cache(maxsize=2)
+def _middle(area: Rect) -> Rect:
     orbit = _orbit(area.width, area.height)
     width, height = int(orbit.across * 0.82), max(int(orbit.down * 0.34), 2)
-    middle = area.x + int(orbit.x / 2 - width / 2), area.y + round(orbit.y / 4 - height / 2)
-    _draw_context(canvas, Rect(*middle, width, height), panel, landed, lettering)
+    corner = area.x + int(orbit.x / 2 - width / 2), area.y + round(orbit.y / 4 - height / 2)
+    return Rect(*corner, width, height)
+
+
+@lru_cache(maxsize=2)
+def _tally(panel: Same[Thought], flown: int, is_wide: bool) -> str:
+    thought, fate = panel.value, "reached the workspace" if is_wide else "broadcast"
     flights = thought.percepts[:flown]
-    tally = f"{sum(one.promoted for one in flights)} of {len(flights)} reached the workspace"
+    tally = f"{sum(one.promoted for one in flights)} of {len(flights)} {fate}"
     tally = tally if flights else "from earlier rounds"
-    tally += " · derived" * any(one.derived for one in thought.percepts or thought.context[-1:])
-    tally = tally if area.width >= 90 else tally.replace("reached the workspace", "broadcast")
-    caption(canvas, area, area.x + area.width // 2, area.bottom - 1, tally, LABEL)
+    return tally + " · derived" * any(
+        one.derived for one in thought.percepts or thought.context[-1:]
+    )
+
+
+def _flown(turns: list[float], now: float | None, for_s: float = 0.0) -> int:
+    return len(turns) if now is None else bisect_right(turns, -for_s, key=lambda turn: turn - now)
 
 
 @lru_cache(maxsize=2)
@@ -114,9 +136,11 @@ def _turns(thought: Same[Thought]) -> list[float]:
     return in_turn([one.time for one in thought.value.percepts], _GAP_S)
 
 
-def _flights(thought: Same[Thought], moment: Moment) -> list[tuple[Percept, float]]:
-    pairs = zip(thought.value.percepts, map(moment.age_of, _turns(thought)), strict=True)
-    return [(one, age) for one, age in pairs if age >= 0]
+def _flights(thought: Same[Thought], time: float | None) -> list[tuple[Percept, float]]:
+    pairs = zip(thought.value.percepts, _turns(thought), strict=True)
+    if time is None:
+        return [(one, LONG_AGO_S) for one, _ in pairs]
+    return [(one, time - turn) for one, turn in pairs if turn <= time]
 
 
 def _arrivals(flights: list[tuple[Percept, float]]) -> list[tuple[Percept, float]]:
@@ -148,9 +172,9 @@ def _halo(across: float, down: float, clock: float) -> tuple[Floats, Floats, Flo
 @lru_cache(maxsize=2)
 def _beams(area: Rect, thought: Same[Thought], moment: Moment) -> Etching:
     """The flights, and the wave in which what has entered is broadcast to all."""
-    dots, orbit, flights = Plate(area), _orbit(area.width, area.height), _flights(thought, moment)
-    if flights:
-        _add_flights(dots, orbit, flights[-14:], moment.clock)
+    dots, orbit = Plate(area), _orbit(area.width, area.height)
+    if flights := _flights(thought, moment.time):
+        _add_flights(dots, flights[-14:], moment.clock)
     for one, age in _arrivals(flights)[-2:]:
         if (share := age / _BROADCAST_S) < 1:
             (cosine, sine), reach = circle(int(orbit.across * 4)), 1 + 0.75 * share**0.7
@@ -159,8 +183,22 @@ def _beams(area: Rect, thought: Same[Thought], moment: Moment) -> Etching:
     return dots.etched()
 
 
+class _Courses(NamedTuple):
+    along: Floats
+    # A row for each strand: its flight, its place, how it bows out, and its share of the light.
+    flight: Indices
+    x: Floats
+    y: Floats
+    right: Floats
+    down: Floats
+    share: Floats
+    hue: Floats
+    # A row for each flight.
+    promoted: Mask
+
+
 @lru_cache(maxsize=4)
-def _courses(width: int, height: int, fates: tuple[tuple[int, bool], ...]) -> tuple[Floats, ...]:
+def _courses(width: int, height: int, fates: _Fates) -> _Courses:
     """A promoted output lights a line to the centre. Any other turns aside at the rim."""
     orbit, (hue, promoted) = _orbit(width, height), np.array(fates, np.float32).T[:, :, None]
     start = (orbit.nodes[hue[:, 0].astype(np.intp)] - (orbit.x, orbit.y)).astype(np.float32)
@@ -171,50 +209,89 @@ def _courses(width: int, height: int, fates: tuple[tuple[int, bool], ...]) -> tu
     reach = far + (ends_at - far) * (promoted * along + lost * np.minimum(along * 1.8, 1) ** 0.7)
     angle = bearing + lost * along * along * (0.5 + 0.4 * order)
     x, y = orbit.across * reach * np.cos(angle), orbit.down * reach * np.sin(angle)
-    # A beam is a spindle of three strands.
-    strands = np.array([0, -1, 1], np.float32)[:, None, None]
-    girth = strands * np.sin(along * math.pi) * (orbit.radius * 0.35)
-    aside = -girth * np.sin(bearing), girth * np.cos(bearing)
-    share = np.where(strands, promoted * 0.8, 1)
-    return along, orbit.x + x, orbit.y + y, *aside, share, promoted, hue
-
-
-def _add_flights(
-    dots: Plate, orbit: _Orbit, flights: list[tuple[Percept, float]], clock: float
-) -> None:
-    fates = tuple((_INDEX[one.specialist], one.promoted) for one, _ in flights)
-    along, x, y, right, down, share, promoted, hue = _courses(*dots.area[2:], fates)
-    gone = [[min(age, 9) / (_FLIGHT_S if one.promoted else _STRAYS_S)] for one, age in flights]
-    behind, beads = np.array(gone, np.float32) - along, np.sin(along * 22 - clock * 6)
-    light = np.where(promoted, 0.7 + 0.14 * beads, np.float32(0.36) * (beads > 0))
-    light = (light + 0.5 / (1 + 9 * np.abs(behind))) * (behind >= 0)
-    twist = np.sin(along * 7 - clock * 3)
-    dots.add(x + right * twist, y + down * twist, light * share, hue)
+    # A beam is a spindle of three strands, and a stray has only the first.
+    beams = [index for index, (_, is_promoted) in enumerate(fates) if is_promoted]
+    flight = np.array([*range(len(fates)), *beams, *beams])
+    side = np.array([0] * len(fates) + [-1] * len(beams) + [1] * len(beams), np.float32)[:, None]
+    girth, bearing = side * np.sin(along * math.pi) * (orbit.radius * 0.35), bearing[flight]
+    return _Courses(
+        along,
+        flight,
+        (orbit.x + x)[flight],
+        (orbit.y + y)[flight],
+        -girth * np.sin(bearing),
+        girth * np.cos(bearing),
+        1 - 0.2 * side * side,
+        hue[flight],
+        promoted > 0,
+    )
 
 
 @lru_cache(maxsize=2)
-def _bodies(area: Rect, thought: Same[Thought], moment: Moment) -> Etching:
-    """The rim, the globes, and their lamps."""
-    dots, orbit, flights = Plate(area), _orbit(area.width, area.height), _flights(thought, moment)
-    x, y, light = _halo(orbit.across, orbit.down, moment.clock)
-    dots.add(orbit.x + x, orbit.y + y, light, _BODY)
-    glow = 0.62 + 0.38 * max((1 - smooth(age, 0, 0.8) for _, age in _arrivals(flights)), default=0)
-    centre = area.x + int(orbit.x / 2), area.y + int(orbit.y / 4)
-    dots.shine(Rect(*centre, int(orbit.across * 0.8), int(orbit.down * 0.4)), _BODY, glow)
-    levels = [0.0] * len(SPECIALISTS)
+def _spindles(
+    width: int, height: int, fates: _Fates, clock: float
+) -> tuple[Floats, Floats, Floats]:
+    """Each strand's place, and the beads of light on each flight."""
+    way = _courses(width, height, fates)
+    beads, twist = np.sin(way.along * 22 - clock * 6), np.sin(way.along * 7 - clock * 3)
+    light = np.where(way.promoted, 0.7 + 0.14 * beads, np.float32(0.36) * (beads > 0))
+    return way.x + way.right * twist, way.y + way.down * twist, light
+
+
+def _add_flights(dots: Plate, flights: list[tuple[Percept, float]], clock: float) -> None:
+    fates = tuple([(_INDEX[one.specialist], one.promoted) for one, _ in flights])
+    way, (x, y, light) = _courses(*dots.area[2:], fates), _spindles(*dots.area[2:], fates, clock)
+    gone = [min(age, 9) / (_FLIGHT_S if one.promoted else _STRAYS_S) for one, age in flights]
+    behind = np.array(gone, np.float32)[:, None] - way.along
+    light = (light + 0.5 / (1 + 9 * np.abs(behind))) * (behind >= 0)
+    dots.add(x, y, light.take(way.flight, axis=0) * way.share, way.hue)
+
+
+@lru_cache(maxsize=2)
+def _lighting(
+    area: Rect, thought: Same[Thought], time: float | None
+) -> tuple[tuple[float, ...], tuple[Lamp, ...]]:
+    """How lit each specialist is, and the lamps."""
+    flights, levels, (*pools, centre) = _flights(thought, time), [0.0] * _BODY, _pools(area)
     for one, _ in flights:
         index = _INDEX[one.specialist]
         levels[index] = max(levels[index], 1.0 if one.promoted else 0.4)
+    glow = 0.62 + 0.38 * max((1 - smooth(age, 0, 0.8) for _, age in _arrivals(flights)), default=0)
+    lamps = [lamp(at, hue, 0.25 + 0.6 * levels[hue]) for hue, at in enumerate(pools)]
+    return tuple(levels), (lamp(centre, _BODY, glow), *lamps)
+
+
+@lru_cache(maxsize=2)
+def _pools(area: Rect) -> list[Rect]:
+    """Each specialist's, and then the workspace's."""
+    orbit = _orbit(area.width, area.height)
     size = int(orbit.radius * 1.1) + 1, int(orbit.radius * 0.5) + 1
-    for hue, (x, y) in enumerate(orbit.nodes.tolist()):
-        at = Rect(area.x + int(x / 2), area.y + int(y / 4), *size)
-        dots.shine(at, hue, 0.25 + 0.6 * levels[hue])
-    across, up, front = globe(int(orbit.radius**2 * 2.6), moment.clock)
-    lit = np.array(levels, np.float32)[:, None]
-    size_of = orbit.radius * (0.75 + 0.25 * lit)
-    x, y = orbit.nodes[:, :1] + size_of * across, orbit.nodes[:, 1:] + size_of * up
-    dots.add(x, y, 0.42 + 0.3 * lit + 0.2 * front, np.arange(len(_HUES), dtype=np.float32)[:, None])
+    pools = [(x, y, *size) for x, y in orbit.nodes.tolist()]
+    pools.append((orbit.x, orbit.y, int(orbit.across * 0.8), int(orbit.down * 0.4)))
+    return [Rect(area.x + int(x / 2), area.y + int(y / 4), *size) for x, y, *size in pools]
+
+
+@lru_cache(maxsize=2)
+def _bodies(area: Rect, levels: tuple[float, ...], clock: float) -> Etching:
+    """The rim and the globes."""
+    dots, orbit = Plate(area), _orbit(area.width, area.height)
+    x, y, light = _halo(orbit.across, orbit.down, clock)
+    dots.add(orbit.x + x, orbit.y + y, light, _BODY)
+    across, up, front = globe(int(orbit.radius**2 * 2.6), clock)
+    x, y, size, light, hue = _globes(area.width, area.height, levels)
+    dots.add(x + size * across, y + size * up, light + 0.2 * front, hue)
     return dots.etched()
+
+
+@lru_cache(maxsize=2)
+def _globes(width: int, height: int, levels: tuple[float, ...]) -> tuple[Floats, ...]:
+    """Columns of each one's place, size, light and hue."""
+    orbit = _orbit(width, height)
+    globes = [
+        (x, y, orbit.radius * (0.75 + 0.25 * lit), 0.42 + 0.3 * lit, hue)
+        for hue, ((x, y), lit) in enumerate(zip(orbit.nodes.tolist(), levels, strict=True))
+    ]
+    return (*np.array(globes, np.float32).T[:, :, None],)
 
 
 @layer
