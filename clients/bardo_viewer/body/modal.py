@@ -1,6 +1,10 @@
 """Modals, stacked over the content. Head, gut and ground stay in view, and decay stays out."""
 
+from functools import lru_cache
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from bardo_viewer.body.inks import RAISED
 from bardo_viewer.body.palette import LABEL
@@ -8,9 +12,8 @@ from bardo_viewer.body.scene import Scene
 from bardo_viewer.leaves import Leaf
 from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas, Rect
 from bardo_viewer.paint.colour import mix, scaled
-from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.pasting import paste
-from bardo_viewer.paint.typeset import shorten, width_of
+from bardo_viewer.paint.typeset import Run, shorten, width_of
 from bardo_viewer.view import Modal, Row
 
 # Of a deeper stack, the breadcrumb tells the rest.
@@ -74,15 +77,17 @@ def draw_modals(canvas: Canvas, scene: Scene, sheets: list[Sheet]) -> None:
         _draw_footer(canvas, box, modals, " · ".join(filter(None, [sheet.footer, place])))
 
 
-@layer
 def _draw_box(canvas: Canvas, title: str, box: Rect, bone: int, speech: int) -> None:
-    inner = box.width - 2
-    canvas.paper[box.cells] = RAISED
+    glyph, ink, paper, style = canvas.planes[:, *box.cells]
+    glyph[:], ink[:], paper[:], style[:] = _outline(box.width, box.height), bone, RAISED, KEPT
     canvas.hotspots.append((box, ""))
-    for y in range(box.y, box.bottom):
-        edges = "╔═╗" if y == box.y else "╚═╝" if y == box.bottom - 1 else "║ ║"
-        canvas.write(box.x, y, edges[0] + edges[1] * inner + edges[2], bone, KEPT)
-    canvas.write(box.x + 2, box.y, f" {shorten(title, inner - 4)} ", speech, KEPT | BOLD)
+    canvas.write(box.x + 2, box.y, f" {shorten(title, box.width - 6)} ", speech, KEPT | BOLD)
+
+
+@lru_cache(maxsize=MOST_DRAWN)
+def _outline(width: int, height: int) -> NDArray[np.uint32]:
+    corners = np.array([[*map(ord, row)] for row in ("╔═╗", "║ ║", "╚═╝")], np.uint32)
+    return corners.repeat([1, height - 2, 1], axis=0).repeat([1, width - 2, 1], axis=1)
 
 
 def _draw_footer(canvas: Canvas, box: Rect, modals: list[Modal], remark: str) -> None:
@@ -130,7 +135,7 @@ def _draw_rows(canvas: Canvas, scene: Scene, sheet: Sheet, box: Rect) -> str:
         min(widest + 2, box.width // 2 - 1),
         Rect(box.x + 1, box.y + 1, box.width - 2, 1),
     )
-    _list_rows(canvas, line, notes_at, first, scene.tones.plain, *rows[first : first + shown])
+    _list_rows(canvas, line, notes_at, first, scene.tones.plain, rows[first : first + shown])
     if 0 <= sheet.cursor - first < min(shown, len(rows)) and rows[sheet.cursor].command is not None:
         line = line._replace(y=line.y + sheet.cursor - first)
         _mark_chosen(canvas, scene, line)
@@ -138,15 +143,37 @@ def _draw_rows(canvas: Canvas, scene: Scene, sheet: Sheet, box: Rect) -> str:
     return f"{sheet.cursor + 1}/{len(sheet.rows)}" * (len(sheet.rows) > shown)
 
 
-@layer
-def _list_rows(canvas: Canvas, top: Rect, notes_at: int, first: int, ink: int, *rows: Row) -> None:
-    for index, row in enumerate(rows):
-        line = Rect(top.x, top.y + index, top.width, 1)
-        _write_text(canvas, line, notes_at, row, ink)
-        note = shorten(row.note, line.width - 3 - notes_at)
-        canvas.write(line.x + 2 + notes_at, line.y, note, ink, KEPT)
-        if row.command:
-            canvas.hotspots.append((line, f"choose {first + index}"))
+def _list_rows(
+    canvas: Canvas, top: Rect, notes_at: int, first: int, ink: int, rows: list[Row]
+) -> None:
+    """Each is laid out by itself, since in a list of numbers some row changes in every frame."""
+    if not rows:
+        return
+    runs = [_laid_out(row, top.width, notes_at) for row in rows]
+    cells = top._replace(height=len(rows)).cells
+    canvas.glyph[cells] = np.concatenate([run.codes for run in runs]).reshape(len(rows), -1)
+    canvas.ink[cells] = ink
+    for y, run in enumerate(runs, top.y):
+        if run.clusters or run.has_wide:
+            canvas.place(top.x, y, run, ink, KEPT)
+    canvas.hotspots += _choices(top, first, *[bool(row.command) for row in rows])
+
+
+@lru_cache(maxsize=128)
+def _laid_out(row: Row, width: int, notes_at: int) -> Run:
+    line = Canvas(width, 1)
+    _write_text(line, Rect(0, 0, width, 1), notes_at, row, 0)
+    line.write(2 + notes_at, 0, shorten(row.note, width - 3 - notes_at), 0)
+    return Run(line.glyph[0].copy(), line.clusters, line.has_wide)
+
+
+@lru_cache(maxsize=MOST_DRAWN)
+def _choices(top: Rect, first: int, *have_commands: bool) -> list[tuple[Rect, str]]:
+    return [
+        (top._replace(y=top.y + index), f"choose {first + index}")
+        for index, has_command in enumerate(have_commands)
+        if has_command
+    ]
 
 
 def _write_text(canvas: Canvas, line: Rect, notes_at: int, row: Row, ink: int) -> None:

@@ -1,6 +1,8 @@
 """The timeline under the body: mood above and below zero, vitality, and what is worth a look."""
 
-from functools import lru_cache, partial
+from functools import lru_cache
+
+import numpy as np
 
 from bardo_proto import wire
 from bardo_proto.browsing import Column, Feeling, Notable
@@ -47,6 +49,9 @@ _TRACKS = {
 }
 _LABELS = {"mood": "mood", "best": "mood +", "worst": "     −", "life": "life", "marks": "time"}
 _PLAYHEAD_PAPER = 0x2A222C
+# A glyph and its ink.
+_Cell = tuple[str, int]
+_BLANK, _UNMARKED = (" ", GHOST), ("─", mix(GHOST, LABEL, 0.3))
 
 
 def draw_timeline(canvas: Canvas, scene: Scene, area: Rect) -> None:
@@ -55,7 +60,7 @@ def draw_timeline(canvas: Canvas, scene: Scene, area: Rect) -> None:
         return
     tracks, playhead = _TRACKS[area.height], _column_at(timeline, seen.time)
     strip = _strip(Same(timeline), Same(scene.panels.bookmarks), tracks)
-    canvas.stamp(area, strip.glyph, strip.ink)
+    canvas.planes[:2, *area.cells] = strip.planes[:2]
     canvas.style[area.cells] = SPARED
     for y, track in enumerate(tracks, area.y):
         if not track:
@@ -88,38 +93,50 @@ def _strip(
     strip = Canvas(len(timeline.columns), len(tracks))
     inside = (mark.time for mark in bookmarks.value if mark.time <= timeline.end)
     marked = {_column_at(timeline, time) for time in inside}
-    notables = [
-        column.notable | (Notable.BOOKMARK if x in marked else 0)
-        for x, column in enumerate(timeline.columns)
-    ]
     for y, track in enumerate(tracks):
-        if track not in ("", "times"):
-            glyphs, inks = zip(*map(partial(_cell, track), timeline.columns, notables), strict=True)
-            strip.glyph[y], strip.ink[y] = [*map(ord, glyphs)], inks
+        if cells := _cells(track, timeline.columns, marked):
+            glyphs, strip.ink[y] = zip(*cells, strict=True)
+            strip.glyph[y] = np.frombuffer("".join(glyphs).encode("utf-32-le"), np.uint32)
     return strip
 
 
-def _cell(track: str, column: Column, notable: int) -> tuple[str, int]:
-    best, worst = column.best, column.worst
-    if track == "mood" and best and worst:
-        above = _ABOVE[(best.pleasure >= 0) + (best.pleasure > 0.5)]
-        below = _BELOW[(worst.pleasure < 0) + (worst.pleasure < -0.5)]
-        return chr(ord(above) | ord(below)), _ink(
-            best if best.pleasure >= -worst.pleasure else worst
-        )
-    if track == "best" and best and best.pleasure >= 0:
-        return _bar(_RISING, best)
-    if track == "worst" and worst and worst.pleasure < 0:
-        return _bar(_FALLING, worst)
-    if track == "life" and column.vitality is not None:
-        level = _LEVELS[min(int(column.vitality * len(_LEVELS)), len(_LEVELS) - 1)]
-        return level, mix(VOID, PHASE_COLOURS.get(column.phase or "", ASH), 0.62)
-    if track == "marks" and notable:
-        return SIGNS[Notable(1 << int(notable).bit_length() - 1)]
-    return ("─", mix(GHOST, LABEL, 0.3)) if track == "marks" else (" ", GHOST)
+def _cells(track: str, columns: list[Column], bookmarked: set[int]) -> list[_Cell]:
+    if track == "mood":
+        return [_mood(c.best, c.worst) if c.best and c.worst else _BLANK for c in columns]
+    if track == "best":
+        bests = (column.best for column in columns)
+        return [_bar(_RISING, one) if one and one.pleasure >= 0 else _BLANK for one in bests]
+    if track == "worst":
+        worsts = (column.worst for column in columns)
+        return [_bar(_FALLING, one) if one and one.pleasure < 0 else _BLANK for one in worsts]
+    if track == "life":
+        return [_BLANK if c.vitality is None else _life(c.vitality, c.phase) for c in columns]
+    if track == "marks":
+        signs = [_sign(column.notable) if column.notable else _UNMARKED for column in columns]
+        for x in bookmarked.intersection(range(len(columns))):
+            signs[x] = _sign(columns[x].notable | Notable.BOOKMARK)
+        return signs
+    return []
 
 
-def _bar(glyphs: str, feeling: Feeling) -> tuple[str, int]:
+def _sign(notable: int) -> _Cell:
+    return SIGNS[Notable(1 << int(notable).bit_length() - 1)]
+
+
+def _mood(best: Feeling, worst: Feeling) -> _Cell:
+    above = _ABOVE[(best.pleasure >= 0) + (best.pleasure > 0.5)]
+    below = _BELOW[(worst.pleasure < 0) + (worst.pleasure < -0.5)]
+    return chr(ord(above) | ord(below)), _ink(best if best.pleasure >= -worst.pleasure else worst)
+
+
+@lru_cache(maxsize=256)
+def _life(vitality: float, phase: str | None) -> _Cell:
+    level = _LEVELS[min(int(vitality * len(_LEVELS)), len(_LEVELS) - 1)]
+    return level, mix(VOID, PHASE_COLOURS.get(phase or "", ASH), 0.62)
+
+
+@lru_cache(maxsize=512)
+def _bar(glyphs: str, feeling: Feeling) -> _Cell:
     return glyphs[min(int(abs(feeling.pleasure) * 5), len(glyphs) - 1)], _ink(feeling)
 
 

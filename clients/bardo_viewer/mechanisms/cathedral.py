@@ -15,10 +15,12 @@ from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.turns import step_of
 from bardo_viewer.mechanisms import nave, radiance
-from bardo_viewer.mechanisms.filigree import moment_of
+from bardo_viewer.mechanisms.etching import WHITE
+from bardo_viewer.mechanisms.filigree import time_on
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
-from bardo_viewer.mechanisms.nave import FIGURE, SHADES, TAPE_ROWS, Nave
-from bardo_viewer.mechanisms.radiance import Bytes, Codes, Mask, byte, caption, fading
+from bardo_viewer.mechanisms.nave import SHADES, Nave
+from bardo_viewer.mechanisms.radiance import caption, fading
+from bardo_viewer.mechanisms.score import columns, draw_window, floor, score_of
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import SPACE, SPARED, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
@@ -26,42 +28,11 @@ from bardo_viewer.paint.layers import Marks, layer, marks_of
 from bardo_viewer.paint.typeset import Run, typeset
 
 NAME = "cathedral"
-_COLD, _WARM, _WHITE, _GLASS = 0x7C9CE8, 0xF0A860, 0xF4ECEC, 0x6858B8
+_COLD, _WARM = 0x7C9CE8, 0xF0A860
 _SCENTS = {"threat": 0xC03048, "opportunity": 0x30A078, "wisdom": 0x5858D0}
 _SCENT_HALVES_S = 30.0
 _BANDS = (0.47, 0.86, 0.25, 0.75, 0.36, 0.14)
 _PIPES = np.array([0, *map(ord, "▁▂▃▄▅▆▇█")], np.uint32)
-
-
-class _Score(NamedTuple):
-    """The market's values as figures, as bits, and as a path from 0 to 1."""
-
-    figures: Codes
-    bits: Bytes
-    path: Floats
-
-
-@lru_cache(maxsize=256)
-def _figure(value: float) -> str:
-    spellings = (f"{value:.{digits}{form}}" for form in "fg" for digits in (4, 3, 2, 1))
-    fits = (text for text in spellings if len(text) <= FIGURE and (float(text) or not value))
-    return next(fits, "").rjust(FIGURE)
-
-
-@lru_cache(maxsize=2)
-def _score(streams: Same[Streams]) -> _Score | None:
-    features = [values for values in streams.value.market.values() if values]
-    if not features:
-        return None
-    rows = [features[row % len(features)] for row in range(TAPE_ROWS)]
-    text = "".join(_figure(of[-1 - n // len(features) % len(of)]) for n, of in enumerate(rows))
-    figures = np.frombuffer(text.encode("utf-32-le"), np.uint32).reshape(TAPE_ROWS, FIGURE)
-    prices = np.array(features[0])
-    # A value keeps its row of the tape for as long as it is on it.
-    figures = np.roll(figures, -streams.value.observed * len(features), axis=0)
-    bits = np.unpackbits(np.resize(prices[::-1], 4).astype(">f8").view(np.uint8))
-    path = (prices - prices.min()) / (np.ptp(prices) or 1)
-    return _Score(figures.ravel(), bits, path[-24:])
 
 
 def _temperature(scene: Scene) -> int:
@@ -77,22 +48,22 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     if scene.zones.gut.height > 1:  # the floor ends at the water
         area = area._replace(height=scene.zones.gut.y + 1 - area.y)
     built, hue = nave.built(area.width, area.height), _temperature(scene)
-    score = _score(Same(streams)) if streams else None
+    score = score_of(Same(streams)) if streams else None
     inks = ramp(
-        [mix(scene.tones.void, hue, 0.14), mix(scene.tones.void, hue, 0.62), hue, _WHITE], SHADES
+        [mix(scene.tones.void, hue, 0.14), mix(scene.tones.void, hue, 0.62), hue, WHITE], SHADES
     )
     scene.bearing.is_clear, canvas.style[area.cells] = True, SPARED
     _draw_stone(canvas, scene, area, hue, inks, streams)
     if streams and score:
         held, size = Same(score), (area.width, area.height)
         fallen, paved, turned = (_travelled(scene, streams, turn) for turn in Turn)
-        _floor(*size, held, paved).draw(canvas, inks)
-        _columns(*size, held, fallen, streams.current.agitation).draw(canvas, inks)
-        _draw_window(canvas, scene, built.window, held, turned, hue)
+        floor(*size, held, paved).draw(canvas, inks)
+        columns(*size, held, fallen, streams.current.agitation).draw(canvas, inks)
+        draw_window(canvas, scene, built.window, held, turned, hue)
     if known := scene.panel(Knowledge):
         _draw_bands(canvas, scene, area, built, _bands(Same(known)), hue)
     if streams:
-        _draw_pipes(canvas, built.organ, Same(streams), scene.tones.void)
+        _draw_pipes(canvas, built.organ, _amounts(Same(streams)), scene.tones.void)
     _draw_pulse(canvas, scene, area, built.horizon)
     if streams and not score:
         words = "No numbers fall: waiting for market.observation."
@@ -100,7 +71,7 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
 
 
 def _travelled(scene: Scene, streams: Streams, turn: Turn) -> float:
-    then = moment_of(scene, turn).time
+    then = time_on(scene, turn)
     return streams.current.at(scene.time if then is None else then) if scene.moves else 0.0
 
 
@@ -160,71 +131,6 @@ def _air(void: int, hue: int, scents: tuple[tuple[str, float], ...]) -> Colours:
     return np.asarray((np.minimum(colour, 255).astype(np.intp) << shifts).sum(axis=2), np.uint32)
 
 
-@lru_cache(maxsize=2)
-def _floor(width: int, height: int, held: Same[_Score], travelled: float) -> Marks:
-    """It is paved with the bits of the last four prices."""
-    built, score = nave.built(width, height), held.value
-    floor = Rect(0, built.horizon + 1, width, height - built.horizon - 1)
-    ranks = (built.ranks + travelled * 0.12).astype(np.intp)[:, None, :]
-    files = radiance.looked_up(score.bits, built.files + (ranks * 37 & 255).astype(np.uint8))
-    glyphs = radiance.dotted((files & built.paved).view(np.bool_))
-    return marks_of(floor, width, glyphs * (glyphs != SPACE), built.sheen * 1.0, 1)
-
-
-@lru_cache(maxsize=2)
-def _columns(
-    width: int, height: int, held: Same[_Score], travelled: float, agitation: float
-) -> Marks:
-    lanes, score = nave.built(width, height).lanes, held.value
-    fallen = (lanes.start + travelled * lanes.pace).astype(np.intp)
-    rows = (lanes.row - fallen.take(lanes.lane)) % TAPE_ROWS
-    # Each run of figures has a bright head, and a tail whose length is the volatility.
-    behind = (lanes.period - 1 - rows % lanes.period) / (lanes.period * (0.14 + 0.8 * agitation))
-    shown = np.flatnonzero((behind < 1) & (lanes.lot < 0.45 + 0.7 * agitation))
-    glyphs = score.figures.take(rows.take(shown) * FIGURE + lanes.place.take(shown))
-    tail = behind.take(shown)
-    light = lanes.light.take(shown) * (0.62 * (1 - tail) + 0.1 + 0.4 * (tail == 0))
-    return Marks(lanes.cell.take(shown), glyphs, (light * SHADES).astype(np.intp))
-
-
-def _draw_window(
-    canvas: Canvas, scene: Scene, box: Rect, score: Same[_Score], travelled: float, hue: int
-) -> None:
-    """A rose window, whose tracery is the path of the price, mirrored twelve times."""
-    if box.empty:
-        return
-    glass, colours = _glass(box, scene.tones.void, hue, round(scene.throb, 1))
-    np.copyto(canvas.glyph[box.cells], _tracery(box, score, byte(travelled * 0.002)), where=glass)
-    np.copyto(canvas.planes[1:3, *box.cells], colours, where=glass)
-
-
-@lru_cache(maxsize=2)
-def _tracery(box: Rect, held: Same[_Score], turn: np.uint8) -> Codes:
-    score = held.value
-    shaft = radiance.well(box.width, box.height)
-    petal = np.abs(np.arange(256) * 6 % 256 - 128) / 128
-    path = np.interp(petal, np.linspace(0, 1, len(score.path)), score.path)
-    slack = max(80 // box.height, 4)
-    dots = (shaft.reach - np.uint8(178 - slack) < slack) | (shaft.reach - np.uint8(26) < slack)
-    for inner, depth, bearing in ((112, 52, shaft.bearing + turn), (42, 56, shaft.bearing - turn)):
-        edge = (
-            (inner + depth * (0.55 * path + 0.45 * np.sqrt(petal))).astype(np.uint8).take(bearing)
-        )
-        dots |= shaft.reach - edge + np.uint8(slack) < slack * 2
-    dots |= ((shaft.bearing + turn) * np.uint8(12) < 22) & (shaft.reach - np.uint8(30) < 145)
-    return radiance.dotted(dots)
-
-
-@lru_cache(maxsize=12)
-def _glass(box: Rect, void: int, hue: int, throb: float) -> tuple[Mask, Colours]:
-    """Where it is; and its ink and its paper."""
-    cells = radiance.well(box.width, box.height).cells
-    lit = np.maximum(1 - radiance.REACH * 1.15, 0) * (0.8 + 0.2 * throb)
-    stain = ramp([mix(void, _GLASS, 0.2), mix(void, _GLASS, 0.45), mix(void, hue, 0.5), hue], 32)
-    colours = np.array([pick(ramp([hue, _WHITE], 8), lit), pick(stain, lit**1.3)])
-    return cells < 182, colours.take(cells, axis=1)
-
-
 class _Band(NamedTuple):
     run: Run
     confidence: float
@@ -250,25 +156,29 @@ def _draw_bands(
         y, length = round(_BANDS[index] * area.height), len(run.codes)
         lap = max(area.width * 4 // 5, length + 24)
         shift = int(scene.shimmer * (4 + index) * (-1) ** index + 53 * index) % lap
-        ink = mix(void, mix(hue, _WHITE, 0.6), 0.2 + 0.8 * confidence)
-        window = built.window
-        behind = slice(window.x, window.right if window.y <= y < window.bottom else window.x)
-        glass = canvas.planes[:, y, behind].copy()
+        ink = mix(void, mix(hue, WHITE, 0.6), 0.2 + 0.8 * confidence)
+        window, paper = built.window, mix(void, hue, 0.06 + 0.2 * confidence)
+        behind = canvas.planes[:, y, window.x : window.right]
+        glass = behind.copy() if window.y <= y < window.bottom else None
         for x in range(shift - lap, area.width, lap):
-            canvas.place(x, y, run, ink, SPARED)
-            canvas.paper[y, max(x, 0) : max(x + length, 0)] = mix(
-                void, hue, 0.06 + 0.2 * confidence
-            )
-        canvas.planes[:, y, behind] = glass
+            if x + length > 0:
+                canvas.place(x, y, run, ink, SPARED)
+                canvas.paper[y, max(x, 0) : x + length] = paper
+        if glass is not None:
+            behind[:] = glass
+
+
+@lru_cache(maxsize=2)
+def _amounts(streams: Same[Streams]) -> tuple[float, ...]:
+    return tuple(cost.value or 0.0 for cost in reversed(streams.value.costs))
 
 
 @layer
-def _draw_pipes(canvas: Canvas, box: Rect, streams: Same[Streams], void: int) -> None:
+def _draw_pipes(canvas: Canvas, box: Rect, amounts: tuple[float, ...], void: int) -> None:
     """What it has paid for thinking, as an organ's pipes: the newest in the middle."""
-    amounts = [cost.value or 0.0 for cost in reversed(streams.value.costs)]
     if box.empty or not any(amounts):
         return
-    heights = np.sqrt(np.pad(amounts, (0, box.width)) / max(amounts)) * box.height
+    heights = np.sqrt(np.array(amounts + (0.0,) * box.width) / max(amounts)) * box.height
     aside = np.abs(np.arange(box.width) - box.width // 2)
     eighths = (heights.take(aside // 2) * (aside % 2 == 0) - np.arange(box.height)[::-1, None]) * 8
     glyphs = _PIPES.take(eighths.astype(np.intp), mode="clip")
@@ -282,22 +192,30 @@ def _draw_pulse(canvas: Canvas, scene: Scene, area: Rect, horizon: int) -> None:
         return
     rows = min(area.height // 12, 4) * 2 + 1
     box, beats = Rect(0, horizon - rows // 2, area.width, rows), scene.beats
-    inks = ramp([mix(scene.tones.void, BONE, 0.75), _WHITE], 4)
+    inks = ramp([mix(scene.tones.void, BONE, 0.75), WHITE], 4)
     # It crosses the screen in a beat, which is too quick for steps.
     _pulse(box, beats, coarse(scene.mood.arousal, 16)).draw(canvas, inks)
 
 
 @lru_cache(maxsize=2)
 def _pulse(box: Rect, beats: float | None, arousal: float) -> Marks:
-    aside = np.abs(np.linspace(-1, 1, box.width * 2, dtype=np.float32))
-    swing, rows = np.zeros_like(aside), box.height
-    if beats is not None:
-        late = ((beats % 1 - aside / 1.5 + 0.5) % 1 - 0.5) * 42
-        swing = (
-            np.cos(late * 2.4) * np.exp(np.maximum(late * late / -2, -30)) * (0.75 + 0.25 * arousal)
-        )
-    light = np.abs(swing[None, ::2]).repeat(rows, axis=0) * 4
-    return marks_of(box, box.width, braille.curve(rows * 2 - swing * rows * 2, rows), light, 4)
+    lag, rows = _lags(box.width), box.height
+    if beats is None:
+        swing = np.zeros_like(lag)
+    else:
+        late = beats % 1 - lag + 0.5
+        late = (late - np.floor(late) - 0.5) * 42
+        swing = np.cos(late * 2.4) * np.exp(np.maximum(late * late / -2, -30))
+        swing *= 0.75 + 0.25 * arousal
+    glyphs = braille.curve(rows * 2 - swing * (rows * 2), rows).ravel()
+    drawn, levels = (glyphs != 0).nonzero()[0], (np.abs(swing[::2]) * 16).astype(np.intp)
+    return Marks(drawn + box.y * box.width, glyphs.take(drawn), levels.take(drawn, mode="wrap"))
+
+
+@lru_cache(maxsize=2)
+def _lags(width: int) -> Floats:
+    """For each column of dots: the share of a beat that the pulse takes to reach it."""
+    return np.abs(np.linspace(-1, 1, width * 2, dtype=np.float32)) / 1.5
 
 
 def _command(scene: Scene, name: str, argument: str) -> str | None:

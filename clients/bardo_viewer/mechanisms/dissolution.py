@@ -13,7 +13,7 @@ from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.mechanisms.dreams import chamber_in
 from bardo_viewer.mechanisms.entropy import latest_texts
-from bardo_viewer.mechanisms.filigree import moment_of
+from bardo_viewer.mechanisms.filigree import time_on
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
 from bardo_viewer.mechanisms.radiance import Mask
 from bardo_viewer.paint.canvas import SPACE, SPARED, Canvas, Rect
@@ -32,7 +32,7 @@ def _absence(scene: Scene) -> float:
         return 0.0
     if not scene.moves:
         return float(episode.holds_at(scene.time))
-    now = moment_of(scene, Turn.BODY).time or scene.time
+    now = time_on(scene, Turn.BODY) or scene.time
     return smooth(now - episode.since, 0, GOES_S) - smooth(now - episode.until, 0, RETURNS_S)
 
 

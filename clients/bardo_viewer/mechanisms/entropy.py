@@ -19,7 +19,7 @@ from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.turns import step_of
 from bardo_viewer.mechanisms.dreams import chamber_in
-from bardo_viewer.mechanisms.filigree import moment_of
+from bardo_viewer.mechanisms.filigree import time_on
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
 from bardo_viewer.mechanisms.radiance import Codes, Indices, adopt, joined
 from bardo_viewer.paint import braille
@@ -172,7 +172,7 @@ def _spliced(one: str, other: str) -> Run:
 def _draw_bleeding(
     canvas: Canvas, scene: Scene, area: Rect, texts: tuple[str, ...], share: float
 ) -> None:
-    time, count = moment_of(scene, Turn.AIR).time or 0.0, min(_RIBBONS, area.height // 4)
+    time, count = time_on(scene, Turn.AIR) or 0.0, min(_RIBBONS, area.height // 4)
     if texts and (shown := round(count * share)):
         cells, run, inks = _ribbons(area, canvas.width, scene.golem, texts, (shown, count), time)
         free = (canvas.style.take(cells) == 0).nonzero()[0]  # they pass behind the eyes, and data
@@ -211,7 +211,7 @@ def distort(canvas: Canvas, scene: Scene) -> None:
     area = scene.zones.limbs
     glyph, ink, _, style = canvas.planes[:, : area.bottom].reshape(4, -1)
     table = _VIVID[int(share * (len(_VIVID) - 0.01))]
-    vivid = np.frombuffer(ink.tobytes().translate(table), np.uint32)
+    vivid = np.frombuffer(bytearray(ink).translate(table), np.uint32)
     np.copyto(ink, vivid, where=style & KEPT == 0)
     words = (style == ITALIC).nonzero()[0]
     if not len(words := words[glyph.take(words) - (SPACE + 1) < _PLAIN_LETTERS]):

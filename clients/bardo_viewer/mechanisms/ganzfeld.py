@@ -14,7 +14,7 @@ from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
 from bardo_viewer.mechanisms import radiance
-from bardo_viewer.mechanisms.filigree import moment_of
+from bardo_viewer.mechanisms.filigree import time_on
 from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank
 from bardo_viewer.mechanisms.radiance import REACH, Bytes, Codes, Mask, byte, caption, fading
 from bardo_viewer.paint.canvas import ITALIC, KEPT, SPACE, SPARED, Canvas, Rect
@@ -91,7 +91,7 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     since = episode.since if episode else 0.0
     for turn, _, vision in surfaced:
         # The three that show at once move in turns.
-        then = moment_of(scene, Turn(turn % _AT_ONCE)).time
+        then = time_on(scene, Turn(turn % _AT_ONCE))
         aged = 0.5 if then is None else _life_at(then - since, turn)
         kind = (turn + seed_of(scene.golem)) % len(_FORMS)
         box, glyphs, drawn, ink, paper = _apparition(area, turn, kind, aged, field, vision.colour)

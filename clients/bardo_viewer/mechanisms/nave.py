@@ -12,6 +12,8 @@ from bardo_viewer.paint.canvas import Rect
 
 # The width of a figure, and how many a column scrolls through.
 FIGURE, TAPE_ROWS = 7, 48
+# The rows from one run of figures to the next. Each divides the tape.
+PERIODS = 12, 16, 24
 SHADES, AIR_LEVELS, AIR_BEARINGS = 20, 20, 32
 _HORIZON, _RECEDES = 0.63, 0.74
 # The far wall's arch, by the view's height; and a pier's height, by half its arch's width.
@@ -22,13 +24,14 @@ class Lanes(NamedTuple):
     # For each lane.
     start: Floats
     pace: Floats
+    # Which of the periods its runs of figures have.
+    period: Indices
+    lot: Floats
     # For each cell in any of them.
     cell: Indices
     lane: Indices
     row: Indices
     place: Indices
-    period: Indices
-    lot: Floats
     light: Floats
 
 
@@ -131,15 +134,14 @@ def _lanes(open_air: radiance.Mask, nearness: Floats) -> Lanes:
     start, pace, period, lot = hashed("lanes", 0, np.arange(8 * width + 8)).reshape(4, -1)
     near = np.arange(len(pace)) // 2 >= far
     row, column = np.nonzero(open_air & is_lane)
-    of = lane.take(column)
     return Lanes(
         start.astype(np.float64) * TAPE_ROWS,
         (0.5 + pace.astype(np.float64)) * np.where(near, 1.2, 0.7),
+        (period * len(PERIODS)).astype(np.intp),
+        lot,
         row * width + column,
-        of,
-        row,
+        lane.take(column),
+        row % TAPE_ROWS,
         place.take(column),
-        np.take([12, 16, 24], (period.take(of) * 3).astype(np.intp)),
-        lot.take(of),
         np.minimum(0.62 + 0.6 * nearness[row, column], 1),
     )

@@ -28,7 +28,10 @@ _ACROSS = np.array([0, 0, 0, 1, 1, 1, 0, 1], np.float32) + 0.5
 _DOWN = np.array([0, 1, 2, 0, 1, 2, 3, 3], np.float32) + 0.5
 # Light is worked out for so many distances from the centre, and then looked up for each cell.
 REACH = np.linspace(0, 1, 256, dtype=np.float32)
+# Looking one up is much quicker than making it.
+_BYTES = [np.uint8(value) for value in range(256)]
 _LIGHTEST_UNDER_WORDS = 0x58
+_DARK_ENOUGH = bytes(range(_LIGHTEST_UNDER_WORDS + 1))
 
 
 def places(width: int, height: int) -> tuple[Floats, Floats]:
@@ -56,7 +59,7 @@ def lay(canvas: Canvas, area: Rect, glyphs: Codes, inks: Colours) -> None:
 
 def looked_up(table: Bytes, places: Bytes) -> Bytes:
     """Many times quicker than `take`, which would first widen every place."""
-    found = places.tobytes().translate(table.tobytes())
+    found = bytearray(places).translate(table.tobytes())
     return np.frombuffer(found, np.uint8).reshape(places.shape)
 
 
@@ -96,7 +99,7 @@ def well(width: int, height: int, rings_per_e: float = 3.2) -> Well:
 
 
 def byte(turns: float) -> np.uint8:
-    return np.uint8(int(turns % 1 * 256) % 256)
+    return _BYTES[int(turns % 1 * 256) % 256]
 
 
 def fading(void: int, colour: int, most: float = 1.0, steps: int = 24) -> Colours:
@@ -142,7 +145,7 @@ def caption(
 def clear_around_words(canvas: Canvas, area: Rect) -> None:
     """Room on either side of each row's words, and a paper dark enough to read them on."""
     for y in range(area.y, area.bottom):
-        if len(words := np.flatnonzero(canvas.style[y, area.x : area.right] & URGENT)):
+        if len(words := (canvas.style[y, area.x : area.right] & URGENT).nonzero()[0]):
             first, last = area.x + int(words[0]), area.x + int(words[-1])
             left, right = max(first - 2, 0), last + 3
             canvas.glyph[y, left:first] = canvas.glyph[y, last + 1 : right] = SPACE
@@ -151,8 +154,8 @@ def clear_around_words(canvas: Canvas, area: Rect) -> None:
 
 def _darken(canvas: Canvas, y: int, left: int, right: int) -> None:
     paper = canvas.paper[y, left:right]
-    if len(paper) and (lightest := int(paper.view(np.uint8).max())) > _LIGHTEST_UNDER_WORDS:
-        paper[:] = scaled(paper, _LIGHTEST_UNDER_WORDS / lightest)
+    if too_light := paper.tobytes().translate(None, _DARK_ENOUGH):
+        paper[:] = scaled(paper, _LIGHTEST_UNDER_WORDS / max(too_light))
 
 
 def account_on_enter(

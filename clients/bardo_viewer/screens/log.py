@@ -1,13 +1,17 @@
 """The log: every event up to the moment shown, newest first, in words or raw. Never distorted."""
 
+from functools import lru_cache
+
 from bardo_proto.browsing import EventKind, Line, Notable
-from bardo_viewer.body.palette import DREAM_LIT, LABEL, MARKER_COLOURS, WARNING
+from bardo_viewer.body.keeping import Same
+from bardo_viewer.body.palette import DREAM_LIT, LABEL, MARKER_COLOURS, WARNING, Tones
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.timeline import SIGNS
 from bardo_viewer.body.words import moment
 from bardo_viewer.paint.canvas import BOLD, KEPT, UNDERLINE, Canvas, Rect
 from bardo_viewer.paint.colour import mix
+from bardo_viewer.paint.pasting import paste
 from bardo_viewer.paint.typeset import shorten, width_of, wrap
 
 _TIME_COLUMNS, _KIND_COLUMNS = 15, 9
@@ -18,32 +22,61 @@ _INKS: dict[EventKind, int] = {"marker": MARKER_COLOURS["startle"], "turn": DREA
 
 
 def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
-    area, lines, focus = scene.zones.content, scene.lines, scene.line_in_focus
+    area, page, focus = scene.zones.content, scene.panels.lines, scene.line_in_focus
     _draw_heading(canvas, scene, area)
     gap = 1 + (area.height >= 16)
-    area = Rect(area.x, area.y + gap, area.width, area.height - gap)
-    if focus is None:
-        if scene.panels.lines is not None:
-            wanted = f"{scene.view.kind} " if scene.view.kind else ""
-            canvas.write(area.x, area.y, f"No {wanted}events so far.", LABEL, KEPT, area.width)
+    below = Rect(area.x, area.y + gap, area.width, max(area.height - gap, 0))
+    if page is None:
         return
+    if focus is None:
+        wanted = f"{scene.view.kind} " if scene.view.kind else ""
+        canvas.write(below.x, below.y, f"No {wanted}events so far.", LABEL, KEPT, below.width)
+        return
+    shown = Same(page.lines), scene.lines[0].position, focus.position
+    marked = frozenset(mark.position for mark in scene.panels.bookmarks)
+    day, listing = _listing(below, *shown, marked, (scene.view.search or "").lower(), scene.tones)
+    canvas.write(area.x + 2, area.y, day, LABEL, KEPT)
+    paste(canvas, below, listing, paper=True)
+    canvas.hotspots += listing.hotspots
+
+
+@lru_cache(maxsize=1)
+def _listing(
+    area: Rect,
+    page: Same[list[Line]],
+    newest: int,
+    focus: int,
+    marked: frozenset[int],
+    sought: str,
+    tones: Tones,
+) -> tuple[str, Canvas]:
+    """The day of its first line, and the lines."""
+    lines = [line for line in page.value if line.position <= newest]
+    listing = Canvas(area.width, area.height, tones.void)
     indent = 2 + (_TIME_COLUMNS + _KIND_COLUMNS) * (area.width >= _ROOMY)
-    width, first, above = area.width - indent, lines.index(focus), 0
+    width, first, above = area.width - indent, [line.position for line in lines].index(focus), 0
     while (
         first and (above := above + len(_rows(lines[first - 1], False, width))) < area.height // 2
     ):
         first -= 1
-    y, day = area.y, moment(lines[first].time)[:10]
-    canvas.write(scene.zones.content.x + 2, area.y - gap, day, LABEL, KEPT)
+    y, days = 0, [moment(lines[first].time)[:10]]
     for line in lines[first:]:
-        if day != (day := moment(line.time)[:10]) and y < area.bottom:
-            canvas.write(area.x + 2, y, day, LABEL, KEPT)
+        if (day := moment(line.time)[:10]) != days[-1]:
+            days.append(day)
+            listing.write(2, y, day, LABEL, KEPT)
             y += 1
-        rows = _rows(line, line is focus, width)[: max(area.bottom - y, 0)]
-        if not rows:
+        if not (rows := _rows(line, line.position == focus, width)[: max(area.height - y, 0)]):
             break
-        _draw_line(canvas, scene, Rect(area.x, y, area.width, len(rows)), line, rows, indent)
+        if line.position == focus:
+            listing.paper[y : y + len(rows)] = mix(tones.void, tones.accent, 0.14)
+            listing.write(0, y, "▸", tones.light, KEPT)
+        if line.position in marked:
+            listing.write(_TIME_COLUMNS if indent > 2 else 1, y, *SIGNS[Notable.BOOKMARK], KEPT)
+        _draw_line(listing, tones, (indent, y), line, rows, sought)
+        spot = Rect(area.x, area.y + y, area.width, len(rows))
+        listing.hotspots.append((spot, f"open {line.position}"))
         y += len(rows)
+    return days[0], listing
 
 
 def _rows(line: Line, in_focus: bool, width: int) -> list[str]:
@@ -63,28 +96,18 @@ def _wrapped(text: str, width: int, most: int) -> list[str]:
 
 
 def _draw_line(
-    canvas: Canvas, scene: Scene, box: Rect, line: Line, rows: list[str], indent: int
+    canvas: Canvas, tones: Tones, at: tuple[int, int], line: Line, rows: list[str], sought: str
 ) -> None:
-    tones, is_chosen = scene.tones, line is scene.line_in_focus
+    indent, top = at
     ink = tones.speech if line.kind == "decision" else _INKS.get(line.kind, tones.plain)
-    if is_chosen:
-        canvas.paper[box.cells] = mix(tones.void, tones.accent, 0.14)
-        canvas.write(box.x, box.y, "▸", tones.light, KEPT)
-    if any(mark.position == line.position for mark in scene.panels.bookmarks):
-        canvas.write(
-            box.x + (_TIME_COLUMNS if indent > 2 else 1), box.y, *SIGNS[Notable.BOOKMARK], KEPT
-        )
     if indent > 2:
-        canvas.write(box.x + 2, box.y, moment(line.time)[11:], LABEL, KEPT)
-        kind_ink = LABEL if ink == tones.plain else ink
-        canvas.write(box.x + 2 + _TIME_COLUMNS, box.y, line.kind, kind_ink, KEPT)
-    sought = (scene.view.search or "").lower()
-    for y, row in enumerate(rows, box.y):
-        canvas.write(box.x + indent, y, row, ink, KEPT)
-        if sought and (at := row.lower().find(sought)) >= 0:
-            x, hit = box.x + indent + width_of(row[:at]), row[at : at + len(sought)]
+        canvas.write(2, top, moment(line.time)[11:], LABEL, KEPT)
+        canvas.write(2 + _TIME_COLUMNS, top, line.kind, LABEL if ink == tones.plain else ink, KEPT)
+    for y, row in enumerate(rows, top):
+        canvas.write(indent, y, row, ink, KEPT)
+        if sought and (found := row.lower().find(sought)) >= 0:
+            x, hit = indent + width_of(row[:found]), row[found : found + len(sought)]
             canvas.write(x, y, hit, tones.light, KEPT | BOLD | UNDERLINE)
-    canvas.hotspots.append((box, f"open {line.position}"))
 
 
 def _draw_heading(canvas: Canvas, scene: Scene, area: Rect) -> None:

@@ -89,18 +89,24 @@ def _in_steps(start: float, now: float, ends_in_s: float | None, turn: Turn) -> 
 
 
 @lru_cache(maxsize=3)
-def _known(points: Same[list[ChartPoint]], clock: str) -> Floats:
-    """A row of times, and one of values."""
-    pairs = map(attrgetter("time", clock), points.value)
-    return np.array([pair for pair in pairs if pair[1] is not None]).reshape(-1, 2).T.copy()
+def _known(points: Same[list[ChartPoint]], clock: str) -> tuple[Floats, Floats]:
+    """Times and values."""
+    value_of = attrgetter(clock)
+    known = [point for point in points.value if value_of(point) is not None]
+    return np.array([point.time for point in known]), np.array([*map(value_of, known)])
 
 
 @lru_cache(maxsize=2)
-def _grid(width: int, height: int) -> tuple[Floats, NDArray[np.bool_], NDArray[np.bool_]]:
-    """Each row of dots, the grain that fills a chart, and its dotted floor."""
-    rows, columns = np.arange(height * 4)[:, None], np.arange(width * 2)
-    floor = (rows == height * 4 - 1) & (columns % 4 == 0)
-    return rows.astype(np.float32), (rows + columns) % 2 == 0, floor
+def _patterns(height: int) -> NDArray[np.uint8]:
+    """The bits of a column of dots, for each row of cells.
+
+    They depend on the column's place among four, on whether it is past, and on its line's row.
+    """
+    column, is_past, line, row = np.ogrid[:4, :2, : height * 4 + 1, : height * 4]
+    dots = (row == line) | ((row == height * 4 - 1) & (column == 0))
+    dots = dots | is_past & ((row == line + 1) | ((row > line) & ((row + column) % 2 == 0)))
+    bits = dots.reshape(4, -1, height, 4) @ [1, 4, 16, 64] << column[..., 0] % 2
+    return np.asarray(bits.reshape(-1, height), np.uint8)
 
 
 @lru_cache(maxsize=3)
@@ -113,18 +119,24 @@ def _course(
     is_projected: bool,
 ) -> Marks:
     (start, now, end), (moments, values) = times, _known(points, clock)
-    if not len(values):
+    if area.empty or not len(values):
         return NO_MARKS
     until = min(max(end or now, now), 2 * now - start)
-    when = np.linspace(start, until, area.width * 2)
+    when = start + np.arange(area.width * 2) * ((until - start) / max(area.width * 2 - 1, 1))
+    when[-1] = until
     level, ahead = np.interp(when, moments, values, left=np.nan), when.searchsorted(now, "right")
     level[ahead:] = np.nan
     if is_projected and end and end > now:  # dotted, since it is only a projection
         dotted = slice(-(-ahead // 3) * 3, None, 3)
         level[dotted] = values[-1] * (1 - (when[dotted] - now) / (end - now))
-    surface = ((1 - level) * (area.height * 4 - 1)).astype(np.float32)
-    (rows, grain, floor), line = _grid(area.width, area.height), np.rint(surface)
-    dots, past = (rows == line) | floor, line[:ahead]
-    dots[:, :ahead] |= (rows == past + 1) | ((rows > past) & grain[:, :ahead])
-    depth = np.fmin(rows[::4] - np.fmin(surface[::2], surface[1::2]), 12) / 12
-    return marks_of(area, width, braille.from_bitmap(dots), depth, _SHADES)
+    rows = area.height * 4
+    surface = ((1 - level) * (rows - 1)).astype(np.float32)
+    # Where there is no line, it is taken to be just under the chart.
+    pattern = np.maximum(np.fmin(np.rint(surface), rows), 0).astype(np.intp)
+    pattern += (np.arange(len(pattern)) & 3) * (2 * rows + 2)
+    pattern[:ahead] += rows + 1
+    bits = _patterns(area.height).take(pattern, axis=0)
+    glyphs = braille.GLYPHS_IN_ORDER.take((bits[::2] | bits[1::2]).T)
+    tops = np.arange(0, rows, 4, dtype=np.float32)[:, None]
+    depth = np.fmin(tops - np.fmin(surface[::2], surface[1::2]), 12) / 12
+    return marks_of(area, width, glyphs, depth, _SHADES)
