@@ -3,14 +3,15 @@
 import contextlib
 from typing import Any, NamedTuple
 
-from msgspec import Struct, ValidationError, convert
+from msgspec import Struct
 
 from bardo_proto.errors import Refused
-from bardo_proto.events.base import Count, Event, Id, Spelled, Unknown
+from bardo_proto.events.base import Count, Id, Spelled, Unknown
 from bardo_proto.events.opening import GolemSnapshot, snapshot_in
 from bardo_proto.events.parse import parse
+from bardo_proto.events.plain import PlainReader
 from bardo_proto.events.registry import FLAT, HOMONYMS, RUST, SERDE, squash
-from bardo_proto.events.shapes import build, clamp, keys_of, needs_clamping
+from bardo_proto.events.shapes import build, clamp, needs_clamping
 from bardo_proto.events.timestamps import to_seconds
 from bardo_proto.text import MAX_NAME_CHARS as MAX_NAME_CHARS
 from bardo_proto.text import golem_name as golem_name
@@ -19,9 +20,9 @@ from bardo_proto.text import golem_name as golem_name
 _BY_TYPE = {tag for tag, kind in FLAT.items() if kind is not GolemSnapshot}
 _TAGS = {squash(tag): tag for tag in _BY_TYPE}
 _VARIANTS: dict[str, type[Spelled]] = {squash(name): kind for name, kind in (RUST | SERDE).items()}
-# The short way, for each type met so far: its class, the keys that leave no doubt of its spelling,
-# and whether it has ranges.
-_PLAIN: dict[str, tuple[type[Event], frozenset[str], bool]] = {}
+_PLAIN = PlainReader()
+# Of the types that it has learnt, those with a field to clamp.
+_RANGED: set[type] = set()
 
 
 class Decoded(NamedTuple):
@@ -46,15 +47,9 @@ class Envelope(Struct):
 
 def decode(raw: bytes) -> Decoded:
     """Raises Refused, with the cause, and nothing else."""
-    value = parse(raw)
-    try:
-        kind, keys, is_ranged = _PLAIN[value["type"]]
-        event = convert(value, kind) if keys.issuperset(value) else None
-    except (KeyError, TypeError, ValidationError):
-        event = None
-    if event is None:
-        return _by_shape(value)
-    return _finish(event, event.timestamp, event.golem_id, event.tick, is_ranged)
+    if (event := _PLAIN.read(raw)) is None:
+        return _by_shape(parse(raw))
+    return _finish(event, event.timestamp, event.golem_id, event.tick, type(event) in _RANGED)
 
 
 def _by_shape(value: Any) -> Decoded:
@@ -64,8 +59,9 @@ def _by_shape(value: Any) -> Decoded:
         raise Refused("an event is a JSON object with a `type`")
     tag = value.get("type")
     if type(tag) is str and tag in _BY_TYPE:
-        if tag not in _PLAIN:
-            _PLAIN[tag] = _plain_form(tag)
+        if needs_clamping(kind := FLAT[tag]):
+            _RANGED.add(kind)
+        _PLAIN.learn(kind)
         return _flat(tag, value)
     loose = {squash(key): item for key, item in value.items()}
     if "type" in loose:
@@ -86,13 +82,6 @@ def _by_shape(value: Any) -> Decoded:
     if len(variants) == 1:
         return _enveloped(_variant({variants[0]: loose[variants[0]]}), value)
     raise Refused("an event needs a `type`, or a `payload`")
-
-
-def _plain_form(tag: str) -> tuple[type[Event], frozenset[str], bool]:
-    kind = FLAT[tag]
-    telltales = {squash(key) for key in HOMONYMS[tag].telltales} if tag in HOMONYMS else ()
-    keys = frozenset(key for key in keys_of(kind) if squash(key) not in telltales)
-    return kind, keys, needs_clamping(kind)
 
 
 def _flat(tag: str, fields: dict[str, Any]) -> Decoded:

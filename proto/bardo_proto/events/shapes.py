@@ -20,6 +20,7 @@ class _Shape:
     keys_by_squashed: dict[str, str]
     ranges: list[tuple[str, float, float]]
     nested: dict[str, type[Struct]]
+    loose: list[str]
 
 
 @cache
@@ -36,11 +37,14 @@ def _shape_of(kind: type[Struct]) -> _Shape:
             elif isinstance(option, inspect.StructType):
                 nested[field.name] = option.cls
     keys = [field.encode_name for field in info.fields]
-    return _Shape(frozenset([*keys, "type"]), {squash(key): key for key in keys}, ranges, nested)
+    by_squashed = {squash(key): key for key in keys}
+    loose = [field.name for field in info.fields if isinstance(field.type, inspect.AnyType)]
+    return _Shape(frozenset([*keys, "type"]), by_squashed, ranges, nested, loose)
 
 
-def keys_of(kind: type[Struct]) -> frozenset[str]:
-    return _shape_of(kind).keys
+def open_fields(kind: type[Struct]) -> list[str]:
+    """Those that may hold what their type does not describe."""
+    return [*_shape_of(kind).nested, *_shape_of(kind).loose]
 
 
 def needs_clamping(kind: type[Struct]) -> bool:
