@@ -7,13 +7,14 @@ import uuid
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from bardo_proto import wire
 from bardo_proto.events.parse import MAX_EVENT_BYTES
 
 
-class Queued(NamedTuple):
+class Queued(Struct, frozen=True, gc=False):
     number: int
     label: int
     handed_at: float
@@ -55,7 +56,8 @@ class Backlog(ABC):
         self._numbered = self._bytes = 0
         self._waiting: deque[Queued] = deque()
         self._in_flight: list[Queued] = []
-        self._changed = threading.Condition()
+        self._lock = threading.RLock()
+        self._changed = threading.Condition(self._lock)
         self._closed = self._retired = False
 
     @property
@@ -81,7 +83,7 @@ class Backlog(ABC):
         """Never waits: when full, the oldest events that are not in flight make room."""
         # Still long enough to be refused, and too short to cost us the connection.
         raw = raw[: MAX_EVENT_BYTES + 1]
-        with self._changed:
+        with self._lock:  # the condition's own, and quicker to take than through it
             self._numbered += 1
             self._waiting.append(Queued(self._numbered, label, time.time(), raw, tag))
             self._bytes += len(raw)

@@ -52,12 +52,11 @@ class Emitter:
 
     def emit(self, event: Mapping[str, Any] | msgspec.Struct | str | bytes) -> None:
         """Queue one event: a mapping, a typed event, or JSON text."""
-        with contextlib.suppress(Exception):
-            outbox = self._own_outbox()
-            try:
-                outbox.put(_to_json(event))
-            except Exception as error:
-                outbox.count_dropped(f"not sent: {error}")
+        try:
+            self._own_outbox().put(_to_json(event))
+        except Exception as error:
+            with contextlib.suppress(Exception):
+                self._own_outbox().count_dropped(f"not sent: {error}")
 
     def flush(self, timeout_s: float = 5.0) -> bool:
         """Wait until the daemon has answered for every queued event. False if time ran out."""
