@@ -58,6 +58,7 @@ def test_a_recorder_that_often_fails_keeps_up_with_one_that_never_does(
 
 
 def test_a_state_is_not_packed_for_each_transaction(monkeypatch):
+    monkeypatch.setattr(undo, "MAX_TRAIL_BYTES", 10 << 10)
     packed, pack = [], undo.pack_state
     monkeypatch.setattr(undo, "pack_state", lambda state: packed.append(1) or pack(state))
     recorder = Recorder(Log(open_scratch(), "log"))

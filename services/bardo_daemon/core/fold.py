@@ -13,6 +13,11 @@ from bardo_proto.events import Decoded
 
 # Raise this whenever the same rows would give another state or other cues: it discards caches.
 FOLD_VERSION = 10
+# For each type of event: its handler, and then its sensors.
+_RULES = {
+    kind: (*filter(None, [HANDLERS.get(kind)]), *SENSORS.get(kind, ()))
+    for kind in {*HANDLERS, *SENSORS}
+}
 
 
 def fold(
@@ -23,19 +28,19 @@ def fold(
     if decoded is None:
         take_row(state.recorded, state.senses, position, time, raw)
         return None
+    event, tick = decoded.event, decoded.tick
     state.heard_at, state.last_event = time, position
     state.events += 1
-    state.clamped += decoded.clamped
-    if decoded.tick is not None:
-        if state.tick is not None and decoded.tick <= 1 < state.tick:
+    if decoded.clamped:
+        state.clamped += decoded.clamped
+    if tick != state.tick and tick is not None:
+        if state.tick is not None and tick <= 1 < state.tick:
             state.revive()  # the runtime counts from the start again in a new life
-        if decoded.tick != state.tick:
-            state.tick, state.set_by["tick"] = decoded.tick, position
-    handler = HANDLERS.get(type(decoded.event))
-    cue = handler(state, decoded.event) if handler else None
-    for sensor in SENSORS.get(type(decoded.event), ()):
-        noticed = sensor(state, decoded.event)
-        cue = cue or noticed  # a row has one cue at most
+        state.tick, state.set_by["tick"] = tick, position
+    cue = None
+    for rule in _RULES.get(type(event), ()):
+        if (noticed := rule(state, event)) is not None and cue is None:
+            cue = noticed  # a row has one cue at most
     if cue is not None:
         state.last_cue = position
     return cue

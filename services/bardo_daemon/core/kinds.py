@@ -10,7 +10,7 @@ from bardo_proto.cues import Cue, Marker, Notice
 from bardo_proto.events import Event, Unknown, catalogue, consciousness, native, opening
 from bardo_proto.events.base import Spelled
 
-_KINDS: dict[type, EventKind] = {
+KINDS: dict[type, EventKind] = {
     native.DecisionMade: "decision",
     native.DecisionToken: "decision",
     native.DecisionReply: "decision",
@@ -37,7 +37,7 @@ def kind_of(event: Spelled, cue: Cue | None = None) -> EventKind:
     """An event that startles, or that tips the phase, counts as what it brought about."""
     if cue and isinstance(cue, Marker | Notice):
         return "marker" if isinstance(cue, Marker) else "turn"
-    return _KINDS.get(type(event), "other")
+    return KINDS.get(type(event), "other")
 
 
 def notable_in(cue: Cue | None) -> int:

@@ -27,4 +27,6 @@ def verdict(said: str | bool | None) -> str | None:
 
 
 def phrase(written: str | int | None) -> str | None:
+    if type(written) is str and len(written) <= _MAX_PHRASE_CHARS and written.isprintable():
+        return written or None
     return None if written is None else safe_text(str(written), _MAX_PHRASE_CHARS) or None

@@ -1,13 +1,16 @@
 """Deciding, for each event of a batch, whether it is new, whose it is, and when it happened."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
+from bardo_daemon.core.state import GolemState
 from bardo_daemon.core.vitals import Vitals, vitals_of
 from bardo_daemon.sources.clocks import LiveClocks, ProducerOffsets
 from bardo_daemon.store.archive import Archive
+from bardo_daemon.store.passage import Passage, Witness
 from bardo_daemon.store.recorder import MAX_COUNT, Announcement, Source
 from bardo_proto import wire
 from bardo_proto.errors import Refused
@@ -20,6 +23,10 @@ MAX_TAG_CHARS = 4096
 _MAX_AHEAD_S = 3600.0
 # Timestamps are cut to the millisecond, while an event without one is dated more finely.
 _SAME_TIME_S = 0.00099
+_NO_ROOM = (
+    "no room for the Golem {}: the daemon's limit is {:,}, "
+    "which `bardo daemon --max-golems N` raises"
+)
 
 
 class Book(Protocol):
@@ -29,11 +36,11 @@ class Book(Protocol):
 
     def source(self, kind: wire.SourceKind, name: str) -> Source: ...
 
-    def claim(self, source: Source, key: str) -> bool: ...
+    def claim(self, source: Source, key: str, ahead: int) -> bool: ...
 
-    def append(
-        self, source: Source, golem: str, time: float, arrival: float, raw: bytes, decoded: Decoded
-    ) -> Announcement | None: ...
+    def extend(
+        self, source: Source, passage: Passage, witness: Witness | None
+    ) -> list[Announcement]: ...
 
     def note_delays(self, delays_s: dict[str, float]) -> None: ...
 
@@ -44,6 +51,21 @@ class News:
 
     vitals: list[Vitals] | None = None
     cues: list[Announcement] = field(default_factory=list)
+
+    def witness(self, state: GolemState, raw: bytes) -> None:
+        if self.vitals is not None:
+            self.vitals.append(vitals_of(state, raw))
+
+
+class _Reading(NamedTuple):
+    """A batch as it is being entered."""
+
+    batch: wire.Batch
+    now: float
+    offset: float
+    watermark: int
+    source: Source
+    refused: list[tuple[int, str]]
 
 
 @dataclass
@@ -59,40 +81,57 @@ class Clerk:
         last = batch.first + len(batch.events) - 1
         if not batch.events and not batch.dropped:
             return wire.Ack(batch.run, last, [])
-        book, heads, refused = self.book, self.book.archive.heads, []
+        book, ack = self.book, wire.Ack(batch.run, last, [])
         run = source = book.source("emitter", batch.run)
         if origin := batch.origin:
             source = book.source(origin.kind, origin.name)
         if run.watermark and not batch.dropped:  # numbers were skipped, and nobody has owned up
             run.count_missing(batch.first - run.watermark - 1)
+        reading = _Reading(batch, now, offset, run.watermark, source, ack.refused)
+        told = min(max(told_through + 1 - batch.first, 0), len(batch.events))
+        for passage in self._passages(reading, 0, told) if told else ():
+            book.extend(source, passage, None)
+        for passage in self._passages(reading, told, len(batch.events)):
+            news.cues += book.extend(source, passage, None if news.vitals is None else news.witness)
+        book.note_delays(self.clocks.take_moved())
+        run.watermark, run.dropped = max(run.watermark, last), max(run.dropped, batch.dropped)
+        return ack
+
+    def _passages(self, reading: _Reading, start: int, stop: int) -> Iterator[Passage]:
+        """Of this part of the batch. Enter each one before asking for the next."""
+        batch, now, offset, watermark, source, refused = reading
+        heads, origin, clocks = self.book.archive.heads, batch.origin, self.clocks
         default_golem = golem_name(batch.golem or wire.DEFAULT_GOLEM)
         # Only an event that was passed on can be ahead of the clock that sent it.
         most_ahead_s = _MAX_AHEAD_S if batch.relayed else 1.0
+        events, passage, latest = batch.events[start:stop], Passage("", now, [], [], []), 0.0
         # A resent event is decoded too: the lost acknowledgement may have held its refusal.
-        meanings = [_read(raw) for _, raw in batch.events]
-        for number, (handed_at, raw), decoded in zip(count(batch.first), batch.events, meanings):
-            is_new = number > run.watermark
+        meanings = [_read(raw) for _, raw in events]
+        for number, (handed_at, raw), decoded in zip(count(batch.first + start), events, meanings):
+            is_new = number > watermark
             posting = span_tag = None
             if origin:
                 tag = origin.tags[number - batch.first]
                 if origin.kind == "trace":  # a span that is refused may come again, and be stored
                     span_tag = tag
                 else:
-                    is_new, posting = is_new and self._note_tag(source, tag), tag.posting
-            if posting and not isinstance(decoded, str):
-                decoded = _with_owner(decoded, posting)
-            if not isinstance(decoded, str):
-                head = heads.get(golem := decoded.golem or default_golem)
+                    is_new, posting = is_new and self._note_tag(source, tag, passage), tag.posting
+                if posting and not isinstance(decoded, str):
+                    decoded = _with_owner(decoded, posting)
+            if not isinstance(decoded, str) and (
+                (golem := decoded.golem or default_golem) != passage.golem
+            ):
+                if passage.times:
+                    yield passage
+                latest = head.time if (head := heads.get(golem)) else 0.0
                 if head is None and len(heads) >= self.max_golems:
-                    decoded = (
-                        f"no room for the Golem {golem}: the daemon's limit is "
-                        f"{self.max_golems:,}, which `bardo daemon --max-golems N` raises"
-                    )
+                    decoded, golem = _NO_ROOM.format(golem, self.max_golems), ""
+                passage = Passage(golem, now, [], [], [])
             if isinstance(decoded, str):
                 refused.append((number, safe_text(decoded, 300)))
                 source.refused += is_new
                 continue
-            if not is_new or (span_tag and not self._note_tag(source, span_tag)):
+            if not is_new or (span_tag and not self._note_tag(source, span_tag, passage)):
                 continue
             # Comparisons, since each call of min or max costs a hundredth of the whole event.
             shift = 0.0 if posting else offset
@@ -101,31 +140,29 @@ class Clerk:
                 handed_at = posting.time
             elif not 0.0 <= handed_at <= now:
                 handed_at = min(max(handed_at, 0.0), now)
-            own, latest = decoded.time, head.time if head else 0.0
-            if own is not None:
+            if (own := decoded.time) is not None:
                 own = own + shift if own > -shift else 0.0
                 if own > handed_at + most_ahead_s:
                     own = None
                 elif own < latest - _SAME_TIME_S:
                     source.late += 1
             if posting:
-                time = self.clocks.place_posted(golem, own, handed_at, latest)
-                self.clocks.skews[golem] = min(posting.skew, now - handed_at)
+                time = clocks.place_posted(golem, own, handed_at, latest)
+                clocks.skews[golem] = min(posting.skew, now - handed_at)
             else:
-                time = self.clocks.place(golem, batch.run, own, handed_at, latest)
-            cue = book.append(source, golem, time, now, raw, decoded)
-            if cue and number > told_through:
-                news.cues.append(cue)
-            if news.vitals is not None and number > told_through:
-                news.vitals.append(vitals_of(heads[golem], raw))
-        book.note_delays(self.clocks.take_moved())
-        run.watermark, run.dropped = max(run.watermark, last), max(run.dropped, batch.dropped)
-        return wire.Ack(batch.run, last, refused)
+                time = clocks.place(golem, batch.run, own, handed_at, latest)
+            if time > latest:
+                latest = time
+            passage.times.append(latest)
+            passage.meanings.append(decoded)
+            passage.raws.append(raw)
+        if passage.times:
+            yield passage
 
-    def _note_tag(self, source: Source, tag: wire.Tag) -> bool:
+    def _note_tag(self, source: Source, tag: wire.Tag, unentered: Passage) -> bool:
         """False if an event with its key has been entered before."""
         source.cursor = source.cursor if tag.cursor is None else tag.cursor
-        is_new = tag.key is None or self.book.claim(source, tag.key)
+        is_new = tag.key is None or self.book.claim(source, tag.key, len(unentered.times))
         source.missing = min(max(source.missing + max(tag.missing, -1) * is_new, 0), MAX_COUNT)
         if tag.posting and is_new:
             source.dropped = min(source.dropped + max(tag.posting.dropped, 0), MAX_COUNT)

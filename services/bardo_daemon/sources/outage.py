@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from bardo_daemon.store.archive import Archive
 from bardo_daemon.store.overlay import Overlay
+from bardo_daemon.store.passage import Passage, Witness
 from bardo_daemon.store.recorder import Announcement, Recorder, Source
-from bardo_proto.events import Decoded
 from bardo_proto.wire import SourceKind
 
 MAX_RUNS = 4096
@@ -56,7 +56,7 @@ class Outage:
         progress = self.runs.get(name) if kind == "emitter" else None
         return progress.shown if progress else Source(0, kind)
 
-    def claim(self, source: Source, key: str) -> bool:
+    def claim(self, source: Source, key: str, ahead: int) -> bool:
         digest = hash((source.kind, key))
         if digest in self._keys or self._recorder.has_key(source.kind, key):
             return False
@@ -65,10 +65,16 @@ class Outage:
             self._keys.popitem(last=False)
         return True
 
-    def append(
-        self, source: Source, golem: str, time: float, arrival: float, raw: bytes, decoded: Decoded
-    ) -> Announcement | None:
-        return self._overlay.show(golem, time, decoded)
+    def extend(
+        self, source: Source, passage: Passage, witness: Witness | None
+    ) -> list[Announcement]:
+        cues = []
+        for time, decoded, raw in zip(passage.times, passage.meanings, passage.raws, strict=True):
+            if cue := self._overlay.show(passage.golem, time, decoded):
+                cues.append(cue)
+            if witness:
+                witness(self.archive.heads[passage.golem], raw)
+        return cues
 
     def note_delays(self, delays_s: dict[str, float]) -> None:
         """Only a restart would need them, and an outage does not outlive one."""

@@ -22,10 +22,12 @@ _DECODED_AT_ONCE = 64
 
 
 def meaning_of(row: wire.Row) -> Decoded | None:
-    if row.source_kind == "derived":
-        return None
+    return None if row.source_kind == "derived" else stored_meaning(row.raw)
+
+
+def stored_meaning(raw: bytes) -> Decoded:
     try:
-        return decode(row.raw)
+        return decode(raw)
     except Refused:  # stored as unknown by a version that did not have its type yet
         return Decoded(Unknown("unreadable"))
 

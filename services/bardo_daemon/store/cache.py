@@ -1,11 +1,13 @@
 """Checkpoints, cues and strips. They all follow from the rows, and can be thrown away."""
 
 from collections import defaultdict
+from collections.abc import Iterable
+from itertools import islice
 
 import msgspec
 
 from bardo_daemon.core.fold import FOLD_VERSION, fold
-from bardo_daemon.core.kinds import KIND_BITS, kind_of, notable_in, words_of
+from bardo_daemon.core.kinds import KIND_BITS, KINDS, kind_of, notable_in, words_of
 from bardo_daemon.core.sample import DEFAULT_SILENCE_S
 from bardo_daemon.core.state import GolemState
 from bardo_daemon.core.strip import Strip, standing_of, strip_of
@@ -14,16 +16,18 @@ from bardo_daemon.store.base_state import history_of
 from bardo_daemon.store.database import CACHE_TABLES
 from bardo_daemon.store.log import Log
 from bardo_daemon.store.packing import pack_state
+from bardo_daemon.store.passage import Foldable, Witness
 from bardo_daemon.store.strips import Strips, StripWriter
 from bardo_daemon.world import keeping
 from bardo_proto.browsing import Notable
 from bardo_proto.cues import Cue
-from bardo_proto.events import Decoded
 from bardo_proto.wire import BaseState
 
 CHECKPOINT_EVERY_EVENTS = 1000
+_PAGE = 64
 # The kinds of event that can change mood, vitality, phase or life.
-_MOVING = frozenset(("mood", "clock", "turn"))
+_MOVING = KIND_BITS["mood"] | KIND_BITS["clock"] | KIND_BITS["turn"]
+_OTHER, _BITS = KIND_BITS["other"], {event: KIND_BITS[kind] for event, kind in KINDS.items()}
 _pack = msgspec.msgpack.Encoder().encode
 
 
@@ -44,33 +48,46 @@ class Indexer:
         self,
         golem_id: int,
         state: GolemState,
-        position: int,
-        time: float,
-        decoded: Decoded | None,
-        raw: bytes,
-    ) -> Cue | None:
-        strips, tick = self._strips[golem_id], state.tick
-        if time - state.time > DEFAULT_SILENCE_S and state.events:
-            strips.setdefault(int(state.time), strip_of(state, 0)).holds |= Notable.GAP.value
-        if cue := fold(state, position, time, decoded, raw):
-            self._cues[golem_id, cue.entry] = cue
-        kind = kind_of(decoded.event, cue) if decoded else "other"
-        holds = KIND_BITS[kind] | notable_in(cue) if cue else KIND_BITS[kind]
-        if strip := strips.get(second := int(time)):
-            strip.last, strip.time, strip.holds = position, time, strip.holds | holds
-            if kind in _MOVING or strip.standing.dead:
-                strip.stand(standing_of(state))
-        else:
-            strip = strips[second] = strip_of(state, holds)
-        if state.tick != tick:
-            strip.count_ticks(state.tick, state.tick)
-        if decoded and state.events % CHECKPOINT_EVERY_EVENTS == 0:
-            self._database.execute(
-                "INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?)",
-                (golem_id, state.time, state.position, pack_state(state)),
-            )
-            self.flush()
-        return cue
+        rows: Iterable[Foldable],
+        witness: Witness | None = None,
+    ) -> list[tuple[int, Cue]]:
+        """Gives each cue, after the position of the one before it."""
+        strips, cues = self._strips[golem_id], []
+        for position, time, decoded, raw in rows:
+            tick, previous = state.tick, state.last_cue
+            if time - state.time > DEFAULT_SILENCE_S and state.events:
+                strips.setdefault(int(state.time), strip_of(state, 0)).holds |= Notable.GAP.value
+            cue = fold(state, position, time, decoded, raw)
+            if decoded is None:
+                holds = _OTHER
+            elif cue is None:
+                holds = _BITS.get(type(decoded.event), _OTHER)
+            else:
+                holds = KIND_BITS[kind_of(decoded.event, cue)] | notable_in(cue)
+                self._cues[golem_id, cue.entry] = cue
+                cues.append((previous, cue))
+            if strip := strips.get(second := int(time)):
+                strip.last, strip.time = position, time
+                strip.holds |= holds
+                if holds & _MOVING or strip.standing.dead:
+                    strip.stand(standing_of(state))
+            else:
+                strip = strips[second] = strip_of(state, holds)
+            if state.tick != tick:
+                strip.count_ticks(state.tick, state.tick)
+            if witness:
+                witness(state, raw)
+            if state.events % CHECKPOINT_EVERY_EVENTS == 0 and decoded:
+                self._checkpoint(golem_id, state)
+                strips = self._strips[golem_id]
+        return cues
+
+    def _checkpoint(self, golem_id: int, state: GolemState) -> None:
+        self._database.execute(
+            "INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?)",
+            (golem_id, state.time, state.position, pack_state(state)),
+        )
+        self.flush()
 
     def flush(self) -> None:
         self._database.executemany(
@@ -80,7 +97,7 @@ class Indexer:
                 for key, cue in self._cues.items()
             ],
         )
-        self._writer.add(self._strips)
+        self._writer.add({golem: strips for golem, strips in self._strips.items() if strips})
         self._cues.clear()
         self._strips.clear()
 
@@ -107,7 +124,10 @@ def rebuild(log: Log) -> None:
             state = opening_state(log, golem)
             for base in log.bases(golem):
                 indexer.open_with(golem_id, state, base)
-            for row, decoded in with_meanings(log.rows(golem, state.position)):
-                indexer.fold(golem_id, state, row.position, row.time, decoded, row.raw)
+            rows = with_meanings(log.rows(golem, state.position))
+            while page := [
+                (row.position, row.time, decoded, row.raw) for row, decoded in islice(rows, _PAGE)
+            ]:
+                indexer.fold(golem_id, state, page)
         indexer.flush()
         keeping.rebuild(log)

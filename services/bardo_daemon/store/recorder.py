@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import count, repeat
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from bardo_daemon.store.archive import Archive, meaning_of
 from bardo_daemon.store.base_state import thaw
 from bardo_daemon.store.inserting import StoredRow, insert_rows
 from bardo_daemon.store.log import Log
+from bardo_daemon.store.passage import Passage, Witness
 from bardo_daemon.store.undo import Undo
 from bardo_daemon.world.keeping import Chronicler
 from bardo_proto.cues import Cue
@@ -129,12 +131,15 @@ class Recorder:
             self._sources[kind, name] = Source(id, kind, *counts)
         return self._sources[kind, name]
 
-    def claim(self, source: Source, key: str) -> bool:
-        """For sources with no counter: True if the next row is the first to bear this key."""
+    def claim(self, source: Source, key: str, ahead: int = 0) -> bool:
+        """For sources with no counter: True if a row is the first to bear this key.
+
+        It is the next one, but for so many that are to be stored `ahead` of it.
+        """
         return bool(
             self._database.execute(
                 "INSERT OR IGNORE INTO seen_keys VALUES (?, ?, ?)",
-                (source.kind, key, self.position + 1),
+                (source.kind, key, self.position + 1 + ahead),
             ).rowcount
         )
 
@@ -147,27 +152,28 @@ class Recorder:
         raw: bytes,
         decoded: Decoded | None,
         position: int = 0,
-    ) -> Announcement | None:
+    ) -> None:
         """Store and fold one row. Only an import names its position."""
-        archive = self.archive
-        state = archive.heads.get(golem) or self._bear(golem, newborn(golem, time))
-        if position <= self.position:
-            position = self.position + 1
-        if position <= state.position:
-            position = state.position + 1
-        self.position = position
-        if time < state.time:
-            time = state.time
-        golem_id, previous = self._golem_ids[golem], state.last_cue
-        self._undo.before(golem, Row(position, golem, time, arrival, source.kind, "", raw))
-        self._rows.append((position, golem_id, time, arrival, source.id, bytearray(raw)))
+        if (head := self.archive.heads.get(golem)) and time < head.time:
+            time = head.time
+        self.extend(source, Passage(golem, arrival, [time], [decoded], [raw]), None, position)
+
+    def extend(
+        self, source: Source, passage: Passage, witness: Witness | None, position: int = 0
+    ) -> list[Announcement]:
+        golem, times, arrivals = passage.golem, passage.times, repeat(passage.arrival)
+        state = self.archive.heads.get(golem) or self._bear(golem, newborn(golem, times[0]))
+        first = max(position, self.position + 1, state.position + 1)
+        self.position, golem_id = first + len(times) - 1, self._golem_ids[golem]
+        self._undo.note(passage, first)
+        blobs = map(bytearray, passage.raws)
+        self._rows += zip(count(first), repeat(golem_id), times, arrivals, repeat(source.id), blobs)
         if len(self._rows) >= _ROWS_PER_INSERT:
             self._insert_rows()
-        cue = self._indexer.fold(golem_id, state, position, time, decoded, raw)
-        archive.note(state)
-        if decoded:
-            self._chronicler.note(position, golem, time, arrival, decoded)
-        return None if cue is None else Announcement(golem, previous, cue)
+        cues = self._indexer.fold(golem_id, state, passage.rows_from(first), witness)
+        self.archive.note(state)
+        self._chronicler.note(zip(count(first), repeat(golem), times, arrivals, passage.meanings))
+        return [Announcement(golem, previous, cue) for previous, cue in cues] if cues else []
 
     def note_delays(self, delays_s: dict[str, float]) -> None:
         """How far Golems' timelines run behind our clock, which a restart must keep."""

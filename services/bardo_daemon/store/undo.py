@@ -5,14 +5,19 @@ A Golem's is packed once in a while, and the rows that it has taken since are ke
 """
 
 from dataclasses import dataclass, field
+from itertools import count
+from operator import not_
 
+from bardo_daemon.core.fold import fold
 from bardo_daemon.core.state import GolemState
-from bardo_daemon.store.archive import fold_row
+from bardo_daemon.store.archive import stored_meaning
 from bardo_daemon.store.packing import pack_state, read_state
-from bardo_proto.wire import Row
+from bardo_daemon.store.passage import Passage
 
 # Bounds both the memory for a Golem, and the rows that a rollback folds again: about 250.
 MAX_TRAIL_BYTES = 80 << 10
+# Where Golems are few, they share out this many such trails, and are packed more seldom.
+_SHARED_TRAILS = 8
 _ROW_BYTES = 180
 
 
@@ -20,7 +25,8 @@ _ROW_BYTES = 180
 class _Trail:
     # None if there was no such Golem yet.
     packed: bytes | None
-    rows: list[Row] = field(default_factory=list)
+    # Position, time, whether it is derived, and raw bytes.
+    rows: list[tuple[int, float, bool, bytes]] = field(default_factory=list)
     size: int = 0
 
 
@@ -30,25 +36,31 @@ class Undo:
         self._trails: dict[str, _Trail] = {}
         # For each Golem that this transaction has changed: how many of its rows came before.
         self._committed: dict[str, int] = {}
+        self._most_bytes = MAX_TRAIL_BYTES
 
-    def before(self, golem: str, row: Row | None = None) -> None:
-        """Call before a head is made, or takes this row."""
+    def before(self, golem: str) -> None:
+        """Call before a head is made or changed."""
         if golem not in self._committed:
             if golem not in self._trails:
                 head = self._heads.get(golem)
                 self._trails[golem] = _Trail(pack_state(head) if head else None)
             self._committed[golem] = len(self._trails[golem].rows)
-        trail = self._trails[golem]
-        if row and trail.size <= MAX_TRAIL_BYTES:
-            trail.rows.append(row)
-            trail.size += _ROW_BYTES + len(row.raw)
+
+    def note(self, passage: Passage, first: int) -> None:
+        """Call before a head takes these rows, from the position `first` on."""
+        self.before(passage.golem)
+        trail, raws = self._trails[passage.golem], passage.raws
+        if trail.size <= self._most_bytes:
+            trail.rows += zip(count(first), passage.times, map(not_, passage.meanings), raws)
+            trail.size += _ROW_BYTES * len(raws) + sum(map(len, raws))
 
     def commit(self) -> None:
         for golem in self._committed:
             trail = self._trails[golem]
-            if trail.packed is None or trail.size > MAX_TRAIL_BYTES:
+            if trail.packed is None or trail.size > self._most_bytes:
                 del self._trails[golem]
         self._committed.clear()
+        self._most_bytes = MAX_TRAIL_BYTES * max(_SHARED_TRAILS // (len(self._heads) or 1), 1)
 
     def roll_back(self) -> list[str]:
         """Gives the Golems that are no more."""
@@ -60,7 +72,7 @@ class Undo:
                 unborn.append(golem)
             else:
                 head = self._heads[golem] = read_state(trail.packed)
-                for row in trail.rows[:committed]:
-                    fold_row(head, row)
+                for position, time, is_derived, raw in trail.rows[:committed]:
+                    fold(head, position, time, None if is_derived else stored_meaning(raw), raw)
         self._committed.clear()
         return unborn

@@ -16,7 +16,8 @@ _ONLY_THE_LIVING = (accord.__name__, vitals.__name__)
 def world_time(clock: float, time: float, arrival: float) -> float:
     """A row counts when it happened. One from a clock that is off counts when it arrived."""
     is_off = time < clock - _SAME_CLOCK_S or time > arrival + _SAME_CLOCK_S
-    return max(clock, arrival if is_off else time)
+    counted = arrival if is_off else time
+    return counted if counted > clock else clock  # several times quicker than max
 
 
 def fold(

@@ -1,6 +1,6 @@
 """The world in the log: checkpoints, which are a cache, and the base that pruning leaves."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import msgspec
 
@@ -20,6 +20,8 @@ _LEAST_ROWS_APART, _BYTES_PER_ROW = 2000, 96
 _PAGE, _LEAST_WAITING, _MOST_WAITING = 128, 128, 4096
 _CHEAP_BYTES = 64 << 10
 _pack, _read = msgspec.msgpack.Encoder().encode, msgspec.msgpack.Decoder(WorldState).decode
+# Position, Golem, time, arrival and meaning, which a derived row lacks.
+Chronicled = tuple[int, str, float, float, Decoded | None]
 
 
 def base_position(log: Log) -> int:
@@ -88,7 +90,7 @@ class Chronicler:
     def __init__(self, log: Log) -> None:
         self._log = log
         self._world: WorldState | None = None
-        self._waiting: list[tuple[int, str, float, float, Decoded]] = []
+        self._waiting: list[Chronicled] = []
         self._due = 0
 
     def begin(self) -> None:
@@ -96,8 +98,8 @@ class Chronicler:
         if len(self._waiting) >= _LEAST_WAITING:
             self._catch_up()
 
-    def note(self, position: int, golem: str, time: float, arrival: float, event: Decoded) -> None:
-        self._waiting.append((position, golem, time, arrival, event))
+    def note(self, rows: Iterable[Chronicled]) -> None:
+        self._waiting += rows
         if len(self._waiting) >= _MOST_WAITING:
             self._catch_up()
 
@@ -113,9 +115,9 @@ class Chronicler:
         if world is None:
             world = refold(self._log, waiting[0][0] - 1)
             self._due = max(world.rows, _LEAST_ROWS_APART)
-        for row in waiting:
-            if row[0] > world.position:
-                fold(world, *row)
+        for position, golem, time, arrival, decoded in waiting:
+            if decoded and position > world.position:
+                fold(world, position, golem, time, arrival, decoded)
         self._world = world
         if world.rows >= self._due:
             packed = _pack(world)
@@ -130,8 +132,9 @@ def rebuild(log: Log) -> None:
     """Call in a transaction, with no checkpoints left."""
     chronicler = Chronicler(log)
     for page in pages(log, base_position(log), LAST):
-        for row, decoded in page:
-            chronicler.note(row.position, row.golem, row.time, row.arrival, decoded)
+        chronicler.note(
+            (row.position, row.golem, row.time, row.arrival, decoded) for row, decoded in page
+        )
         chronicler.begin()
 
 
