@@ -59,3 +59,12 @@ def test_a_lost_answer_does_not_stop_the_frames_for_good():
 def test_a_ceiling_holds_on_a_fast_link(answers):
     sizes, _ = zip(*delays_on_a_link(10_000_000, answers, most=9_000), strict=True)
     assert sum(sizes) / 15 == pytest.approx(9_000, rel=0.02)
+
+
+def test_one_hiccup_of_a_fast_terminal_does_not_make_it_a_slow_link():
+    pacer, answered = Pacer(), 0
+    for probe in range(1, 45):
+        pacer.sent(now := probe * 0.06, 36_000, False, 80)
+        while not 40 <= probe < 44 and answered < probe:
+            pacer.answered(now + 0.001, answered := answered + 1)
+    assert 300_000 < pacer.rate < math.inf

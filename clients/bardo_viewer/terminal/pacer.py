@@ -18,6 +18,7 @@ _MIN_RATE, _UNLIMITED_RATE = 2_000.0, 8_000_000.0
 _SLOW_RATE = 200_000.0
 _HEADROOM = 0.65
 _BURST_S = 0.04
+_PROVEN_OVER_S = 1.0
 _FULL_AGAIN_WITHIN_S, _MEASURED_OVER_S = 0.5, 1.5
 _KERNEL_BUFFER_BYTES = 20_000
 # Without answers, only trying full speed tells whether a link has improved. That fills the buffer
@@ -41,6 +42,7 @@ class Pacer:
         self._column = self._total = self._confirmed = 0
         self._allowance = self._checked_at = 0.0
         self._fills: deque[tuple[float, int]] = deque()
+        self._receipts: deque[tuple[float, int]] = deque()
 
     @property
     def answers(self) -> bool:
@@ -96,12 +98,24 @@ class Pacer:
         self._round_trip_s = min(self._round_trip_s, now - probe.sent_at)
         delay_s = now - probe.sent_at - self._round_trip_s
         carried, self._confirmed = probe.total - self._confirmed, probe.total
+        proven = self._note_receipt(now)
         if delay_s > _QUEUED_S:
+            # One hiccup delays several answers, and must not cut the rate again for each.
+            least = min(self.rate, proven * _HEADROOM)
             self._lower_rate(max(carried / delay_s, min(self.rate, _UNLIMITED_RATE) / 4))
+            self.rate = max(self.rate, least)
         elif delay_s < _CLEAR_S:
             raised = self.rate * 1.05 if self.rate < _UNLIMITED_RATE else math.inf
             self.rate = min(raised, self._most)
         return probe.sent_at, probe.sent_at + delay_s
+
+    def _note_receipt(self, now: float) -> float:
+        """Gives the rate at which the link has lately carried bytes."""
+        self._receipts.append((now, self._confirmed))
+        while len(self._receipts) > 1 and now - self._receipts[1][0] >= _PROVEN_OVER_S:
+            self._receipts.popleft()
+        since, before = self._receipts[0]
+        return (self._confirmed - before) / max(now - since, _PROVEN_OVER_S)
 
     def _probe(self, now: float, width: int) -> bytes:
         # The answer repeats the column, which tells one probe from another.
