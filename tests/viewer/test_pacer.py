@@ -68,3 +68,14 @@ def test_one_hiccup_of_a_fast_terminal_does_not_make_it_a_slow_link():
         while not 40 <= probe < 44 and answered < probe:
             pacer.answered(now + 0.001, answered := answered + 1)
     assert 300_000 < pacer.rate < math.inf
+
+
+def test_slow_drawing_is_not_taken_for_a_slow_link():
+    pacer = Pacer()
+    pacer.sent(0, 10_000, False, 80)
+    pacer.answered(0.001, 1)
+    for second in range(1, 10):
+        pacer.sent(second, 10_000, False, 80, drawing_s=0.04)
+        pacer.sent(second + 0.04, 10_000, False, 80, drawing_s=0.04)
+        assert pacer.answered(second + 0.081, second + 1) == pytest.approx((second, second + 0.08))
+    assert pacer.budget is None

@@ -30,6 +30,7 @@ class _Probe(NamedTuple):
     column: int
     sent_at: float
     total: int
+    drawing_s: float
 
 
 class Pacer:
@@ -40,7 +41,7 @@ class Pacer:
         self._probes: deque[_Probe] = deque(maxlen=64)
         self._probed_at = self._hold_until = self._full_at = self._blind_retry_at = -math.inf
         self._column = self._total = self._confirmed = 0
-        self._allowance = self._checked_at = 0.0
+        self._allowance = self._checked_at = self._drawn_at = self._drawing_s = 0.0
         self._fills: deque[tuple[float, int]] = deque()
         self._receipts: deque[tuple[float, int]] = deque()
 
@@ -71,8 +72,11 @@ class Pacer:
         overdue = self._probes and now - self._probes[0].sent_at > self._round_trip_s + _STALLED_S
         return not (backlog or overdue or now < self._hold_until)
 
-    def sent(self, now: float, size: int, has_onset: bool, width: int) -> bytes:
-        """Note a frame, and give the probe that should follow it, if one should."""
+    def sent(
+        self, now: float, size: int, has_onset: bool, width: int, drawing_s: float = 0.0
+    ) -> bytes:
+        """Note a frame begun at `now`, and give the probe that should follow it, if one should."""
+        self._drawn_at, self._drawing_s = now, drawing_s
         self._total += size
         if self.rate < math.inf:
             self._allowance -= size
@@ -99,12 +103,14 @@ class Pacer:
         delay_s = now - probe.sent_at - self._round_trip_s
         carried, self._confirmed = probe.total - self._confirmed, probe.total
         proven = self._note_receipt(now)
-        if delay_s > _QUEUED_S:
+        # The frame left only once drawn, and its answer lay unread while the latest was drawn.
+        own_s = probe.drawing_s + self._drawing_s * (self._drawn_at > probe.sent_at)
+        if delay_s - own_s > _QUEUED_S:
             # One hiccup delays several answers, and must not cut the rate again for each.
             least = min(self.rate, proven * _HEADROOM)
             self._lower_rate(max(carried / delay_s, min(self.rate, _UNLIMITED_RATE) / 4))
             self.rate = max(self.rate, least)
-        elif delay_s < _CLEAR_S:
+        elif delay_s - own_s < _CLEAR_S:
             raised = self.rate * 1.05 if self.rate < _UNLIMITED_RATE else math.inf
             self.rate = min(raised, self._most)
         return probe.sent_at, probe.sent_at + delay_s
@@ -120,7 +126,7 @@ class Pacer:
     def _probe(self, now: float, width: int) -> bytes:
         # The answer repeats the column, which tells one probe from another.
         self._column = self._column % width + 1
-        self._probes.append(_Probe(self._column, now, self._total))
+        self._probes.append(_Probe(self._column, now, self._total, self._drawing_s))
         self._probed_at = now
         return b"\x1b[%dG\x1b[6n" % self._column
 

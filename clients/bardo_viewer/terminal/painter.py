@@ -2,6 +2,7 @@
 
 import base64
 import math
+import time
 
 from bardo_viewer.paint.ascii import to_ascii
 from bardo_viewer.paint.canvas import Canvas
@@ -56,7 +57,8 @@ class Painter:
             self._stage.clipboard, frame = None, frame + _COPY % base64.b64encode(copied.encode())
         if self._stage.unrung:
             self._stage.unrung, frame = None, frame + b"\a" * self._rings
-        self._writer.send(frame + self.pacer.sent(now, len(frame), onset_begins, size[0]))
+        probe = self.pacer.sent(now, len(frame), onset_begins, size[0], time.monotonic() - now)
+        self._writer.send(frame + probe)
         if self._writer.backlog:
             self._unwritten_frame = now
 
