@@ -17,6 +17,13 @@ _WRITES = st.lists(
 )
 
 
+@given(st.text("a ", max_size=30), st.integers(1, 9))
+def test_plain_text_wraps_where_any_other_does(text, width):
+    assert [*wrap(text.replace("a", "é"), width)] == [
+        line.replace("a", "é") for line in wrap(text, width)
+    ]
+
+
 def test_a_terminal_emulator_shows_every_cell_of_the_real_hearth():
     encoder, terminal = Encoder(100, 30), Emulator(100, 30)
     for now, stage in Life.simulated(Simulation(duration_s=40)).play(2, start=33.8, fps=30):

@@ -3,8 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+import numpy as np
+from numpy.typing import NDArray
+
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.paint.colour import Colours
+
+Skin = Callable[[Floats, Floats, NDArray[np.intp], Floats], Colours]
 
 
 @dataclass
@@ -13,9 +18,10 @@ class Bearing:
     dissolution: float = 0.0
     # Whether the picture is its own light, which scanlines, noise and decay would only spoil.
     is_clear: bool = False
-    # Colours the Spectre's cells, from their places (-1..1 spans the bell) and their light.
+    # Colours the Spectre's dots, from the places of its zone's columns and rows (-1..1 spans the
+    # bell), the cells that have dots, and their light.
     # These three are hashable, and what they give is kept for as long as they compare equal.
-    skin: Callable[[Floats, Floats, Floats], Colours] | None = None
+    skin: Skin | None = None
     # Moves a swarm of particles: from and to places in cells on the canvas.
     steer: Callable[[Floats, Floats], tuple[Floats, Floats]] | None = None
     # Light added behind the Spectre's dots, from the skin's places and the dissolution.
@@ -26,5 +32,7 @@ class Bearing:
     # A factor on its eyes, for a body that is posed smaller.
     eye_scale: float = 1.0
     may_blink: bool = True
+    # Whether the heartbeat brightens the whole screen.
+    pulses: bool = True
     # Values of the scene, such as `manner` or `clock`, as the Spectre alone has them.
     posture: dict[str, object] = field(default_factory=dict)

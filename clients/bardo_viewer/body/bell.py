@@ -90,7 +90,7 @@ def bell(figure: Figure, pose: Pose, step: Step) -> Points:
     return x, down * shell * pose.half_height + pose.y, light
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=8)
 def _strands(golem: str, count: int, steps: int, density: float) -> tuple[Floats, ...]:
     """For each dot that has any light: its root, its way along, its phase, and that light."""
     along = np.arange(steps, dtype=np.float32) / (steps - 1)

@@ -185,7 +185,7 @@ def _box(radius: float) -> tuple[int, int]:
     return 2 * int(radius / 2 + 0.5) + 1, 2 * int(radius / 3 + 0.9) + 1
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=48)
 def _pair(eye: Eye, radius: float, apart: int, width: int, whole: tuple[bool, ...]) -> _Pair:
     columns, rows = _box(radius)
     left = cells_in(Rect(-apart - columns // 2, 0, columns, rows), width)

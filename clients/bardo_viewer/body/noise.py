@@ -27,7 +27,7 @@ def hashed(name: str, step: int, indices: NDArray[np.integer]) -> NDArray[np.flo
     return (bits >> np.uint64(40)).astype(np.float32) / np.float32(2**24)
 
 
-@lru_cache(maxsize=48)
+@lru_cache(maxsize=32)
 def lots(name: str, count: int, step: int = 0) -> Floats:
     """Five values for each of `count` things. Shared, so never write to it."""
     return np.ascontiguousarray(hashed(name, step, np.arange(5 * count)).reshape(count, 5).T)

@@ -74,7 +74,7 @@ def tones_for(mood: tuple[float, ...], faces: dict[str, float], pallor: float, a
     return _tones(pleasure, arousal, dominance, hue, round(pallor, 2), round(ash, 1))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def _tones(
     pleasure: float, arousal: float, dominance: float, hue: int, pallor: float, ash: float
 ) -> Tones:

@@ -262,10 +262,6 @@ class Scene:
         return self.snapshot.heartbeat.beats
 
     @cached_property
-    def swell(self) -> float:
-        return swell_at(self.beats)
-
-    @cached_property
     def throb(self) -> float:
         return throb_at(self.beats)
 

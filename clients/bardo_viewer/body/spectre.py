@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from bardo_viewer.body.bearing import Skin
 from bardo_viewer.body.bell import bell, paces_of, tendrils, turned
 from bardo_viewer.body.eyes import draw_eyes
 from bardo_viewer.body.figure import MOTES, Figure, Pose, figure_of, scale_of
@@ -20,7 +21,8 @@ from bardo_viewer.body.turns import Step, Turn, step_of, wrapped
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import Canvas, Rect
 from bardo_viewer.paint.colour import Colours
-from bardo_viewer.paint.layers import Marks, marks_of
+from bardo_viewer.paint.easing import within
+from bardo_viewer.paint.layers import Marks, cells_in
 
 _MOTE_TIERS = np.array([ord(glyph) for glyph in "•∙·"], np.uint32)
 
@@ -28,7 +30,8 @@ _MOTE_TIERS = np.array([ord(glyph) for glyph in "•∙·"], np.uint32)
 class _Dots(NamedTuple):
     pose: Pose
     marks: Marks
-    glyphs: NDArray[np.uint32]
+    # Within the zone.
+    cells: NDArray[np.intp]
     light: Floats
 
 
@@ -63,16 +66,17 @@ def _dots(figure: Figure, step: Step, width: int) -> _Dots:
     parts = zip(bell(figure, pose, step), tendrils(figure, pose, step), strict=True)
     x, y, light = figure.dispersed(*map(np.concatenate, parts))
     light *= 1 - 0.35 * figure.season.dimming
-    glyphs, lit = braille.scatter(x, y, light, area.width, area.height)
-    return _Dots(pose, marks_of(area, width, glyphs, lit, BODY_STEPS), glyphs, lit)
+    bits, lit = braille.gather(x, y, light, area.width, area.height)
+    cells = (bits != 0).nonzero()[0]
+    glyphs, light = braille.GLYPHS_IN_ORDER.take(bits.take(cells)), lit.take(cells)
+    marks = Marks(cells_in(area, width).take(cells), glyphs, (light * BODY_STEPS).astype(np.intp))
+    return _Dots(pose, marks, cells, light)
 
 
 @lru_cache(maxsize=2)
-def _skinned(
-    figure: Figure, step: Step, width: int, skin: Callable[[Floats, Floats, Floats], Colours]
-) -> Colours:
-    pose, _, glyphs, light = _dots(figure, step, width)
-    return skin(*pose.across_and_down(figure.area), light).compress(glyphs.ravel() != 0)
+def _skinned(figure: Figure, step: Step, width: int, skin: Skin) -> Colours:
+    pose, _, cells, light = _dots(figure, step, width)
+    return skin(*pose.across_and_down(figure.area), cells, light)
 
 
 @lru_cache(maxsize=2)
@@ -93,12 +97,12 @@ def _glow(figure: Figure, step: Step, tones: Tones) -> Colours:
     )
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=32)
 def _glow_levels(area: Rect, pose: Pose, bloom: float, strength: float) -> NDArray[np.uint8]:
     across, down = pose.across_and_down(area)
     squared = across * across + np.minimum(down, 0.85 * down) ** 2
     beyond = np.minimum(np.sqrt(squared) - 0.8, 2)
-    level = np.exp(beyond * beyond / -(0.36**2)) * np.clip(0.434 - 0.294 * down, 0, 0.7)
+    level = np.exp(beyond * beyond / -(0.36**2)) * within(0.434 - 0.294 * down, 0, 0.7)
     level += (0.3 + 0.35 * bloom) * np.exp(squared * -0.9)
     level *= _feathered(area.width, area.height)
     return np.asarray(np.minimum(level * (strength * GLOW_STEPS), GLOW_STEPS - 1), np.uint8)

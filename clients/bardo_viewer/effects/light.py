@@ -7,6 +7,7 @@ import numpy as np
 from bardo_proto.cues import MarkerKind
 from bardo_viewer.body.palette import BONE, BONE_DIM, ROSE_BRIGHT
 from bardo_viewer.body.scene import CHEST_AT_S, GUT_AT_S, Scene
+from bardo_viewer.body.turns import Turn, step_of
 from bardo_viewer.paint.canvas import URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, channels, graded, scaled
 from bardo_viewer.paint.layers import cells_in
@@ -21,9 +22,9 @@ _FLUSHES: dict[MarkerKind, int] = {
 
 
 def pulse(canvas: Canvas, scene: Scene) -> None:
-    # In five levels: each step repaints every glyph on screen.
-    if not scene.view.low_bandwidth:
-        _brighten(canvas.ink, 1 + PULSE * round(2 * scene.swell) / 2)
+    # In five levels, and on the lightest turn: each step repaints every glyph on screen.
+    if scene.bearing.pulses:
+        _brighten(canvas.ink, 1 + PULSE * round(2 * step_of(scene, Turn.WATER).swell) / 2)
 
 
 def light_the_gut(canvas: Canvas, scene: Scene) -> None:

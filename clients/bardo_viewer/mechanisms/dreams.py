@@ -72,8 +72,7 @@ def bend(scene: Scene) -> None:
     shares = coarse(asleep, 32), coarse(deep, 32), coarse(vivid, 32)
     bearing.posture["manner"] = _sleeping(scene.manner, *shares)
     bearing.lids = deep + 0.55 * weights.get("onset", 0.0) + 0.5 * weights.get("integration", 0.0)
-    if asleep > 0.5:  # no pulse passes over the screen
-        scene.override(swell=0.0)
+    bearing.pulses = asleep <= 0.5
     if asleep > 0.25:
         bearing.pupil = "◉" if asleep < 0.55 else "◎" if asleep < 0.8 else "◇"
 

@@ -59,20 +59,24 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
         return
     # A bare figure has an even corona.
     known = seen.tenor.phi_parts or dict.fromkeys(PHI_PARTS, level)
-    time = int(step_of(scene, Turn.AIR).shimmer % 700 * _STEPS_PER_S) / _STEPS_PER_S
+    time = int(step_of(scene, Turn.WATER).shimmer % 700 * _STEPS_PER_S) / _STEPS_PER_S
     shown = coarse(level, _LEVELS)
     fineness = 6 if shown >= _KINDLES_AT else 0.1
-    parts = tuple(round(known[n] * fineness) / 6 if n in known else None for n in PHI_PARTS)
+    parts = tuple([round(known[n] * fineness) / 6 if n in known else None for n in PHI_PARTS])
     ring = _ring(area, canvas.width, shown, parts, time)
     draw_behind(canvas, ring, _ASHES if scene.is_stale else _FIRE)
     if shown >= _KINDLES_AT and not scene.is_stale:
-        fires = tuple(coarse(part or 0, 2) for part in parts)
-        glow = _glow(area.width, area.height, coarse(level, 10), fires)
+        glow = _glow(area.width, area.height, coarse(level, 10), _fires(parts))
         shine(canvas, area, glow * (canvas.style[area.cells] & URGENT == 0))
     x, y = area.right - 9, area.y
     ink = mix(LABEL, BONE, 0 if scene.is_stale else round(level, 1) * 1.3)
     canvas.write(x, y, f"Φ {level:.3f}", ink, KEPT)
     canvas.hotspots.append((Rect(x, y, 7, 1), "explain phi"))
+
+
+@lru_cache(maxsize=1)
+def _fires(parts: _Parts) -> tuple[float, ...]:
+    return tuple(coarse(part or 0, 2) for part in parts)
 
 
 def _heat(level: float) -> float:

@@ -13,10 +13,11 @@ from bardo_proto.atlas.tenor import PATTERNS
 from bardo_viewer.body.keeping import Turn, coarse
 from bardo_viewer.body.noise import Floats, hashed
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.mechanisms.filigree import moment_of
+from bardo_viewer.body.turns import time_of
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
 from bardo_viewer.mechanisms.surround import edge_fade, packed, unpacked
 from bardo_viewer.paint.colour import Colours, graded, mix, ramp
+from bardo_viewer.paint.easing import within
 from bardo_viewer.paint.light import LUMINANCE_WEIGHTS
 
 _HUES, _LIGHTS, _SHEENS = 20, 10, 5
@@ -35,7 +36,7 @@ class _Pattern(NamedTuple):
 
 
 def _gradient(across: Floats, down: Floats, time: float) -> Floats:
-    return np.asarray(np.clip(0.42 * (down + 1) + 0.07 * np.sin(2 * across + 0.3 * time), 0, 0.999))
+    return within(0.42 * (down + 1) + 0.07 * np.sin(2 * across + 0.3 * time), 0, 0.999)
 
 
 def _passing_clouds(across: Floats, down: Floats, time: float) -> Floats:
@@ -105,14 +106,19 @@ class _Grid(NamedTuple):
         return cls(len(across), left, right, len(down), top, bottom)
 
 
+@lru_cache(maxsize=32)
+def _spaced(first: float, last: float, count: int) -> Floats:
+    return np.linspace(first, last, count, dtype=np.float32)
+
+
 @lru_cache(maxsize=6)
 def _places(grid: _Grid) -> tuple[Floats, Floats, Floats]:
     """Across, down, and how much of the mantle is there. The face stays hollow."""
-    across = np.linspace(grid.left, grid.right, grid.columns, dtype=np.float32)
-    down = np.linspace(grid.top, grid.bottom, grid.rows, dtype=np.float32)[:, None]
+    across = _spaced(grid.left, grid.right, grid.columns)
+    down = _spaced(grid.top, grid.bottom, grid.rows)[:, None]
     reach = across * across + down * down
-    mantle = np.minimum((1.2 - reach) * 3, 0.42 + reach) * np.clip((0.95 - down) * 4, 0, 1)
-    return across, down, np.clip(mantle * edge_fade(grid.columns, grid.rows), 0, 0.99) * _SHEENS
+    mantle = np.minimum((1.2 - reach) * 3, 0.42 + reach) * within((0.95 - down) * 4, 0, 1)
+    return across, down, within(mantle * edge_fade(grid.columns, grid.rows), 0, 0.99) * _SHEENS
 
 
 class _Dress(NamedTuple):
@@ -128,14 +134,14 @@ class _Dress(NamedTuple):
 def bend(scene: Scene) -> None:
     if (seen := scene.snapshot) is None:
         return
-    shares = {name: round(seen.tenor.skin.get(name, 0.0), 1) for name in PATTERNS}
-    worn = {name: share for name, share in shares.items() if share > 0}
+    skin = seen.tenor.skin
+    worn = {name: share for name in PATTERNS if name in skin and (share := round(skin[name], 1))}
     if sum(worn.values()) < 0.95:
         worn["plain"] = 1 - sum(worn.values())
     # On the log's own clock, which arousal cannot hurry past three flashes a second.
     rate = max(_SKINS[name].steps_per_s for name in worn)
     # It changes as the dots do, so that they are coloured once for both.
-    then = moment_of(scene, Turn.BODY).time or 0.0
+    then = time_of(scene, Turn.BODY)
     time = int(then % 10_000 * rate + _OFF_THE_BEAT) / rate * scene.moves
     dress, own = _Dress(tuple(worn.items()), round(seen.tenor.fading, 1), time), scene.tones.accent
     pulse = round(0.85 + 0.15 * math.cos(4 * time), 1) if "danger" in worn else 1.0
@@ -152,9 +158,11 @@ class _Skin:
     own: int
     pulse: float
 
-    def __call__(self, across: Floats, down: Floats, light: Floats) -> Colours:
+    def __call__(
+        self, across: Floats, down: Floats, cells: NDArray[np.intp], light: Floats
+    ) -> Colours:
         level = np.minimum(light * (_LIGHTS * self.pulse), _LIGHTS - 1).astype(np.intp)
-        level += _hues(self.dress, _Grid.of(across, down))
+        level += _hues(self.dress, _Grid.of(across, down)).take(cells)
         return np.asarray(_tables(self.own, self.dress.fading, self.dress.names)[0].take(level))
 
 

@@ -11,7 +11,11 @@ from bardo_viewer.body.manner import Manner
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.paint.canvas import SPACE, Canvas, Rect
 from bardo_viewer.paint.colour import Colours
+from bardo_viewer.paint.easing import within
 from bardo_viewer.paint.layers import Marks
+
+_SHIFTS = np.array([16, 8, 0], np.uint32)
+_PLACES = np.uint32(1) << _SHIFTS
 
 
 class Circle(NamedTuple):
@@ -29,7 +33,12 @@ def circle_in(area: Rect) -> Circle:
 
 
 def toward(manner: Manner, share: float, **wanted: float) -> Manner:
-    own, share = manner._asdict(), coarse(share, 32)
+    return _toward(manner, coarse(share, 32), **wanted)
+
+
+@lru_cache(maxsize=8)
+def _toward(manner: Manner, share: float, **wanted: float) -> Manner:
+    own = manner._asdict()
     return manner._replace(**{n: own[n] + (value - own[n]) * share for n, value in wanted.items()})
 
 
@@ -51,9 +60,9 @@ def stamp_behind(canvas: Canvas, area: Rect, glyphs: NDArray[np.uint32], ink: Co
 def draw_behind(canvas: Canvas, marks: Marks, inks: Colours) -> None:
     taken = canvas.glyph.take(marks.cells) ^ SPACE | canvas.style.take(marks.cells)
     free = (taken == 0).nonzero()[0]
-    Marks(marks.cells.take(free), marks.glyphs.take(free), marks.levels.take(free)).draw(
-        canvas, inks
-    )
+    cells = marks.cells.take(free)
+    canvas.glyph.ravel()[cells] = marks.glyphs.take(free)
+    canvas.ink.ravel()[cells] = inks.take(marks.levels.take(free), mode="clip")
 
 
 def shine(canvas: Canvas, area: Rect, light: Colours) -> None:
@@ -63,9 +72,8 @@ def shine(canvas: Canvas, area: Rect, light: Colours) -> None:
 
 def packed(parts: Floats) -> Colours:
     """From red, green and blue along the last axis."""
-    whole = np.clip(parts + 0.5, 0, 255).astype(np.uint32)
-    return np.asarray(whole[..., 0] << 16 | whole[..., 1] << 8 | whole[..., 2])
+    return within(parts + 0.5, 0, 255).astype(np.uint32) @ _PLACES
 
 
 def unpacked(colours: Colours) -> Floats:
-    return (colours[..., None] >> np.array([16, 8, 0], np.uint32) & 255).astype(np.float32)
+    return (colours[..., None] >> _SHIFTS & 255).astype(np.float32)

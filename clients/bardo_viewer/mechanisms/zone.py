@@ -7,19 +7,19 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from bardo_proto.noise import seed_of, unit_noise
 from bardo_viewer.body.keeping import Turn, coarse
+from bardo_viewer.body.layout import Zones
 from bardo_viewer.body.limbs import is_stirred
-from bardo_viewer.body.noise import Floats, lots
+from bardo_viewer.body.noise import Floats, lot, lots
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.mechanisms.filigree import moment_of
+from bardo_viewer.body.turns import time_of
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
 from bardo_viewer.mechanisms.surround import draw_behind, toward
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import KEPT, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, pick, ramp
-from bardo_viewer.paint.easing import smooth
+from bardo_viewer.paint.easing import smooth, within
 from bardo_viewer.paint.layers import Marks, marks_of
 
 _TURNS_S = 2.0
@@ -28,6 +28,8 @@ _SPELL_S, _MOVES_EVERY_S, _PROBES_EVERY_S = 1.4, 5.0, 4.0
 # What a spell does to the particles' clock: on, frozen, on, and backward.
 _PACES = (1.0, 0.0, 0.4, -1.0)
 _TELEPORTED = 0.14
+_ALONG = np.linspace(0, 1, 160, dtype=np.float32)
+_COSINE, _SINE = np.cos(math.tau * _ALONG), np.sin(math.tau * _ALONG)
 _STEPS_PER_S, _STEPS = 6, 48
 _MOSS = ramp([0x000000, 0x06120C, 0x102418], 6)
 _WATER = ramp([0x14241C, 0x4C7C60, 0xD8E8D0], 10)
@@ -40,28 +42,29 @@ def _depth(scene: Scene) -> float:
     return smooth(min(scene.time - zone.since, left_s), 0, _TURNS_S)
 
 
-def _lot(scene: Scene, purpose: str, every_s: float) -> float:
-    return unit_noise(seed_of(scene.golem + purpose), int(scene.time / every_s) * scene.moves)
+@lru_cache(maxsize=1)
+def _rearranged(zones: Zones, golem: str, spell: int) -> Zones:
+    return zones._replace(
+        chest=_askew(zones.chest, lot(golem + "chest", spell), 0),
+        history=_askew(zones.history, lot(golem + "history", spell), 2),
+    )
 
 
-def _askew(area: Rect, lot: float, rows: int) -> Rect:
+def _askew(area: Rect, luck: float, rows: int) -> Rect:
     """Within its own place, so that it covers nothing."""
     if area.width < 24 or area.height <= 2 * rows:
         return area
-    right, lower = int(lot * 4), int(lot * 64) % (rows + 1)
+    right, lower = int(luck * 4), int(luck * 64) % (rows + 1)
     return Rect(area.x + right, area.y + lower, area.width - 3, area.height - rows)
 
 
 def bend(scene: Scene) -> None:
     depth, zones, bearing = _depth(scene), scene.zones, scene.bearing
     if depth > 0.5:
-        moved = {
-            name: _askew(getattr(zones, name), _lot(scene, name, _MOVES_EVERY_S), rows)
-            for name, rows in (("chest", 0), ("history", 2))
-        }
-        scene.override(zones=zones._replace(chest=moved["chest"], history=moved["history"]))
+        spell = int(scene.time / _MOVES_EVERY_S) * scene.moves
+        scene.override(zones=_rearranged(zones, scene.golem, spell))
     # It makes itself small, edges forward, and starts back.
-    edging = (moment_of(scene, Turn.BODY).time or 0.0) % _PROBES_EVERY_S / _PROBES_EVERY_S
+    edging = time_of(scene, Turn.BODY) % _PROBES_EVERY_S / _PROBES_EVERY_S
     nerve = smooth(edging, 0.25, 0.85) - smooth(edging, 0.88, 1)
     nerve = coarse(nerve, 8)
     wary = {"size": 0.74 + 0.08 * nerve, "sink": 0.55 - 0.4 * nerve, "spread": 0.3 + 0.5 * nerve}
@@ -77,7 +80,7 @@ def bend(scene: Scene) -> None:
 def _warped(golem: str, time: float) -> float:
     """It snaps back to the true time as each spell ends."""
     spells, elapsed_s = divmod(time, _SPELL_S)
-    pace = _PACES[int(unit_noise(seed_of(golem + "pace"), int(spells)) * len(_PACES))]
+    pace = _PACES[int(lot(golem + "pace", int(spells)) * len(_PACES))]
     return spells * _SPELL_S + pace * elapsed_s
 
 
@@ -100,8 +103,8 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     area, depth = scene.zones.spectre, _depth(scene)
     if scene.view.place != "hearth" or area.height < 8 or not scene.moves:
         return
-    throw, age = divmod((moment_of(scene, Turn.WATER).time or 0.0) / _PROBES_EVERY_S, 1)
-    aim = unit_noise(seed_of(scene.golem + "aim"), int(throw))
+    throw, age = divmod(time_of(scene, Turn.WATER) / _PROBES_EVERY_S, 1)
+    aim = lot(scene.golem + "aim", int(throw))
     probe = _probe(area, canvas.width, 1 if throw % 2 else -1, aim, age, coarse(depth, 16))
     draw_behind(canvas, probe, _WATER)
 
@@ -109,17 +112,16 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
 @lru_cache(maxsize=1)
 def _probe(area: Rect, width: int, side: int, aim: float, age: float, depth: float) -> Marks:
     to_x, to_y = area.width * (1 + side * (0.5 + 0.2 * aim)), area.height * (3.1 + 0.4 * aim)
-    along = np.linspace(0, 1, 160, dtype=np.float32)
     if age < 0.3:
-        flown = np.maximum(age / 0.3 - 0.4 * along, 0)
-        x = area.width + (to_x - area.width) * flown**0.7 + 2 * along * np.sin(12 * along)
+        flown = np.maximum(age / 0.3 - 0.4 * _ALONG, 0)
+        x = area.width + (to_x - area.width) * flown**0.7 + 2 * _ALONG * np.sin(12 * _ALONG)
         y = area.height * 2 + (to_y - area.height * 2) * (3.2 * flown - 2.2) * flown
-        light = 1 - along
+        light = 1 - _ALONG
     else:
         spread = (age - 0.3) / 0.7 - np.array([[0], [0.16], [0.32]], np.float32)
         reach = np.maximum(spread, 0) ** 0.7 * area.width * 0.42
-        x, y = to_x + reach * np.cos(math.tau * along), to_y + reach * np.sin(math.tau * along) / 3
-        light = (spread > 0) * (1 - age) * 1.3 * (1 - spread) + 0 * along
+        x, y = to_x + reach * _COSINE, to_y + reach * _SINE / 3
+        light = (spread > 0) * (1 - age) * 1.3 * (1 - spread) + 0 * _ALONG
     glyphs, lit = braille.scatter(x.ravel(), y.ravel(), light.ravel(), area.width, area.height)
     return marks_of(area, width, glyphs, lit * depth, len(_WATER))
 
@@ -144,8 +146,8 @@ def _swim(
     sway = np.sin(y * 0.42 + turn) + 0.6 * np.sin(y * 0.17 + x * 0.05 - 2 * turn)
     heave = np.sin(x * 0.11 - turn) + 0.6 * np.sin(x * 0.047 + y * 0.3 + turn)
     aside = np.abs(x / width - 0.5) > 0.5 - 7 / width
-    from_x = np.clip(np.rint(x + aside * sway * nearness * (1.5 * depth)), 0, width - 1)
-    from_y = np.clip(np.rint(y + ~aside * heave * nearness * (0.62 * depth)), 0, height - 1)
+    from_x = within(np.rint(x + aside * sway * nearness * (1.5 * depth)), 0, width - 1)
+    from_y = within(np.rint(y + ~aside * heave * nearness * (0.62 * depth)), 0, height - 1)
     sources = (from_y * width + from_x).astype(np.intp)
     moved = sources != cells
     moss = pick(_MOSS, nearness * depth * (0.62 + 0.17 * (sway + heave)))

@@ -1,5 +1,13 @@
 """Soft starts and stops for what is drawn."""
 
+import numpy as np
+from numpy.typing import NDArray
+
+
+def within(values: NDArray[np.floating], least: float, most: float) -> NDArray[np.floating]:
+    """As `np.clip`, whose wrappers cost more than its work."""
+    return np.asarray(np.minimum(np.maximum(values, least), most))
+
 
 def smooth(value: float, start: float = 0.0, end: float = 1.0) -> float:
     """How far a value has come from one to the other, eased."""

@@ -78,6 +78,6 @@ def marks_of(
     return Marks(cells_in(area, width).take(drawn), glyphs.take(drawn), levels)
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=16)
 def cells_in(area: Rect, width: int) -> NDArray[np.intp]:
     return np.arange(area.y, area.bottom)[:, None] * width + np.arange(area.x, area.right)

@@ -1,6 +1,6 @@
 """The escape codes that take up a pen: looks, paper and ink."""
 
-from typing import get_args
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,55 +8,57 @@ from numpy.typing import NDArray
 from bardo_viewer.paint.canvas import LOOKS
 from bardo_viewer.paint.depth import FAINT, Depth
 
-# A change of pen is one number: its new ink, paper and looks, each one too great, or else 0.
-_COLOUR_BITS = 25
-_COLOUR_MASK = (1 << _COLOUR_BITS) - 1
-_PLACES = np.array([1, 1 << _COLOUR_BITS, 1 << 2 * _COLOUR_BITS], np.int64)
+_Words = NDArray[np.uint32]
+
+
+def _slots(texts: Iterable[str], slots: int) -> _Words:
+    table = np.array([text.encode() for text in texts], f"S{4 * slots}").view(np.uint32)
+    return table.reshape(-1, slots)
+
+
+def _looks_code(looks: int) -> str:
+    return "".join(f";{code}" for bit, code in enumerate((1, 3, 4, 7, 2)) if looks >> bit & 1)
+
+
+# Faint takes the bit after the looks. It never comes with bold, so the longest code still fits.
 _FAINT_LOOK = LOOKS + 1
-_LOOK_NUMBERS = (1, 3, 4, 7, 2)
-_MOST_KEPT = 4096
+_LOOKS = _slots((f"\x1b[0{_looks_code(looks)}m" for looks in range(2 * _FAINT_LOOK)), 3)
+_OPENINGS = _slots(["\x1b[38;2;", "\x1b[48;2;"], 2)
+_THEN_MORE, _THEN_END = (_slots((f"{n}{end}" for n in range(256)), 1).ravel() for end in ";m")
+# The codes that set ink, and those that set paper, by a palette entry's number.
+_NUMBERED = {
+    "256": [_slots((f"\x1b[{base};5;{n}m" for n in range(256)), 5) for base in (38, 48)],
+    "16": [
+        _slots((f"\x1b[{base + n % 8 + n // 8 * 60}m" for n in range(16)), 5) for base in (30, 40)
+    ],
+}
+_END = b"\n"
 
 
-class _Codes(dict[int, bytes]):
-    """Frames use the same few hundred again and again."""
-
-    def __init__(self, depth: Depth) -> None:
-        self._depth = depth
-
-    def __missing__(self, change: int) -> bytes:
-        if len(self) >= _MOST_KEPT:
-            self.clear()
-        code = b""
-        if looks := change >> 2 * _COLOUR_BITS:
-            taken = (b";%d" % n for bit, n in enumerate(_LOOK_NUMBERS) if looks - 1 >> bit & 1)
-            code = b"\x1b[0%bm" % b"".join(taken)
-        if ink := change & _COLOUR_MASK:
-            code += self._colour(30, ink - 1)
-        if paper := change >> _COLOUR_BITS & _COLOUR_MASK:
-            code += self._colour(40, paper - 1)
-        self[change] = code
-        return code
-
-    def _colour(self, base: int, colour: int) -> bytes:
-        if self._depth == "truecolor":
-            return b"\x1b[%d;2;%d;%d;%dm" % (base + 8, *colour.to_bytes(3))
-        if self._depth == "256":
-            return b"\x1b[%d;5;%dm" % (base + 8, colour)
-        return b"\x1b[%dm" % (base + colour % 8 + colour // 8 * 60)
-
-
-_CODES = {depth: _Codes(depth) for depth in get_args(Depth)}
-
-
-def pen_codes(pens: NDArray[np.uint32], depth: Depth) -> tuple[bytes, ...]:
+def pen_codes(pens: _Words, depth: Depth) -> tuple[bytes, ...]:
     """What takes up each after the one before. Ink is one too great, or 0 if none is needed."""
+    ink, paper, style = pens[0], pens[1], pens[2]
+    codes, looks = np.zeros((len(ink), 14), np.uint32), style & LOOKS
     if depth == "none":
-        pens[:2], pens[2] = 0, pens[2] & LOOKS | (pens[2] & FAINT != 0) * _FAINT_LOOK
-    else:
-        pens[2] &= LOOKS
-        if depth != "truecolor":  # a palette entry's number is in its top byte
-            pens[0], pens[1] = (((pens[0] - 1) >> 24) + 1) * (pens[0] != 0), pens[1] >> 24
-    pens[2 if depth == "none" else 1 :] += 1
-    is_new = pens[:, 1:] != pens[:, :-1]
-    pens[:, 1:] *= is_new | is_new[2]  # new looks reset the colours
-    return tuple(map(_CODES[depth].__getitem__, (_PLACES @ pens).tolist()))
+        looks[style & FAINT != 0] |= _FAINT_LOOK
+    restyled = np.ones(len(ink), np.bool_)
+    restyled[1:] = looks[1:] != looks[:-1]
+    at = restyled.nonzero()[0]
+    codes[at, :3], codes[:, -1] = _LOOKS.take(looks.take(at), axis=0), ord(_END)
+    if depth != "none":
+        for slots, plane, as_paper in ((slice(3, 8), ink, 0), (slice(8, 13), paper + 1, 1)):
+            needed = restyled.copy()  # new looks reset the colours
+            needed[1:] |= plane[1:] != plane[:-1]
+            rows = (plane * needed).nonzero()[0]
+            codes[rows, slots] = _colours(plane.take(rows) - 1, as_paper, depth)
+    return tuple(codes.tobytes().translate(None, b"\0").split(_END)[:-1])
+
+
+def _colours(colours: _Words, as_paper: int, depth: Depth) -> _Words:
+    parts = colours.view(np.uint8).reshape(-1, 4)
+    if depth != "truecolor":
+        return np.asarray(_NUMBERED[depth][as_paper].take(parts[:, 3], axis=0))
+    codes = np.empty((5, len(colours)), np.uint32)
+    codes[:2] = _OPENINGS[as_paper, :, None]
+    codes[2:4], codes[4] = _THEN_MORE.take(parts.T[2:0:-1]), _THEN_END.take(parts[:, 0])
+    return codes.T

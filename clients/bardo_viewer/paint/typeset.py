@@ -65,6 +65,8 @@ def width_of(text: str) -> int:
 @lru_cache(maxsize=256)
 def wrap(text: str, width: int) -> tuple[str, ...]:
     """Lines that break between words where they can."""
+    if width > 0 and _PLAIN.fullmatch(text):
+        return _wrap_plain(text, width)
     lines: list[str] = []
     line: list[tuple[str, int]] = []
     used = 0
@@ -80,6 +82,16 @@ def wrap(text: str, width: int) -> tuple[str, ...]:
             used += size
     if line:
         lines.append("".join(char for char, _ in line).rstrip())
+    return tuple(lines)
+
+
+def _wrap_plain(text: str, width: int) -> tuple[str, ...]:
+    lines = []
+    while text := text.lstrip(" "):
+        cut = text.rfind(" ", 0, width + 1) if len(text) > width else -1
+        cut = width if cut < 0 else cut
+        lines.append(text[:cut].rstrip())
+        text = text[cut:]
     return tuple(lines)
 
 
