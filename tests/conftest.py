@@ -25,7 +25,7 @@ ROOT = Path(__file__).resolve().parents[1]
 
 
 def pytest_configure(config):
-    gc.set_threshold(50_000)  # at 700, collecting is a large part of what a worker does
+    gc.set_threshold(50_000)  # at 700, collecting takes a twentieth of a worker's time
     if not hasattr(config, "workerinput"):  # once, before any worker starts
         # Under PYTHONDONTWRITEBYTECODE, every child process would compile these again.
         for folder in ("proto", "services", "clients", "benchmarks"):

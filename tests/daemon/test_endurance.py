@@ -24,6 +24,7 @@ from bardo_viewer.history import KEPT
 from bardo_viewer.link import Link
 from bardo_viewer.stage import Stage
 from benchmarks import faults, kills, soak
+from tests.support.forked import ForkedBardo
 from tests.support.ledger import varied_event
 from tests.support.logs import START, Life, decision, jsonl, mood
 from tests.support.processes import eventually
@@ -31,11 +32,13 @@ from tests.support.processes import eventually
 QUIET = structlog.wrap_logger(structlog.ReturnLogger())
 
 
-def test_after_faults_of_every_kind_viewer_daemon_and_log_agree():
+def test_after_faults_of_every_kind_viewer_daemon_and_log_agree(monkeypatch):
+    monkeypatch.setattr(faults, "Bardo", ForkedBardo)
     assert len([kind for kind, count in faults.simulate(1, blows=5).items() if count]) == 7
 
 
-def test_kills_under_load_lose_and_repeat_nothing():
+def test_kills_under_load_lose_and_repeat_nothing(monkeypatch):
+    monkeypatch.setattr(kills, "Bardo", ForkedBardo)
     assert kills.survive(cycles=3, seed=1) > 0
 
 

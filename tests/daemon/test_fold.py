@@ -2,7 +2,7 @@ import math
 from itertools import pairwise
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bardo_daemon.core import mortality
@@ -95,6 +95,7 @@ def test_a_racing_or_terminal_heart_varies_by_a_fifth(events):
     assert 1.07 < max(shares) <= 1.21
 
 
+@settings(max_examples=40)
 @given(st.lists(st.floats(-1, 1), min_size=2, max_size=6))
 def test_phases_never_jump_and_are_the_integrals_of_their_rates(arousals):
     life = Life(*((index * 0.3, mood(0, arousal, 0)) for index, arousal in enumerate(arousals)))

@@ -67,11 +67,7 @@ def test_an_interrupted_job_leaves_the_old_file(bardo, life, tmp_path, ending):
     film = tmp_path / "out" / "film.cast"
     film.parent.mkdir()
     film.write_bytes(b"old")
-    job = bardo.start(
-        *("export", life, "-o", film, "--idle-limit", "off", "--any-length"),
-        # A shell starts its background jobs deaf to Ctrl-C.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
+    job = bardo.start("export", life, "-o", film, "--idle-limit", "off", "--any-length")
     eventually(lambda: any(path.stat().st_size > 3 for path in film.parent.iterdir()))
     job.send_signal(ending)
     assert job.wait() == 128 + ending

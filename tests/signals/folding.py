@@ -55,6 +55,11 @@ def found(state, signal, later_s=0):
     return finding
 
 
+def without_trail(state, signal):
+    """A trail derives the signal again for each of its points."""
+    return _result(state, signal, Wanted(detail=True)).findings[signal]
+
+
 def page(state, link):
     parts = tuple(link.split("/"))
     return _result(state, parts[0], Wanted(), page=parts).page

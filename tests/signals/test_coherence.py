@@ -10,7 +10,7 @@ from bardo_daemon.core.rules import SENSORS
 from bardo_daemon.signals.coherence_cuts import cuts_of
 from bardo_proto.events import registry
 from bardo_proto.pages import Matrix
-from tests.signals.folding import folded, found, page, rust, walk
+from tests.signals.folding import folded, found, page, rust, walk, without_trail
 from tests.support.logs import clocks, mood
 
 SEVEN = ["Oracle", "Daimon", "Mortality", "Dreams", "Grimoire", "Safety", "Coordination"]
@@ -117,7 +117,7 @@ TIME = np.linspace(0, 1, 80)[:, None]
 def test_a_shared_trend_is_not_coupling(trend, noise):
     table = 0.8 * trend + noise * levels(0)
     assert np.corrcoef(table.T).min() > 0.98
-    assert coherence(table).value < 0.15
+    assert without_trail(folded(timed(table)), "coherence").value < 0.15
 
 
 def test_nor_are_random_walks_or_a_shared_schedule():
@@ -159,7 +159,7 @@ def test_every_type_of_the_counted_subsystems_is_heard():
 )
 def test_a_tick_is_one_sample_however_it_is_marked(spell, gap_s):
     series = coherence(levels(0.9, ticks=41), spell, gap_s).detail["series"]
-    plain = coherence(levels(0.9, ticks=41)).detail["series"]
+    plain = without_trail(folded(timed(levels(0.9, ticks=41))), "coherence").detail["series"]
     assert len(series) >= 4
     assert all(changes == pytest.approx(plain[name]) for name, changes in series.items())
 

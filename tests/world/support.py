@@ -79,3 +79,15 @@ class Many:
 
     def explain(self, link, at, golem="sim"):
         return expect(wire.Explanation, self.desk.ask(wire.Explain(golem, link, EPOCH + at)))
+
+
+def world_of(scenario, golems=None):
+    """One log for every test that asks, so it cannot be written to."""
+    return _world_of(scenario, golems)
+
+
+@functools.cache
+def _world_of(scenario, golems):
+    many = Many(simulated(scenario, golems=golems))
+    many.database.execute("PRAGMA query_only = ON")
+    return many

@@ -12,7 +12,7 @@ from bardo_daemon.world.answers import PANELS
 from bardo_proto import wire
 from bardo_sim.market import EPOCH
 from tests.support.logs import mood
-from tests.world.support import Many, born, died, nodes, simulated, sync
+from tests.world.support import Many, born, died, nodes, simulated, sync, world_of
 
 LIVES = simulated("capgras", golems=14)
 
@@ -54,7 +54,7 @@ def test_a_transaction_that_fails_leaves_no_trace(rows):
         many.append([(LIVES[999][0], "ghost", born())] * rows)
         raise sqlite3.OperationalError
     many.add(LIVES[1000:])
-    assert seen(many, 19) == seen(Many(LIVES), 19)
+    assert seen(many, 19) == seen(world_of("capgras", 14), 19)
 
 
 @pytest.mark.parametrize("cheap_bytes", [0, 10**9])

@@ -9,7 +9,7 @@ from bardo_daemon.world.motion.layout import Graph, lay_out
 from bardo_daemon.world.motion.physarum import Mesh, grow
 from bardo_daemon.world.state import Bird, Bout
 from bardo_proto.atlas.world import TUBE
-from tests.world.support import Many, born, nodes, simulated, sync
+from tests.world.support import Many, born, nodes, sync, world_of
 
 
 def test_physarum_keeps_the_short_route_of_a_maze_and_prunes_the_long_one():
@@ -62,7 +62,7 @@ def test_links_draw_golems_together():
 
 
 def test_the_map_holds_still_as_golems_come_and_go():
-    many = Many(simulated("bleaching"))
+    many = world_of("bleaching")
     before, after = (nodes(many.panel("world", at)) for at in (11.9, 12.1))
     _, old, new = np.intersect1d(before["id"], after["id"], return_indices=True)
     assert {*before["id"]} != {*nodes(many.panel("world", 19))["id"]}

@@ -1,6 +1,5 @@
 """The World screen, as it is drawn."""
 
-import functools
 import re
 from types import SimpleNamespace
 
@@ -19,7 +18,7 @@ from bardo_viewer.preferences import Preferences
 from bardo_viewer.questions import Questions
 from bardo_viewer.stage import Stage
 from tests.support.frames import fetch_panels
-from tests.world.support import Many, born, died, sees, simulated, sync
+from tests.world.support import Many, born, died, sees, sync, world_of
 
 
 class Watcher:
@@ -41,11 +40,6 @@ class Watcher:
 
     def dots(self):
         return int((self.sea[0] >> 8 == 0x28).sum())
-
-
-@functools.cache
-def scenario(name):
-    return Many(simulated(name))
 
 
 def few(*more, names=("sim", "ada", "bo", "cy", "di", "ed")):
@@ -121,7 +115,7 @@ def test_a_quorum_is_an_event_and_then_gives_the_heatmap_back(agreeing):
 
 
 def test_physarum_thins_its_mesh_and_is_never_empty():
-    early, late = (Watcher(scenario("physarum"), at, "physarum") for at in (0.2, 19))
+    early, late = (Watcher(world_of("physarum"), at, "physarum") for at in (0.2, 19))
     left = [int(re.search(r"(\d+) of \d+ tubes", one.text)[1]) for one in (early, late)]
     assert left[0] > left[1] > 0
     assert late.dots() != early.dots() > 100
@@ -133,7 +127,7 @@ def test_physarum_thins_its_mesh_and_is_never_empty():
 
 
 def test_the_flock_leaves_the_map_and_settles_again():
-    before, during, later, after = (Watcher(scenario("murmuration"), at) for at in (1, 9, 11, 19.5))
+    before, during, later, after = (Watcher(world_of("murmuration"), at) for at in (1, 9, 11, 19.5))
     assert len(during.where("▸▾◂▴")) > 20
     assert during.where("▸▾◂▴").tolist() != later.where("▸▾◂▴").tolist()
     assert len(before.where("▸▾◂▴")) == len(after.where("▸▾◂▴")) == 0
@@ -171,7 +165,7 @@ def test_a_plague_drains_the_colour():
 
 
 def test_minus_goes_out_through_four_levels_and_plus_comes_back():
-    many = scenario("scale-shift")
+    many = world_of("scale-shift")
     texts = [Watcher(many, 15, "scale-shift", "-" * n).text for n in range(5)]
     signs = "- zooms out   golem ●○○○", "clade ○●○○", "by vitality", "Lethe", "Lethe"
     assert all(sign in text for sign, text in zip(signs, texts, strict=True))

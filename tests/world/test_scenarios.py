@@ -6,11 +6,11 @@ from bardo_daemon.world.answers import SUBJECTS
 from bardo_proto.atlas.world import PULSE, SPAN, TRAFFIC
 from bardo_sim.ecosystem_run import Ecology
 from bardo_sim.market import EPOCH
-from tests.world.support import Many, nodes, simulated
+from tests.world.support import Many, nodes, simulated, world_of
 
 
 def test_a_quorum_gathers_within_seconds():
-    many = Many(simulated("quorum"))
+    many = world_of("quorum")
     formed = [sum(bool(q.formed) for q in many.panel("world", at).quorums) for at in (1, 9)]
     assert formed == [0, 1]
 
@@ -27,7 +27,7 @@ def test_all_five_lights_are_seen():
 
 
 def test_a_plague_bleaches_the_reef():
-    reef = Many(simulated("bleaching")).panel("world", 5).reef
+    reef = world_of("bleaching").panel("world", 5).reef
     assert 0.3 < reef.bleach < reef.stress
 
 
@@ -40,7 +40,7 @@ def test_arms_that_are_cut_off_carry_on():
 
 
 def test_a_successor_comes_within_seconds_and_everything_has_an_account():
-    many = Many(simulated("capgras", golems=14))
+    many = world_of("capgras", 14)
     found = many.panel("clade", 8).succession
     assert found.capgras and found.time > EPOCH
     absent = [name for name in SUBJECTS if many.explain(name, 8).provenance == "absent"]

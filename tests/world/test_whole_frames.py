@@ -12,7 +12,7 @@ from bardo_viewer.stage import Stage
 from tests.sharing.support import clipped
 from tests.support.frames import fetch_panels, viewer_caches
 from tests.support.logs import START, decision, marker
-from tests.world.support import Many, born, died, insight, sees, simulated, sync
+from tests.world.support import Many, born, died, insight, sees, sync, world_of
 
 SIZE = 120, 40
 
@@ -46,7 +46,7 @@ def played(many, place, start, seconds=0, fps=4, level="4"):
     ],
 )
 def test_a_frame_is_the_same_played_sought_and_after_a_restart(scenario, golems, place, second):
-    many = Many(simulated(scenario, golems=golems))
+    many = world_of(scenario, golems)
     first, *_, reached = (part for part, _ in played(many, place, second - 2, 2))
     assert (first != reached).any()
     next(played(many, place, 19.5))
