@@ -104,7 +104,7 @@ class Clerk:
         default_golem = golem_name(batch.golem or wire.DEFAULT_GOLEM)
         # Only an event that was passed on can be ahead of the clock that sent it.
         most_ahead_s = _MAX_AHEAD_S if batch.relayed else 1.0
-        events, passage, latest = batch.events[start:stop], Passage("", now, [], [], []), 0.0
+        events, passage = batch.events[start:stop], Passage("", 0.0)
         # A resent event is decoded too: the lost acknowledgement may have held its refusal.
         meanings = [_read(raw) for _, raw in events]
         for number, (handed_at, raw), decoded in zip(count(batch.first + start), events, meanings):
@@ -123,10 +123,10 @@ class Clerk:
             ):
                 if passage.times:
                     yield passage
-                latest = head.time if (head := heads.get(golem)) else 0.0
+                head = heads.get(golem)
                 if head is None and len(heads) >= self.max_golems:
                     decoded, golem = _NO_ROOM.format(golem, self.max_golems), ""
-                passage = Passage(golem, now, [], [], [])
+                passage = Passage(golem, head.time if head else 0.0)
             if isinstance(decoded, str):
                 refused.append((number, safe_text(decoded, 300)))
                 source.refused += is_new
@@ -140,7 +140,8 @@ class Clerk:
                 handed_at = posting.time
             elif not 0.0 <= handed_at <= now:
                 handed_at = min(max(handed_at, 0.0), now)
-            if (own := decoded.time) is not None:
+            own, latest = decoded.time, passage.latest
+            if own is not None:
                 own = own + shift if own > -shift else 0.0
                 if own > handed_at + most_ahead_s:
                     own = None
@@ -151,11 +152,7 @@ class Clerk:
                 clocks.skews[golem] = min(posting.skew, now - handed_at)
             else:
                 time = clocks.place(golem, batch.run, own, handed_at, latest)
-            if time > latest:
-                latest = time
-            passage.times.append(latest)
-            passage.meanings.append(decoded)
-            passage.raws.append(raw)
+            passage.add(time, now, decoded, raw)
         if passage.times:
             yield passage
 

@@ -15,16 +15,23 @@ Witness = Callable[[GolemState, bytes], None]
 
 
 class Passage(Struct, gc=False):
-    """One Golem's rows that arrived together, and take consecutive positions.
-
-    There is at least one, and their times never go back, nor before the Golem's latest.
-    """
+    """One Golem's rows from one source, which take consecutive positions."""
 
     golem: str
-    arrival: float
-    times: list[float]
-    meanings: list[Decoded | None]
-    raws: list[bytes]
+    # The time of its last row, and at first of the Golem's. No row is placed before it.
+    latest: float
+    times: list[float] = []
+    arrivals: list[float] = []
+    meanings: list[Decoded | None] = []
+    raws: list[bytes] = []
+
+    def add(self, time: float, arrival: float, decoded: Decoded | None, raw: bytes) -> None:
+        if time > self.latest:
+            self.latest = time
+        self.times.append(self.latest)
+        self.arrivals.append(arrival)
+        self.meanings.append(decoded)
+        self.raws.append(raw)
 
     def rows_from(self, position: int) -> Iterator[Foldable]:
         return zip(count(position), self.times, self.meanings, self.raws)

@@ -24,7 +24,7 @@ from bardo_proto.events import Decoded
 from bardo_proto.wire import BaseState, Bookmark, Item, Row, SourceKind
 
 MAX_COUNT = 2**62
-_ROWS_PER_INSERT = 1000
+_ROWS_PER_INSERT, _ROWS_HELD = 1000, 64
 # Enough that a disk which takes it has room for more than one small commit.
 _PROBE_BYTES = 64 << 10
 _counts_of = attrgetter("id", "watermark", "refused", "dropped", "late", "missing", "cursor")
@@ -51,6 +51,15 @@ class Announcement(NamedTuple):
     cue: Cue
 
 
+@dataclass(slots=True)
+class _Held:
+    """Rows that were appended one by one, and wait to be entered together."""
+
+    source: Source
+    passage: Passage
+    first: int
+
+
 class Recorder:
     def __init__(self, log: Log) -> None:
         if not log.has_current_cache():
@@ -60,6 +69,7 @@ class Recorder:
         self.position = self.archive.position
         self._log, self._database = log, log.database
         self._rows: list[StoredRow] = []
+        self._held: _Held | None = None
         self._sources: dict[tuple[SourceKind, str], Source] = {}
         self._delays: dict[str, float] = {}
         self._undo = Undo(self.archive.heads)
@@ -75,6 +85,7 @@ class Recorder:
                 self._database.execute("BEGIN IMMEDIATE")
                 self._chronicler.begin()
                 yield
+                self._enter_held()
                 self._insert_rows()
                 self._indexer.flush()
                 self._database.executemany(
@@ -92,6 +103,7 @@ class Recorder:
         else:
             self._undo.commit()
         finally:
+            self._held = None
             self._rows.clear()
             self._sources.clear()
             self._delays.clear()
@@ -153,27 +165,29 @@ class Recorder:
         decoded: Decoded | None,
         position: int = 0,
     ) -> None:
-        """Store and fold one row. Only an import names its position."""
-        if (head := self.archive.heads.get(golem)) and time < head.time:
-            time = head.time
-        self.extend(source, Passage(golem, arrival, [time], [decoded], [raw]), None, position)
+        """Store one row, and fold it before the commit. Only an import names its position."""
+        held = self._held
+        if not (
+            held
+            and held.source is source
+            and held.passage.golem == golem
+            and position <= self.position + 1 < held.first + _ROWS_HELD
+        ):
+            self._enter_held()
+            state = self._make_way(golem, time, position)
+            held = self._held = _Held(source, Passage(golem, state.time), self.position + 1)
+        held.passage.add(time, arrival, decoded, raw)
+        self.position += 1
 
     def extend(
-        self, source: Source, passage: Passage, witness: Witness | None, position: int = 0
+        self, source: Source, passage: Passage, witness: Witness | None
     ) -> list[Announcement]:
-        golem, times, arrivals = passage.golem, passage.times, repeat(passage.arrival)
-        state = self.archive.heads.get(golem) or self._bear(golem, newborn(golem, times[0]))
-        first = max(position, self.position + 1, state.position + 1)
-        self.position, golem_id = first + len(times) - 1, self._golem_ids[golem]
-        self._undo.note(passage, first)
-        blobs = map(bytearray, passage.raws)
-        self._rows += zip(count(first), repeat(golem_id), times, arrivals, repeat(source.id), blobs)
-        if len(self._rows) >= _ROWS_PER_INSERT:
-            self._insert_rows()
-        cues = self._indexer.fold(golem_id, state, passage.rows_from(first), witness)
-        self.archive.note(state)
-        self._chronicler.note(zip(count(first), repeat(golem), times, arrivals, passage.meanings))
-        return [Announcement(golem, previous, cue) for previous, cue in cues] if cues else []
+        """Store and fold these rows, of which there is at least one."""
+        self._enter_held()
+        self._make_way(passage.golem, passage.times[0])
+        first, self.position = self.position + 1, self.position + len(passage.times)
+        cues = self._enter(source, passage, first, witness)
+        return [Announcement(passage.golem, previous, cue) for previous, cue in cues]
 
     def note_delays(self, delays_s: dict[str, float]) -> None:
         """How far Golems' timelines run behind our clock, which a restart must keep."""
@@ -196,6 +210,32 @@ class Recorder:
             raise Refused(f"a base state must come before the other rows of {item.golem}")
         else:
             self._open_with(item)
+
+    def _make_way(self, golem: str, time: float, position: int = 0) -> GolemState:
+        """Gives the Golem's head, and moves to just before the position of its next row."""
+        state = self.archive.heads.get(golem) or self._bear(golem, newborn(golem, time))
+        self.position = max(position - 1, self.position, state.position)
+        return state
+
+    def _enter_held(self) -> None:
+        if held := self._held:
+            self._held = None
+            self._enter(held.source, held.passage, held.first, None)
+
+    def _enter(
+        self, source: Source, passage: Passage, first: int, witness: Witness | None
+    ) -> list[tuple[int, Cue]]:
+        golem, times, arrivals = passage.golem, passage.times, passage.arrivals
+        state, golem_id = self.archive.heads[golem], self._golem_ids[golem]
+        self._undo.note(passage, first)
+        blobs = map(bytearray, passage.raws)
+        self._rows += zip(count(first), repeat(golem_id), times, arrivals, repeat(source.id), blobs)
+        if len(self._rows) >= _ROWS_PER_INSERT:
+            self._insert_rows()
+        cues = self._indexer.fold(golem_id, state, passage.rows_from(first), witness)
+        self.archive.note(state)
+        self._chronicler.note(zip(count(first), repeat(golem), times, arrivals, passage.meanings))
+        return cues
 
     def _open_with(self, base: BaseState) -> None:
         state = self._bear(base.golem, thaw(base))
