@@ -2,7 +2,7 @@
 
 import pytest
 
-from bardo_viewer.mechanisms import tunnel
+from bardo_viewer.mechanisms import walls
 from bardo_viewer.preferences import Preferences
 from bardo_viewer.screens.compose import compose
 from bardo_viewer.stage import Stage
@@ -41,7 +41,7 @@ def test_a_frame_is_the_same_with_every_cache_empty(showing, caches):
 
 def test_the_tunnel_is_not_built_again_as_the_margins_close():
     life = Life((0, clocks(1, 1, 1)), (10, clocks(0.6, 1, 1)), (20, clocks(0.35, 1, 1)))
-    tunnel._shaft.cache_clear()
+    walls.shaft_of.cache_clear()
     frames = [picture(life, second, "tunnel").text() for second in (9, 19, 29)]
     assert len({frame.index("⌈") for frame in frames}) == 3
-    assert tunnel._shaft.cache_info().misses == 1
+    assert walls.shaft_of.cache_info().misses == 1

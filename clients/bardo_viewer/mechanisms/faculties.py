@@ -42,13 +42,13 @@ def above_verdicts(canvas: Canvas, scene: Scene, area: Rect, roomy_from: int = 1
         return area
     rows = 1 if area.height < roomy_from or area.width < 90 else 3 if area.height < 28 else 4
     foot, council = Rect(area.x, area.bottom - rows, area.width, rows), scene.council
-    for voice, seat in _seats(foot) if rows > 1 else ():
-        has_a_say = voice not in council.overruled and any(v.voice == voice for v in council.votes)
-        sigil = Rect(seat.x, seat.y, _SIGIL_WIDTH - 1, rows)
-        draw_sigil(canvas, scene, sigil, voice, 1.0, CAST[voice].colour if has_a_say else LABEL)
-    heard = tuple(vote for vote, _ in heard_remarks(scene))
+    have_a_say = {vote.voice for vote in council.votes}.difference(council.overruled)
+    for voice, sigil in _sigils(foot):
+        ink = CAST[voice].colour if voice in have_a_say else LABEL
+        draw_sigil(canvas, scene, sigil, voice, 1.0, ink)
+    heard = tuple([vote for vote, _ in heard_remarks(scene)])
     _draw_verdicts(canvas, foot, council.votes, council.overruled, heard, scene.tones.speech)
-    return area._replace(height=area.height - rows - (area.height >= 18))
+    return Rect(area.x, area.y, area.width, area.height - rows - (area.height >= 18))
 
 
 @lru_cache(maxsize=4)
@@ -57,6 +57,12 @@ def _seats(area: Rect) -> list[tuple[str, Rect]]:
         (voice, area._replace(x=area.x + area.width * index // 3, width=area.width // 3 - 1))
         for index, voice in enumerate(VOICES)
     ]
+
+
+@lru_cache(maxsize=2)
+def _sigils(area: Rect) -> list[tuple[str, Rect]]:
+    seats = _seats(area) if area.height > 1 else []
+    return [(voice, seat._replace(width=_SIGIL_WIDTH - 1)) for voice, seat in seats]
 
 
 @layer

@@ -1,5 +1,9 @@
 """Whispers run along the bottom bone. Epigraphs and apparitions take a corner that has no words."""
 
+from functools import lru_cache
+
+import numpy as np
+
 from bardo_viewer.body.palette import LABEL, TEXT
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.fragments.timing import Shown, shown
@@ -14,7 +18,7 @@ _WIDEST = 52
 def _write(canvas: Canvas, scene: Scene) -> None:
     limbs, found = scene.frame, shown(scene)
     # Where there is no frame, something else has the whole screen.
-    if found is None or not (canvas.style[limbs.bottom - 1] & BONE).any():
+    if found is None or not np.count_nonzero(canvas.style[limbs.bottom - 1] & BONE):
         return
     if found.tier != "whisper":
         _in_a_corner(canvas, scene, found)
@@ -23,19 +27,24 @@ def _write(canvas: Canvas, scene: Scene) -> None:
         canvas.write(x, limbs.bottom - 1, f" {found.text} ", ink, ITALIC | SPARED)
 
 
+@lru_cache(maxsize=1)
+def _set(text: str, room: int) -> tuple[list[str], int]:
+    lines = [line for part in text.split("\n") for line in wrap(part, room)]
+    return lines, max(map(width_of, lines)) + 2
+
+
 def _in_a_corner(canvas: Canvas, scene: Scene, found: Shown) -> None:
     content, gut = scene.zones.content, scene.zones.gut
-    room = min(_WIDEST, content.width)
-    lines = [line for part in found.text.split("\n") for line in wrap(part, room)]
-    width, height = max(map(width_of, lines)) + 2, len(lines)
-    low = gut.y - height
+    lines, width = _set(found.text, min(_WIDEST, content.width))
+    height, low = len(lines), gut.y - len(lines)
     # Never at the top right, where the heart is.
     corners = [(content.x, low), (content.x, content.y), (content.right - width, low)]
     if scene.view.screen in ("mind", "grimoire"):  # the pipeline and the shelf have no words
         del corners[1]
     for x, y in corners:
         box = Rect(x, y, width, height)
-        if low >= content.y and canvas.holds(box) and not (canvas.style[box.cells] & URGENT).any():
+        fits = low >= content.y and canvas.holds(box)
+        if fits and not np.count_nonzero(canvas.style[box.cells] & URGENT):
             canvas.glyph[box.cells] = SPACE
             for row, line in enumerate(lines, y):
                 ink = mix(

@@ -16,10 +16,11 @@ from bardo_viewer.body.typography import fitted
 from bardo_viewer.mechanisms import radiance
 from bardo_viewer.mechanisms.filigree import time_on
 from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank
-from bardo_viewer.mechanisms.radiance import REACH, Bytes, Codes, Mask, byte, caption, fading
+from bardo_viewer.mechanisms.radiance import REACH, Bytes, byte, caption, fading
 from bardo_viewer.paint.canvas import ITALIC, KEPT, SPACE, SPARED, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick
 from bardo_viewer.paint.easing import smooth
+from bardo_viewer.paint.layers import Marks
 
 NAME = "ganzfeld"
 _FIELD, _ENTRY, _SKILL, _WORDS = 0x1C2434, 0x8C9CD4, 0x7CC0B4, 0xDCE0F0
@@ -27,7 +28,7 @@ _FADES_IN_S, _BLANK_S = 1.0, 5.0
 # One surfaces at this interval, and lasts for as long as it takes this many to.
 _EVERY_S, _AT_ONCE = 3.2, 3
 _LASTS_S = _EVERY_S * _AT_ONCE
-_ENTRIES, _SKILLS = 6, 3
+_ENTRIES, _SKILLS, _TURNS = 6, 3, tuple(Turn)
 # The deprived eye sees a few constant forms (Klüver, 1966). Each is two waves that cross, given as
 # (rings, arms): a tunnel, spirals, a fan, a cobweb, a honeycomb.
 _FORMS = (
@@ -37,6 +38,7 @@ _FORMS = (
     ((2, 0), (0, 12)),
     ((2, 9), (2, -9)),
 )
+_DIMMING = np.maximum(1 - REACH * 1.42, 0)
 _PLACES = ((0.5, 0.52), (0.2, 0.62), (0.8, 0.44), (0.48, 0.6), (0.19, 0.42), (0.81, 0.64))
 
 
@@ -91,13 +93,13 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     since = episode.since if episode else 0.0
     for turn, _, vision in surfaced:
         # The three that show at once move in turns.
-        then = time_on(scene, Turn(turn % _AT_ONCE))
+        then = time_on(scene, _TURNS[turn % _AT_ONCE])
         aged = 0.5 if then is None else _life_at(then - since, turn)
         kind = (turn + seed_of(scene.golem)) % len(_FORMS)
-        box, glyphs, drawn, ink, paper = _apparition(area, turn, kind, aged, field, vision.colour)
-        np.copyto(canvas.glyph[box.cells], glyphs, where=drawn)
-        np.copyto(canvas.ink[box.cells], ink, where=drawn)
-        np.maximum(canvas.paper[box.cells], paper, out=canvas.paper[box.cells])
+        box, dots, inks, glow = _apparition(area, turn, kind, aged, field, vision.colour)
+        dots.draw(canvas, inks)
+        paper = canvas.paper[box.cells]
+        np.maximum(paper, glow, out=paper)
     for turn, life, vision in surfaced:
         _draw_words(canvas, scene, area, field, turn, life if scene.moves else 0.5, vision)
     if age_s >= _BLANK_S and not surfaced and scene.panel(Knowledge):
@@ -117,46 +119,50 @@ def _centre(area: Rect, turn: int) -> tuple[int, int]:
 
 
 class _Form(NamedTuple):
+    """As much of it as is on screen."""
+
+    box: Rect
     waves: tuple[Bytes, Bytes]
     # How bright the whole must be for each dot to show: the rim comes last, and goes first.
     threshold: Bytes
-    cells: radiance.Indices
+    # For each cell: its distance from the centre.
+    reach: radiance.Indices
 
 
-@lru_cache(maxsize=len(_FORMS) + 1)
-def _form(rows: int, kind: int) -> _Form:
-    shaft = radiance.well(rows * 2, rows, 1.6)
-    one, other = (
-        shaft.depth * np.uint8(rings) + shaft.bearing * np.uint8(arms % 256)
-        for rings, arms in _FORMS[kind]
-    )
-    rim = shaft.reach * np.float32(1.42 / 255)
+@lru_cache(maxsize=1)
+def _threshold(rows: int) -> Bytes:
+    rim = radiance.well(rows * 2, rows, 1.6).reach * np.float32(1.42 / 255)
     threshold = radiance.as_bytes(0.62 * rim**1.5 + radiance.grain(rows * 2, rows) * rim**2 / 400)
     threshold[rim > 1] = 255
-    return _Form((one, other), threshold, shaft.cells)
+    return threshold
 
 
-@lru_cache(maxsize=2 * _AT_ONCE)
+@lru_cache(maxsize=_AT_ONCE + 1)
+def _form(area: Rect, turn: int, kind: int) -> _Form:
+    rows, (x, y) = max(min(area.height * 9 // 10, area.width * 3 // 10), 4), _centre(area, turn)
+    shaft, left, top = radiance.well(rows * 2, rows, 1.6), x - rows, y - rows // 2
+    x, y = max(left, 0), max(top, 0)
+    box = Rect(x, y, min(left + 2 * rows, area.right) - x, min(top + rows, area.bottom) - y)
+    part = box._replace(x=x - left, y=y - top).cells
+    one, other = (
+        shaft.depth[part] * np.uint8(rings) + shaft.bearing[part] * np.uint8(arms % 256)
+        for rings, arms in _FORMS[kind]
+    )
+    return _Form(box, (one, other), _threshold(rows)[part].copy(), shaft.cells[part].copy())
+
+
+@lru_cache(maxsize=_AT_ONCE + 1)
 def _apparition(
     area: Rect, turn: int, kind: int, life: float, field: int, colour: int
-) -> tuple[Rect, Codes, Mask, Colours, Colours]:
-    """Its place, its glyphs, which of those are drawn, its ink and its paper."""
-    rows, (x, y) = max(min(area.height * 9 // 10, area.width * 3 // 10), 4), _centre(area, turn)
-    form = _form(rows, kind)
-    left, top = x - rows, y - rows // 2
-    box = Rect(max(left, 0), max(top, 0), 0, 0)
-    box = box._replace(
-        width=min(left + 2 * rows, area.right) - box.x, height=min(top + rows, area.bottom) - box.y
-    )
-    part = box._replace(x=box.x - left, y=box.y - top).cells
-    strength, (one, other) = math.sin(math.pi * life) ** 0.7, form.waves
-    lines = (one[part] - byte(life * 2.5) < 46) | (other[part] + byte(life * 1.5) < 46)
-    glyphs = radiance.dotted(lines & (form.threshold[part] < int(250 * strength)))
-    light = np.maximum(1 - REACH * 1.42, 0) * strength
-    cells = form.cells[part]
-    ink = pick(fading(field, colour, 0.9, 12), light**0.7 + 0.1).take(cells)
-    paper = pick(fading(field, colour, 0.2, 12), light**1.6).take(cells)
-    return box, glyphs, glyphs != SPACE, ink, paper
+) -> tuple[Rect, Marks, Colours, Colours]:
+    """Its place, its dots, their inks and its paper."""
+    box, (one, other), threshold, reach = _form(area, turn, kind)
+    strength = math.sin(math.pi * life) ** 0.7
+    lines = (one - byte(life * 2.5) < 46) | (other + byte(life * 1.5) < 46)
+    dots = radiance.marked(lines & (threshold < int(250 * strength)), box, area.width, reach)
+    light = _DIMMING * strength
+    inks = pick(fading(field, colour, 0.9, 12), light**0.7 + 0.1)
+    return box, dots, inks, pick(fading(field, colour, 0.2, 12), light**1.6).take(reach)
 
 
 @lru_cache(maxsize=32)

@@ -41,7 +41,6 @@ def _searched(entry: Lore) -> str:
     return " ".join(filter(None, parts)).casefold()
 
 
-@lru_cache(maxsize=2)
 def _books(panel: Same[Knowledge], wanted: str) -> tuple[Book, ...]:
     """In the order in which they were written."""
     found = {one.id for one in _sifted(panel, wanted)}
@@ -107,17 +106,28 @@ def _draw_list(
 def _draw_shelf(
     canvas: Canvas, scene: Scene, area: Rect, knowledge: Knowledge, chosen: str
 ) -> None:
-    books = _books(Same(knowledge), _wanted(scene))
+    drawing, spots = _shelved(area, Same(knowledge), _wanted(scene), chosen, scene.tones.void)
+    paste(canvas, area, drawing, paper=True)
+    canvas.hotspots += spots
+
+
+@lru_cache(maxsize=1)
+def _shelved(
+    area: Rect, panel: Same[Knowledge], wanted: str, chosen: str, void: int
+) -> tuple[Canvas, list[tuple[Rect, str]]]:
+    books = _books(panel, wanted)
     if len(books) > area.width:  # the stretch around the one selected
         at = next((index for index, book in enumerate(books) if book[0] == chosen), 0)
         first = min(max(at - area.width // 2, 0), len(books) - area.width)
         books = books[first : first + area.width]
-    paste(canvas, area, shelf(books, chosen, area.width, area.height, scene.tones.void), paper=True)
-    if (pitch := book_width(len(books), area.width)) > 1:
-        left = area.x + (area.width - pitch * len(books)) // 2
-        for index, (name, *_, matches) in enumerate(books):
-            spot = Rect(left + index * pitch, area.y, pitch, area.height)
-            canvas.hotspots += [(spot, f"pick {name}")] * matches
+    pitch = book_width(len(books), area.width)
+    left = area.x + (area.width - pitch * len(books)) // 2
+    spots = [
+        (Rect(left + index * pitch, area.y, pitch, area.height), f"pick {name}")
+        for index, (name, *_, matches) in enumerate(books)
+        if matches and pitch > 1
+    ]
+    return shelf(books, chosen, area.width, area.height, void), spots
 
 
 def _draw_heading(
@@ -139,19 +149,27 @@ def _draw_heading(
 
 
 def _draw_page(canvas: Canvas, scene: Scene, area: Rect, entry: Lore) -> None:
-    text, confidence, hue = text_of(entry), entry.confidence, KINDS[entry.kind][1]
-    seal = area._replace(height=min(area.height * 11 // 20, area.width // 2 + 1))
-    draw_seal(canvas, scene, seal, entry.id, hue, confidence)
+    seal = Rect(area.x, area.y, area.width, min(area.height * 11 // 20, area.width // 2 + 1))
+    hue, age = KINDS[entry.kind][1], span(scene.time - entry.time)
+    draw_seal(canvas, scene, seal, entry.id, hue, entry.confidence)
+    _draw_entry(canvas, area, seal, entry, age, living(scene, hue), scene.tones.speech)
+
+
+@layer
+def _draw_entry(
+    canvas: Canvas, area: Rect, seal: Rect, entry: Lore, age: str, hue: int, speech: int
+) -> None:
+    text, confidence = text_of(entry), entry.confidence
     about = " · ".join(filter(None, [entry.kind, entry.domain, entry.regime]))
     facts = [
         "no confidence given" if confidence is None else f"confidence {confidence:.0%}",
         f"retrieved {entry.retrievals:,}×" if entry.retrievals else "never retrieved",
         f"contradicted {entry.contradictions:,}×" * bool(entry.contradictions),
-        f"{entry.id} · written {span(scene.time - entry.time)} ago",
+        f"{entry.id} · written {age} ago",
     ]
     words = fitted(text, area.width - 2, max(area.height - seal.height - 8, 1))
-    lines = [(about.upper(), living(scene, hue), BOLD), ("", 0, 0)]
-    lines += [(line, scene.tones.speech, ITALIC) for line in [*words, ""]]
+    lines = [(about.upper(), hue, BOLD), ("", 0, 0)]
+    lines += [(line, speech, ITALIC) for line in [*words, ""]]
     lines += [(fact, LABEL, 0) for fact in facts if fact]
     for y, (line, ink, style) in enumerate(lines, seal.bottom + 1):
         caption(canvas, area, area.x + area.width // 2, y, line, ink, URGENT | style)

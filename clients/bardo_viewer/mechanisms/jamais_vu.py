@@ -3,8 +3,10 @@
 import math
 import re
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bardo_proto.atlas.episode import Episode
 from bardo_proto.atlas.knowledge import Knowledge
@@ -16,7 +18,15 @@ from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
 from bardo_viewer.mechanisms.etching import WHITE
-from bardo_viewer.mechanisms.filigree import age_of, caption, clock_of, left_of, moment_of, shine
+from bardo_viewer.mechanisms.filigree import (
+    LONG_AGO_S,
+    age_of,
+    caption,
+    clock_of,
+    left_of,
+    shine,
+    time_on,
+)
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
 from bardo_viewer.mechanisms.seal import KINDS, draw_seal
 from bardo_viewer.paint.canvas import BOLD, SPACE, URGENT, Canvas, Rect
@@ -82,7 +92,8 @@ def covers_all(scene: Scene) -> bool:
 
 
 def _age_on(scene: Scene, episode: Episode, turn: Turn) -> float:
-    return moment_of(scene, turn).age_of(episode.since)
+    then = time_on(scene, turn)
+    return LONG_AGO_S if then is None else then - episode.since
 
 
 def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
@@ -153,17 +164,29 @@ def _draw_letters(
     if run.has_wide or run.clusters or area.height < 3 or not line:
         caption(canvas, area, *at, line, ink, URGENT | BOLD)
         return
-    codes, (strangeness, clock) = run.codes, drift
-    order, (phase, reach, *_) = np.arange(len(codes)), lots("letters", 256)[:, : len(codes)]
-    is_loose = (codes > 64) * strangeness  # figures and punctuation hold their places
-    x = at[0] + (order - len(codes) // 2) * gap
-    wave = np.sin(order * 0.3 - clock * 1.1) * 0.6 + np.sin(phase * math.tau + clock) * reach * 0.6
-    y = at[1] + np.rint(is_loose * wave * min(area.height / 16, 2)).astype(np.intp)
-    seen = (codes != SPACE) & (y >= area.y) & (y < area.bottom) & (x >= area.x) & (x < area.right)
-    inks = ramp([ink, mix(DREAM_LIT, WHITE, 0.45)], 6)
-    cells = y[seen], x[seen]
-    canvas.glyph[cells], canvas.style[cells] = codes[seen], URGENT | BOLD
-    canvas.ink[cells] = pick(inks, (is_loose * (0.6 + reach))[seen])
+    cells, codes, is_letter, order, phase, reach = _letters(area, canvas.width, at, line, gap)
+    is_loose, clock = is_letter * drift[0], drift[1]
+    wave = np.sin(order * 0.3 - clock * 1.1) * 0.6 + np.sin(phase + clock) * reach * 0.6
+    rows = np.rint(is_loose * wave * min(area.height / 16, 2)).astype(np.intp)
+    seen = ((rows >= area.y - at[1]) & (rows < area.bottom - at[1])).nonzero()[0]
+    inks = pick(ramp([ink, mix(DREAM_LIT, WHITE, 0.45)], 6), is_loose * (0.6 + reach))
+    cells = (cells + rows * canvas.width).take(seen)
+    canvas.glyph.put(cells, codes.take(seen))
+    canvas.ink.put(cells, inks.take(seen))
+    canvas.style.put(cells, URGENT | BOLD)
+
+
+@lru_cache(maxsize=4)
+def _letters(
+    area: Rect, width: int, at: tuple[int, int], line: str, gap: int
+) -> tuple[NDArray[Any], ...]:
+    """Each one's cell at rest, its glyph, whether it can come loose, and its order and lots."""
+    codes = typeset(line).codes
+    x = at[0] + (np.arange(len(codes)) - len(codes) // 2) * gap
+    order = ((codes != SPACE) & (x >= area.x) & (x < area.right)).nonzero()[0]
+    codes, (phase, reach) = codes.take(order), lots("letters", 256)[:2].take(order, axis=1)
+    # Figures and punctuation hold their places.
+    return x.take(order) + at[1] * width, codes, codes > 64, order, phase * math.tau, reach
 
 
 def _draw_remarks(

@@ -19,7 +19,7 @@ from bardo_viewer.mechanisms import radiance, tunnel
 from bardo_viewer.mechanisms.radiance import byte, caption, fading
 from bardo_viewer.paint.canvas import SPACE, SPARED, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
-from bardo_viewer.paint.layers import layer
+from bardo_viewer.paint.layers import Marks, layer
 from bardo_viewer.paint.typeset import shorten, width_of
 
 NAME = "outside-the-tunnel"
@@ -156,31 +156,29 @@ def _draw_adrift(
 
 def _draw_tunnel(canvas: Canvas, scene: Scene, area: Rect) -> None:
     """All that it knows, from far off: one small, warm light."""
-    box = _tube(area.width, area.height)
-    box = box._replace(x=box.x + area.x, y=box.y + area.y)
-    mouth = 0.1 + 0.42 * tunnel.aperture(scene)
-    ink, glow = _tube_light(box.width, box.height, mouth, scene.tones)
+    x, y, width, height = _tube(area.width, area.height)
+    box, mouth = Rect(area.x + x, area.y + y, width, height), 0.1 + 0.42 * tunnel.aperture(scene)
+    inks, glow = _tube_light(width, height, mouth, scene.tones)
     travelled = byte(step_of(scene, Turn.BODY).shimmer * 0.4)
-    canvas.stamp(box, _tube_rings(box.width, box.height, mouth, travelled), ink)
-    np.maximum(canvas.paper[box.cells], glow, out=canvas.paper[box.cells])
+    _tube_rings(box, canvas.width, mouth, travelled).draw(canvas, inks)
+    paper = canvas.paper[box.cells]
+    np.maximum(paper, glow, out=paper)
     canvas.hotspots.append((box, tunnel.NAME))
 
 
 @lru_cache(maxsize=2)
-def _tube_rings(width: int, height: int, mouth: float, travelled: np.uint8) -> radiance.Codes:
-    shaft = radiance.well(width, height)
+def _tube_rings(box: Rect, width: int, mouth: float, travelled: np.uint8) -> Marks:
+    shaft = radiance.well(box.width, box.height)
     rings = (shaft.depth - travelled < shaft.line) & (shaft.reach < int(mouth * 255))
-    glyphs = radiance.dotted(rings)
-    return np.asarray(glyphs * (glyphs != SPACE))
+    return radiance.marked(rings, box, width, shaft.cells)
 
 
 @lru_cache(maxsize=2)
 def _tube_light(width: int, height: int, mouth: float, tones: Tones) -> tuple[Colours, Colours]:
-    """Ink and paper."""
-    cells = radiance.well(width, height).cells
+    """An ink for each distance from the centre, and the paper."""
     light = np.maximum(1 - radiance.REACH / (mouth + 0.19), 0)
     glow = pick(fading(VOID, tones.accent, 0.75), light**2)
-    return pick(tones.body, 0.45 + 0.6 * light).take(cells), glow.take(cells)
+    return pick(tones.body, 0.45 + 0.6 * light), glow.take(radiance.well(width, height).cells)
 
 
 MECHANISM = tunnel.view_of(outside, NAME, "all that is not in its mind", draw)

@@ -17,6 +17,7 @@ from bardo_viewer.mechanisms.mechanism import Choice
 from bardo_viewer.paint.braille import BLANK
 from bardo_viewer.paint.canvas import KEPT, SPACE, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, ramp, scaled
+from bardo_viewer.paint.layers import Marks, cells_in
 from bardo_viewer.paint.typeset import Run, shorten, width_of
 
 Bytes = NDArray[np.uint8]
@@ -49,6 +50,14 @@ def grain(width: int, height: int) -> Bytes:
 
 def dotted(dots: NDArray[np.bool_]) -> Codes:
     return _GLYPHS.take(np.packbits(dots.ravel(), bitorder="little")).reshape(dots.shape[:2])
+
+
+def marked(dots: Mask, area: Rect, width: int, levels: Indices) -> Marks:
+    """The cells that have any, on a canvas of that width, each with its own of `levels`."""
+    bits = np.packbits(dots.ravel(), bitorder="little")
+    drawn = (bits != 0).nonzero()[0]
+    cells = cells_in(area, width).take(drawn)
+    return Marks(cells, _GLYPHS.take(bits.take(drawn)), levels.take(drawn))
 
 
 def lay(canvas: Canvas, area: Rect, glyphs: Codes, inks: Colours) -> None:

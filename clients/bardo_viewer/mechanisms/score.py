@@ -13,7 +13,7 @@ from bardo_viewer.mechanisms import nave, radiance
 from bardo_viewer.mechanisms.etching import WHITE
 from bardo_viewer.mechanisms.nave import FIGURE, PERIODS, SHADES, TAPE_ROWS
 from bardo_viewer.mechanisms.radiance import Bytes, Codes, Mask, byte
-from bardo_viewer.paint.canvas import SPACE, Canvas, Rect
+from bardo_viewer.paint.canvas import Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
 from bardo_viewer.paint.layers import Marks
 
@@ -61,11 +61,8 @@ def floor(width: int, height: int, held: Same[Score], travelled: float) -> Marks
     built = nave.built(width, height)
     ranks = ((built.ranks + travelled * 0.12).astype(np.intp) * 37).astype(np.uint8)
     files = built.files + ranks.view(np.uint64).repeat(width).view(np.uint8).reshape(-1, width, 8)
-    glyphs = radiance.dotted(
-        (radiance.looked_up(held.value.bits, files) & built.paved).view(np.bool_)
-    )
-    drawn = (glyphs.ravel() != SPACE).nonzero()[0]
-    return Marks(drawn + (built.horizon + 1) * width, glyphs.take(drawn), built.sheen.take(drawn))
+    dots = (radiance.looked_up(held.value.bits, files) & built.paved).view(np.bool_)
+    return radiance.marked(dots, Rect(0, built.horizon + 1, width, len(dots)), width, built.sheen)
 
 
 @lru_cache(maxsize=2)

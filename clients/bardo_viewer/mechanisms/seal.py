@@ -52,15 +52,17 @@ def draw_seal(
     radius = min(area.width - 1, area.height * 2 - 1, 46)
     if radius < 5:
         return
-    rosette = _engraved(area, name, radius, strangeness, clock_of(scene))
-    # Once the last crumb is gone, nothing in the ring moves.
-    ring = _ring(area, radius, confidence, lost[0], min(max(lost[1], 0), _CRUMBLES_S))
+    had, falling_s = lost
+    etchings = [_engraved(area, name, radius, strangeness, clock_of(scene))]
+    etchings.append(_ring(area, radius, confidence))
+    if confidence is not None and had > confidence and falling_s < _CRUMBLES_S:
+        etchings.append(_crumbs(area, radius, confidence, had, max(falling_s, 0)))
     pool = Rect(
         area.x + area.width // 2, area.y + area.height // 2, int(radius * 0.62), int(radius * 0.31)
     )
     lamp = DREAM_LIT if strangeness > _ALIEN_FROM else hue
     shine(canvas, scene, area, pool, lamp, 0.3 + 0.5 * (confidence or 0))
-    imprint(canvas, scene, area, (hue, BONE, DREAM_LIT), rosette, ring)
+    imprint(canvas, scene, area, (hue, BONE, DREAM_LIT), *etchings)
 
 
 @lru_cache(maxsize=2)
@@ -78,20 +80,31 @@ def _engraved(area: Rect, name: str, radius: int, strangeness: float, clock: flo
 
 
 @lru_cache(maxsize=2)
-def _ring(
-    area: Rect, radius: int, confidence: float | None, had: float, falling_s: float
-) -> Etching:
-    dots, x, y, along = Plate(area), area.width, area.height * 2, spread(radius * 7)
-    cosine, sine = circle(len(along))
-    bands = radius - np.arange(1 + radius // 12, dtype=np.float32)[:, None]
-    across, down = bands * sine, -bands * cosine
+def _ring(area: Rect, radius: int, confidence: float | None) -> Etching:
+    dots, x, y = Plate(area), area.width, area.height * 2
+    along, across, down = _bands(radius)
     dots.add(x + across[0, ::4], y + down[0, ::4], 0.3, 2)
     if confidence is not None:
         dots.add(x + across, y + down, 0.7 * (along < confidence), 1)
-        if had > confidence:
-            drift, weight, *_ = lots("crumbs", across.size).reshape(5, *across.shape)
-            fallen_s = np.maximum(falling_s - (had - along) / (had - confidence) * 2, 0)
-            light = (along >= confidence) * (along < had) * (0.7 - 0.25 * fallen_s)
-            down = down + fallen_s * fallen_s * radius * (0.15 + 0.4 * weight)
-            dots.add(x + across + (drift - 0.5) * fallen_s * 9, y + down, light, 1)
+    return dots.etched()
+
+
+@lru_cache(maxsize=2)
+def _bands(radius: int) -> tuple[Floats, Floats, Floats]:
+    """The way round the ring, and each band's place."""
+    cosine, sine = circle(radius * 7)
+    bands = radius - np.arange(1 + radius // 12, dtype=np.float32)[:, None]
+    return spread(radius * 7), bands * sine, -bands * cosine
+
+
+@lru_cache(maxsize=2)
+def _crumbs(area: Rect, radius: int, confidence: float, had: float, falling_s: float) -> Etching:
+    """The part of the ring that it has lost falls away."""
+    dots, (along, across, down) = Plate(area), _bands(radius)
+    lost = slice(*along.searchsorted(np.array([confidence, had], np.float32)))
+    drift, weight = lots("crumbs", across.size).reshape(5, *across.shape)[:2, :, lost]
+    fallen_s = np.maximum(falling_s - (had - along[lost]) / (had - confidence) * 2, 0)
+    x = area.width + across[:, lost] + (drift - 0.5) * fallen_s * 9
+    down = down[:, lost] + fallen_s * fallen_s * radius * (0.15 + 0.4 * weight)
+    dots.add(x, area.height * 2 + down, 0.7 - 0.25 * fallen_s, 1)
     return dots.etched()

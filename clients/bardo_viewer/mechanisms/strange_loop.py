@@ -13,7 +13,7 @@ from bardo_proto.atlas.thought import STEPS, Thought
 from bardo_proto.cues import Decision
 from bardo_viewer.body.eyes import EYES
 from bardo_viewer.body.keeping import Turn
-from bardo_viewer.body.noise import lots
+from bardo_viewer.body.noise import Floats, lots
 from bardo_viewer.body.palette import BONE, DREAM_LIT, LABEL, Tones
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
@@ -28,6 +28,7 @@ from bardo_viewer.mechanisms.filigree import (
     time_on,
 )
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank, explaining
+from bardo_viewer.mechanisms.radiance import Indices
 from bardo_viewer.mechanisms.staircase import STAIRS, Staircase, staircase
 from bardo_viewer.paint.canvas import BOLD, ITALIC, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
@@ -62,14 +63,14 @@ def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     if solid > 0:
         _draw_eyes(canvas, scene, area, stairs)
     here = int(hopped + 0.5) if curled == 1 else None
-    _name_steps(canvas, area, curled, here, scene.tones.light)
+    # While they move, there is nothing to keep.
+    (_name_steps if curled < 1 else _keep_names)(canvas, area, curled, here, scene.tones.light)
 
 
 def _climbed(time: float | None, episode: Episode) -> float:
     return 0.0 if time is None else (time - episode.since - _CURLS_S) * _STAIRS_PER_S % STAIRS
 
 
-@layer
 def _name_steps(canvas: Canvas, area: Rect, curled: float, here: int | None, light: int) -> None:
     stairs = staircase(area.width, area.height)
     for index, name in enumerate(STEPS):
@@ -83,21 +84,32 @@ def _name_steps(canvas: Canvas, area: Rect, curled: float, here: int | None, lig
         caption(canvas, area, area.x + int(x / 2), area.y + int(y / 4), name, ink, style)
 
 
+_keep_names = layer(_name_steps)
+
+
 def _share(curled: float, stair: int) -> float:
     return smooth(curled * 1.6 - 0.35 * stair / STAIRS, 0, 0.9)
 
 
 def _curling(area: Rect, curled: float) -> Etching:
     """Each stair unfolds from its place on the straight pipeline."""
-    dots, stairs = Plate(area), staircase(area.width, area.height)
-    x, y, stair = stairs.outline[:, :: stairs.outline.shape[1] // 2500 + 1]
-    shares = np.array([_share(curled, one) for one in range(STAIRS)], np.float32)
-    index = stair.astype(np.intp)
-    share, (tread_x, tread_y) = shares.take(index), stairs.treads.T.take(index, axis=1)
-    flat_x = (stair + 1) * (area.width * 2 / STAIRS) + (x - tread_x) * 0.55
-    flat_y = 8 + (y - tread_y) * 0.12
-    dots.add(flat_x + (x - flat_x) * share, flat_y + (y - flat_y) * share, 0.5 + 0.2 * share)
+    dots = Plate(area)
+    stair, flat, way = _unfolding(area.width, area.height)
+    share = np.array([_share(curled, one) for one in range(STAIRS)], np.float32).take(stair)
+    x, y = flat + way * share
+    dots.add(x, y, 0.5 + 0.2 * share)
     return dots.etched()
+
+
+@lru_cache(maxsize=1)
+def _unfolding(width: int, height: int) -> tuple[Indices, Floats, Floats]:
+    """For each dot: its stair, its place on the straight, and the way from there."""
+    stairs = staircase(width, height)
+    x, y, stair = stairs.outline[:, :: stairs.outline.shape[1] // 2500 + 1]
+    tread_x, tread_y = stairs.treads.T.take(stair.astype(np.intp), axis=1)
+    flat_x = (stair + 1) * (width * 2 / STAIRS) + (x - tread_x) * 0.55
+    flat = np.array([flat_x, 8 + (y - tread_y) * 0.12])
+    return stair.astype(np.intp), flat, np.array([x, y]) - flat
 
 
 def _draw_stairs(canvas: Canvas, area: Rect, climbed: float, solid: float, tones: Tones) -> None:
@@ -160,19 +172,28 @@ def _bodies(stairs: Staircase) -> tuple[float, float]:
 
 
 @lru_cache(maxsize=2)
+def _creature(golem: str, radius: float) -> tuple[Floats, ...]:
+    """Its bell's angle, height and girth; its tendrils' way and root; depths; and their light."""
+    turn, rise, *_ = lots(golem, int(radius * radius * 2.2) + 20)
+    up, along = rise * 1.5 - 0.5, np.tile(spread(int(radius * 1.1) + 1), 5)
+    root, down = (spread(5) * 1.6 - 0.64).repeat(len(along) // 5), [-up, 0.55 + 0.85 * along]
+    bell = turn * math.tau, up, np.sqrt(1 - up * up)
+    return *bell, along, root, np.concatenate(down), 0.7 - 0.45 * along
+
+
+@lru_cache(maxsize=2)
 def _mirror(area: Rect, golem: str, depth: int, clock: float) -> Etching:
     """The creature, and its image. Each further depth of self-reference is one more, receding."""
     dots, stairs = Plate(area), staircase(area.width, area.height)
     (x, y), (radius, apart) = stairs.well, _bodies(stairs)
-    turn, rise, *_ = lots(golem, int(radius * radius * 2.2) + 20)
-    up = rise * 1.5 - 0.5
-    across = np.sin(turn * math.tau + clock * 0.2) * np.sqrt(1 - up * up)
-    shell = np.clip((np.hypot(across, up) - 0.68) * 4, 0, 0.8) + 0.6 * (up < -0.36)
-    along, root = spread(int(radius * 1.1) + 1), spread(5)[:, None] * 1.6 - 0.64
-    sway = (root + 0.14 * np.sin(along * 5 - clock * 1.2 + root * 9) - 0.3 * along * along).ravel()
-    hang = np.tile(along, len(root))
-    across, down = np.concatenate([across, sway]), np.concatenate([-up, 0.55 + 0.85 * hang])
-    light = np.concatenate([np.minimum(shell, 0.85), 0.7 - 0.45 * hang])
+    turn, up, girth, along, root, down, fading = _creature(golem, radius)
+    across = np.sin(turn + clock * 0.2) * girth
+    shell = np.minimum(np.maximum((np.hypot(across, up) - 0.68) * 4, 0), 0.8) + 0.6 * (up < -0.36)
+    sway = root + 0.14 * np.sin(along * 5 - clock * 1.2 + root * 9) - 0.3 * along * along
+    across, light = (
+        np.concatenate([across, sway]),
+        np.concatenate([np.minimum(shell, 0.85), fading]),
+    )
     dots.add(x - apart + across * radius, y + down * radius * 0.9, light, _SELF)
     far = apart
     for order in range(min(max(depth, 1), _MOST_REFLECTIONS)):

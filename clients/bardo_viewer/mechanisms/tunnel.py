@@ -18,7 +18,8 @@ from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.turns import step_of
 from bardo_viewer.mechanisms import radiance
 from bardo_viewer.mechanisms.mechanism import Choice, Draw, Mechanism, Rank, draw_waiting
-from bardo_viewer.mechanisms.radiance import REACH, Bytes, Codes, Indices, byte, caption
+from bardo_viewer.mechanisms.radiance import REACH, Codes, Indices, byte, caption
+from bardo_viewer.mechanisms.walls import CORNER, SLOT_CELLS, SLOTS, Shape, shaft_of, walls_of
 from bardo_viewer.paint.canvas import SPACE, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
 from bardo_viewer.paint.typeset import Run, shorten, typeset, width_of
@@ -28,11 +29,7 @@ NAME = "tunnel"
 _HUES = (0xDCAC68, 0x9C9CE0, 0xE490B0, 0x84BCA0, 0xB8A4B4, 0xF4ECE0)
 _HUE_OF = {"observe": 0, "retrieve": 1, "memory": 1, "daimon": 2, "hermes": 3}
 _OTHER, _PICKED, _SHADES = 4, 5, 12
-# An inscription keeps its slots on the wall for as long as it is in mind, so the wall holds still.
-_SLOTS, _SLOT_CELLS = 64, 48
-_RINGS, _RECEDES, _LEGIBLE_ROWS = 22, 0.82, 2.6
 _PINPOINT = 0.06
-_SQUARENESS = 2.8
 _BANDS, _END = np.log(REACH + 0.004) * 4.5, np.exp(-REACH * 13)
 _SHINE = 0.14 + 0.9 * np.exp(-REACH * 6)
 
@@ -52,110 +49,6 @@ def area_of(scene: Scene) -> Rect:
     return Rect(zones.gut.x + 1, top, zones.gut.width - 2, zones.gut.y - top)
 
 
-class _Shape(NamedTuple):
-    width: int
-    height: int
-    mouth: float
-
-
-class _Shaft(NamedTuple):
-    # For each dot: how far it is from the far end, in logarithms; and a lot for its ray.
-    depth: Bytes
-    ray: Bytes
-    line: Bytes
-    # For each cell: the size of the ring that it is on, where 255 is the view's corner.
-    cells: Indices
-
-
-def _bend(size: Floats) -> tuple[Floats, Floats]:
-    """Where the centre of a ring is. The tunnel curves away, so its end is never straight ahead."""
-    far = np.maximum(1 - size, 0) ** 2
-    return 0.2 * far, -0.05 * far
-
-
-_CORNER = 1.35
-
-
-@lru_cache(maxsize=2)
-def _shaft(width: int, height: int) -> _Shaft:
-    across, down = radiance.places(width, height)
-    across, down = across / width, down / (height * 2)
-    size: Floats = np.full((height, width, 8), 0.5, np.float32)
-    for _ in range(4):
-        right, below = _bend(size)
-        x, y = across - right, down - below
-        size = (np.abs(x) ** _SQUARENESS + np.abs(y) ** _SQUARENESS) ** (1 / _SQUARENESS) + 1e-4
-    turn = (np.arctan2(y, x) / np.pi + 1) * 18
-    spoke = np.abs(turn - np.rint(turn)) * size * height < 1.1
-    lot = hashed("spokes", 0, np.arange(37)).take(np.rint(turn).astype(np.intp) % 36)
-    return _Shaft(
-        ((np.log(size) * 2 + lot) * 256).astype(np.int32).astype(np.uint8),
-        spoke * np.uint8(36),
-        radiance.as_bytes(size / _CORNER),
-        radiance.as_bytes(size.mean(axis=2) / _CORNER).astype(np.intp),
-    )
-
-
-class _Walls(NamedTuple):
-    """The cells that bear words: where each is, its ring, and how far along the wall it lies."""
-
-    rows: Indices
-    columns: Indices
-    ring: Indices
-    along: Indices
-    sizes: Floats
-    # For each dot: whether it is on a hoop, and how long its streak is.
-    hoops: radiance.Mask
-    rays: Bytes
-    # For each size: how much light the wall has there, most just inside each hoop.
-    ribs: Floats
-
-
-@lru_cache(maxsize=4)
-def _walls(width: int, height: int, mouth: float) -> _Walls:
-    # The near rings are rows apart, whatever the size of the screen.
-    recedes = min(_RECEDES, 1 - 5.6 / max(height, 12))
-    sizes = _CORNER * recedes ** np.arange(1, _RINGS, dtype=np.float32)
-    sizes = sizes[(sizes <= mouth * _CORNER) & (sizes * height > 0.5)]
-    legible = sizes[sizes * height / 2 >= _LEGIBLE_ROWS]
-    parts, start = [np.zeros((4, 0), np.intp)], 0
-    for ring, size in enumerate(legible.tolist()):
-        parts.append(_ring(width, height, size) + np.array([[0], [0], [ring], [start]]))
-        # Far apart along the wall, or a near ring would soon be saying what the next one says.
-        start += max(parts[-1].shape[1] // _SLOT_CELLS + 1, _SLOTS // len(legible)) * _SLOT_CELLS
-    # Hoops lie halfway between the rings of words, and go on alone where those are too far to read.
-    bay = np.log(REACH + 0.002) / np.log(np.float32(recedes)) + 0.5
-    edges = (np.diff(np.floor(bay), append=0) != 0) & (mouth >= REACH)
-    ribs = (1 - bay % 1) * (0.6 + 0.4 * (bay % 2 < 1))
-    ribs = 0.4 + (ribs - 0.4) * np.clip(
-        REACH * height / 7 - 0.6, 0, 1
-    )  # finer than a cell, far off
-    rows, columns, rings, along = np.concatenate(parts, axis=1)
-    shaft = _shaft(width, height)
-    hoops = radiance.looked_up(edges.view(np.uint8), shaft.line).view(np.bool_)
-    rays = shaft.ray * (shaft.line < int(mouth * 255))
-    return _Walls(rows, columns, rings, along, legible, hoops, rays, ribs * (1 - 0.7 * REACH))
-
-
-@lru_cache(maxsize=64)
-def _ring(width: int, height: int, size: float) -> Indices:
-    """Its upper half and then its lower, both from left to right, so that both can be read."""
-    angle = np.linspace(np.pi, 0, round(6 * size * (width + height)) + 8)
-    right, below = _bend(np.array(size))
-    power = 2 / _SQUARENESS
-    x = np.sign(np.cos(angle)) * np.abs(np.cos(angle)) ** power * size + right
-    y = np.abs(np.sin(angle)) ** power * size
-    x, y = np.tile(x, 2), np.concatenate([below - y, below + y])
-    cells = np.floor([(y + 1) * height / 2, (x + 1) * width / 2]).astype(np.intp)
-    cells = cells[:, np.any(np.diff(cells, prepend=-1), axis=0)]
-    # A corner's cell would double the line where it steps.
-    is_corner = np.all(np.abs(np.roll(cells, -1, 1) - np.roll(cells, 1, 1)) == 1, axis=0)
-    cells = cells[:, ~(is_corner & ~np.roll(is_corner, 1))]
-    cells = cells[:, (cells >= 0).all(axis=0) & (cells[0] < height) & (cells[1] < width)]
-    count = cells.shape[1]
-    return np.vstack([cells, np.zeros(count, np.intp), np.arange(count)])
-
-
 class _Tape(NamedTuple):
     run: Run
     hues: Indices
@@ -164,13 +57,11 @@ class _Tape(NamedTuple):
 @lru_cache(maxsize=128)
 def _slot(text: str) -> tuple[Run, Floats]:
     """An inscription's cells, and its claim on each slot."""
-    once = f"{shorten(text, _SLOT_CELLS - 3)} · "
-    run = typeset(once * max(_SLOT_CELLS // width_of(once), 1))
-    filled = np.full(_SLOT_CELLS, ord("·"), np.uint32)
-    filled[: len(run.codes)] = run.codes[:_SLOT_CELLS]
-    return Run(filled, run.clusters, run.has_wide), hashed(
-        "slots", seed_of(text), np.arange(_SLOTS)
-    )
+    once = f"{shorten(text, SLOT_CELLS - 3)} · "
+    run = typeset(once * max(SLOT_CELLS // width_of(once), 1))
+    filled = np.full(SLOT_CELLS, ord("·"), np.uint32)
+    filled[: len(run.codes)] = run.codes[:SLOT_CELLS]
+    return Run(filled, run.clusters, run.has_wide), hashed("slots", seed_of(text), np.arange(SLOTS))
 
 
 @lru_cache(maxsize=2)
@@ -182,7 +73,7 @@ def _tape(held: Same[tuple[Inscription, ...]], picked: str | None) -> _Tape:
     codes: Codes = np.array([run.codes for run in runs]).take(owners, axis=0).ravel()
     hues = [_PICKED if key_of(one) == picked else _HUE_OF.get(one.source, _OTHER) for one in found]
     run = radiance.joined(codes, runs)
-    return _Tape(run, np.repeat(np.take(hues, owners) * _SHADES, _SLOT_CELLS))
+    return _Tape(run, np.repeat(np.take(hues, owners) * _SHADES, SLOT_CELLS))
 
 
 @lru_cache(maxsize=4)
@@ -195,7 +86,13 @@ _Side = Callable[[Thought, Knowledge], tuple[Inscription, ...]]
 
 @lru_cache(maxsize=2)
 def _on(side: _Side, thought: Same[Thought], known: Same[Knowledge]) -> tuple[Inscription, ...]:
-    return side(thought.value, known.value)
+    return _held(side(thought.value, known.value))
+
+
+@lru_cache(maxsize=2)
+def _held(found: tuple[Inscription, ...]) -> tuple[Inscription, ...]:
+    """The same object, where a new panel says the same."""
+    return found
 
 
 def inscriptions(scene: Scene, side: _Side = inside) -> tuple[Inscription, ...] | None:
@@ -229,7 +126,7 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     if area.empty or seen is None:
         return
     # The margins close over it. Its shape takes too long to work out again each time they move.
-    shape = _Shape(max(canvas.width - 4, area.width), area.height, mouth)
+    shape = Shape(max(canvas.width - 4, area.width), area.height, mouth)
     left = (shape.width - area.width) // 2
     part = slice(None), slice(left, left + area.width)
     air = step_of(scene, Turn.AIR)
@@ -260,27 +157,34 @@ def _wave(shimmer: float) -> Floats:
 
 
 @lru_cache(maxsize=2)
-def _light(shape: _Shape, shimmer: float, throb: float, tones: Tones) -> tuple[Colours, Colours]:
+def _light(shape: Shape, shimmer: float, throb: float, tones: Tones) -> tuple[Colours, Colours]:
     """Paper and ink."""
-    cells, wave = _shaft(shape.width, shape.height).cells, _wave(shimmer)
-    within, void = np.clip((shape.mouth - REACH) * 14 + 0.5, 0, 1), tones.void
+    cells, wave, void = shaft_of(shape.width, shape.height).cells, _wave(shimmer), tones.void
     glow = ramp([void, mix(void, tones.accent, 0.3), mix(tones.accent, tones.light, 0.7)], 48)
-    light = _END * (0.9 + 0.1 * throb) + _walls(*shape).ribs * (0.3 + 0.25 * wave)
-    shine = (_SHINE + 0.2 * wave) * np.maximum(within, 0.5)
+    light = _END * (0.9 + 0.1 * throb) + walls_of(*shape).ribs * (0.3 + 0.25 * wave)
+    within, dimmed = _within(shape.mouth)
+    shine = (_SHINE + 0.2 * wave) * dimmed
     return pick(glow, light * within).take(cells), pick(tones.body, shine).take(cells)
 
 
 @lru_cache(maxsize=2)
-def _streaks(shape: _Shape, travelled: np.uint8) -> Codes:
-    walls = _walls(*shape)
-    depth = _shaft(shape.width, shape.height).depth
+def _within(mouth: float) -> tuple[Floats, Floats]:
+    """How much light each distance keeps: on the paper, and in the ink."""
+    within = np.clip((mouth - REACH) * 14 + 0.5, 0, 1)
+    return within, np.maximum(within, 0.5)
+
+
+@lru_cache(maxsize=2)
+def _streaks(shape: Shape, travelled: np.uint8) -> Codes:
+    walls = walls_of(*shape)
+    depth = shaft_of(shape.width, shape.height).depth
     return radiance.dotted((depth - travelled < walls.rays) | walls.hoops)
 
 
 @lru_cache(maxsize=2)
-def _in_view(shape: _Shape, area: Rect, width: int) -> tuple[Indices, Indices, Indices]:
+def _in_view(shape: Shape, area: Rect, width: int) -> tuple[Indices, Indices, Indices]:
     """Of the cells that bear words: each one's place on the canvas, its ring, and its way along."""
-    walls = _walls(*shape)
+    walls = walls_of(*shape)
     columns = walls.columns - (shape.width - area.width) // 2
     seen = (columns >= 0) & (columns < area.width)
     cells = (walls.rows + area.y) * width + columns + area.x
@@ -289,18 +193,18 @@ def _in_view(shape: _Shape, area: Rect, width: int) -> tuple[Indices, Indices, I
 
 @lru_cache(maxsize=2)
 def _inscribed(
-    shape: _Shape, area: Rect, width: int, words: Same[_Tape], shimmer: float
+    shape: Shape, area: Rect, width: int, words: Same[_Tape], shimmer: float
 ) -> tuple[Indices, Codes, Indices]:
     (cells, ring, along), sizes, tape = (
         _in_view(shape, area, width),
-        _walls(*shape).sizes,
+        walls_of(*shape).sizes,
         words.value,
     )
     # Near words pass faster than far ones.
     flowed = (shimmer * (1.5 + 6 * sizes.astype(np.float64))).astype(np.intp)
     at = (along + flowed.take(ring)) % len(tape.hues)
     lit = 0.4 + 0.4 * np.minimum(sizes * 1.3, 1)
-    lit += 0.25 * _wave(shimmer).take((sizes * (255 / _CORNER)).astype(np.intp))
+    lit += 0.25 * _wave(shimmer).take((sizes * (255 / CORNER)).astype(np.intp))
     shade = np.minimum(lit * _SHADES, _SHADES - 1).astype(np.intp).take(ring)
     return cells, tape.run.codes.take(at), tape.hues.take(at) + shade
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bardo_proto.snapshot import CLOCKS, ChartPoint
-from bardo_viewer.body.keeping import Same, Turn
+from bardo_viewer.body.keeping import Same
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import CLOCK_COLOURS, LABEL
 from bardo_viewer.body.particles import Particles
@@ -45,7 +45,7 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     labels = _LABEL_COLUMNS if area.width >= 50 else 11
     plot = Rect(area.x + labels, top, area.width - labels, max(rows - 1, 1))
     for index, clock in enumerate(CLOCKS):
-        band = plot._replace(y=top + index * rows)
+        band = Rect(plot.x, top + index * rows, plot.width, plot.height)
         if band.bottom > area.bottom:
             return
         value = getattr(seen.clocks, clock)
@@ -58,7 +58,7 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
             if row < band.height and len(word) < labels:
                 canvas.write(area.x, band.y + row, word, ink, KEPT | BOLD * (row == 0))
         if value is not None and now > start:
-            times = _in_steps(start, now, seen.ends_in_s, Turn(index))
+            times = _in_steps(start, now, seen.ends_in_s, index)
             marks = _course(band, canvas.width, clock, Same(points), times, seen.ends_by == clock)
             void, colour = scene.tones.void, CLOCK_COLOURS[clock]
             shades = [colour, mix(void, colour, 0.42), mix(void, colour, 0.28)]
@@ -81,7 +81,7 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
             canvas.write(plot.right - len(label), y, label, LABEL, KEPT)
 
 
-def _in_steps(start: float, now: float, ends_in_s: float | None, turn: Turn) -> _Times:
+def _in_steps(start: float, now: float, ends_in_s: float | None, turn: int) -> _Times:
     """The present moves on by under a dot at a time, and in each chart on a frame of its own."""
     step_s = 2.0 ** math.floor(math.log2((now - start) / _STEPS_ACROSS))
     shown = (math.floor(now / step_s - turn / 3) + turn / 3) * step_s
