@@ -10,10 +10,10 @@ from bardo_viewer.body.inks import RAISED
 from bardo_viewer.body.palette import LABEL
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.leaves import Leaf
-from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas, Rect
+from bardo_viewer.paint.canvas import BOLD, KEPT, SPACE, Canvas, Rect
 from bardo_viewer.paint.colour import mix, scaled
 from bardo_viewer.paint.pasting import paste
-from bardo_viewer.paint.typeset import Run, shorten, width_of
+from bardo_viewer.paint.typeset import Run, shorten, typeset, width_of
 from bardo_viewer.view import Modal, Row
 
 # Of a deeper stack, the breadcrumb tells the rest.
@@ -130,7 +130,7 @@ def _draw_rows(canvas: Canvas, scene: Scene, sheet: Sheet, box: Rect) -> str:
     shown, rows = box.height - 2, sheet.rows
     lead_in = shown // 2 if rows and rows[0].command else 0
     first = max(min(sheet.cursor - lead_in, len(rows) - shown), 0)
-    widest = max((width_of(row.text) for row in rows if row.note), default=0)
+    widest = _widest(*[row.text for row in rows if row.note])
     notes_at, line = (
         min(widest + 2, box.width // 2 - 1),
         Rect(box.x + 1, box.y + 1, box.width - 2, 1),
@@ -139,8 +139,14 @@ def _draw_rows(canvas: Canvas, scene: Scene, sheet: Sheet, box: Rect) -> str:
     if 0 <= sheet.cursor - first < min(shown, len(rows)) and rows[sheet.cursor].command is not None:
         line = line._replace(y=line.y + sheet.cursor - first)
         _mark_chosen(canvas, scene, line)
-        _write_text(canvas, line, notes_at, rows[sheet.cursor], scene.tones.light)
+        text = _cut(rows[sheet.cursor], line.width, notes_at)
+        canvas.write(line.x + 2, line.y, text, scene.tones.light, KEPT)
     return f"{sheet.cursor + 1}/{len(sheet.rows)}" * (len(sheet.rows) > shown)
+
+
+@lru_cache(maxsize=MOST_DRAWN)
+def _widest(*texts: str) -> int:
+    return max(map(width_of, texts), default=0)
 
 
 def _list_rows(
@@ -161,10 +167,12 @@ def _list_rows(
 
 @lru_cache(maxsize=128)
 def _laid_out(row: Row, width: int, notes_at: int) -> Run:
-    line = Canvas(width, 1)
-    _write_text(line, Rect(0, 0, width, 1), notes_at, row, 0)
-    line.write(2 + notes_at, 0, shorten(row.note, width - 3 - notes_at), 0)
-    return Run(line.glyph[0].copy(), line.clusters, line.has_wide)
+    text = typeset(_cut(row, width, notes_at))
+    note = typeset(shorten(row.note, width - 3 - notes_at))
+    codes = np.full(width, SPACE, np.uint32)
+    codes[2 : 2 + len(text.codes)] = text.codes
+    codes[2 + notes_at : 2 + notes_at + len(note.codes)] = note.codes
+    return Run(codes, text.clusters | note.clusters, text.has_wide or note.has_wide)
 
 
 @lru_cache(maxsize=MOST_DRAWN)
@@ -176,6 +184,5 @@ def _choices(top: Rect, first: int, *have_commands: bool) -> list[tuple[Rect, st
     ]
 
 
-def _write_text(canvas: Canvas, line: Rect, notes_at: int, row: Row, ink: int) -> None:
-    text = shorten(row.text, notes_at - 1 if row.note else line.width - 4)
-    canvas.write(line.x + 2, line.y, text, ink, KEPT)
+def _cut(row: Row, width: int, notes_at: int) -> str:
+    return shorten(row.text, notes_at - 1 if row.note else width - 4)

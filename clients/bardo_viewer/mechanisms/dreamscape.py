@@ -19,8 +19,9 @@ _HUES, _LIGHTS, _STEPS_PER_S = 16, 8, 10
 # In a cycle.
 _CONTOURS = 8
 # Strips of the land take their steps in turn, so that no frame draws or sends it all.
-_STRIPS = 6
-_LEADS = [(strip + 0.5) / _STRIPS for strip in range(_STRIPS)]
+# Of each six frames, they leave the sleeper its own two.
+_LEADS = [1 - (turn + later - 0.5) / 6 for later in (0, 3) for turn in (Turn.WATER, Turn.AIR)]
+_STRIPS = len(_LEADS)
 _SURVEYS_PER_S = 20
 _Place = tuple[int, int, tuple[int, int]]
 
@@ -169,11 +170,13 @@ def _strip(stage: str, place: _Place, strip: int, shift: int) -> NDArray[np.uint
 
 def _view(stage: str, place: _Place, time: float) -> NDArray[np.uint32]:
     steps, pace = time % 1000 * _STEPS_PER_S, LANDS[stage].cycles_per_s
-    strips = [
-        _strip(stage, place, strip, int(int(steps + lead) / _STEPS_PER_S * pace * 256) % 256)
-        for strip, lead in enumerate(_LEADS)
-    ]
-    return np.concatenate(strips, axis=1)
+    shifts = [int(int(steps + lead) / _STEPS_PER_S * pace * 256) % 256 for lead in _LEADS]
+    return _joined(stage, place, *shifts)
+
+
+@lru_cache(maxsize=2)
+def _joined(stage: str, place: _Place, *shifts: int) -> NDArray[np.uint32]:
+    return np.concatenate([_strip(stage, place, *one) for one in enumerate(shifts)], axis=1)
 
 
 def _prepare(place: _Place, time: float) -> None:

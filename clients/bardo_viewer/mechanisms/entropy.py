@@ -31,6 +31,7 @@ from bardo_viewer.paint.layers import Marks, layer, marks_of
 from bardo_viewer.paint.typeset import Run, typeset
 
 GIVES_WAY_FROM, GONE_AT = 0.75, 0.9
+_HEADING = "entropy "
 # Each mark: its state, and its label in a narrow window and a wide one.
 _MARKS = (
     ("rem", "REM", "REM"),
@@ -81,10 +82,15 @@ def _draw_meter(canvas: Canvas, scene: Scene, area: Rect, entropy: float | None)
         area.x + 1, area.y + 2, area.width - (16 if area.width > 20 else 12), area.height - 2
     )
     level = math.inf if entropy is None else min(entropy, ENTROPY["rem"])
-    near = frozenset(state for state, *_ in _MARKS if abs(level - ENTROPY[state]) < 0.062)
+    near = frozenset([state for state, _, _ in _MARKS if abs(level - ENTROPY[state]) < 0.062])
     _draw_glass(canvas, area, glass, near, scene.tones.void)
-    x = canvas.write(glass.x, area.y, "entropy ", LABEL, KEPT)
-    canvas.write(x, area.y, "absent" if entropy is None else f"{entropy:.2f}", BONE, KEPT | BOLD)
+    canvas.write(
+        glass.x + len(_HEADING),
+        area.y,
+        "absent" if entropy is None else f"{entropy:.2f}",
+        BONE,
+        KEPT | BOLD,
+    )
     if entropy is not None:
         step = int(step_of(scene, Turn.WATER).shimmer % (100 * math.tau) * _STEPS_PER_S)
         threads, glow = _threads(glass, canvas.width, 2 * round(entropy * 50), step)
@@ -97,6 +103,7 @@ def _draw_glass(canvas: Canvas, area: Rect, glass: Rect, near: frozenset[str], v
     is_wide, heading = area.width > 20, Rect(glass.x, area.y, area.width - 1, 1)
     canvas.glyph[glass.cells] = canvas.glyph[heading.cells] = SPACE
     canvas.paper[glass.cells], canvas.style[glass.cells] = void, FIRM
+    canvas.write(glass.x, area.y, _HEADING, LABEL, KEPT)
     canvas.hotspots.append((area, "explain entropy"))
     walls = slice(glass.y, glass.bottom), slice(glass.x - 1, glass.right + 1, glass.width + 1)
     canvas.glyph[walls], canvas.ink[walls], canvas.style[walls] = ord("│"), DREAM, FIRM
