@@ -105,6 +105,7 @@ def circle(count: int) -> tuple[Floats, Floats]:
     return np.cos(angle), np.sin(angle)
 
 
+@lru_cache(maxsize=2)
 def globe(count: int, clock: float) -> tuple[Floats, Floats, Floats]:
     """Points spread over a turning unit sphere: across, up, and toward the viewer."""
     up, angle, girth = _sphere(count)

@@ -160,13 +160,15 @@ def _wreath(count: int) -> tuple[Floats, ...]:
     )
 
 
-def _halo(across: float, down: float, clock: float) -> tuple[Floats, Floats, Floats]:
+@lru_cache(maxsize=1)
+def _halo(width: int, height: int, clock: float) -> tuple[Floats, Floats, Floats]:
     """The workspace's rim: a wreath that streams around the words, thinning outward."""
+    x, y, across, down, _, _ = _orbit(width, height)
     start, pace, reach, phase, light = _wreath(min(int(across * down * 0.5), 1100))
     angle = start + clock * pace
     reach = reach + 0.025 * np.sin(5 * angle + clock + phase)
     light = light + 0.14 * np.sin(2 * angle - clock * 0.7)
-    return across * reach * np.cos(angle), down * reach * np.sin(angle), light
+    return x + across * reach * np.cos(angle), y + down * reach * np.sin(angle), light
 
 
 @lru_cache(maxsize=2)
@@ -275,8 +277,7 @@ def _pools(area: Rect) -> list[Rect]:
 def _bodies(area: Rect, levels: tuple[float, ...], clock: float) -> Etching:
     """The rim and the globes."""
     dots, orbit = Plate(area), _orbit(area.width, area.height)
-    x, y, light = _halo(orbit.across, orbit.down, clock)
-    dots.add(orbit.x + x, orbit.y + y, light, _BODY)
+    dots.add(*_halo(area.width, area.height, clock), _BODY)
     across, up, front = globe(int(orbit.radius**2 * 2.6), clock)
     x, y, size, light, hue = _globes(area.width, area.height, levels)
     dots.add(x + size * across, y + size * up, light + 0.2 * front, hue)

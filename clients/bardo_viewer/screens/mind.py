@@ -22,9 +22,9 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     if not rows and scene.council is None:
         rows = area.height
     if rows:
-        draw_pipeline(canvas, scene, area._replace(height=rows))
+        draw_pipeline(canvas, scene, Rect(area.x, area.y, area.width, rows))
     rows += area.height > 24
-    area = area._replace(y=area.y + rows, height=area.height - rows)
+    area = Rect(area.x, area.y + rows, area.width, area.height - rows)
     if not area.empty and has_workspace:
         draw_workspace(canvas, scene, above_verdicts(canvas, scene, area))
     elif not area.empty:
