@@ -1,8 +1,13 @@
 """What a mechanism keeps between frames changes no picture."""
 
+from itertools import pairwise
+
+import numpy as np
 import pytest
 
-from bardo_viewer.mechanisms import walls
+from bardo_viewer.body.keeping import Turn
+from bardo_viewer.mechanisms import dreamscape, walls
+from bardo_viewer.paint.canvas import Canvas, Rect
 from bardo_viewer.preferences import Preferences
 from bardo_viewer.screens.compose import compose
 from bardo_viewer.stage import Stage
@@ -45,3 +50,22 @@ def test_the_tunnel_is_not_built_again_as_the_margins_close():
     frames = [picture(life, second, "tunnel").text() for second in (9, 19, 29)]
     assert len({frame.index("⌈") for frame in frames}) == 3
     assert walls.shaft_of.cache_info().misses == 1
+
+
+def test_the_land_of_dreams_holds_still_on_the_frames_that_move_the_sleeper():
+    frames = [Canvas(*SIZE) for _ in range(13)]
+    for index, canvas in enumerate(frames):
+        dreamscape.draw_land(canvas, Rect(0, 0, *SIZE), (30, 90), {"rem": 1.0}, 5 + index / 60)
+    moved = [(one.planes != other.planes).any() for one, other in pairwise(frames)]
+    assert moved == [index % 3 != Turn.BODY for index in range(1, 13)]
+
+
+def test_a_dot_of_the_land_shows_while_a_contour_passes_between_it_and_a_neighbour():
+    heights = np.random.default_rng(0).normal(0, 25, (41, 61)).astype(int).astype(np.uint8)
+    dots, lasts = dreamscape._crossings(heights)
+    for shift in range(256):
+        band = (heights - np.uint8(shift)) // 32
+        here = band[:-1, :-1]
+        crossed = (here != band[1:, :-1]) | (here != band[:-1, 1:])
+        by_cell = crossed.reshape(10, 4, 30, 2).swapaxes(1, 2).reshape(-1, 8)
+        assert ((dots - np.uint8(shift * 8 % 256) < lasts) == by_cell).all()

@@ -33,7 +33,7 @@ def caches():
     return viewer_caches()
 
 
-@pytest.mark.parametrize("keys", ["", "p", "m", "f", "fp"])
+@pytest.mark.parametrize("keys", ["", "p", "m", "f", "fp", "l"])
 @pytest.mark.parametrize("start", [34.5, 235])
 def test_a_frame_is_the_same_with_every_cache_empty(life, caches, keys, start):
     stage, drawn = Stage(), []
