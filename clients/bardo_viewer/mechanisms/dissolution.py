@@ -27,17 +27,17 @@ _READINGS = "pleasure arousal dominance vitality economic epistemic stochastic p
 _DATA = ramp([0x28343C, 0x70A0A0, 0xD8F0E8], 10)
 
 
-def _absence(scene: Scene) -> float:
+def _absence(scene: Scene, turn: Turn) -> float:
     if (episode := scene.episode("dissolution")) is None or episode.until is None:
         return 0.0
     if not scene.moves:
         return float(episode.holds_at(scene.time))
-    now = time_on(scene, Turn.BODY) or scene.time
+    now = time_on(scene, turn) or scene.time
     return smooth(now - episode.since, 0, GOES_S) - smooth(now - episode.until, 0, RETURNS_S)
 
 
 def bend(scene: Scene) -> None:
-    scene.bearing.dissolution = max(scene.bearing.dissolution, _absence(scene))
+    scene.bearing.dissolution = max(scene.bearing.dissolution, _absence(scene, Turn.BODY))
 
 
 @lru_cache(maxsize=4)
@@ -70,7 +70,7 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
         scene.snapshot,
         scene.panel(Knowledge),
     )
-    if seen is None or area.height < 4 or (absence := _absence(scene)) < 0.4:
+    if seen is None or area.height < 4 or (absence := _absence(scene, Turn.AIR)) < 0.4:
         return
     values = ((name, value_of(seen, name)) for name in _READINGS.split())
     figures = tuple(f"{name}={written(value)}" for name, value in values if value is not None)

@@ -36,10 +36,15 @@ class Land(NamedTuple):
     glow: float
 
 
+def _distance(x: Floats, y: Floats) -> Floats:
+    """Several times quicker than `hypot`."""
+    return np.sqrt(x * x + y * y)
+
+
 def _melting(x: Floats, y: Floats) -> Floats:
     """Phosphenes that close in, and run like wax."""
     drip = (0.5 + 0.5 * np.sin(9 * x + 2 * np.sin(4 * x))) ** 3
-    return np.asarray(0.8 * np.hypot(x, y - 0.33 * drip * np.clip(y + 1.1, 0, 1.6)))
+    return np.asarray(0.8 * _distance(x, y - 0.33 * drip * np.clip(y + 1.1, 0, 1.6)))
 
 
 def _slow_waves(x: Floats, y: Floats) -> Floats:
@@ -49,7 +54,7 @@ def _slow_waves(x: Floats, y: Floats) -> Floats:
 
 def _kaleidoscope(x: Floats, y: Floats) -> Floats:
     """The spirals and cobwebs that a disordered visual cortex makes by itself."""
-    depth, turn = np.log(np.hypot(x, y) + 0.12), np.arctan2(y, x)
+    depth, turn = np.log(_distance(x, y) + 0.12), np.arctan2(y, x)
     return np.asarray(
         0.75 * depth + 0.2 * np.sin(6 * turn + 4 * depth) + 0.09 * np.sin(10 * turn - 7 * depth)
     )
@@ -60,11 +65,11 @@ def _crystal(x: Floats, y: Floats) -> Floats:
 
 
 def _sunrise(x: Floats, y: Floats) -> Floats:
-    return np.asarray(0.55 * np.hypot(0.75 * x, y - 1.3))
+    return np.asarray(0.55 * _distance(0.75 * x, y - 1.3))
 
 
 def _around(x: Floats, y: Floats) -> Floats:
-    distance = np.hypot(x, y + 0.1)
+    distance = _distance(x, y + 0.1)
     return np.asarray(np.clip((distance - 0.5) * 3, 0, 1) * np.clip(1.4 - 0.35 * distance, 0.3, 1))
 
 
@@ -142,7 +147,7 @@ def _dot_places(place: _Place) -> tuple[Floats, Floats]:
 def _order(place: _Place) -> Floats:
     """As one stage gives way to another, the new one spreads from the sleeper in this order."""
     x, y = _dot_places(place)
-    distance = np.hypot(x[1::2], y[2::4])
+    distance = _distance(x[1::2], y[2::4])
     grain = hashed("dusk", 0, np.arange(distance.size)).reshape(distance.shape)
     return np.asarray(0.75 * distance / distance.max() + 0.15 * grain)
 

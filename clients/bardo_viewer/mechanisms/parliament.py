@@ -1,8 +1,6 @@
 """The Extension Parliament: who said what, who quarrelled, and whom the decision followed."""
 
-from functools import lru_cache
-
-from bardo_proto.atlas.thought import Thought, Voice
+from bardo_proto.atlas.thought import Thought
 from bardo_proto.cues import Decision
 from bardo_viewer.body.keeping import Same
 from bardo_viewer.body.palette import LABEL, SUCCESS
@@ -10,7 +8,7 @@ from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import draw_lines, fitted, spoken_share
 from bardo_viewer.mechanisms.chamber import RED, draw_chamber
-from bardo_viewer.mechanisms.debate import Debate, debate_at
+from bardo_viewer.mechanisms.debate import Debate, Speaker, debate_at
 from bardo_viewer.mechanisms.etching import living
 from bardo_viewer.mechanisms.faculties import above_verdicts, hue_of
 from bardo_viewer.mechanisms.filigree import Lettering, caption, lettering_of, part_of, time_of
@@ -18,7 +16,6 @@ from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank, draw_wait
 from bardo_viewer.paint.canvas import BOLD, REVERSE, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
 from bardo_viewer.paint.layers import layer
-from bardo_viewer.paint.pasting import paste
 from bardo_viewer.paint.typeset import shorten, width_of
 from bardo_viewer.view import Row
 
@@ -63,8 +60,8 @@ def _draw_record(canvas: Canvas, area: Rect, debate: Same[Debate], lettering: Le
     for y, one in enumerate(speakers[first : first + room], area.y):
         name, line = one.voice.extension, Rect(area.x, y, area.width, 1)
         opponent = None if one.opposes is None else names[one.opposes]
-        inks, sizes = (living(lettering, hue_of(name)), red), (area.width, widest)
-        paste(canvas, line, _minute(one.voice, one.fate, opponent, name == pick, inks, sizes))
+        inks = living(lettering, hue_of(name)), red
+        _draw_minute(canvas, line, one, opponent, name == pick, inks, widest)
         if opponent:
             canvas.paper[line.cells] = mix(lettering.void, red, 0.12)
         canvas.hotspots.append((line, f"pick {name}"))
@@ -73,30 +70,30 @@ def _draw_record(canvas: Canvas, area: Rect, debate: Same[Debate], lettering: Le
         caption(canvas, area, area.right, area.bottom - 1, more, LABEL)
 
 
-@lru_cache(maxsize=64)
-def _minute(
-    voice: Voice,
-    fate: str | None,
+def _draw_minute(
+    canvas: Canvas,
+    line: Rect,
+    speaker: Speaker,
     opponent: str | None,
     is_chosen: bool,
     inks: tuple[int, int],
-    sizes: tuple[int, int],
-) -> Canvas:
-    """One line of the record."""
-    (hue, red), (width, widest), (sign, sign_ink) = inks, sizes, _FATES[fate]
-    line, is_wide, stance = Canvas(width, 1), width >= 90, voice.stance or ""
+    widest: int,
+) -> None:
+    (x, y, width, _), voice, fate = line, speaker.voice, speaker.fate
+    (hue, red), (sign, sign_ink) = inks, _FATES[fate]
+    is_wide, stance = width >= 90, voice.stance or ""
     notes = min(36 if is_wide else 10, width // 3)
-    line.write(0, 0, sign, sign_ink, URGENT | BOLD)
+    canvas.write(x, y, sign, sign_ink, URGENT | BOLD)
     name = shorten(voice.extension.upper(), widest)
-    line.write(2, 0, name, hue, URGENT | BOLD | REVERSE * is_chosen)
+    canvas.write(x + 2, y, name, hue, URGENT | BOLD | REVERSE * is_chosen)
     words = shorten(f"“{voice.text}”", max(width - widest - notes - 5, 0))
-    line.write(widest + 4, 0, words, LABEL if fate == "overruled" else hue)
+    canvas.write(x + widest + 4, y, words, LABEL if fate == "overruled" else hue)
     if opponent:
         stance = f"{stance} ≠ {opponent}" if is_wide else f"≠ {stance}"
-    line.write(width - notes, 0, shorten(stance, notes - 10 * is_wide), red if opponent else LABEL)
+    stance = shorten(stance, notes - 10 * is_wide)
+    canvas.write(line.right - notes, y, stance, red if opponent else LABEL)
     if is_wide and fate:
-        line.write(width - len(fate), 0, fate, sign_ink)
-    return line
+        canvas.write(line.right - len(fate), y, fate, sign_ink)
 
 
 def _draw_ruling(canvas: Canvas, scene: Scene, area: Rect, thought: Thought) -> None:

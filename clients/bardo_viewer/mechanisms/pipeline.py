@@ -257,6 +257,7 @@ def _stations(area: Rect, stations: _Stations, past: tuple[int, ...], clock: flo
     dots, pitch, middle = Plate(area), 2 * area.width / len(STEPS), area.height * 2
     x, y, room, phase = _threads(past, area.width, area.height)
     dots.add(x, y + room * np.sin(phase - clock * 0.4), 0.3, _PAST)
+    # For each: its centre, its ring's reach and light, what its globe's light gains, and its hue.
     radius, rings = _radius(area.width, area.height), []
     for index, flare in enumerate(stations.flares):
         centre, hue = (index + 0.5) * pitch, _HEAD if index == stations.here else _PRESENT
