@@ -81,7 +81,7 @@ def _tones(
     good, bad = max(pleasure, 0.0), max(-pleasure, 0.0)
     # In one step each way, since a step repaints every cell.
     void = mix(mix(VOID, VOID_WARM, round(bad)), VOID_COOL, round(good))
-    void = mix(void, _VOID_FAILING, round(pallor / 0.35))
+    void = mix(void, _VOID_FAILING, pallor / 0.35)
     accent = graded(
         mix(mix(ROSE, ROSE_BRIGHT, bad * 1.5), BONE_DIM, good * 1.15),
         brightness=min(max(1 + 0.69 * pleasure, 0.88), 1.4),
