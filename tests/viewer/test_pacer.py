@@ -79,3 +79,7 @@ def test_slow_drawing_is_not_taken_for_a_slow_link():
         pacer.sent(second + 0.04, 10_000, False, 80, drawing_s=0.04)
         assert pacer.answered(second + 0.081, second + 1) == pytest.approx((second, second + 0.08))
     assert pacer.budget is None
+
+
+def test_a_slow_link_keeps_its_queue_short_enough_for_a_key():
+    assert max(delay for _, delay in delays_on_a_link(20_000, answers=True)) < 0.06

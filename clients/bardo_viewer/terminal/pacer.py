@@ -16,7 +16,7 @@ _CLEAR_S, _QUEUED_S, _STALLED_S = 0.025, 0.06, 0.12
 _MIN_RATE, _UNLIMITED_RATE = 2_000.0, 8_000_000.0
 # Below this, a frame of text takes a noticeable part of the lead to arrive.
 _SLOW_RATE = 200_000.0
-_HEADROOM = 0.65
+_HEADROOM, _EASED = 0.65, 0.9
 _BURST_S = 0.04
 _PROVEN_OVER_S = 1.0
 _FULL_AGAIN_WITHIN_S, _MEASURED_OVER_S = 0.5, 1.5
@@ -113,6 +113,8 @@ class Pacer:
         elif delay_s - own_s < _CLEAR_S:
             raised = self.rate * 1.05 if self.rate < _UNLIMITED_RATE else math.inf
             self.rate = min(raised, self._most)
+        elif self.is_slow:  # a queue is forming, behind which a key's answer would wait
+            self.rate = max(min(self.rate, proven * _EASED), self.rate * _HEADROOM, _MIN_RATE)
         return probe.sent_at, probe.sent_at + delay_s
 
     def _note_receipt(self, now: float) -> float:
