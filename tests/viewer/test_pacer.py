@@ -83,3 +83,16 @@ def test_slow_drawing_is_not_taken_for_a_slow_link():
 
 def test_a_slow_link_keeps_its_queue_short_enough_for_a_key():
     assert max(delay for _, delay in delays_on_a_link(20_000, answers=True)) < 0.06
+
+
+def test_after_an_onset_a_slow_link_is_kept_clear_for_the_text():
+    pacer, gained = Pacer(), []
+    pacer.sent(0, 10, False, 80)
+    pacer.answered(0.001, 1)
+    pacer.rate = 20_000
+    for now, has_onset in ((1, False), (2, True), (3, False)):
+        pacer.may_send(now, 0, 0)
+        pacer.sent(now, pacer.budget, has_onset, 80)
+        pacer.may_send(now + 0.02, 0, 0)
+        gained.append(pacer.budget)
+    assert gained == pytest.approx([400, 120, 400], abs=2)

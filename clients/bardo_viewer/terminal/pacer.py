@@ -19,6 +19,8 @@ _SLOW_RATE = 200_000.0
 _HEADROOM, _EASED = 0.65, 0.9
 _BURST_S = 0.04
 _PROVEN_OVER_S = 1.0
+# Answers let a slow link run nearly full, so after an onset it is kept clear for the text.
+_KEPT_CLEAR_S, _SHARE_MEANWHILE = 0.5, 0.3
 _FULL_AGAIN_WITHIN_S, _MEASURED_OVER_S = 0.5, 1.5
 _KERNEL_BUFFER_BYTES = 20_000
 # Without answers, only trying full speed tells whether a link has improved. That fills the buffer
@@ -40,6 +42,7 @@ class Pacer:
         self._round_trip_s = math.inf
         self._probes: deque[_Probe] = deque(maxlen=64)
         self._probed_at = self._hold_until = self._full_at = self._blind_retry_at = -math.inf
+        self._onset_at = -math.inf
         self._column = self._total = self._confirmed = 0
         self._allowance = self._checked_at = self._drawn_at = self._drawing_s = 0.0
         self._fills: deque[tuple[float, int]] = deque()
@@ -67,6 +70,8 @@ class Pacer:
             self._note_full_buffer(now, written)
         if not self.answers and now > self._blind_retry_at:
             self.rate = self._most
+        if self._is_kept_clear(now):
+            elapsed_s *= _SHARE_MEANWHILE
         if self.rate < math.inf:
             self._allowance = min(self._allowance + self.rate * elapsed_s, self.rate * _BURST_S)
         overdue = self._probes and now - self._probes[0].sent_at > self._round_trip_s + _STALLED_S
@@ -81,6 +86,7 @@ class Pacer:
         if self.rate < math.inf:
             self._allowance -= size
         if has_onset:
+            self._onset_at = now
             self._blind_retry_at = max(self._blind_retry_at, now + _BLIND_RETRY_QUIET_S)
         due = has_onset or (size and now - self._probed_at >= _PROBE_EVERY_S)
         listens = self.answers or len(self._probes) < _UNANSWERED_PROBES
@@ -112,10 +118,14 @@ class Pacer:
             self.rate = max(self.rate, least)
         elif delay_s - own_s < _CLEAR_S:
             raised = self.rate * 1.05 if self.rate < _UNLIMITED_RATE else math.inf
-            self.rate = min(raised, self._most)
+            self.rate = self.rate if self._is_kept_clear(now) else min(raised, self._most)
         elif self.is_slow:  # a queue is forming, behind which a key's answer would wait
             self.rate = max(min(self.rate, proven * _EASED), self.rate * _HEADROOM, _MIN_RATE)
         return probe.sent_at, probe.sent_at + delay_s
+
+    def _is_kept_clear(self, now: float) -> bool:
+        is_the_limit = self.answers and self.is_slow and self.rate < self._most
+        return is_the_limit and now - self._onset_at < _KEPT_CLEAR_S
 
     def _note_receipt(self, now: float) -> float:
         """Gives the rate at which the link has lately carried bytes."""
