@@ -27,6 +27,10 @@ def capturing():
     return logger, capture.entries
 
 
+def _count_rows(log):
+    return log.database.execute("SELECT count(*) FROM rows").fetchone()[0]
+
+
 class Stored:
     """What is committed in a home."""
 
@@ -56,7 +60,12 @@ class Stored:
 
     def comes_to(self, numbers):
         numbers = list(numbers)
-        eventually(lambda: len(self.numbers) >= len(numbers), lambda: f"more than {self.numbers}")
+
+        def has_enough():
+            # Reading every row at each look would starve a daemon in this process.
+            return self._ask(_count_rows) >= len(numbers) and len(self.numbers) >= len(numbers)
+
+        eventually(has_enough, lambda: f"more than {self.numbers}")
         assert self.numbers == numbers
 
 

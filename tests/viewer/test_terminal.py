@@ -104,11 +104,12 @@ def test_a_stalled_viewer_affects_nobody_and_loses_nothing(bardo, terminal, stal
     stalled.pty.stalled = True
     if stall == "process":
         stalled.pty.process.send_signal(signal.SIGSTOP)
-    bardo.run("emit", stdin=jsonl(*(decision(f"Number {n} " + "x" * 50) for n in range(3000))))
-    other.shows("Number 2999")
+    # Surprise spaces out the letters of a plain word.
+    bardo.run("emit", stdin=jsonl(*(decision(f"Number-{n} " + "x" * 50) for n in range(3000))))
+    other.shows("Number-2999")
     stalled.pty.stalled = False
     stalled.pty.process.send_signal(signal.SIGCONT)
-    stalled.shows("Number 2999", "Number 2998")
+    stalled.shows("Number-2999", "Number-2998")
 
 
 @pytest.mark.parametrize("beside", ["", "\x00"], ids=["alone", "beside a key"])
