@@ -29,8 +29,18 @@ def curve(heights: Floats, rows: int) -> NDArray[np.uint32]:
     halfway = np.concatenate([here[:1], (here[1:] + here[:-1]) / 2, here[-1:]])
     low = np.minimum(np.minimum(halfway[:-1], halfway[1:]), here)
     high = np.maximum(np.maximum(halfway[:-1], halfway[1:]), here)
-    dot_rows = np.arange(rows * 4, dtype=here.dtype)[:, None]
-    return from_bitmap((dot_rows >= low) & (dot_rows <= high))
+    from_here, down_to = _runs(rows)
+    bits = from_here.take(np.ceil(low).astype(np.intp), axis=1, mode="clip")
+    bits &= down_to.take(high.astype(np.intp), axis=1, mode="clip")
+    return GLYPHS_IN_ORDER.take(bits[:, ::2] + 2 * bits[:, 1::2])
+
+
+@lru_cache(maxsize=8)
+def _runs(rows: int) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+    """For each cell down a column, its left dots from each height down, and down to each."""
+    dots, ends = np.arange(rows * 4).reshape(rows, 1, 4), np.arange(rows * 4)[:, None]
+    weights = np.array([1, 4, 16, 64], np.uint8)
+    return (dots >= ends) @ weights, (dots <= ends) @ weights
 
 
 def scatter(
