@@ -16,11 +16,11 @@ from hypothesis import strategies as st
 from bardo_proto import Emitter
 from bardo_proto.destinations import destination, open_outbox
 from bardo_proto.errors import BardoError
-from bardo_proto.events.decode import golem_name
 from bardo_proto.jetstream import link
 from bardo_proto.jetstream.address import NatsAddress
 from bardo_proto.jetstream.link import Link
 from bardo_proto.jetstream.subjects import checked_filter, golems_in, overlap, subject_of
+from bardo_proto.text import golem_name
 from bardo_proto.wire import Tag
 from tests.sources.support import said
 from tests.support.logs import decision, jsonl, marker

@@ -32,7 +32,7 @@ def curve(heights: Floats, rows: int) -> NDArray[np.uint32]:
     from_here, down_to = _runs(rows)
     bits = from_here.take(np.ceil(low).astype(np.intp), axis=1, mode="clip")
     bits &= down_to.take(high.astype(np.intp), axis=1, mode="clip")
-    return GLYPHS_IN_ORDER.take(bits[:, ::2] + 2 * bits[:, 1::2])
+    return np.asarray(GLYPHS_IN_ORDER.take(bits[:, ::2] + 2 * bits[:, 1::2]))
 
 
 @lru_cache(maxsize=8)

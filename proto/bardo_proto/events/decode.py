@@ -13,8 +13,7 @@ from bardo_proto.events.plain import PlainReader
 from bardo_proto.events.registry import FLAT, HOMONYMS, RUST, SERDE, squash
 from bardo_proto.events.shapes import build, clamp, needs_clamping
 from bardo_proto.events.timestamps import to_seconds
-from bardo_proto.text import MAX_NAME_CHARS as MAX_NAME_CHARS
-from bardo_proto.text import golem_name as golem_name
+from bardo_proto.text import MAX_NAME_CHARS, golem_name
 
 # A snapshot is known by its shape, whatever its type.
 _BY_TYPE = {tag for tag, kind in FLAT.items() if kind is not GolemSnapshot}

@@ -11,14 +11,14 @@ from typing import Any
 from bardo_proto import wire
 from bardo_proto.backlog import Backlog, Queued, one_batch
 from bardo_proto.errors import BardoError, Refused
-from bardo_proto.events.decode import decode, golem_name
+from bardo_proto.events.decode import decode
 from bardo_proto.jetstream.access import Access
 from bardo_proto.jetstream.address import NatsAddress
 from bardo_proto.jetstream.frames import Frame
 from bardo_proto.jetstream.link import Declined, Dialler, Link, Unheard
 from bardo_proto.jetstream.parcels import Parcel
 from bardo_proto.jetstream.subjects import subject_of
-from bardo_proto.text import safe_text
+from bardo_proto.text import golem_name, safe_text
 
 _FIRST_WAIT_S, _LONGEST_WAIT_S = 0.05, 2.0
 _ANSWER_PINGS_EVERY_S = 1.0

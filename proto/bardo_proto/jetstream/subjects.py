@@ -5,7 +5,7 @@ import re
 from itertools import zip_longest
 from urllib.parse import quote, unquote
 
-from bardo_proto.events.decode import golem_name
+from bardo_proto.text import golem_name
 
 PREFIX = "bardo.events."
 EVERYTHING = f"{PREFIX}>"

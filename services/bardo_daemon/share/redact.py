@@ -18,10 +18,10 @@ from bardo_daemon.store.archive import meaning_of
 from bardo_proto import wire
 from bardo_proto.errors import BardoError, Refused
 from bardo_proto.events import Decoded, decode
-from bardo_proto.events.decode import golem_name
 from bardo_proto.events.registry import squash
 from bardo_proto.events.timestamps import to_iso
 from bardo_proto.signals import SIGNALS
+from bardo_proto.text import golem_name
 
 _MARGIN_S = 120.0
 _TOKEN_KEYS = {"text", "content", "token"}

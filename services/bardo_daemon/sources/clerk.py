@@ -15,8 +15,7 @@ from bardo_daemon.store.recorder import MAX_COUNT, Announcement, Source
 from bardo_proto import wire
 from bardo_proto.errors import Refused
 from bardo_proto.events import Decoded, decode
-from bardo_proto.events.decode import MAX_NAME_CHARS, golem_name
-from bardo_proto.text import safe_text
+from bardo_proto.text import MAX_NAME_CHARS, golem_name, safe_text
 
 MAX_TAG_CHARS = 4096
 # Timeline time never decreases, so one absurd timestamp would drag all later events after it.

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from bardo_proto.errors import BardoError, Refused
-from bardo_proto.events.decode import golem_name
+from bardo_proto.text import golem_name
 from bardo_proto.wire import BaseState, Bookmark, Item, Row, SourceKind
 
 _Position = Annotated[int, Meta(ge=0, le=2**62)]

@@ -13,8 +13,8 @@ from bardo_daemon.traces.privacy import Privacy, fitted, short
 from bardo_daemon.traces.settings import TraceSettings
 from bardo_daemon.traces.span import Span
 from bardo_daemon.traces.telling import Teller, Told
-from bardo_proto.events.decode import golem_name
 from bardo_proto.snapshot import AXES
+from bardo_proto.text import golem_name
 
 _GOLEMS, _SEEN_SPANS, _NAME_CHARS, _WHY_CHARS = 1000, 100_000, 120, 200
 _ATTRIBUTE_BYTES, _EVENT_BYTES, _RESOURCE_BYTES = 256 << 10, 128 << 10, 4 << 10

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from bardo_daemon.world.state import Member, WorldState
-from bardo_proto.events.decode import golem_name
+from bardo_proto.text import golem_name
 
 Handler = Callable[[WorldState, Member, Any], None]
 _H = TypeVar("_H", bound=Handler)
