@@ -17,7 +17,8 @@ from bardo_cli.hosting import in_background
 from bardo_daemon.daemon import open_daemon
 from bardo_daemon.serve.desk import Desk
 from bardo_daemon.signals.upkeep import Upkeep
-from bardo_daemon.store import database
+from bardo_daemon.store import database, undo
+from bardo_daemon.world import keeping
 from bardo_proto import Emitter, sockets, wire
 from bardo_proto.client import Client
 from bardo_viewer.history import KEPT
@@ -56,6 +57,9 @@ def daemon_and_viewer(home):
 def test_a_long_stream_leaves_no_objects_behind_in_daemon_or_viewer(bardo, monkeypatch):
     # What the signals hold at a moment varies by more than a leak would show; it has its own test.
     monkeypatch.setattr(Upkeep, "turn", lambda self, now: 60.0)
+    # So do the rows kept for a rollback, and those that wait for the world's fold.
+    monkeypatch.setattr(undo, "MAX_TRAIL_BYTES", 0)
+    monkeypatch.setattr(keeping, "_MOST_WAITING", 1)
 
     def watch():
         link.poll(time.monotonic())
@@ -72,8 +76,8 @@ def test_a_long_stream_leaves_no_objects_behind_in_daemon_or_viewer(bardo, monke
 
     with daemon_and_viewer(bardo.home) as (stage, link):
         early, late = objects_after(0, 10_000), objects_after(10_000, 60_000)
-    # One event in twenty is a decision: keeping anything of each would pass this.
-    assert late - early < 50_000 / 20
+    # One event in twenty is a decision: keeping anything of each would be twice this.
+    assert late - early < 50_000 / 20 / 2
 
 
 def test_a_fault_in_one_answer_does_not_end_the_daemon(bardo, monkeypatch):
