@@ -24,11 +24,12 @@ from bardo_proto.events import Decoded, decode
 from bardo_sim.ecosystem_run import Ecology
 from bardo_viewer.body.scene import Connection
 from bardo_viewer.paint.encoder import Encoder
+from bardo_viewer.paint.flashes import FlashLimit
 from bardo_viewer.preferences import Preferences
 from bardo_viewer.stage import Stage
 from benchmarks.load import cpu_s, new_home
 from benchmarks.verdict import judge
-from benchmarks.watching import be_born, viewer_of
+from benchmarks.watching import be_born, next_tick, viewer_of
 from tests.support.processes import eventually
 from tests.support.screen import FRAME_END, Watched
 
@@ -94,14 +95,16 @@ def frames_ms(golems: int, place: str = "world") -> list[float]:
         record(recorder := Recorder(Log(database, "benchmark")), rows)
         desk, stage, costs = Desk(recorder.archive), Stage(Preferences(place)), []
         stage.connection, stage.size, encoder = Connection("up"), SIZE, Encoder(*SIZE, "truecolor")
+        limit = FlashLimit()
         for frame in range(DRAWN_S * FPS):
             now = rows[-1][1] - DRAWN_S + frame / FPS
             stage.snapshot = expect(wire.State, desk.ask(wire.GetState("sim", now))).snapshot
             stage.heard_through = stage.snapshot.position
             for want in stage.wants() if frame % (FPS // FETCHES_A_SECOND) == 0 else ():
                 stage.panels.take(want.panel, desk.ask(want.query))
+            next_tick()
             began = time.thread_time()
-            encoder.encode(stage.frame(frame / FPS, *SIZE))
+            encoder.encode(limit.apply(stage.frame(frame / FPS, *SIZE), frame / FPS))
             costs.append((time.thread_time() - began) * 1e3)
     return sorted(costs[FPS:])  # the first second fills the caches
 
