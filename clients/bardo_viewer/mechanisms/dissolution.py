@@ -118,7 +118,8 @@ def _draw_wall(
     shown, rows = _opening(area.width, area.height, opened, figures)
     glyphs = wall.glyph.copy()
     glyphs[rows] = SPACE
-    for plane, value in zip(canvas.planes, (glyphs, ink, void, SPARED), strict=True):
+    values: list[Colours | int] = [glyphs, ink, void, SPARED]
+    for plane, value in zip(canvas.planes, values, strict=True):
         np.copyto(plane[area.cells], value, where=shown)
     canvas.clusters |= wall.clusters
     canvas.wide_codes |= wall.wide_codes
