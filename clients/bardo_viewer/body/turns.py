@@ -9,7 +9,7 @@ import math
 from bardo_viewer.body.keeping import Turn, coarse
 from bardo_viewer.body.scene import Scene, Step
 
-__all__ = ["Step", "Turn", "health_of", "step_of", "time_of", "wrapped"]
+__all__ = ["Step", "Turn", "health_of", "step_of", "wrapped"]
 
 # Coarse enough that working back from any frame of a step nearly always gives the same.
 _SHIMMER_GRAINS, _BEAT_GRAINS = 40, 160
@@ -40,13 +40,6 @@ def _worked_back(scene: Scene, turn: Turn) -> Step:
     if beats is not None and beats == seen.heartbeat.beats and seen.heartbeat.period_s:
         beats -= since_s / seen.heartbeat.period_s
     return Step(coarse(shimmer, _SHIMMER_GRAINS), beats and coarse(beats, _BEAT_GRAINS))
-
-
-def time_of(scene: Scene, turn: Turn) -> float:
-    """The log's time as the finest step began. Without motion, 0."""
-    if scene.is_stale or not scene.moves:
-        return 0.0
-    return round(scene.time - turn.began_before(scene.time, 20), 3)
 
 
 def _shimmer_rate(scene: Scene) -> float:

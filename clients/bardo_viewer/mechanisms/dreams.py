@@ -8,9 +8,7 @@ import numpy as np
 
 from bardo_proto.atlas.dream import Dream, Musing
 from bardo_proto.atlas.tenor import STAGES
-from bardo_viewer.body.keeping import coarse
 from bardo_viewer.body.limbs import is_stirred
-from bardo_viewer.body.manner import Manner
 from bardo_viewer.body.noise import lots
 from bardo_viewer.body.palette import BONE, DREAM, DREAM_LIT, LABEL, TEXT
 from bardo_viewer.body.particles import Particles
@@ -57,20 +55,14 @@ def chamber_in(area: Rect) -> Chamber:
     )
 
 
-@lru_cache(maxsize=2)
-def _sleeping(manner: Manner, asleep: float, deep: float, vivid: float) -> Manner:
-    manner = toward(manner, asleep, size=0.86, sink=0.3, sway=1.8, tremble=0, spikes=0)
-    manner = toward(manner, deep, squat=1.15, sink=0.6, sway=0.6, spread=0.6)
-    return toward(manner, vivid, sway=3.5, spread=2)
-
-
 def bend(scene: Scene) -> None:
     if (seen := scene.snapshot) is None or not (asleep := sum(seen.tenor.sleep.values())):
         return
     weights, bearing = seen.tenor.sleep, scene.bearing
     deep, vivid = weights.get("nrem", 0.0), weights.get("rem", 0.0)
-    shares = coarse(asleep, 32), coarse(deep, 32), coarse(vivid, 32)
-    bearing.posture["manner"] = _sleeping(scene.manner, *shares)
+    manner = toward(scene.manner, asleep, size=0.86, sink=0.3, sway=1.8, tremble=0, spikes=0)
+    manner = toward(manner, deep, squat=1.15, sink=0.6, sway=0.6, spread=0.6)
+    bearing.posture["manner"] = toward(manner, vivid, sway=3.5, spread=2)
     bearing.lids = deep + 0.55 * weights.get("onset", 0.0) + 0.5 * weights.get("integration", 0.0)
     bearing.pulses = asleep <= 0.5
     if asleep > 0.25:

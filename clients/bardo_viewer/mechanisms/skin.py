@@ -13,7 +13,7 @@ from bardo_proto.atlas.tenor import PATTERNS
 from bardo_viewer.body.keeping import Turn, coarse
 from bardo_viewer.body.noise import Floats, hashed
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.body.turns import time_of
+from bardo_viewer.mechanisms.filigree import time_on
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
 from bardo_viewer.mechanisms.surround import edge_fade, packed, unpacked
 from bardo_viewer.paint.colour import Colours, graded, mix, ramp
@@ -141,7 +141,7 @@ def bend(scene: Scene) -> None:
     # On the log's own clock, which arousal cannot hurry past three flashes a second.
     rate = max(_SKINS[name].steps_per_s for name in worn)
     # It changes as the dots do, so that they are coloured once for both.
-    then = time_of(scene, Turn.BODY)
+    then = time_on(scene, Turn.BODY) or 0.0
     time = int(then % 10_000 * rate + _OFF_THE_BEAT) / rate * scene.moves
     dress, own = _Dress(tuple(worn.items()), round(seen.tenor.fading, 1), time), scene.tones.accent
     pulse = round(0.85 + 0.15 * math.cos(4 * time), 1) if "danger" in worn else 1.0

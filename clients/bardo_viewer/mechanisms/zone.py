@@ -13,7 +13,7 @@ from bardo_viewer.body.limbs import is_stirred
 from bardo_viewer.body.noise import Floats, lot, lots
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.body.turns import time_of
+from bardo_viewer.mechanisms.filigree import time_on
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
 from bardo_viewer.mechanisms.surround import draw_behind, toward
 from bardo_viewer.paint import braille
@@ -64,7 +64,7 @@ def bend(scene: Scene) -> None:
         spell = int(scene.time / _MOVES_EVERY_S) * scene.moves
         scene.override(zones=_rearranged(zones, scene.golem, spell))
     # It makes itself small, edges forward, and starts back.
-    edging = time_of(scene, Turn.BODY) % _PROBES_EVERY_S / _PROBES_EVERY_S
+    edging = (time_on(scene, Turn.BODY) or 0.0) % _PROBES_EVERY_S / _PROBES_EVERY_S
     nerve = smooth(edging, 0.25, 0.85) - smooth(edging, 0.88, 1)
     nerve = coarse(nerve, 8)
     wary = {"size": 0.74 + 0.08 * nerve, "sink": 0.55 - 0.4 * nerve, "spread": 0.3 + 0.5 * nerve}
@@ -103,7 +103,7 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     area, depth = scene.zones.spectre, _depth(scene)
     if scene.view.place != "hearth" or area.height < 8 or not scene.moves:
         return
-    throw, age = divmod(time_of(scene, Turn.WATER) / _PROBES_EVERY_S, 1)
+    throw, age = divmod((time_on(scene, Turn.WATER) or 0.0) / _PROBES_EVERY_S, 1)
     aim = lot(scene.golem + "aim", int(throw))
     probe = _probe(area, canvas.width, 1 if throw % 2 else -1, aim, age, coarse(depth, 16))
     draw_behind(canvas, probe, _WATER)
