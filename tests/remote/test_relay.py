@@ -66,8 +66,7 @@ def test_the_lead_holds_beside_a_viewer_that_reads_nothing(site, daemon, termina
     viewer.shows("LIVE")
     emit(site.bardo, marker(), decision("D0001x"))
     viewer.shows("D0001x")
-    found = eventually(lambda: leads(viewer.pty, "D0001x"), "a whole frame with the text")
-    assert found["D0001x"] is not None, "the gut must speak first"
+    assert leads(viewer.pty, "D0001x")["D0001x"] is not None, "the gut must speak first"
 
 
 def test_cues_that_the_network_swallowed_come_after_all(site, daemon, proxy, viewing):

@@ -8,7 +8,7 @@ import pyte
 from bardo_viewer.paint.canvas import BOLD, ITALIC, LOOKS, REVERSE, SPACE, UNDERLINE
 from tests.support.processes import eventually
 
-FRAME_END = b"\x1b[?2026l"
+FRAME_BEGIN, FRAME_END = b"\x1b[?2026h", b"\x1b[?2026l"
 _TOKEN = re.compile(r"\x1b\[([\d;?]*) ?([A-Za-z])|([^\x1b]+)")
 _IGNORED = re.compile(r"\x1b\[[\d;]*m|[\r\n]")
 
@@ -45,16 +45,21 @@ class Glyphs:
 
 
 class Watched:
-    """What a pty shows now."""
+    """What a pty shows now. As in a terminal, a frame does not show until it has ended."""
 
     def __init__(self, pty):
-        self.pty, self._glyphs, self._fed = pty, Glyphs(), 0
+        self.pty, self._glyphs, self._fed, self._held = pty, Glyphs(), 0, b""
 
     @property
     def text(self):
         fresh = self.pty.chunks[self._fed :]
         self._fed += len(fresh)
-        self._glyphs.feed(b"".join(data for _, data in fresh))
+        unread = self._held + b"".join(data for _, data in fresh)
+        begun = unread.rfind(FRAME_BEGIN)
+        if begun <= unread.rfind(FRAME_END):
+            begun = re.search(rb"(\x1b[\[?\d]*)?\Z", unread).start()  # a beginning may be cut
+        self._glyphs.feed(unread[:begun])
+        self._held = unread[begun:]
         return self._glyphs.text
 
     def shows(self, *texts):
