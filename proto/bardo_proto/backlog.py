@@ -75,6 +75,11 @@ class Backlog(ABC):
             return len(self._waiting) + len(self._in_flight)
 
     @property
+    def progress(self) -> int:
+        """It grows for as long as the receiver is getting on with our events."""
+        return self.stored + self.refused
+
+    @property
     def oldest_label(self) -> int | None:
         with self._changed:
             return next((item.label for item in (*self._in_flight, *self._waiting)), None)

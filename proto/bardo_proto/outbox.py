@@ -43,7 +43,7 @@ class Outbox(Backlog):
         # False until a first, empty batch is answered. That one gives the daemon a reading of our
         # clock, so that a batch which waits in its queue is not taken for a clock that is off.
         self._greeted = False
-        self._drops_reported = 0
+        self._drops_reported = self._acknowledged = 0
         # The last event that a daemon which cannot write has shown; None while it can.
         self._shown: int | None = None
         threading.Thread(target=self._work, name="bardo-outbox", daemon=True).start()
@@ -55,6 +55,11 @@ class Outbox(Backlog):
     @property
     def holdup(self) -> str:
         return self.trouble or f"no daemon answers at {self.address}"
+
+    @property
+    def progress(self) -> int:
+        """A part of a batch counts too."""
+        return super().progress + self._acknowledged
 
     def flush(self, timeout_s: float) -> bool:
         self._hurry.set()
@@ -121,6 +126,8 @@ class Outbox(Backlog):
                 self._greeted, self._drops_reported, self.trouble = True, batch.dropped, None
                 self._settle(answer.through, answer.refused)
                 return
+            else:
+                self._acknowledged = max(self._acknowledged, answer.through)
 
     def _next_message(self) -> wire.Batch:
         with self._changed:

@@ -5,6 +5,7 @@ import itertools
 import json
 import random
 import time
+from functools import partial
 
 import msgspec
 import pytest
@@ -22,9 +23,11 @@ from bardo_daemon.store.log import Log
 from bardo_daemon.store.recorder import Recorder
 from bardo_proto import sockets, wire
 from bardo_proto.events import decode
+from bardo_proto.home import Home
 from bardo_proto.outbox import Outbox
-from bardo_proto.previews import Unstored, read_answer
+from bardo_proto.previews import Unstored, read_answer, read_offer
 from tests.support.logs import START, clocks, decision, jsonl, marker, mood, stamped, vote
+from tests.support.processes import eventually
 
 
 class Bench:
@@ -124,12 +127,55 @@ def test_a_flood_that_waits_for_no_answer_is_pushed_back_and_loses_nothing(bench
     assert (bench.status.events, bench.status.missing) == (sent + 1, 0)
 
 
-def test_a_resend_does_not_queue_behind_its_original(bench):
-    socket, message = bench.producer(), batch([mood(0, 0, 0)] * 2000)
+@pytest.mark.parametrize("dropped", [0, 7])
+@pytest.mark.parametrize("crosses_its_ack", [False, True])
+def test_a_resend_is_not_worked_through_again(bench, dropped, crosses_its_ack):
+    socket, message = bench.producer(), batch([{"no": "type"}, *[mood(0, 0, 0)] * 1999])
     socket.send(message)
-    socket.send(message)
-    assert bench.answer(socket).through == 2000
+    while crosses_its_ack and not socket.poll(0):
+        bench.turn()
+    socket.send(wire.pack(msgspec.structs.replace(read_offer(message), dropped=dropped)))
+    acks = [bench.answer(socket)]  # after one more turn, if the first is waiting already
+    acks += [read_answer(message) for [message] in sockets.drain(socket, 9)]
+    assert acks == [wire.Ack("run", 2000, acks[0].refused)] * (1 + crosses_its_ack)
+    assert [number for number, _ in acks[0].refused] == [1]
     assert bench.turn() > 0
+    assert (bench.status.events, bench.status.refused, bench.status.dropped) == (1999, 1, dropped)
+
+
+def test_a_resend_is_told_how_much_is_stored_so_far(bench):
+    socket, message = bench.producer(), batch([{"no": "type"}, *[mood(0, 0, 0)] * 1999])
+    socket.send(message)
+    bench.turn()
+    stored = bench.status.events
+    socket.send(message)
+    so_far, whole = bench.answer(socket), bench.answer(socket)
+    assert 1 < so_far.through == stored + 1 < whole.through == 2000
+    assert so_far.refused == whole.refused and len(whole.refused) == 1
+
+
+def test_a_producer_sees_progress_within_one_slow_batch(tmp_path, monkeypatch):
+    """`bardo run`, `bardo emit` and the trace receiver give up when they see none."""
+    monkeypatch.setattr("bardo_proto.outbox._RESEND_AFTER_S", 0.1)
+    (address := Home.at(tmp_path).address).make_private()
+    with (
+        contextlib.closing(Outbox(address, None, 2000, 1 << 30)) as outbox,
+        zmq.Context() as context,
+        sockets.open_socket(context, zmq.ROUTER) as daemon,
+    ):
+        for _ in range(2000):
+            outbox.put(msgspec.json.encode(mood(0, 0, 0)))
+        daemon.bind(address.endpoint("ingest"))
+
+        def progresses(most, beyond):
+            for sender, message in sockets.drain(daemon, 1):
+                through = min(len(read_offer(message).events), most)
+                daemon.send_multipart([sender, wire.pack(wire.Ack("run", through, []))])
+            return outbox.progress > beyond
+
+        for most, stored in ((100, 0), (200, 0), (2000, 2000)):
+            eventually(partial(progresses, most, outbox.progress))
+            assert outbox.stored == stored
 
 
 def test_a_disk_that_recovers_within_a_batch_does_not_bury_its_start(bench, monkeypatch):

@@ -82,13 +82,13 @@ def exit_as(returncode: int) -> int:
 def _settle(outbox: Backlog, host: Host, signals: Signals) -> None:
     """For as long as a daemon keeps answering, or until we are told to stop."""
     host.step_in()
-    pending, deadline = outbox.pending, time.monotonic() + _PATIENCE_S
+    progress, deadline = outbox.progress, time.monotonic() + _PATIENCE_S
     while not outbox.flush(_POLL_S) and time.monotonic() < deadline:
         if signals.is_interrupted():
             outbox.flush(_HURRIED_S)
             return
-        if outbox.pending < pending or host.is_opening:
-            pending, deadline = outbox.pending, time.monotonic() + _PATIENCE_S
+        if outbox.progress > progress or host.is_opening:
+            progress, deadline = outbox.progress, time.monotonic() + _PATIENCE_S
 
 
 def _report(outbox: Backlog, host: Host) -> None:

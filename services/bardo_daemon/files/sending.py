@@ -133,14 +133,13 @@ class Sender:
 
     def _wait(self, until: Callable[[], bool]) -> None:
         """For as long as the daemon keeps answering."""
-        outbox = self._outbox
-        answered = outbox.stored + outbox.refused
+        outbox, progress = self._outbox, self._outbox.progress
         while not until():
-            before, answered = answered, outbox.stored + outbox.refused
-            if answered == before:
+            before, progress = progress, outbox.progress
+            if progress == before:
                 given, line = self._place_of(outbox.oldest_label or 0)
                 place = self._reports.place(given, line)
-                place = place if line else f"event {answered + 1:,}"
+                place = place if line else f"event {outbox.stored + outbox.refused + 1:,}"
                 raise DaemonAbsent(f"{outbox.holdup}; from {place} on, nothing is confirmed")
 
 

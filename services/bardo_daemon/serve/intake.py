@@ -31,6 +31,7 @@ class _Job:
     batch: wire.Batch
     size: int
     cut: int = 0
+    stored_through: int = 0
     refused: list[tuple[int, str]] = field(default_factory=list)
 
     def next_slice(self) -> tuple[wire.Batch, int]:
@@ -47,9 +48,14 @@ class _Job:
             part.after = part.first - 1
         return part, max(work, _LEAST_WORK)
 
+    def is_resent_as(self, other: wire.Batch) -> bool:
+        return replace(self.batch, clock=other.clock, dropped=other.dropped) == other
+
     def note(self, answer: Answer) -> None:
         self.refused += answer.refused
-        if isinstance(answer, Unstored) and not isinstance(self.batch, Preview):
+        if isinstance(answer, wire.Ack):
+            self.stored_through = answer.through
+        elif not isinstance(self.batch, Preview):
             # Were the disk to recover now, storing the rest would bury the slice that failed.
             self.batch = Preview(**asdict(self.batch), after=0)
 
@@ -58,6 +64,8 @@ class Intake:
     def __init__(self, socket: sockets.Socket, ingest: Ingest, desk: Desk, feed: Feed) -> None:
         self._socket, self._ingest, self._desk, self._feed = socket, ingest, desk, feed
         self._queues: OrderedDict[bytes, deque[_Job]] = OrderedDict()
+        # A resend that crossed its acknowledgement is read just after the turn that sent that.
+        self._just_stored: dict[bytes, _Job] = {}
         self._held_batches = self._held_bytes = 0
         self._turn_work: float = TURN_WORK
 
@@ -98,10 +106,17 @@ class Intake:
             raise wire.BadMessage(fault)
         queue = self._queues.setdefault(job.sender, deque())
         # A producer that has waited long sends again, which must not add to the wait.
-        if not queue or replace(queue[-1].batch, clock=job.batch.clock) != job.batch:
-            queue.append(job)
-            self._held_batches += 1
-            self._held_bytes += job.size
+        if queue and (held := queue[-1]).is_resent_as(job.batch):
+            held.batch.dropped = max(held.batch.dropped, job.batch.dropped)
+            if held.stored_through:  # or a slow disk would pass for a dead daemon
+                so_far = wire.Ack(held.batch.run, held.stored_through, held.refused)
+                self._socket.send_multipart([job.sender, wire.pack(so_far)])
+            return
+        if (done := self._just_stored.get(job.sender)) and done.is_resent_as(job.batch):
+            job.cut, job.refused = done.cut, done.refused
+        queue.append(job)
+        self._held_batches += 1
+        self._held_bytes += job.size
 
     def _work(self) -> None:
         parts, jobs, work = [], [], 0
@@ -125,9 +140,12 @@ class Intake:
         if work >= self._turn_work:
             affordable = work * _TURN_CPU_S / max(time.thread_time() - began, 1e-6)
             self._turn_work = min(max(affordable, _SLICE_WORK), TURN_WORK)
+        self._just_stored.clear()
         for (job, is_last), answer in zip(jobs, answers, strict=True):
             job.note(answer)
             if is_last:
+                if isinstance(answer, wire.Ack):
+                    self._just_stored[job.sender] = job
                 answer.refused = [each for each in job.refused if each[0] <= answer.through]
                 self._socket.send_multipart([job.sender, wire.pack(answer)])
 

@@ -85,10 +85,10 @@ class Intake:
         self._refusals[label] = cause
 
     def _wait(self) -> None:
-        pending, deadline = self.outbox.pending, time.monotonic() + _PATIENCE_S
+        progress, deadline = self.outbox.progress, time.monotonic() + _PATIENCE_S
         while not self.outbox.flush(_POLL_S):
-            if self.outbox.pending < pending:
-                pending, deadline = self.outbox.pending, time.monotonic() + _PATIENCE_S
+            if self.outbox.progress > progress:
+                progress, deadline = self.outbox.progress, time.monotonic() + _PATIENCE_S
             elif self.outbox.trouble or time.monotonic() > deadline:
                 raise Unavailable(self.outbox.trouble or "the daemon does not answer")
 
