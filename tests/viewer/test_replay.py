@@ -31,6 +31,12 @@ def day(tmp_path):
     return tmp_path / "day.jsonl"
 
 
+def read_whole(viewer):
+    """Until then, searching and seeking reach only so far."""
+    eventually(lambda: "REPLAY" in (text := viewer.text) and "· reading" not in text)
+    return viewer
+
+
 def copied(viewer):
     found = eventually(lambda: re.findall(rb"\x1b]52;c;(.*?)\x07", viewer.pty.output))
     return base64.b64decode(found[-1]).decode()
@@ -46,7 +52,7 @@ def click(viewer, row_with, glyph):
 
 
 def test_finding_reading_copying_and_bookmarking_a_moment(terminal, day):
-    viewer = terminal("replay", day, size=(120, 40))
+    viewer = read_whole(terminal("replay", day, size=(120, 40)))
     viewer.shows("REPLAY", "2026-09-21 14:13:2")
     viewer.pty.type("/FLEE\r")
     viewer.shows("Flee the pool.", "paused · 2026-09-22 01:20:03 UTC")
@@ -66,8 +72,7 @@ def test_finding_reading_copying_and_bookmarking_a_moment(terminal, day):
     assert viewer.pty.process.wait() == 0
     assert day.read_bytes() == jsonl(*DAY)
 
-    again = terminal("replay", day, "--paused", size=(120, 40))
-    again.shows("REPLAY")
+    again = read_whole(terminal("replay", day, "--paused", size=(120, 40)))
     again.pty.type("B")
     again.shows("it began here")
     again.pty.type("\r")
@@ -77,7 +82,7 @@ def test_finding_reading_copying_and_bookmarking_a_moment(terminal, day):
 
 
 def test_seeking_by_mouse_time_tick_and_key(terminal, day):
-    viewer = terminal("replay", day, "--paused", size=(120, 40))
+    viewer = read_whole(terminal("replay", day, "--paused", size=(120, 40)))
     click(viewer, "−", "⣿")
     viewer.shows("01:20:01.000 UTC · tick 77")
     click(viewer, "time", "†")
@@ -136,7 +141,7 @@ def test_viewers_share_a_served_playback(bardo, terminal, day):
     server = bardo.start("replay", day, "--serve", "--paused", stdout=subprocess.PIPE)
     assert b"bardo watch --connect ipc://" in server.stdout.readline()
     first, second = terminal("watch"), terminal("watch")
-    first.shows("REPLAY paused")
+    read_whole(first).shows("REPLAY paused")
     first.pty.type("/flee\r")
     second.shows("Flee the pool.", "paused · 2026-09-22 01:20:03 UTC")
     second.pty.type(END)
