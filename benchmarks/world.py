@@ -4,6 +4,7 @@ python -m benchmarks.world [GOLEMS …]
 """
 
 import contextlib
+import gc
 import itertools
 import re
 import sys
@@ -38,6 +39,7 @@ WATCHED_S, FETCHES_A_SECOND = 8, 4
 MOST_RATIO = 3
 SIZE, FPS, DRAWN_S, MOST_MS = (200, 60), 60, 9, 4
 SETTLES_S, COUNTED_S = 3, 15
+VIEWS = "world quorum physarum scale-shift clade mycelium octopus crypt spiral".split()  # noqa: SIM905
 Row = tuple[str, float, bytes, Decoded]
 
 
@@ -88,25 +90,38 @@ def measure(golems: int, events: int) -> float:
     return folding
 
 
-def frames_ms(golems: int, place: str = "world") -> list[float]:
+def frames_ms(desk: Desk, until: float, place: str) -> list[float]:
     """From snapshot to bytes. The panel is fetched as a viewer would, and that is not counted."""
+    stage, limit, costs = Stage(Preferences(place)), FlashLimit(), []
+    stage.connection, stage.size, encoder = Connection("up"), SIZE, Encoder(*SIZE, "truecolor")
+    for frame in range(DRAWN_S * FPS):
+        now = until - DRAWN_S + frame / FPS
+        stage.snapshot = expect(wire.State, desk.ask(wire.GetState("sim", now))).snapshot
+        stage.heard_through = stage.snapshot.position
+        for want in stage.wants() if frame % (FPS // FETCHES_A_SECOND) == 0 else ():
+            stage.panels.take(want.panel, desk.ask(want.query))
+        next_tick()
+        began = time.thread_time()
+        encoder.encode(limit.apply(stage.frame(frame / FPS, *SIZE), frame / FPS))
+        costs.append((time.thread_time() - began) * 1e3)
+    return sorted(costs[FPS:])  # the first second fills the caches
+
+
+def judge_views(golems: int) -> Iterator[bool]:
     rows = [*rows_of(golems, EVENTS[0])]
     with contextlib.closing(open_scratch()) as database:
         record(recorder := Recorder(Log(database, "benchmark")), rows)
-        desk, stage, costs = Desk(recorder.archive), Stage(Preferences(place)), []
-        stage.connection, stage.size, encoder = Connection("up"), SIZE, Encoder(*SIZE, "truecolor")
-        limit = FlashLimit()
-        for frame in range(DRAWN_S * FPS):
-            now = rows[-1][1] - DRAWN_S + frame / FPS
-            stage.snapshot = expect(wire.State, desk.ask(wire.GetState("sim", now))).snapshot
-            stage.heard_through = stage.snapshot.position
-            for want in stage.wants() if frame % (FPS // FETCHES_A_SECOND) == 0 else ():
-                stage.panels.take(want.panel, desk.ask(want.query))
-            next_tick()
-            began = time.thread_time()
-            encoder.encode(limit.apply(stage.frame(frame / FPS, *SIZE), frame / FPS))
-            costs.append((time.thread_time() - began) * 1e3)
-    return sorted(costs[FPS:])  # the first second fills the caches
+        desk = Desk(recorder.archive)
+        for place in VIEWS:
+            gc.freeze()  # the daemon's objects are not a viewer's to collect
+            drawn = frames_ms(desk, rows[-1][1], place)
+            median, p99 = drawn[len(drawn) // 2], drawn[len(drawn) * 99 // 100]
+            yield judge(
+                f"a frame of {place}, among {golems:,}",
+                f"{median:.1f} ms, {p99:.1f} at p99, {drawn[-1]:.1f} at most",
+                f"at most {MOST_MS} at p99",
+                p99 <= MOST_MS,
+            )
 
 
 def shown_fps(golems: int) -> tuple[float, float, float]:
@@ -139,8 +154,7 @@ def main() -> None:
     sizes = [int(size) for size in sys.argv[1:]] or [10, 1000]
     costs = [measure(golems, events) for golems in sizes for events in EVENTS]
     ratio, most = costs[-1] / costs[0], sizes[-1]
-    drawn = frames_ms(most)
-    median, p99 = drawn[len(drawn) // 2], drawn[len(drawn) * 99 // 100]
+    views = [*judge_views(most)]
     fps, own, its = shown_fps(most)
     world = f"World of {most:,} at {SIZE[0]}x{SIZE[1]}"
     met = [
@@ -150,12 +164,7 @@ def main() -> None:
             f"at most {MOST_RATIO}",
             ratio <= MOST_RATIO,
         ),
-        judge(
-            f"{world}, a frame",
-            f"{median:.1f} ms, {p99:.1f} at p99",
-            f"at most {MOST_MS} at p99",
-            p99 <= MOST_MS,
-        ),
+        *views,
         judge(
             f"{world}, frames a second on a pty",
             f"{fps:.1f}, with {own:.0%} of a core for the viewer and {its:.0%} for the daemon",
