@@ -12,7 +12,7 @@ from bardo_daemon.serve.feed import Feed
 from bardo_daemon.sources.clerk import fault_in
 from bardo_daemon.sources.ingest import Ingest
 from bardo_proto import sockets, wire
-from bardo_proto.previews import Answer, Preview, Unstored, read_offer
+from bardo_proto.previews import Answer, Preview, read_offer
 
 # A turn comes between two frames. Its work is counted in events, and a long one counts as several.
 TURN_WORK, _SLICE_WORK, _BYTES_PER_WORK = 500, 100, 1024

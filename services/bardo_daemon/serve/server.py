@@ -7,6 +7,7 @@ from collections.abc import Callable
 import zmq
 
 from bardo_daemon.serve.binding import Binding
+from bardo_daemon.serve.collector import collecting_by_growth
 from bardo_daemon.serve.desk import Desk
 from bardo_daemon.serve.feed import Feed
 from bardo_daemon.serve.inquiries import Inquiries
@@ -46,20 +47,10 @@ class Server:
             self.add_chore(self._take_batches)
 
     def run(self) -> None:
-        while not self._stopping:
-            due = min([self.feed.due, *self._chores.values()])
-            wait_s = min(max(due - time.monotonic(), 0.0), _LONGEST_WAIT_S, self._inquiries.wait_s)
-            ready = dict(self._poller.poll(math.ceil(wait_s * 1000)))
-            if self._publisher in ready:
-                self.feed.read_subscriptions()
-            if self._producers in ready:
-                self._chores[self._take_batches] = 0.0
-            if self._askers in ready or self._inquiries.wait_s < math.inf:
-                self._inquiries.take_turn()
-            self.feed.publish_due(time.monotonic())
-            for chore, due in self._chores.items():
-                if due <= time.monotonic():
-                    self._chores[chore] = chore() + time.monotonic()
+        with collecting_by_growth(time.monotonic()) as collector:
+            self.add_chore(lambda: collector.turn(time.monotonic()))
+            while not self._stopping:
+                self._turn()
 
     def add_chore(self, chore: Chore) -> None:
         """Call before `run`. Chores share the loop's thread, so they may use the log."""
@@ -72,6 +63,21 @@ class Server:
     def close(self) -> None:
         self._desk.deriver.close()
         self._binding.close()
+
+    def _turn(self) -> None:
+        due = min([self.feed.due, *self._chores.values()])
+        wait_s = min(max(due - time.monotonic(), 0.0), _LONGEST_WAIT_S, self._inquiries.wait_s)
+        ready = dict(self._poller.poll(math.ceil(wait_s * 1000)))
+        if self._publisher in ready:
+            self.feed.read_subscriptions()
+        if self._producers in ready:
+            self._chores[self._take_batches] = 0.0
+        if self._askers in ready or self._inquiries.wait_s < math.inf:
+            self._inquiries.take_turn()
+        self.feed.publish_due(time.monotonic())
+        for chore, due in self._chores.items():
+            if due <= time.monotonic():
+                self._chores[chore] = chore() + time.monotonic()
 
     def _bind(self, name: SocketName, kind: int) -> sockets.Socket:
         socket = self._binding.bind(name, kind)
