@@ -1,6 +1,7 @@
 """A lineage's knowledge: a turn for each life, a stretch for each entry, a gap for each loss."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 
 from bardo_proto.atlas.world import Crypt, Legacy, Tomb
 from bardo_proto.noise import seed_of, unit_noise
+from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import ASH, BONE, DREAM_LIT, LABEL, MARKER_COLOURS, ROSE, TEXT, VOID
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import draw_lines, fitted
@@ -75,31 +77,66 @@ def _kind(entry: Legacy) -> int:
     return 0 if entry.carried else 2 if entry.fate == "held" else 1
 
 
-@per_panel
-def _coil(line: _Line, width: int, height: int, first: int, turns: int) -> Canvas:
-    coil, lives = Canvas(width, height), line.lives[first : first + turns]
+class _Winding(NamedTuple):
+    stretch: float
+    pitch: float
+    # The dots that any stretch could cover: where each is, its life, and its bearing in turns.
+    dots: radiance.Indices
+    life: radiance.Indices
+    bearing: Floats
+    # How far it lies from the middle of its turn, as a share of the pitch.
+    aside: Floats
+
+
+def _half_widths(pitch: float) -> Floats:
+    return np.array([girth and max(girth / 2, 0.55 / pitch) for _, girth in _KINDS.values()])
+
+
+@lru_cache(maxsize=2)
+def _winding(width: int, height: int, turns: int) -> _Winding:
     stretch = min(max(width / (height * 2), 1), 1.35)
     pitch = min(width / stretch, height * 2) / (turns + _EYE + 0.1)
     across, down = radiance.places(width, height)
     bearing = np.arctan2(across / stretch, -down) / np.float32(math.tau) % 1
     out = np.hypot(across / stretch, down) / pitch - _EYE - bearing
     turn = np.rint(out).astype(np.intp)
-    # A life with no entries listed is a bare thread, so that every break is a loss.
-    kinds = [[_kind(entry) for entry in tomb.entries or ()] or [3] for tomb in lives]
-    counts, life = np.array([len(some) for some in kinds]), turn.clip(0, turns - 1)
+    aside = abs(out - turn)
+    dots = np.flatnonzero((turn >= 0) & (turn < turns) & (aside < _half_widths(pitch).max()))
+    return _Winding(stretch, pitch, dots, *(each.take(dots) for each in (turn, bearing, aside)))
+
+
+@lru_cache(maxsize=1)
+def _stretches(
+    width: int, height: int, kinds: tuple[bytes, ...]
+) -> tuple[radiance.Codes, radiance.Codes]:
+    """Glyphs and inks. The panel changes with any lineage, and these only with this one."""
+    turns, counts = len(kinds), np.array([len(some) for some in kinds])
+    _, pitch, places, life, bearing, aside = _winding(width, height, turns)
     entry = np.minimum(bearing * counts[life], counts[life] - 1).astype(np.intp)
-    kind = np.concatenate(kinds)[(counts.cumsum() - counts)[life] + entry]
-    inks, girths = zip(*_KINDS.values(), strict=True)
-    half = np.array([girth and max(girth / 2, 0.55 / pitch) for girth in girths])
-    dots = (turn == life) & (abs(out - turn) < half[kind])
-    coil.glyph[:] = radiance.dotted(dots)
+    kind = np.frombuffer(b"".join(kinds), np.uint8)[(counts.cumsum() - counts)[life] + entry]
+    drawn = aside < _half_widths(pitch)[kind]
     # The older the turn, the deeper it lies.
-    shades = [[mix(VOID, ink, 1 - 0.45 * n / turns) for n in range(turns)][::-1] for ink in inks]
-    coil.ink[:] = np.where(dots, np.array(shades, np.uint32)[kind, life], 0).max(axis=2)
+    shades = [
+        [mix(VOID, ink, 1 - 0.45 * n / turns) for n in reversed(range(turns))]
+        for ink, _ in _KINDS.values()
+    ]
+    dots, inks = np.zeros((height, width, 8), np.bool_), np.zeros(height * width, np.uint32)
+    dots.put(places, drawn)
+    np.maximum.at(inks, places // 8, np.array(shades, np.uint32)[kind, life] * drawn)
+    return radiance.dotted(dots), inks.reshape(height, width)
+
+
+@per_panel
+def _coil(line: _Line, width: int, height: int, first: int, turns: int) -> Canvas:
+    coil, lives = Canvas(width, height), line.lives[first : first + turns]
+    stretch, pitch, *_ = _winding(width, height, turns)
+    # A life with no entries listed is a bare thread, so that every break is a loss.
+    kinds = tuple(bytes([*map(_kind, tomb.entries or ())] or [3]) for tomb in lives)
+    coil.glyph[:], coil.ink[:] = _stretches(width, height, kinds)
     coil.paper[:] = pool(width, height, width, height * 2, height * 2.3, 0x806078)
     for key, (whose, at) in line.gaps.items():
         if 0 <= whose - first < turns:
-            share = (at + 0.5) / counts[whose - first]
+            share = (at + 0.5) / len(kinds[whose - first])
             radius = (whose - first + share + _EYE) * pitch
             x = min(int((width + radius * stretch * math.sin(share * math.tau)) / 2), width - 1)
             y = min(max(int(height / 2 - radius * math.cos(share * math.tau) / 4), 0), height - 1)
