@@ -19,7 +19,7 @@ from bardo_proto import Emitter, wire
 from bardo_proto.client import Client
 from bardo_proto.destinations import destination, open_outbox
 from benchmarks.lead import perform
-from benchmarks.soak import resident_mb
+from benchmarks.load import memory_mb
 from benchmarks.verdict import judge
 from tests.support.ledger import varied_event
 from tests.support.logs import mood
@@ -78,7 +78,7 @@ def measure(home, events, cluster=None, is_rebuild=False, url=None):
             for raw in () if is_rebuild else events:
                 outbox.put(raw)
             wait_until_stored(bardo, len(events))
-        took_s, resident = time.monotonic() - began, resident_mb(daemon)
+        took_s, resident = time.monotonic() - began, memory_mb(daemon, "VmRSS")
         spent_s = cpu_s(daemon) - before, sum(map(cpu_s, nodes)) - nats_before
         daemon.terminate()
         daemon.wait()

@@ -89,6 +89,15 @@ def _flood(home, per_s, watched, begun):
             time.sleep(0.002 if per_s else 1)
 
 
+def memory_mb(process, *kinds):
+    """The sum of these lines of its status, such as `VmRSS`. Linux only."""
+    assert process.poll() is None, f"{process.args} has ended"
+    lines = (
+        line.split(":") for line in Path(f"/proc/{process.pid}/status").read_text().splitlines()
+    )
+    return sum(int(size.split()[0]) for kind, size, *_ in lines if kind in kinds) * 1024 / 1e6
+
+
 def cpu_s(process):
     """Of all its threads. Linux only."""
     threads = Path(f"/proc/{process.pid}/task").glob("*/schedstat")

@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import os
 import statistics
 import sys
 import tempfile
@@ -12,6 +11,7 @@ from pathlib import Path
 import msgspec
 
 from bardo_proto.outbox import Outbox
+from benchmarks.load import memory_mb
 from benchmarks.verdict import judge
 from tests.support.ledger import varied_event
 from tests.support.processes import BARDO, Bardo, eventually
@@ -33,10 +33,9 @@ def pour(address, start, end, meanwhile, events_per_run=EVENTS_PER_RUN):
             assert outbox.stored == count, outbox.last_error
 
 
-def resident_mb(process):
-    assert process.poll() is None, f"{process.args} has ended"
-    pages = int(Path(f"/proc/{process.pid}/statm").read_text().split()[1])
-    return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+def own_mb(process):
+    """Without the pages of its libraries, which the kernel drops and so would hide a leak."""
+    return memory_mb(process, "RssAnon", "VmSwap")
 
 
 def main():
@@ -55,7 +54,7 @@ def main():
             samples, drawn = [], []
 
             def watch(samples=samples, drawn=drawn):
-                samples.append((resident_mb(daemon), resident_mb(viewer.process)))
+                samples.append((own_mb(daemon), own_mb(viewer.process)))
                 drawn.append(len(viewer.chunks))
                 viewer.chunks.clear()
 

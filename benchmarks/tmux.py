@@ -11,8 +11,7 @@ import threading
 import time
 from types import SimpleNamespace
 
-from benchmarks.load import cpu_s
-from benchmarks.soak import resident_mb
+from benchmarks.load import cpu_s, memory_mb
 from benchmarks.verdict import judge
 from benchmarks.watching import be_born, live_golem
 from tests.support.processes import BARDO, eventually
@@ -76,7 +75,7 @@ def main():
         while time.monotonic() - began < duration_s:
             time.sleep(1)
             client.chunks.clear()
-            sizes_mb.append(resident_mb(viewer))
+            sizes_mb.append(memory_mb(viewer, "VmRSS"))
             if time.monotonic() - born > LIVES_S + 1:
                 be_born(bardo, "life", "--duration", f"{LIVES_S}s")
                 born = time.monotonic()
