@@ -4,11 +4,25 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
+from bardo_daemon.core.sample import sample
 from bardo_daemon.store.base_state import history_of, thaw
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
 from benchmarks import fuzz_targets
-from tests.support.logs import START, Life, clocks, decision, mood
+from tests.support.logs import START, Life, clocks, decision, mood, vote
+
+GONE = object()
+
+
+def changed(base, path, value):
+    *outer, name = path.split(".")
+    part = fields = msgspec.json.decode(base.state)
+    for key in outer:
+        part = part[key]
+    part[name] = value
+    if value is GONE:
+        del part[name]
+    return msgspec.json.encode(fields)
 
 
 @pytest.fixture(scope="module")
@@ -29,16 +43,28 @@ def base():
         ("time", 1e18),
         ("position", 2**63),
         ("tick", 10**30),
+        *((f"eased.{axis}", GONE) for axis in ("pleasure", "arousal", "dominance")),
+        ("magi.decided", True),
+        ("inner.supply.current.volatility", 1.7e308),
+        ("inner.supply.current.agitation", -1.7e308),
+        ("inner.recital.waiting", {"since": START, "position": 1, "derived": True}),
     ],
 )
 def test_a_base_state_that_no_fold_could_make_is_refused(base, path, value):
-    *outer, name = path.split(".")
-    part = fields = msgspec.json.decode(base.state)
-    for key in outer:
-        part = part[key]
-    part[name] = value
     with pytest.raises(BardoError, match="damaged"):
-        thaw(replace(base, state=msgspec.json.encode(fields)))
+        thaw(replace(base, state=changed(base, path, value)))
+
+
+@pytest.mark.parametrize("path", ["magi.votes.casper.time", "inner.running.sleep.wakes_at"])
+def test_an_easing_that_is_asked_about_its_past_does_not_overflow(path):
+    asleep = {"type": "dream.start"}, {"type": "consciousness.entropy_spike", "entropy": 0.5}
+    events = {"type": "heartbeat.tick", "tier": "T1"}, *asleep
+    votes = [vote(voice, "hold") for voice in ("melchior", "balthasar", "casper")]
+    life = Life(*enumerate([*events, *votes, decision("x"), votes[-1]]))
+    base = life.recorder.archive.opening("golem", START + 9)
+    state = thaw(replace(base, state=changed(base, path, 1)))
+    seen = sample(state, state.time + 1)
+    assert sum(seen.magi.layout.values()) == pytest.approx(1) and 0 <= seen.tenor.entropy <= 1
 
 
 @pytest.mark.parametrize("stored", [b'{"golem":"\xff"}', b"[" * 100_000], ids=["bytes", "depth"])

@@ -1,8 +1,8 @@
 """Easing between named alternatives, such as one emotion and the next."""
 
-import math
-
 from msgspec import Struct
+
+from bardo_daemon.core.ease import left_of_gap
 
 _NEGLIGIBLE = 0.004
 
@@ -16,7 +16,7 @@ class Blend(Struct, frozen=True):
     start: dict[str, float]
 
     def at(self, time: float) -> dict[str, float]:
-        left = math.exp(-self.rate * (time - self.since))
+        left = left_of_gap(self.rate, time - self.since)
         weights = {
             name: weight * left
             for name, weight in self.start.items()

@@ -1,11 +1,11 @@
 """Signals in the state: those that the agent reported, and those that derived rows recorded."""
 
-import math
 from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
 
+from bardo_daemon.core.ease import left_of_gap
 from bardo_daemon.core.senses import Seen, Senses
 from bardo_proto.signals import SIGNALS, Level, Provenance
 
@@ -47,7 +47,7 @@ class Value(Struct, frozen=True, omit_defaults=True, gc=False):
     struck: float | None = None
 
     def level(self, time: float, provenance: Provenance) -> Level:
-        left = math.exp(-_RATE_PER_S * max(time - self.since, 0))
+        left = left_of_gap(_RATE_PER_S, time - self.since)
         eased = (
             self.value if self.previous is None else self.value * (1 - left) + self.previous * left
         )

@@ -18,6 +18,11 @@ RATES_PER_S = {
 }
 
 
+def left_of_gap(rate: float, seconds: float) -> float:
+    """All of it before the easing began, or a damaged time would overflow."""
+    return math.exp(-rate * seconds) if seconds > 0 else 1.0
+
+
 class Ease(Struct, frozen=True, gc=False):
     start: float
     target: float
@@ -25,7 +30,7 @@ class Ease(Struct, frozen=True, gc=False):
     rate: float
 
     def at(self, time: float) -> float:
-        return self.target + (self.start - self.target) * math.exp(-self.rate * (time - self.since))
+        return self.target + (self.start - self.target) * left_of_gap(self.rate, time - self.since)
 
     def toward(self, target: float, time: float) -> "Ease":
         return Ease(self.at(time), target, time, self.rate)

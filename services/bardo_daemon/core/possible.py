@@ -7,7 +7,7 @@ from bardo_daemon.core.blend import Blend
 from bardo_daemon.core.derived import FAMILIES
 from bardo_daemon.core.ease import Ease
 from bardo_daemon.core.state import GolemState
-from bardo_proto.snapshot import Emotion
+from bardo_proto.snapshot import AXES, Emotion
 
 _LATEST_TIME = 1e11
 _MOST = 2**62
@@ -26,6 +26,7 @@ def require_possible(state: GolemState) -> None:
     times += [vote.time for vote in state.magi.votes.values()]
     within_unit = [heart.arrhythmia, *filter(None, [state.eased.get("arousal")])]
     faces = [state.face.current, *state.face.start] if state.face else []
+    current, waiting = state.inner.supply.current, state.inner.recital.waiting
     holds = {
         "a time": all(0 <= time <= state.time <= _LATEST_TIME for time in times)
         and all(a.time <= b.time for a, b in pairwise(points)),
@@ -36,6 +37,10 @@ def require_possible(state: GolemState) -> None:
         and all(ease.since <= heart.since for ease in within_unit[1:]),
         "a signal": state.recorded.keys() <= FAMILIES.keys()
         and state.reported.keys() <= state.set_by.keys(),
+        "the mood": len(state.eased.keys() & AXES) in (0, len(AXES)),
+        "the council": bool(state.magi.dissents) or not state.magi.decided,
+        "the market": all(0 <= n <= _UNIT for n in (current.volatility, current.agitation)),
+        "a fragment": waiting is None or bool(waiting.words),
         "the face": set(faces) <= set(get_args(Emotion)),
     }
     for what, is_possible in holds.items():
