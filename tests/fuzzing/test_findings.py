@@ -12,6 +12,9 @@ from benchmarks import fuzz_targets
 from tests.support.logs import START, Life, clocks, decision, mood, vote
 
 GONE = object()
+COUNTS = """inner.survivals inner.recital.turns inner.running.fit.decisions inner.running.fit.over
+inner.running.territory.sightings inner.running.sleep.dream.count inner.knowledge.unlisted
+speech.latest.position speech.latest.first"""
 
 
 def changed(base, path, value):
@@ -44,6 +47,7 @@ def base():
         ("position", 2**63),
         ("tick", 10**30),
         *((f"eased.{axis}", GONE) for axis in ("pleasure", "arousal", "dominance")),
+        *((path, 2**64 - 1) for path in COUNTS.split()),
         ("magi.decided", True),
         ("inner.supply.current.volatility", 1.7e308),
         ("inner.supply.current.agitation", -1.7e308),
@@ -65,6 +69,12 @@ def test_an_easing_that_is_asked_about_its_past_does_not_overflow(path):
     state = thaw(replace(base, state=changed(base, path, 1)))
     seen = sample(state, state.time + 1)
     assert sum(seen.magi.layout.values()) == pytest.approx(1) and 0 <= seen.tenor.entropy <= 1
+
+
+def test_a_history_whose_positions_no_log_could_hold_is_refused(base):
+    [*_, cue] = history_of(base)
+    with pytest.raises(BardoError, match="damaged"):
+        history_of(replace(base, history=msgspec.json.encode([replace(cue, position=2**63)])))
 
 
 @pytest.mark.parametrize("stored", [b'{"golem":"\xff"}', b"[" * 100_000], ids=["bytes", "depth"])

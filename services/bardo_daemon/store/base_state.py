@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from bardo_daemon.core.possible import require_possible
+from bardo_daemon.core.possible import require_possible, require_storable
 from bardo_daemon.core.state import GolemState
 from bardo_proto.cues import Cue
 from bardo_proto.errors import BardoError
@@ -27,7 +27,9 @@ def freeze(state: GolemState, history: Sequence[Cue] = (), time: float = 0.0) ->
 
 def history_of(base: BaseState) -> list[Cue]:
     try:
-        return _packable(msgspec.json.decode(base.history, type=list[Cue]))
+        history = _packable(msgspec.json.decode(base.history, type=list[Cue]))
+        require_storable(history)
+        return history
     except _UNREADABLE as error:
         raise BardoError(f"the base state of {base.golem} is damaged: {error}") from None
 
