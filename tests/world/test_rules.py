@@ -1,10 +1,18 @@
+import itertools
 import math
 
+import msgspec
 import numpy as np
 import pytest
 
+from bardo_daemon.core.fold import fold as fold_own
+from bardo_daemon.core.state import newborn
+from bardo_daemon.world import keeping
+from bardo_daemon.world.fold import fold, world_of
 from bardo_daemon.world.rules import knowledge, lives
-from bardo_proto.atlas.world import LIVES, PULSE, TRAFFIC
+from bardo_daemon.world.state import WorldState
+from bardo_proto.atlas.world import CENSUS, LIVES, PULSE, TRAFFIC
+from bardo_proto.events import decode
 from bardo_sim.market import EPOCH
 from tests.support.logs import clocks, mood
 from tests.world.support import Many, born, died, insight, links, nodes, sees, sync
@@ -157,6 +165,76 @@ def test_a_name_that_lives_again_keeps_its_grave():
     many = Many([(0, "sim", born()), (1, "sim", died(cause="age")), (60, "sim", born())])
     assert [tomb.cause for tomb in many.panel("crypt", 61).graves] == ["age"]
     assert [LIVES[life] for life in nodes(many.panel("world", 61))["life"]] == ["alive"]
+
+
+TURNS = [
+    born(),
+    died(),
+    died(cause="age", ticks_lived=90),
+    {"type": "vitality.death_initiated", "cause": "debt"},
+    {"type": "consciousness.near_death_survival"},
+    {"type": "heartbeat.tick"},
+    *(mood(0, 0, 0, tick=tick) for tick in (1, 90, 2**40)),
+    *(
+        {"type": "golem.snapshot", "identity": {}, "death": {"protocol_active": on}}
+        for on in (True, False)
+    ),
+]
+
+
+@pytest.mark.parametrize("clipped_after", [None, 2])
+def test_the_world_and_the_body_agree_on_who_lives(clipped_after):
+    turns = [decode(msgspec.json.encode(turn)) for turn in TURNS]
+    for story in itertools.product(turns, repeat=4):
+        own, world = newborn("sim", EPOCH), WorldState()
+        for position, decoded in enumerate(story, 1):
+            fold_own(own, position, EPOCH, decoded)
+            fold(world, position, "sim", EPOCH, EPOCH, decoded)
+            world = world_of([own]) if position == clipped_after else world
+        member = world.find("sim")
+        assert member.life == own.life, story
+        assert own.life == "dead" or member.cause == own.cause_of_death, story
+
+
+def test_a_grave_from_an_older_base_lives_again_when_its_ticks_start_over():
+    world = keeping.refold(Many([(0, "sim", died(tick=90))]).desk.archive.log, 1)
+    fields = msgspec.to_builtins(world)
+    [graves] = [one for one in fields if isinstance(one, dict) and 1 in one]
+    graves[1] = graves[1][: world.graves[1].__struct_fields__.index("set_by") + 1]
+    world = keeping.read_base(1, msgspec.msgpack.encode(fields))
+    fold(world, 2, "sim", EPOCH, EPOCH, decode(msgspec.json.encode(mood(0, 0, 0, tick=1))))
+    assert list(world.living) == ["sim"]
+
+
+def test_an_older_base_state_of_the_dead_is_nobody_else_s_grave():
+    old, booted = newborn("old", EPOCH), decode(msgspec.json.encode(born()))
+    fold_own(old, 1, EPOCH, decode(msgspec.json.encode(died())))
+    old.last_event = 0  # it was stored before there was such a field
+    world = world_of([old])
+    assert world.find("sim") is None
+    fold(world, 2, "sim", EPOCH, EPOCH, booted)
+    assert world.graves.get(world.living["sim"].parent) is None
+
+
+def test_a_link_that_comes_back_needs_room_too():
+    rounds = [(n, "sim", sync(f"g{peer}")) for n in range(1, 50) for peer in range(n)]
+    many = Many([*crowd(50, born()), *rounds])
+    assert len(links(many.panel("world", 50))) == 16
+    assert len(keeping.refold(many.desk.archive.log, keeping.LAST).living["sim"].links) <= 32
+
+
+def test_a_bequest_that_names_nothing_takes_its_entries_out_of_the_total_lost():
+    life = [insight("a"), died(), {"type": "necrocracy.knowledge_bequeathed"}]
+    many = Many((0, "sim", event) for event in life)
+    census = np.frombuffer(many.panel("ages", 1).census, CENSUS)
+    assert (fates(many), census["lost"][-1]) == ({"a": "unknown"}, 0)
+
+
+def test_a_golem_that_cites_its_own_name_means_an_earlier_life_or_itself():
+    a, b, c = (insight(id, source_golem_id="sim") for id in "abc")
+    many = Many((n, "sim", event) for n, event in enumerate([a, b, died(), born(), a, c, died()]))
+    assert fates(many, 4) == {"a": "passed", "b": "lost"}
+    assert fates(many, 6) == {"a": "inherited", "c": "lost"}
 
 
 def test_what_no_longer_fits_is_still_counted(monkeypatch):

@@ -5,7 +5,7 @@ from bardo_daemon.world.rules import HANDLERS, accord, lives, vitals
 from bardo_daemon.world.rules.common import MOST_COUNTED
 from bardo_daemon.world.state import SILENT_AFTER_S, Member, WorldState
 from bardo_daemon.world.survey import survey
-from bardo_proto.events import Decoded
+from bardo_proto.events import Decoded, catalogue
 
 # Producers' batches overtake each other by less than this.
 _SAME_CLOCK_S = 2.0
@@ -38,8 +38,12 @@ def fold(
         accord.tally(world, member, 1)
         accord.settle(world, member.domain)
     member.heard, member.own_end, member.last_event = now, time, position
-    if (tick := decoded.tick) is not None and member.died is None:
-        member.tick = tick if 0 <= tick <= MOST_COUNTED else None
+    if (tick := decoded.tick) is not None:
+        if member.life == "dying" and _counts_anew(member, tick):
+            lives.recover(member)
+        member.counted = tick
+        if member.died is None:
+            member.tick = tick if 0 <= tick <= MOST_COUNTED else None
     handler = HANDLERS.get(type(decoded.event))
     if handler and (member.died is None or handler.__module__ not in _ONLY_THE_LIVING):
         handler(world, member, decoded.event)
@@ -50,11 +54,19 @@ def fold(
 def _newcomer(world: WorldState, golem: str, time: float, decoded: Decoded) -> Member:
     """The dead may still speak, as a testament does. They live again as their own fold has it."""
     dead = world.find(golem)
-    if dead and not vitals.says_alive(decoded.event):
-        counts_anew = decoded.tick is not None and decoded.tick <= 1 < (dead.tick or 0)
-        if not counts_anew:
-            return dead
-    return lives.be_born(world, golem, time)
+    if dead is None:
+        return lives.be_born(world, golem, time)
+    beats = isinstance(decoded.event, catalogue.HeartbeatTick)
+    if not (beats or vitals.says_alive(decoded.event) or _counts_anew(dead, decoded.tick)):
+        return dead
+    member = lives.be_born(world, golem, time)
+    member.counted = dead.counted or 0
+    return member
+
+
+def _counts_anew(member: Member, tick: int | None) -> bool:
+    before = member.tick if member.counted is None else member.counted
+    return tick is not None and tick <= 1 < (before or 0)
 
 
 def _fall_silent(world: WorldState) -> None:
@@ -77,7 +89,9 @@ def world_of(states: list[GolemState]) -> WorldState:
     for state in sorted(states, key=lambda state: state.died_at or state.heard_at):
         if not state.events:
             continue
-        world.position, world.clock = state.last_event, state.died_at or state.heard_at
+        # The oldest base states lack `last_event`, and an id of 0 means no Golem.
+        world.position = state.last_event or state.position
+        world.clock = state.died_at or state.heard_at
         member = lives.be_born(world, state.golem, state.start)
         member.born, member.own_end = state.born_at or state.start, state.time
         level = {name: ease.target for name, ease in state.eased.items()}
@@ -85,6 +99,7 @@ def world_of(states: list[GolemState]) -> WorldState:
             member.pad = level["pleasure"], level["arousal"], level["dominance"]
         member.economic, member.epistemic = level.get("economic"), level.get("epistemic")
         member.vitality, member.phase = level.get("vitality"), state.phase
+        member.counted = state.tick or 0
         member.life, member.cause, member.emotion = state.life, state.cause_of_death, state.emotion
         if state.life == "dead":
             lives.bury(world, member)

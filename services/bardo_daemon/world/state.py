@@ -90,6 +90,8 @@ class Member(Struct, array_like=True):
     cause: str | None = None
     # The positions of the events that last set its mood, vitality, life and bequest.
     set_by: dict[str, int] = field(default_factory=dict)
+    # The last tick that this name reported, living or dead, or 0. An older base lacks it.
+    counted: int | None = None
 
 
 class Pulse(Struct, array_like=True, gc=False):

@@ -59,9 +59,9 @@ def _carry(
     if other := world.living.get(taker):
         other.received = plus(other.received, entries)
     now = world.clock
-    if (link := giver.links.get(taker)) is None:
+    if (link := giver.links.get(taker)) is None or link.ended is not None:
         _make_room(giver, now)
-        link = giver.links[taker] = Link(now, now)
+        link = giver.links[taker] = link or Link(now, now)
     link.value_at_run = value_at_run(link, now // RUN_S * RUN_S)
     link.value, link.last, link.ended = value_at(link, now) + value, now, None
     link.kinds, link.position = link.kinds | 1 << TRAFFIC.index(kind), world.position
@@ -161,7 +161,7 @@ def _bequeathed(
 ) -> None:
     number = event.entries_count
     if number is None and event.entry_ids is None:
-        member.vague = world.position
+        knowledge.pass_on(world, member, None, 1)  # some went, and it does not say which
     given = _give(world, member, event.successor_id, "testament", event.entry_ids, number)
     member.set_by["bequest"] = world.position
     member.bequeathed = None if number is None and event.entry_ids is None else count(given)

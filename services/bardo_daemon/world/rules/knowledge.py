@@ -80,6 +80,13 @@ def _entry(member: Member, id: Id) -> Entry | None:
     return member.entries.get(labels.phrase(id) or "")
 
 
+def _cited(world: WorldState, member: Member, name: str) -> Member | None:
+    """Its own name can only cite an earlier life."""
+    if (parent := world.graves.get(member.parent)) and parent.name == name:
+        return parent
+    return world.graves.get(world.buried.get(name, 0)) if name == member.name else world.find(name)
+
+
 @handles
 def _written(
     world: WorldState,
@@ -95,14 +102,13 @@ def _written(
         return
     entry = Entry(text, unit(event.confidence), member.tick, world.position)
     giver = name_of(getattr(event, "source_golem_id", None))
-    entry.inherited = bool(giver or getattr(event, "is_bloodstain", False))
-    if giver:
-        parent = world.graves.get(member.parent)
-        source = parent if parent and parent.name == giver else world.find(giver)
-        if source and (original := _entry(source, id)):
-            pass_on(world, source, [id or ""], None)
-            entry.text = text or original.text
-            entry.carried = original.carried + (source.id == member.parent)
+    entry.inherited = bool(
+        giver not in (None, member.name) or getattr(event, "is_bloodstain", False)
+    )
+    if giver and (source := _cited(world, member, giver)) and (original := _entry(source, id)):
+        pass_on(world, source, [id or ""], None)
+        entry.inherited, entry.text = True, text or original.text
+        entry.carried = original.carried + (source.id == member.parent)
     member.entries[id or f"#{world.position}"] = entry
     world.entries += 1
     _make_room(world, member)

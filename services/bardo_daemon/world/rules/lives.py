@@ -6,7 +6,7 @@ from bardo_daemon.core import labels
 from bardo_daemon.world.rules import accord, knowledge
 from bardo_daemon.world.rules.common import count, handles, keep_latest, name_of
 from bardo_daemon.world.state import Member, WorldState, group_of
-from bardo_proto.events import catalogue, rust, social
+from bardo_proto.events import catalogue, consciousness, rust, social
 
 MOST_LIVING, MOST_GRAVES = 4000, 2000
 
@@ -17,7 +17,9 @@ def be_born(world: WorldState, name: str, own_time: float) -> Member:
         _leave(world, forgotten)
         world.entries -= len(forgotten.entries)
     at, now = world.position, world.clock
-    member = Member(at, name, now, now, own_time, own_time, lineage=at, set_by={"life": at})
+    member = Member(
+        at, name, now, now, own_time, own_time, lineage=at, set_by={"life": at}, counted=0
+    )
     succeed(world, member, world.expected.pop(name, None))
     world.living[name] = member
     _sit(world, member)
@@ -87,6 +89,11 @@ def _leave(world: WorldState, member: Member) -> None:
     del world.living[member.name]
 
 
+def recover(member: Member) -> None:
+    if member.life == "dying":
+        member.life, member.cause = "alive", None
+
+
 def bury(world: WorldState, member: Member) -> None:
     _leave(world, member)
     member.life, member.died, member.signals = "dead", world.clock, {}
@@ -103,7 +110,7 @@ def bury(world: WorldState, member: Member) -> None:
 
 @handles
 def _booted(world: WorldState, member: Member, event: catalogue.LifecycleBooted) -> None:
-    member.life = "alive"
+    recover(member)
     succeed(world, member, name_of(event.predecessor_id))
     join(world, member, labels.label(event.clade))
     member.archetype = labels.label(event.archetype) or member.archetype
@@ -127,6 +134,11 @@ def _dying(world: WorldState, member: Member, event: catalogue.VitalityDeathInit
     if member.died is None:
         member.life, member.cause = "dying", labels.label(event.cause)
         member.set_by["life"] = world.position
+
+
+@handles
+def _survived(world: WorldState, member: Member, event: consciousness.NearDeathSurvival) -> None:
+    recover(member)
 
 
 @handles

@@ -4,7 +4,7 @@ from msgspec import UNSET
 
 from bardo_daemon.core import labels, mortality
 from bardo_daemon.core.rules.opening import mood_in, vitality_in
-from bardo_daemon.world.rules import accord
+from bardo_daemon.world.rules import accord, lives
 from bardo_daemon.world.rules.common import HANDLERS, handles
 from bardo_daemon.world.state import Member, WorldState
 from bardo_proto.events import catalogue, opening
@@ -51,10 +51,10 @@ def _phase(world: WorldState, member: Member, event: catalogue.VitalityPhaseTran
 @handles
 def _snapshot(world: WorldState, member: Member, event: opening.GolemSnapshot) -> None:
     parts = [*mood_in(event.mood), *vitality_in(event.vitality)]
-    if event.death and event.death.protocol_active:
+    if event.death and event.death.protocol_active and member.life == "alive":
         parts.append(catalogue.VitalityDeathInitiated(event.death.cause))
     elif says_alive(event):
-        member.life = "alive"
+        lives.recover(member)
     for part in parts:
         HANDLERS[type(part)](world, member, part)
 
