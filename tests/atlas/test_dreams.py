@@ -136,6 +136,18 @@ def test_a_reported_spike_stands_for_a_while(entropy, dissolves):
     assert life.at(20).tenor.entropy == pytest.approx(ENTROPY["T0"])
 
 
+@pytest.mark.parametrize(("before", "after"), [(None, None), ("T1", ENTROPY["T1"])])
+def test_a_tick_with_no_known_tier_ends_a_spike_too(before, after):
+    life = Life((0, tick(before)), (1, spike(0.9)), (5, tick(None)), (11, tick("deep")))
+    assert [life.at(second).tenor.entropy for second in (10, 30)] == pytest.approx([0.9, after])
+
+
+def test_a_return_that_is_reported_after_the_end_is_no_new_dream():
+    life = Life((0, phase("REM")), (9, event("dream.complete")), (10, phase("Hypnopompic")))
+    assert [life.at(second).tenor.stage for second in (11, 20)] == ["return", None]
+    assert panel(life, Dream, 20).count == 1
+
+
 def test_data_shows_where_the_body_was_and_then_it_returns():
     life = Life(*WELL, *KNOWN, (1, phase("REM")), (9, spike(1)))
     for second, keys, is_gone in ((10.5, [], True), (14, [], False), (10.5, ["escape"], False)):

@@ -74,6 +74,14 @@ def test_nothing_outlasts_death(name):
     assert under_way(life, 2) | under_way(life, 4) <= {"fragment"}
 
 
+@pytest.mark.parametrize(
+    "late", [event("dream.start"), event("dream.phase", phase="REM"), regime("odd")]
+)
+def test_the_dead_begin_nothing_that_a_new_life_would_be_left_with(late):
+    life = Life(*at(0, *[regime("calm")] * 10), (1, DIED), (2, late), (4, tick()))
+    assert under_way(life, 3) | under_way(life, 5) <= {"fragment"}
+
+
 @pytest.mark.parametrize("glances", [False, True])
 @pytest.mark.parametrize("asleep", [event("dream.start"), runtime("dreamStart", trigger="bed")])
 def test_a_sleeper_has_no_ganzfeld_and_no_whisper(asleep, glances):

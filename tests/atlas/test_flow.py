@@ -52,6 +52,18 @@ def test_it_breaks_when_they_part(challenge, ending):
     assert flow_in(*market(*[0.5] * 5, *[challenge] * 25)).ending == ending
 
 
+def test_a_snapshot_ends_it_only_if_it_tells_of_dying():
+    for is_dying, ending in [(True, "interrupted"), (False, None)]:
+        told = event("golem.snapshot", identity={}, death={"protocol_active": is_dying})
+        assert flow_in(*market(*[0.5] * 9), (7.5, told)).ending == ending
+
+
+def test_it_ends_when_no_skill_is_left_to_measure():
+    forgot = at(7.5, event("grimoire.forgotten", entry_id="e"))
+    timed = sorted([*market(*[0.01] * 9), *forgot], key=lambda one: one[0])
+    assert Life((0, entry("e")), *timed).at(30).episodes["flow"].ending == "interrupted"
+
+
 def test_the_zone_overwhelms_it():
     lived = [(0, regime("calm"))] * 10
     assert flow_in(*lived, *market(*[0.5] * 9), (7.5, regime("odd"))).ending == "overwhelmed"

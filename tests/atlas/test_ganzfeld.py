@@ -47,12 +47,31 @@ def test_it_begins_after_five_of_the_feeds_own_gaps(feed):
         lambda: fed(heard_until=13),
         lambda: fed((11, {"type": "necrocracy.golem_died"})),
         lambda: fed((11, {"type": "dream.start"})),
+        lambda: fed((11, {"type": "dream.start"}), (12, REPORT)),
         lambda: fed((29.9, mood(0, 0, 0)), (29.95, mood(0, 0, 0)), heard_until=10),
     ],
-    ids=["no feed", "no habit yet", "recording ended", "dead", "asleep", "back from a pause"],
+    ids=[
+        "no feed",
+        "no habit yet",
+        "recording ended",
+        "dead",
+        "asleep",
+        "reported asleep",
+        "back from a pause",
+    ],
 )
 def test_other_silences_are_not_it(life):
     assert "ganzfeld" not in life().at(30).episodes
+
+
+@pytest.mark.parametrize("second", [11, 20])
+def test_a_phase_that_says_it_is_awake_is_no_sleep(second):
+    assert is_on(fed((second, {"type": "dream.phase", "phase": "idle"})), 30)
+
+
+def test_an_event_that_only_the_runtime_spells_is_heard_too():
+    heard = [(second, {"payload": {"microConsolidation": {}}}) for second in range(11, 20)]
+    assert is_on(fed(*heard, heard_until=0), 19)
 
 
 def test_the_feeds_return_ends_it_and_one_outage_is_no_habit():

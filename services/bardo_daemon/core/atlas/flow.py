@@ -14,7 +14,7 @@ from bardo_daemon.core.senses.market import PRICE_NAMES
 from bardo_daemon.core.state import GolemState
 from bardo_daemon.core.tenor import Fit
 from bardo_proto.cues import Notice
-from bardo_proto.events import catalogue, consciousness, inner, native
+from bardo_proto.events import catalogue, consciousness, inner, native, opening
 from bardo_proto.pages import AnyBlock, Entry, Prose, Table
 from bardo_proto.readings import written
 
@@ -79,10 +79,18 @@ def _enter(state: GolemState, derived: bool) -> None:
     begin(state, "flow", derived, levels={"shimmer": shimmer})
 
 
+def _interrupt(state: GolemState) -> None:
+    end(state, "flow", "interrupted")
+    state.inner.running.fit.streak = 0
+
+
 def _assess(state: GolemState) -> Notice | None:
+    fit, flow = state.inner.running.fit, under_way(state, "flow")
     if (balance := _balance(state)) is None:
+        if flow and flow.derived:  # it has forgotten all that its skill was measured by
+            _interrupt(state)
         return None
-    fit, gap, flow = state.inner.running.fit, balance[0] - balance[1], under_way(state, "flow")
+    gap = balance[0] - balance[1]
     fit.position, is_lost = state.position, under_way(state, "zone") is not None
     fit.over += gap > MATCHES_WITHIN
     fit.under += gap < -MATCHES_WITHIN
@@ -168,8 +176,13 @@ def _another_life(
     | catalogue.VitalityDeathInitiated
     | catalogue.NecrocracyGolemDied,
 ) -> None:
-    end(state, "flow", "interrupted")
-    state.inner.running.fit.streak = 0
+    _interrupt(state)
+
+
+@senses
+def _found_dying(state: GolemState, event: opening.GolemSnapshot) -> None:
+    if state.life != "alive":
+        _interrupt(state)
 
 
 def _diagnosis(fit: Fit) -> str:

@@ -3,13 +3,15 @@
 from msgspec.structs import replace
 
 from bardo_daemon.core.accounts import account_for_episodes
+from bardo_daemon.core.atlas.sleep_stages import Staged, stage_of
 from bardo_daemon.core.episodes import begin, end, under_way
 from bardo_daemon.core.fate import Feed
 from bardo_daemon.core.rules.common import SENSORS, notice, senses
 from bardo_daemon.core.state import GolemState
+from bardo_daemon.core.tenor import AWAKE
 from bardo_proto.cues import Notice
 from bardo_proto.events import Event, Unknown, catalogue, consciousness, native, rust
-from bardo_proto.events.registry import FLAT
+from bardo_proto.events.registry import FLAT, RUST
 
 NAME = "ganzfeld"
 _HABITS, _LEAST_S = 5, 5.0
@@ -75,19 +77,16 @@ def _reported(state: GolemState, event: consciousness.GanzfeldEntered) -> None:
     if episode := under_way(state, NAME):
         sources = (*episode.sources[:1], state.position)
         state.inner.episodes[NAME] = replace(episode, derived=False, sources=sources)
-    elif state.life != "dead":
+    elif state.life != "dead" and not under_way(state, "dreams"):
         _begin(state, derived=False)
 
 
 @senses
-def _sleep(
-    state: GolemState,
-    event: catalogue.DreamStart
-    | catalogue.DreamPhase
-    | rust.DreamStart
-    | rust.DreamPhaseTransition,
-) -> None:
+def _sleep(state: GolemState, event: catalogue.DreamStart | rust.DreamStart | Staged) -> None:
     """A sleeper does not watch the market, so nothing is due until it next does."""
+    is_awake = isinstance(event, Staged) and stage_of(state, event) in (None, AWAKE)
+    if is_awake and not under_way(state, "dreams"):
+        return
     feed = state.inner.supply.feed
     feed.time = feed.delivered = None
     end(state, NAME, "it fell asleep")
@@ -101,7 +100,7 @@ def _cease(
     end(state, NAME, "it died" if state.life == "dead" else "it was restarted")
 
 
-_KINDS: list[type] = [*FLAT.values(), Unknown]
+_KINDS: list[type] = [*FLAT.values(), *RUST.values(), Unknown]
 for _kind in _KINDS:
     SENSORS.setdefault(_kind, []).append(_listen)
 

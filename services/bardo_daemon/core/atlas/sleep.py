@@ -1,12 +1,12 @@
 """Dreams: their stages and what is dreamt in them. Also entropy, and the self dissolving in it."""
 
-import re
 from typing import Any
 
 from msgspec.structs import replace
 
 from bardo_daemon.core import labels
 from bardo_daemon.core.atlas.knowledge import entry_named
+from bardo_daemon.core.atlas.sleep_stages import Staged, stage_of
 from bardo_daemon.core.blend import Blend, blend_to
 from bardo_daemon.core.ease import Ease
 from bardo_daemon.core.episodes import begin, end, under_way
@@ -24,15 +24,6 @@ REM_LIFT, PEAK, DISSOLVED_S = 0.04, 0.95, 3.0
 LONGEST_LULL_S = 3600.0
 RETURN_S, SPIKE_STANDS_S = 4.0, 10.0
 _PASSAGES_KEPT, _MUSINGS_KEPT = 16, 24
-# Tried in this order, on a phase's letters alone.
-_SPELLINGS = {
-    "return": re.compile("hypnopomp|return|waking"),
-    "onset": re.compile("hypnagog|onset"),
-    "nrem": re.compile("^n(on)?rem|slowwave"),
-    "rem": re.compile("^rem"),
-    "integration": re.compile("integrat|consolidat"),
-    AWAKE: re.compile("^(awake|wake|idle|none)$"),
-}
 
 
 def _caught_up(state: GolemState) -> Sleep:
@@ -87,18 +78,16 @@ def _wake(state: GolemState, at_once: bool = False) -> None:
 
 @senses
 def _start(state: GolemState, event: catalogue.DreamStart | rust.DreamStart) -> Notice | None:
+    if state.life == "dead":
+        return None
     noticed = _dream_on(state, _words(event.trigger), anew=True)
     _enter(state, "onset")
     return noticed
 
 
 @senses
-def _phase(
-    state: GolemState, event: catalogue.DreamPhase | rust.DreamPhaseTransition
-) -> Notice | None:
-    written = event.phase if isinstance(event, catalogue.DreamPhase) else event.to
-    letters = re.sub("[^a-z]", "", labels.label(written) or "")
-    stage = next((name for name, spelled in _SPELLINGS.items() if spelled.search(letters)), None)
+def _phase(state: GolemState, event: Staged) -> Notice | None:
+    stage = stage_of(state, event)
     if stage == AWAKE:
         _wake(state)
     if stage in (None, AWAKE):
@@ -196,13 +185,18 @@ def _crystallise(
 def _think(
     state: GolemState, event: catalogue.HeartbeatTick | catalogue.HeartbeatTierSelected
 ) -> None:
-    if (level := ENTROPY.get(state.tier or "")) is None:
+    level = ENTROPY.get(state.tier or "")
+    if level is None and state.inner.running.sleep.reported_at is None:
         return
     sleep = _caught_up(state)
-    sleep.waking = level
+    sleep.waking = sleep.waking if level is None else level
     spike_stands = sleep.reported_at is not None and state.time - sleep.reported_at < SPIKE_STANDS_S
-    if sleep.wakes_at is None and not spike_stands:
-        _stir(state, level)
+    if sleep.wakes_at is not None or spike_stands:
+        return
+    if sleep.waking is None:
+        sleep.entropy = sleep.reported_at = None
+    else:
+        _stir(state, sleep.waking)
 
 
 @senses

@@ -42,7 +42,7 @@ def _leave(state: GolemState, ending: str) -> Notice | None:
 @senses
 def _sight(state: GolemState, event: catalogue.HeartbeatMarketObservation) -> Notice | None:
     territory, regime = state.inner.running.territory, state.regime
-    if regime is None or state.set_by.get("regime") != state.position:
+    if regime is None or state.set_by.get("regime") != state.position or state.life == "dead":
         return None
     territory.sightings += 1
     zone = under_way(state, "zone")
