@@ -34,7 +34,8 @@ def _draw(canvas: Canvas, scene: Scene, _: object) -> None:
         lighten(canvas.paper[cells], pool(area.width, area.height, *at, rows * 3.2, ink))
     for side, name, ink in two:
         figure(rows, found.last_emotion, ink).draw(canvas, middle + side * apart, top, area)
-        caption(canvas, middle + side * (rows + 2), top + rows, name, ink, max(rows * 2 + 3, 12))
+        aside = max(rows + 2, 6)
+        caption(canvas, middle + side * aside, top + rows, name, ink, max(rows * 2 + 3, 12))
     if area.height >= rows + 4:
         left = "its testament" if found.entries is None else f"{found.entries:,} of its entries"
         caption(canvas, middle, top + rows + 2, f"the same archetype, and {left}", BONE, area.width)

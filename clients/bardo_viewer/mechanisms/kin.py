@@ -11,15 +11,16 @@ from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import ASH, BONE, EMOTION_COLOURS, LABEL, MARKER_COLOURS, ROSE, TEXT
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.mechanisms.mechanism import Choice, Draw, Mechanism, Placement, Rank, draw_waiting
-from bardo_viewer.mechanisms.radiance import account_on_enter, caption
+from bardo_viewer.mechanisms.radiance import account_on_enter, caption, has_room, letters_in
 from bardo_viewer.mechanisms.sketch import Sketch, per_panel
 from bardo_viewer.paint.canvas import BOLD, KEPT, REVERSE, Canvas, Rect
 from bardo_viewer.paint.colour import mix
+from bardo_viewer.paint.typeset import shorten, width_of
 from bardo_viewer.view import Row
 
 TRAVELS_S, CAPGRAS_S = 2.5, 3.0
 LIGHTS = dict(zip(TRAFFIC, (0x70C8E8, 0x88E0A0, 0xF0C860, 0xB890E8, 0xFFF4E0, BONE), strict=True))
-_MOST, _COLUMNS_EACH, _MOST_PULSES = 14, 7, 32
+_MOST, _COLUMNS_EACH, _MOST_PULSES, _CHOSEN_ROOM = 14, 7, 32, 24
 _TAIL = np.linspace(0, 1, 22, dtype=np.float32)
 
 
@@ -50,6 +51,16 @@ class Member(NamedTuple):
         return self.life if self.life != "alive" else "offline" * self.is_offline
 
 
+class Label(NamedTuple):
+    """Two rows about a column: its name, and a note."""
+
+    member: Member
+    x: int
+    y: int
+    room: int
+    note: str
+
+
 class Passing(NamedTuple):
     """Its ends index the members. None is no Golem of theirs."""
 
@@ -70,6 +81,9 @@ class Kin(NamedTuple):
         """With the share of its way that each has come."""
         under_way = [one for one in self.pulses if 0 <= time - one.time < TRAVELS_S]
         return ((one, (time - one.time) / TRAVELS_S) for one in under_way[-_MOST_PULSES:])
+
+
+_Drawing = Callable[[Canvas, Scene, Rect, Kin], list[Label]]
 
 
 def colour_of(face: str | None) -> int:
@@ -141,20 +155,27 @@ def add_comet(sketch: Sketch, scene: Scene, way: Floats, share: float, colour: i
     sketch.add(np.stack([x, x + 1, x]), np.stack([y, y, y + 1]), colour, 1 - 0.45 * _TAIL)
 
 
-def draw_name(
-    canvas: Canvas, scene: Scene, one: Member, x: int, y: int, room: int, note: str
-) -> None:
-    """Two rows about a column, kept within the content."""
-    area = scene.zones.content
-    x = min(max(x, area.x + room // 2), area.right - room // 2)
-    y = max(min(y, area.bottom - 2), area.y)
-    style = KEPT | BOLD * one.is_own | REVERSE * (scene.view.pick == one.key)
-    ink = BONE if one.is_own else mix(TEXT, one.colour, 0.6)
-    box = caption(canvas, x, y, "† " * (one.life == "dead") + one.name, ink, room, style)
-    if note:
-        is_grave = one.life == "dying" or one.is_offline
-        caption(canvas, x, y + 1, note, MARKER_COLOURS["negative"] if is_grave else LABEL, room)
-    canvas.hotspots.append((box._replace(height=2), f"pick {one.key}"))
+def _draw_labels(canvas: Canvas, scene: Scene, area: Rect, labels: list[Label]) -> None:
+    """None covers another. The chosen one always shows, and then the watched and the troubled."""
+
+    def rank(label: Label) -> tuple[bool, bool, bool]:
+        one = label.member
+        return one.key != scene.view.pick, not one.is_own, not one.state
+
+    for one, x, y, room, note in sorted(labels, key=rank):
+        is_chosen, y = scene.view.pick == one.key, max(min(y, area.bottom - 2), area.y + 1)
+        room = min(max(room, _CHOSEN_ROOM * is_chosen), area.width)
+        name = "† " * (one.life == "dead") + one.name
+        half = min(max(width_of(name), width_of(note)), room - 2) // 2
+        x = min(max(x, area.x + half), area.right - half)
+        if not (is_chosen or has_room(canvas, x, y, name, room)):
+            continue
+        ink = BONE if one.is_own else mix(TEXT, one.colour, 0.6)
+        box = caption(canvas, x, y, name, ink, room, KEPT | BOLD * one.is_own | REVERSE * is_chosen)
+        if note and has_room(canvas, x, y + 1, note, room):
+            is_grave = one.life == "dying" or one.is_offline
+            caption(canvas, x, y + 1, note, MARKER_COLOURS["negative"] if is_grave else LABEL, room)
+        canvas.hotspots.append((box._replace(height=2), f"pick {one.key}"))
 
 
 def _choices(scene: Scene) -> list[Choice]:
@@ -162,9 +183,7 @@ def _choices(scene: Scene) -> list[Choice]:
     return [Choice(one.key, f"visit now {one.name}") for one in kin.members] if kin else []
 
 
-def clade_view(
-    name: str, summary: str, placement: Placement, draw: Callable[[Canvas, Scene, Rect, Kin], None]
-) -> Mechanism:
+def clade_view(name: str, summary: str, placement: Placement, draw: _Drawing) -> Mechanism:
     def command(scene: Scene, verb: str, argument: str) -> str | None:
         subject = "capgras" if placement == "content" and impostor(scene) else name
         return None if argument else account_on_enter(scene, verb, subject, _choices(scene))
@@ -183,14 +202,16 @@ def clade_view(
     )
 
 
-def _framed(draw: Callable[[Canvas, Scene, Rect, Kin], None]) -> Draw:
+def _framed(draw: _Drawing) -> Draw:
     def framed(canvas: Canvas, scene: Scene, _: object) -> None:
         area, clade, kin = scene.zones.content, scene.panel(Clade), kin_of(scene)
         if clade and kin:
-            draw(canvas, scene, area, kin)
+            _draw_labels(canvas, scene, area, draw(canvas, scene, area, kin))
             title = clade.clade or "no clade: lifecycle.booted names one"
             more = f" · {kin.unshown:,} more: enter lists them" * bool(kin.unshown)
-            canvas.write(area.x, area.y, title + more, LABEL, KEPT, area.width)
+            taken = letters_in(canvas, area._replace(height=1))
+            room = int(taken.argmax()) - 2 if taken.any() else area.width
+            canvas.write(area.x, area.y, shorten(title + more, room), LABEL, KEPT)
         elif clade:
             why = "Pruning has taken this moment's world."
             draw_waiting(canvas, scene, area, why if clade.expired else "None of its clade lives.")

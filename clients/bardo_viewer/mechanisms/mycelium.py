@@ -10,7 +10,7 @@ from bardo_proto.atlas.world import Clade
 from bardo_viewer.body.noise import Floats, lots
 from bardo_viewer.body.palette import BONE, BONE_DIM, SUCCESS
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.mechanisms.kin import LIGHTS, Kin, Member, add_comet, clade_view, draw_name
+from bardo_viewer.mechanisms.kin import LIGHTS, Kin, Label, Member, add_comet, clade_view
 from bardo_viewer.mechanisms.radiance import Codes, fading
 from bardo_viewer.mechanisms.sketch import Layer, Sketch, distances, lighten, pool
 from bardo_viewer.paint.canvas import Canvas, Rect
@@ -159,7 +159,7 @@ def _add_burst(canvas: Canvas, scene: Scene, sketch: Sketch, kin: Kin, at: int) 
         lighten(canvas.paper[area.cells], pick(fading(0, 0xF0C890, 0.4), light))
 
 
-def _draw(canvas: Canvas, scene: Scene, area: Rect, kin: Kin) -> None:
+def _draw(canvas: Canvas, scene: Scene, area: Rect, kin: Kin) -> list[Label]:
     size, count, clade = (area.width, area.height), len(kin.members), scene.panel(Clade)
     trees = _trees(kin.members, clade.time if clade else scene.time)
     forest, paper = _forest(*size, trees)
@@ -174,6 +174,7 @@ def _draw(canvas: Canvas, scene: Scene, area: Rect, kin: Kin) -> None:
     for at in range(count):
         _add_burst(canvas, scene, sketch, kin, at)
     sketch.layer().draw(canvas, area)
+    labels = []
     for at, (one, tree) in enumerate(zip(kin.members, trees, strict=True)):
         x, floor = _foot(*size, count, at)
         room, middle = area.width // count, area.x + x // 2
@@ -182,7 +183,8 @@ def _draw(canvas: Canvas, scene: Scene, area: Rect, kin: Kin) -> None:
         note = one.state or tree.role or f"{one.entries:,} entries"
         if scene.view.pick == one.key:
             note = f"gave {one.sent:,} got {one.received:,}"
-        draw_name(canvas, scene, one, middle, area.y + floor // 4, room + 2, note)
+        labels.append(Label(one, middle, area.y + floor // 4, room + 1, note))
+    return labels
 
 
 MECHANISM = clade_view("mycelium", "The clade as a forest and its roots", "view", _draw)

@@ -13,10 +13,11 @@ from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import draw_lines, fitted
 from bardo_viewer.body.words import span
 from bardo_viewer.mechanisms import radiance
-from bardo_viewer.mechanisms.kin import LIGHTS, Kin, add_comet, clade_view, draw_name
+from bardo_viewer.mechanisms.kin import LIGHTS, Kin, Label, add_comet, clade_view
 from bardo_viewer.mechanisms.sketch import Layer, Sketch, lighten, pool
 from bardo_viewer.paint.canvas import ITALIC, KEPT, SPACE, Canvas, Rect
 from bardo_viewer.paint.colour import pick
+from bardo_viewer.paint.typeset import shorten
 
 _ALONG = np.linspace(0, 1, 130, dtype=np.float32)
 _ACROSS = np.linspace(-1, 1, 7, dtype=np.float32)[:, None]
@@ -70,7 +71,7 @@ def _head(width: int, height: int) -> tuple[Layer, radiance.Codes]:
     return Layer(np.where(glyphs == SPACE, 0, glyphs), ink), paper
 
 
-def _draw(canvas: Canvas, scene: Scene, area: Rect, kin: Kin) -> None:
+def _draw(canvas: Canvas, scene: Scene, area: Rect, kin: Kin) -> list[Label]:
     size, members, clade = (area.width, area.height), kin.members, scene.panel(Clade)
     head, paper = _head(*size)
     lighten(canvas.paper[area.cells], paper)
@@ -100,12 +101,14 @@ def _draw(canvas: Canvas, scene: Scene, area: Rect, kin: Kin) -> None:
     room = area.width // 2 - area.height // 2 - 4
     if signal and room > 8:
         when = f"coordinator, {span(scene.time - signal[0])} ago"
-        canvas.write(area.right - room, area.y, when, LABEL, KEPT, room)
+        canvas.write(area.right - room, area.y, shorten(when, room), LABEL, KEPT)
         lines = fitted(signal[1], room, min(area.height // 6, 3))
         draw_lines(canvas, area.right - room, area.y + 1, lines, BONE, KEPT | ITALIC)
     room = min(max(area.width * 3 // (2 * len(members)), 13), 20, area.width)
-    for one, (column, row) in zip(members, _name_places(*size, len(members), room), strict=True):
-        draw_name(canvas, scene, one, area.x + column, area.y + row, room, one.state or one.domain)
+    return [
+        Label(one, area.x + column, area.y + row, room, one.state or one.domain)
+        for one, (column, row) in zip(members, _name_places(*size, len(members), room), strict=True)
+    ]
 
 
 MECHANISM = clade_view("octopus", "The clade as one animal", "view", _draw)

@@ -142,13 +142,28 @@ def caption(
     canvas: Canvas, middle: int, y: int, text: str, ink: int, room: int, style: int = KEPT
 ) -> Rect:
     """A centred line, with a space either side so that no dot reads as punctuation."""
-    text = f" {shorten(text, max(room - 2, 1))} "
-    width = width_of(text)
-    x = min(max(middle - width // 2, 0), max(canvas.width - width, 0))
+    text, x, width = _centred(canvas, middle, text, room)
     canvas.write(x, y, text, ink, style)
     if 0 <= y < canvas.height:
         _darken(canvas, y, x, x + width)
     return Rect(x, y, width, 1)
+
+
+def _centred(canvas: Canvas, middle: int, text: str, room: int) -> tuple[str, int, int]:
+    text = f" {shorten(text, max(room - 2, 1))} "
+    width = width_of(text)
+    return text, min(max(middle - width // 2, 0), max(canvas.width - width, 0)), width
+
+
+def has_room(canvas: Canvas, middle: int, y: int, text: str, room: int) -> bool:
+    """Whether such a caption would cover no words."""
+    _, x, width = _centred(canvas, middle, text, room)
+    return 0 <= y < canvas.height and not letters_in(canvas, Rect(x, y, width, 1)).any()
+
+
+def letters_in(canvas: Canvas, line: Rect) -> Mask:
+    cells = line.y, slice(line.x, line.right)
+    return np.asarray((canvas.style[cells] & URGENT != 0) & (canvas.glyph[cells] != SPACE))
 
 
 def clear_around_words(canvas: Canvas, area: Rect) -> None:

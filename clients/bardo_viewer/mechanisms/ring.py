@@ -9,11 +9,12 @@ from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import DREAM_LIT, ROSE_BRIGHT
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.mechanisms.figures import figure
-from bardo_viewer.mechanisms.kin import LIGHTS, Kin, add_comet, clade_view, draw_name
+from bardo_viewer.mechanisms.kin import LIGHTS, Kin, Label, add_comet, clade_view
 from bardo_viewer.mechanisms.radiance import Codes
 from bardo_viewer.mechanisms.sketch import Layer, Sketch, lighten, pool
 from bardo_viewer.paint.canvas import Canvas, Rect
 
+_WIDEST_NAME = 22
 _ALONG = np.linspace(0, 1, 240, dtype=np.float32)
 _ROUND = np.linspace(0, math.tau, 120, endpoint=False, dtype=np.float32)
 
@@ -28,13 +29,28 @@ def _halo(rows: int) -> float:
     return rows * 2.3 + 2
 
 
+def _depth(height: int, count: int) -> float:
+    """Half the ring's height, in dots. The halo of the topmost stands above its head."""
+    rows = _rows(height, count)
+    return max((height - rows - 2) * 2 - (_halo(rows) - rows * 2 + 1), 0) * (count > 1)
+
+
+def _is_flat(height: int, count: int) -> bool:
+    """Its near side would cover its far side."""
+    return count > 1 and _depth(height, count) < min(count * 2, 8)
+
+
 @lru_cache(maxsize=4)
 def _orbit(width: int, height: int, count: int, steps: int) -> Floats:
-    """Places round the ring, in dots. One Golem alone sits in the middle."""
+    """Places round the ring, in dots. One alone sits in the middle. A flat ring is a row."""
     rows, turn = _rows(height, count), np.arange(steps) * math.tau / steps
-    # The halo of the topmost stands above its head.
-    down = max((height - rows - 2) * 2 - (_halo(rows) - rows * 2 + 1), 0) * (count > 1)
-    across = max(min(width - rows * 2 - 12, down * 2.6), 0)
+    if _is_flat(height, count):
+        x = width + (turn / math.pi + 1 / steps - 1) * min(width, count * _WIDEST_NAME)
+        return np.stack([x, np.full(steps, height * 2 - 2.0)])
+    down = _depth(height, count)
+    # Each name takes two rows. A ring that has too few of those is drawn out.
+    across = down * 2.6 if down / 2 >= count - 1 else max(down * 2.6, count * 12)
+    across = max(min(width - rows * 2 - 12, across), 0)
     turn += math.pi / count * (count % 2 == 0)
     return np.stack([width + across * np.sin(turn), height * 2 - 4 - down * np.cos(turn)])
 
@@ -64,7 +80,7 @@ def _web(
     return sketch.layer(), paper
 
 
-def _draw(canvas: Canvas, scene: Scene, area: Rect, kin: Kin) -> None:
+def _draw(canvas: Canvas, scene: Scene, area: Rect, kin: Kin) -> list[Label]:
     size, count = (area.width, area.height), len(kin.members)
     web, paper = _web(*size, tuple(one.colour for one in kin.members), kin.bonds)
     lighten(canvas.paper[area.cells], paper)
@@ -84,12 +100,15 @@ def _draw(canvas: Canvas, scene: Scene, area: Rect, kin: Kin) -> None:
         substance = 0.3 if one.state in ("dead", "silent") else 1.0
         figure(rows, one.face, one.colour, substance).draw(canvas, middle, top, area)
         canvas.hotspots.append((Rect(middle - rows, top, rows * 2, rows), f"pick {one.key}"))
+    labels, room = [], min(area.width * 2 // max(count, 2), _WIDEST_NAME)
+    if _is_flat(area.height, count):
+        room = min(area.width // count + 1, _WIDEST_NAME)
     for one, (x, y) in seats:
         facts = [one.state or one.face, one.vitality is not None and f"{one.vitality:.0%}"]
         note = " ".join(fact for fact in facts if fact)
         below = area.y + round(y / 4 - rows / 2) + rows
-        room = min(area.width * 2 // max(count, 2), 22)
-        draw_name(canvas, scene, one, area.x + int(x / 2), below, room, note)
+        labels.append(Label(one, area.x + int(x / 2), below, room, note))
+    return labels
 
 
 MECHANISM = clade_view("clade", "Its family, in a ring", "content", _draw)
