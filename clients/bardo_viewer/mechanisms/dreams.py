@@ -73,6 +73,7 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     area, seen, dream = scene.zones.content, scene.snapshot, scene.panel(Dream)
     chamber = chamber_in(area)
     if seen is None or area.height < 4:
+        _draw_night(canvas, scene, area, dream)
         return
     draw_spectre(canvas, scene.posed(), chamber.sleeper, particles)
     if dream and not chamber.words.empty:

@@ -38,6 +38,7 @@ _FORMS = (
     ((2, 0), (0, 12)),
     ((2, 9), (2, -9)),
 )
+_ABREAST_FROM = 110
 _DIMMING = np.maximum(1 - REACH * 1.42, 0)
 _PLACES = ((0.5, 0.52), (0.2, 0.62), (0.8, 0.44), (0.48, 0.6), (0.19, 0.42), (0.81, 0.64))
 
@@ -113,7 +114,7 @@ def _life_at(age_s: float, turn: int) -> float:
 
 def _centre(area: Rect, turn: int) -> tuple[int, int]:
     across, down = _PLACES[turn % len(_PLACES)]
-    if area.width < 110:  # too narrow for three abreast, so they keep to their own rows
+    if area.width < _ABREAST_FROM:  # so they keep to their own rows
         down = (0.55, 0.8, 0.3)[turn % _AT_ONCE]
     return round(across * area.width), round(down * area.height)
 
@@ -176,9 +177,12 @@ def _order(text: str, cells: int) -> Floats:
 def _draw_words(
     canvas: Canvas, scene: Scene, area: Rect, field: int, turn: int, life: float, vision: _Vision
 ) -> None:
-    room = min(max(area.width * 3 // 10, 40), area.width) - 2 * (area.width < 110)
+    if area.width < _ABREAST_FROM:  # a quarter of the height each, with its note
+        room, rows = min(area.width, 40) - 2, max(area.height // 4 - 1, 1)
+    else:
+        room, rows = area.width * 29 // 100, area.height
     (x, y), clarity = _centre(area, turn), smooth(min(life - 0.02, 0.96 - life) / 0.14)
-    lines = fitted(vision.text, min(room, 48) - 2, 2 + (area.height > 30))
+    lines = fitted(vision.text, min(room, 48) - 2, min(rows, 2 + (area.height > 30)))
     ink, top = mix(field, _WORDS, round(0.3 + 0.7 * clarity, 1)), y - len(lines) // 2
     for row, line in enumerate(lines):
         if clarity > 0 and 0 <= top + row < area.bottom:

@@ -131,7 +131,8 @@ def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     shine(canvas, scene, area, Rect(centre, y, area.width // 2, 3), DREAM_LIT, 0.7 * strangeness)
     loose = _strangeness(_age_on(scene, episode, Turn.WATER))
     drift = loose, clock_of(scene, Turn.WATER) if loose else 0.0
-    _draw_lines(canvas, area, y, tuple(lines), gap, drift, scene.tones.speech)
+    above = area._replace(height=area.height - max(foot, 0))
+    _draw_lines(canvas, above, y, tuple(lines), gap, drift, scene.tones.speech)
 
 
 @layer
@@ -168,11 +169,10 @@ def _draw_letters(
     is_loose, clock = is_letter * drift[0], drift[1]
     wave = np.sin(order * 0.3 - clock * 1.1) * 0.6 + np.sin(phase + clock) * reach * 0.6
     rows = np.rint(is_loose * wave * min(area.height / 16, 2)).astype(np.intp)
-    seen = ((rows >= area.y - at[1]) & (rows < area.bottom - at[1])).nonzero()[0]
     inks = pick(ramp([ink, mix(DREAM_LIT, WHITE, 0.45)], 6), is_loose * (0.6 + reach))
-    cells = (cells + rows * canvas.width).take(seen)
-    canvas.glyph.put(cells, codes.take(seen))
-    canvas.ink.put(cells, inks.take(seen))
+    cells = cells + rows.clip(area.y - at[1], area.bottom - 1 - at[1]) * canvas.width
+    canvas.glyph.put(cells, codes)
+    canvas.ink.put(cells, inks)
     canvas.style.put(cells, URGENT | BOLD)
 
 

@@ -42,7 +42,7 @@ def _meet(canvas: Canvas, scene: Scene, area: Rect, share: float) -> None:
         words = "No one waits for it: no coordination.bloodstain_received, no earlier generation."
         caption(canvas, middle, area.height * 3 // 4, words, DREAM_LIT, area.width)
     ancestors = ancestors[: max(area.width // 44, 1) * 2]
-    pairs = (len(ancestors) + 1) // 2
+    pairs, labels = (len(ancestors) + 1) // 2, []
     for index, one in reversed(list(enumerate(ancestors))):
         rank, side = divmod(index, 2)
         near, present = 1 - rank / (pairs + 0.6), smooth(share * 5 - 0.35 * index)
@@ -56,14 +56,15 @@ def _meet(canvas: Canvas, scene: Scene, area: Rect, share: float) -> None:
             ghost.draw(canvas, x, y, area)
             generation = None if one.generation is None else f"generation {one.generation}"
             told = filter(None, (one.name, generation, one.cause and f"† {one.cause}"))
-            for row, words in enumerate(told, top + rows):
-                if row < area.bottom:
-                    caption(
-                        canvas, x, row, words, mix(colour, DREAM_LIT, 0.5), area.width // 2 // pairs
-                    )
-    for row, relic in enumerate(review.relics[-min(area.height // 12, 3) :][: int(share * 6)]):
+            ink = mix(colour, DREAM_LIT, 0.5)
+            labels += [(x, row, words, ink) for row, words in enumerate(told, top + rows)]
+    most, room = min(max(area.height // 12, 1), 3), area.width // 2 // max(pairs, 1)
+    for row, relic in enumerate(review.relics[-most:][: int(share * 6)]):
         y = radiance.last_row(scene) - row
         caption(canvas, middle, y, f"† {relic}", DREAM_LIT, area.width, KEPT | ITALIC)
+    for x, y, words, ink in labels:
+        if y < area.bottom and radiance.has_room(canvas, x, y, words, room):
+            caption(canvas, x, y, words, ink, room)
 
 
 def _brighten(canvas: Canvas, scene: Scene, area: Rect, share: float) -> None:

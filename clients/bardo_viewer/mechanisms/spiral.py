@@ -19,6 +19,7 @@ from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank, draw_wait
 from bardo_viewer.mechanisms.sketch import lighten, per_panel, pool
 from bardo_viewer.paint.canvas import BOLD, ITALIC, KEPT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
+from bardo_viewer.paint.typeset import shorten
 from bardo_viewer.view import Row
 
 GAP, OPEN_GAP = "×", "◉"
@@ -167,10 +168,10 @@ def _draw_legend(canvas: Canvas, line: _Line, side: Rect, first: int, turns: int
     rows.append(("", TEXT))
     for tomb in reversed(line.lives[first : first + turns]):
         end = "lives" if tomb.died is None else f"lost {tomb.fates.get('lost', 0):,}"
-        rows.append((f"{title_of(tomb)} {end}", LABEL))
+        rows.append((f"{shorten(title_of(tomb), side.width - len(end) - 1)} {end}", LABEL))
     top = side.y + max(side.height - len(rows), 0) // 2
     for y, (words, ink) in enumerate(rows[: side.height], top):
-        canvas.write(side.x, y, words, ink, KEPT, side.width)
+        canvas.write(side.x, y, shorten(words, side.width), ink, KEPT)
 
 
 def _draw(canvas: Canvas, scene: Scene, _: object) -> None:

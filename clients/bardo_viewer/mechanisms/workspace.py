@@ -45,6 +45,8 @@ _INDEX = {name: index for index, name in enumerate(SPECIALISTS)}
 _BODY = len(_HUES)
 # Clockwise from the top, in the orbit's half-axes. The gap at the foot is the tally's.
 _PLACES = ((0, -1), (0.86, -0.66), (1, 0.04), (0.8, 0.8), (-0.8, 0.8), (-1, 0.04), (-0.86, -0.66))
+# For those that have one: the next down the same side.
+_BELOW = {1: 2, 2: 3, 5: 4, 6: 5}
 _SMALLEST = 40, 7
 _DRAWN = "began", "percepts", "context", "missed"
 # For each flight: its specialist, and whether it was promoted.
@@ -303,12 +305,16 @@ def _name_specialists(
     earlier = sorted([*thought.missed, *thought.context], key=lambda one: one.position)
     latest = {one.specialist: one for one in (*earlier, *thought.percepts)}
     clear, rows = int(orbit.radius / 2) + 3, min(area.height // 7, 3)
-    for name, hue, (x, y) in zip(SPECIALISTS, _HUES, orbit.nodes.tolist(), strict=True):
-        x, y, one = area.x + int(x / 2), area.y + int(y / 4), latest.get(name)
-        on_left, on_top = x < area.x + area.width // 3, name == SPECIALISTS[0]
+    places = [(area.x + int(x / 2), area.y + int(y / 4)) for x, y in orbit.nodes.tolist()]
+    tops = [min(max(y - (rows + 1) // 2, area.y), area.bottom - 1) for _, y in places]
+    for index, (name, hue, (x, y)) in enumerate(zip(SPECIALISTS, _HUES, places, strict=True)):
+        one, on_left, on_top = latest.get(name), _PLACES[index][0] < 0, index == 0
         room = min(x - clear - area.x + 1 if on_left else area.right - x - clear, 36)
-        said = fitted(one.text, room, 1 if on_top else rows) if one else []
-        top = min(max(y - (rows + 1) // 2 * (not on_top), area.y), area.bottom - 1 - len(said))
+        top = y if on_top else tops[index]
+        if on_top and tops[1] <= y:  # its neighbour's words begin on the same row
+            room = min(room, places[1][0] - x - 1)
+        end = tops[_BELOW[index]] if index in _BELOW else area.bottom
+        said = fitted(one.text, room, 1 if on_top else min(rows, end - top - 1)) if one else []
         style = URGENT | BOLD | REVERSE * (lettering.pick == name)
         ink = lettering.plain if one and one.promoted and one.position >= thought.began else LABEL
         lines = [(shorten(name.upper(), room), living(lettering, hue), style)]

@@ -89,7 +89,7 @@ def _age(held: Same[Ages], area: Rect, swept: float, void: int) -> Canvas:
     layer.paper[sky.cells] += haze(sky, tips, glow, 2.0, 30 + 40 * scent)
     dead = int((spans["died"] <= now).sum())
     if deep:
-        strands = int(np.ceil(deep * 2 * then["lethe"] / max(census["lethe"][-1], 1)))
+        strands = int(np.ceil(deep * 2 * int(then["lethe"]) / max(census["lethe"][-1], 1)))
         lethe = Rect(0, sky.bottom, area.width, deep)
         paste(layer, lethe, river(lethe, swept * 3, strands, void, 0), paper=True)
         graves = -(-dead * min(area.width, len(spans)) // len(spans))

@@ -9,6 +9,7 @@ from bardo_viewer.body.palette import BONE, TEXT
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.mechanisms.mechanism import Choice, Mechanism, Rank
+from bardo_viewer.mechanisms.radiance import letters_in
 from bardo_viewer.mechanisms.reef import fleet
 from bardo_viewer.mechanisms.reef.ages import draw_ages
 from bardo_viewer.mechanisms.reef.chart import DEAD, Chart, in_dots
@@ -22,11 +23,12 @@ from bardo_viewer.mechanisms.reef.world import (
     of_the_chart,
     steering,
 )
-from bardo_viewer.paint.canvas import KEPT, Canvas, Rect
+from bardo_viewer.paint.canvas import KEPT, SPACE, Canvas, Rect
 from bardo_viewer.paint.pasting import paste
 from bardo_viewer.paint.typeset import shorten
 
 LEVELS = ("golem", "clade", "ecosystem", "ages")
+_HINT = " - zooms out  "
 _SEEDS = np.arange(140, dtype=np.float32)
 
 
@@ -44,9 +46,18 @@ def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     area = scene.zones.content
     # The fleet's heading is in that corner.
     name = "" if level == ECOSYSTEM else LEVELS[level - 1]
-    ladder = " - zooms out  " * (level == 1) + f" {name} "
-    ladder += "".join("●" if n == level else "○" for n in range(1, 5))
-    canvas.write(max(area.right - len(ladder), area.x), area.y, ladder, BONE, KEPT, area.width)
+    ladder = f" {name} " + "".join("●" if n == level else "○" for n in range(1, 5))
+    ladder = _HINT * (level == 1 and len(_HINT + ladder) <= area.width) + ladder
+    _end_heading(canvas, area._replace(height=1), area.width - len(ladder))
+    canvas.write(area.right - len(ladder), area.y, ladder, BONE, KEPT)
+
+
+def _end_heading(canvas: Canvas, line: Rect, room: int) -> None:
+    """A phrase that runs past its room goes whole, or half a figure would read as another."""
+    letters = letters_in(canvas, line).tobytes()
+    if any(letters[room : room + 2]):
+        start = max(letters.rfind(b"\0\0", 0, room + 1), 0)
+        canvas.glyph[line.y, line.x + start : line.x + room] = SPACE
 
 
 def _draw_ages(canvas: Canvas, scene: Scene, _: Chart) -> None:
@@ -88,7 +99,6 @@ def _clade(
     within = np.isin(links["source"], family) & np.isin(links["target"], family)
     draw_links(layer, area, chart, dots, void, within.nonzero()[0], 0.5)
     draw_nodes(layer, area, chart, dots, void, family)
-    draw_names(layer, area, chart, dots, picked, family.tolist(), only_those=True)
     living = family[chart.nodes["life"][family] != DEAD]
     name = words[chart.nodes["clade"][family[0]]] or "no clade"
     x = layer.write(0, 0, f"{shorten(name, 20)}: {len(living)} alive  ", TEXT)
@@ -98,6 +108,7 @@ def _clade(
         if emotion:
             text = f" {'█' * min(count, 8)} {words[emotion]} "
             x = layer.write(x, 0, text, HUES[chart.moods[living[at]]])
+    draw_names(layer, area, chart, dots, picked, family.tolist(), only_those=True)
     return layer, dots, family
 
 
