@@ -1,5 +1,6 @@
 """Ego dissolution: the body is gone for a moment, and its data shows through where it was."""
 
+import re
 from bisect import bisect_left
 from functools import lru_cache
 
@@ -24,6 +25,8 @@ from bardo_viewer.paint.typeset import width_of
 
 GOES_S, RETURNS_S = 0.6, 1.5
 _READINGS = "pleasure arousal dominance vitality economic epistemic stochastic phi tick tier regime"
+# Chinese and Japanese have no spaces to break a line at.
+_UNSPACED = re.compile("[\u3001-\u9fff]{4}")
 _DATA = ramp([0x28343C, 0x70A0A0, 0xD8F0E8], 10)
 
 
@@ -54,13 +57,10 @@ def _wall(width: int, height: int, words: tuple[str, ...]) -> tuple[Canvas, Colo
     """Whole words only, set to the outline, so that no figure is cut in two."""
     wall, outline, at = Canvas(width, height), _outline(width, height), 0
     for y, room in enumerate((outline < 1).sum(axis=1).tolist()):
-        line = ""
-        while (
-            words and (longer := f"{line} {words[at % len(words)]}".strip()) and len(longer) <= room
-        ):
-            line, at = longer, at + 1
-        if width_of(line) <= width:
-            wall.write((width - width_of(line) + 1) // 2, y, line, 0)
+        line, used = list[str](), -1
+        while words and (longer := used + 1 + width_of(word := words[at % len(words)])) <= room:
+            line, used, at = [*line, word], longer, at + 1
+        wall.write((width - used + 1) // 2, y, " ".join(line), 0)
     return wall, pick(_DATA, 1.2 - outline)
 
 
@@ -127,7 +127,8 @@ def _draw_wall(
 
 @lru_cache(maxsize=2)
 def _words(texts: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(word for text in texts for word in text.split() if len(word) <= 16)
+    words = (word for text in texts for word in _UNSPACED.sub(r"\g<0> ", text).split())
+    return tuple(word for word in words if width_of(word) <= 16)
 
 
 MECHANISM = Mechanism(

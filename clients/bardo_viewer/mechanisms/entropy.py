@@ -21,7 +21,7 @@ from bardo_viewer.body.turns import step_of
 from bardo_viewer.mechanisms.dreams import chamber_in
 from bardo_viewer.mechanisms.filigree import time_on
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
-from bardo_viewer.mechanisms.radiance import Codes, Indices, adopt, joined
+from bardo_viewer.mechanisms.radiance import Codes, Indices, adopt
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import BOLD, ITALIC, KEPT, SPACE, URGENT, Canvas, Rect
 from bardo_viewer.paint.canvas import BONE as FIRM
@@ -181,19 +181,21 @@ def _draw_bleeding(
 ) -> None:
     time, count = time_on(scene, Turn.AIR) or 0.0, min(_RIBBONS, area.height // 4)
     if texts and (shown := round(count * share)):
-        cells, run, inks = _ribbons(area, canvas.width, scene.golem, texts, (shown, count), time)
+        some = shown, count
+        cells, codes, inks, runs = _ribbons(area, canvas.width, scene.golem, texts, some, time)
         free = (canvas.style.take(cells) == 0).nonzero()[0]  # they pass behind the eyes, and data
         glyph, ink, _, style = canvas.planes.reshape(4, -1)
         cells = cells.take(free)
-        glyph[cells], ink[cells], style[cells] = run.codes.take(free), inks.take(free), ITALIC
-        adopt(canvas, run)
+        glyph[cells], ink[cells], style[cells] = codes.take(free), inks.take(free), ITALIC
+        for run in runs:  # whole, since an edge may part a wide glyph from its tail
+            adopt(canvas, run)
 
 
 @lru_cache(maxsize=2)
 def _ribbons(
     area: Rect, width: int, golem: str, texts: tuple[str, ...], some: tuple[int, int], time: float
-) -> tuple[Indices, Run, Colours]:
-    """Their cells, glyphs and inks, end to end. `some` is how many show, and of how many."""
+) -> tuple[Indices, Codes, Colours, list[Run]]:
+    """Their cells, glyphs and inks, end to end; and their runs. `some` is how many of how many."""
     cells, codes, hues, runs = list[Indices](), list[Codes](), list[Indices](), list[Run]()
     for index in range(some[0]):
         lap, along = divmod(time / (9 + index) + 0.37 * index + 0.4, 1)
@@ -208,7 +210,7 @@ def _ribbons(
         hues.append(np.arange(hue, hue + length))
         runs.append(run)
     inks = _PRISM.take(np.concatenate(hues), mode="wrap")
-    return np.concatenate(cells), joined(np.concatenate(codes), runs), inks
+    return np.concatenate(cells), np.concatenate(codes), inks, runs
 
 
 def distort(canvas: Canvas, scene: Scene) -> None:

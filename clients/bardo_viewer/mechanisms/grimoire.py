@@ -140,9 +140,10 @@ def _draw_heading(
     tally = shorten(tally, area.width * 2 // 3)
     room = max(area.width - width_of(tally) - 1, 0)
     canvas.write(area.right - width_of(tally), area.y, tally, LABEL, KEPT)
-    prompt = (
-        f"/ {wanted[-max(room - 3, 1) :]}{'▏' * is_typing}" if wanted or is_typing else "/ filter"
-    )
+    end = wanted[-max(room - 3, 1) :]
+    while len(end) > 1 and width_of(end) > room - 3:
+        end = end[1:]
+    prompt = f"/ {end}{'▏' * is_typing}" if wanted or is_typing else "/ filter"
     ink = scene.tones.speech if wanted or is_typing else LABEL
     canvas.write(area.x, area.y, prompt, ink, KEPT, room)
     canvas.hotspots.append((area, "search"))
