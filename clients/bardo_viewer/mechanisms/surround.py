@@ -66,8 +66,13 @@ def draw_behind(canvas: Canvas, marks: Marks, inks: Colours) -> None:
 
 
 def shine(canvas: Canvas, area: Rect, light: Colours) -> None:
-    """Adds to the paper, where no channel is near enough to its top to carry into the next."""
-    canvas.paper[area.cells] += light
+    add_light(canvas.paper[area.cells], light)
+
+
+def add_light(paper: Colours, light: Colours) -> None:
+    """A channel stops at its top, or it would carry into the next."""
+    channels = paper.view(np.uint8)
+    channels += np.minimum(light.view(np.uint8), ~channels)
 
 
 def packed(parts: Floats) -> Colours:

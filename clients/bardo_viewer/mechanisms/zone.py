@@ -15,7 +15,7 @@ from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.mechanisms.filigree import time_on
 from bardo_viewer.mechanisms.mechanism import Mechanism, Rank
-from bardo_viewer.mechanisms.surround import draw_behind, toward
+from bardo_viewer.mechanisms.surround import add_light, draw_behind, toward
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.canvas import KEPT, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, pick, ramp
@@ -159,7 +159,8 @@ def distort(canvas: Canvas, scene: Scene) -> None:
     step = int(scene.time * _STEPS_PER_S) % _STEPS * scene.moves
     cells, sources, mossy, moss = _swim(canvas.width, limbs.bottom, step, round(_depth(scene), 1))
     glyph, ink, paper, style = canvas.planes.reshape(4, -1)
-    paper[mossy] += moss
+    add_light(under := paper.take(mossy), moss)
+    paper[mossy] = under
     if is_stirred(scene):  # a marker in the limbs must be read as it is
         return
     free = (style.take(cells) | style.take(sources)) & KEPT == 0
