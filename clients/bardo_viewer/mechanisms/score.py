@@ -34,6 +34,7 @@ class Score(NamedTuple):
 
 @lru_cache(maxsize=256)
 def _figure(value: float) -> str:
+    value = value or 0.0  # −0.0 has the same key
     spellings = (f"{value:.{digits}{form}}" for form in "fg" for digits in (4, 3, 2, 1))
     fits = (text for text in spellings if len(text) <= FIGURE and (float(text) or not value))
     return next(fits, "").rjust(FIGURE)

@@ -32,7 +32,7 @@ def flip(view: View, has_other_side: bool) -> None:
     if view.facet is None and not view.other_side and (has_other_side or not further):
         view.other_side = True
     else:
-        following = further[further.index(view.facet) + 1 :] if view.facet else further
+        following = further[further.index(view.facet) + 1 :] if view.facet in further else further
         view.other_side, view.facet = False, next(iter(following), None)
     view.pick = None
 
