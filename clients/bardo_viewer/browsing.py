@@ -25,7 +25,9 @@ class Browsing:
         elif name == "filter":
             wanted = argument or _KINDS[(_KINDS.index(view.kind) + 1) % len(_KINDS)]
             view.kind = next((kind for kind in _KINDS if kind == wanted), None)
-            view.screen, view.selected = "log", None
+            view.selected = None
+            if view.screen != "log":
+                view.go_to("log")
         elif name == "open":
             if position := int(argument or (line.position if line else 0)):
                 view.selected = position

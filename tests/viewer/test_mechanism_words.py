@@ -6,8 +6,12 @@ from functools import cache
 import numpy as np
 import pytest
 
+from bardo_viewer.controls import Controls
 from bardo_viewer.mechanisms import score, steering, surround
 from bardo_viewer.paint.canvas import Canvas, Rect
+from bardo_viewer.paint.depth import at_depth
+from bardo_viewer.preferences import Preferences
+from bardo_viewer.stage import Stage
 from bardo_viewer.view import View
 from tests.atlas.showings import SHOWINGS
 from tests.atlas.signs import WELL, at, entry, event, tick
@@ -156,6 +160,23 @@ def test_tab_leads_on_from_a_view_that_is_not_the_screen_s():
     view = View("log", facet="physarum")
     steering.flip(view, has_other_side=False)
     assert view.place == "log"
+
+
+@pytest.mark.parametrize("place", ["workspace", "outside-the-tunnel", "hearth"])
+def test_the_log_s_filter_leaves_whatever_view_it_was_asked_from(place):
+    controls = Controls(stage := Stage(Preferences(screen=place)))
+    assert stage.view.place == place
+    controls.press("v")
+    assert (stage.view.place, stage.view.kind is not None) == ("log", True)
+
+
+@pytest.mark.parametrize("depth", ["16", "none"])
+def test_the_shelf_keeps_its_books_without_dim_colours(depth):
+    showing = SHOWINGS["grimoire"]
+    canvas = picture(showing.life(), showing.second, "grimoire")
+    books = canvas.glyph == ord("█")
+    assert books.sum() > 50
+    assert (at_depth(canvas, depth).glyph[books] == ord("█")).mean() > 0.9
 
 
 def test_light_on_bright_paper_carries_into_no_other_channel():

@@ -17,8 +17,9 @@ Depth = Literal["truecolor", "256", "16", "none"]
 FAINT = 1 << 31
 # What stands for a terminal's own colours, in pictures and when measuring light.
 PLAIN_INK, FAINT_INK, PLAIN_PAPER = 0xCCCCCC, 0x666666, 0x000000
-_AMBIENT_BELOW = 1.6
+_AMBIENT_BELOW, _SOLID_AMBIENT_BELOW = 1.6, 1.2
 _LIGHT_PAPER = 0.18
+_LOWEST_BLOCK, _BLOCK = ord("▁"), ord("█")
 
 
 class Reduced(Canvas):
@@ -37,13 +38,18 @@ def at_depth(canvas: Canvas, depth: Depth) -> Canvas:
     reduced.planes[:] = canvas.planes
     reduced.clusters, reduced.wide_codes = canvas.clusters, canvas.wide_codes
     glyph, ink, paper, style = reduced.planes.reshape(4, -1)
+    if depth != "256":
+        # A full block hides its paper, so what it must stand out from is the screen.
+        paper[(glyph == _BLOCK) & (style & REVERSE == 0)] = PLAIN_PAPER
     inked = np.flatnonzero(shows_ink(glyph, style))
     pen, kind = ink.take(inked), style.take(inked)
     ratio = contrast(pen, paper.take(inked))
     if depth != "256":
         # With no dim ink to draw them in, noise and traces would be as loud as words.
-        unseen = (ratio < _AMBIENT_BELOW) & (kind & (URGENT | WIDE) == 0)
-        dropped = inked[unseen & (glyph.take(inked) != TAIL)]
+        shape = glyph.take(inked)
+        is_solid = (shape >= _LOWEST_BLOCK) & (shape <= _BLOCK)
+        unseen = ratio < np.where(is_solid, _SOLID_AMBIENT_BELOW, _AMBIENT_BELOW)
+        dropped = inked[unseen & (kind & (URGENT | WIDE) == 0) & (shape != TAIL)]
         glyph[dropped], style[dropped] = SPACE, 0
     if depth == "none":
         dim = inked[(ratio < READABLE) & (glyph.take(inked) != SPACE)]
