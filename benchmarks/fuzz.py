@@ -66,7 +66,9 @@ def fuzz_here(names, corpora, findings, flags):
         for number, seed in enumerate(sound[name]):
             (corpus / f"seed-{number}").write_bytes(seed)
         if (child := os.fork()) == 0:
-            arguments = [sys.argv[0], str(corpus), *flags, f"-artifact_prefix={findings}/{name}-"]
+            room = f"-max_len={max(8192, 2 * max(map(len, sound[name])))}"
+            arguments = [sys.argv[0], str(corpus), room, *flags]
+            arguments.append(f"-artifact_prefix={findings}/{name}-")
             atheris.Setup(arguments, TARGETS[name], custom_mutator=mutate)
             atheris.Fuzz()  # it never returns
         if os.waitpid(child, 0)[1]:
@@ -76,7 +78,7 @@ def fuzz_here(names, corpora, findings, flags):
 def fuzz(names, limit, seed, findings):
     """`limit` is libFuzzer's `-runs=N` or `-max_total_time=S`. It reports on standard error."""
     Path(findings).mkdir(parents=True, exist_ok=True)
-    flags = [limit, f"-seed={seed}", "-max_len=8192", "-timeout=30", "-reload=0"]
+    flags = [limit, f"-seed={seed}", "-timeout=30", "-reload=0"]
     with tempfile.TemporaryDirectory() as corpora:
         where = [",".join(names), corpora, Path(findings).absolute()]
         return subprocess.run(

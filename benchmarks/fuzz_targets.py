@@ -23,9 +23,11 @@ from bardo_proto.errors import BardoError, Refused
 from bardo_proto.events import decode
 from bardo_proto.events.schema import json_schema
 from bardo_sim.run import Simulation
+from tests.atlas.support import picture
 from tests.support.logs import START, Life, clocks, decision, marker, mood, vote
 
 _OPENING = [mood(0.2, 0.5, 0), clocks(0.8, 0.9, 1), marker(), vote("casper", "hold"), decision("x")]
+_PLACES = "hearth", "mind", "workspace", "grimoire", "dreams", "mortality", "tunnel", "ambient"
 
 
 def _life():
@@ -131,8 +133,13 @@ def envelopes(data):
 
 
 def bases(data):
+    base, life = msgspec.structs.replace(_opening(), state=data), Life()
     try:
-        state = base_state.thaw(msgspec.structs.replace(_opening(), state=data))
+        state = base_state.thaw(base)
+        with life.recorder.transaction():
+            life.recorder.restore(base)
+        place = _PLACES[len(data) % len(_PLACES)]
+        picture(life, max(state.time, base.time) - START, place, size=(80, 24))
     except BardoError:
         return
     for event in _OPENING:
@@ -157,11 +164,21 @@ def _example(schema, definitions):
     return schema.get("enum", [plain.get(schema.get("type"), "word")])[0]
 
 
+def example_events():
+    definitions = json_schema()["$defs"]
+    return [_example(schema, definitions) for schema in definitions.values()]
+
+
+def _lived_base(scenario, seconds):
+    life = Life.simulated(Simulation(scenario, duration_s=seconds))
+    return life.recorder.archive.opening("golem", START + seconds)
+
+
 def seeds():
     """For each target, sound inputs to begin from."""
-    encode, definitions = msgspec.json.encode, json_schema()["$defs"]
+    encode = msgspec.json.encode
     lived = [encode(event) for event in itertools.islice(Simulation().events(), 120)]
-    lines = [encode(_example(schema, definitions)) for schema in definitions.values()]
+    lines = [encode(event) for event in example_events()]
     lines += [b"\n".join(lived[at : at + 4]) for at in range(0, len(lived), 4)]
     lines += [b'{"PhiChanged":{"old":0.1,"new":0.5}}', b'{"payload":"FlowStateEntered","seq":1}']
     life, pair = _life(), [(START, raw) for raw in lived[:2]]
@@ -210,5 +227,8 @@ def seeds():
         "queries": [wire.pack(query) for query in asked],
         "replies": [wire.pack(message) for message in [*fed, *map(life.desk.ask, asked)]],
         "envelopes": [b"\n".join(map(envelope.write, items[at:])) for at in range(2)],
-        "bases": [_opening().state],
+        "bases": [
+            _opening().state,
+            *(_lived_base(scenario, 11).state for scenario in ("jamais-vu", "dreams", "flow")),
+        ],
     }

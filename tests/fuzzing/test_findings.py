@@ -4,12 +4,17 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
+from bardo_daemon.core.atlas.cathedral import streams_of
 from bardo_daemon.core.sample import sample
+from bardo_daemon.share.opening import OpeningRedactor
+from bardo_daemon.share.patterns import Patterns
 from bardo_daemon.store.base_state import history_of, thaw
 from bardo_proto import wire
+from bardo_proto.atlas.knowledge import LORE_KINDS
 from bardo_proto.errors import BardoError
+from bardo_viewer.mechanisms.seal import KINDS
 from benchmarks import fuzz_targets
-from tests.support.logs import START, Life, clocks, decision, mood, vote
+from tests.support.logs import START, Life, clocks, decision, jsonl, marker, mood, vote
 
 GONE = object()
 COUNTS = """inner.survivals inner.recital.turns inner.running.fit.decisions inner.running.fit.over
@@ -21,7 +26,7 @@ def changed(base, path, value):
     *outer, name = path.split(".")
     part = fields = msgspec.json.decode(base.state)
     for key in outer:
-        part = part[key]
+        part = part[int(key) if isinstance(part, list) else key]
     part[name] = value
     if value is GONE:
         del part[name]
@@ -57,6 +62,79 @@ def base():
 def test_a_base_state_that_no_fold_could_make_is_refused(base, path, value):
     with pytest.raises(BardoError, match="damaged"):
         thaw(replace(base, state=changed(base, path, value)))
+
+
+@pytest.fixture(scope="module")
+def rich_base():
+    said = {"text": "Thin.", "entry_id": "e", "confidence": 0.5}
+    events = [
+        *(mood(0.2, 0.5, 0), clocks(0.8, 0.9, 1), marker(), vote("casper", "hold", "Wait.")),
+        {"type": "mind.step", "step": "observe"},
+        {"type": "workspace.item", "specialist": "risk", "text": "Thin."},
+        {"type": "extension.voice", "extension": "risk", **said},
+        {"type": "grimoire.insight", "summary": "Thin.", **said},
+        {"type": "grimoire.retrieved", "entry_id": "e", "retrievals": 50},
+        {"type": "inference.end", "cost_usd": 0.1},
+        {"type": "coordination.pheromone_sensed", "strength": 0.5},
+        {"type": "consciousness.entropy_spike", "entropy": 0.5},
+        {"type": "market.observation", "values": {"price": 7.5}},
+        {"type": "grimoire.contradicted", **said},
+        *(marker(), decision("x")),
+    ]
+    return Life(*((0, event) for event in events)).recorder.archive.opening("golem", START + 1)
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        *((f"eased.{name}.start", 1.7e308) for name in ("pleasure", "economic", "decline")),
+        ("eased.decline.start", -3),
+        ("born_at", 1.7e308),
+        ("heart.shimmer", -1.7e308),
+        ("magi.remarks.0.voice", "zz"),
+        ("speech.latest.follows.0.strength", 2),
+        ("inner.thought.steps.0.step", "zz"),
+        ("inner.thought.steps.0.time", 1.7e308),
+        ("inner.thought.percepts.0.specialist", "zz"),
+        ("inner.thought.voices.0.confidence", -3),
+        ("inner.knowledge.entries.e.kind", "zz"),
+        ("inner.episodes.jamais-vu.words", []),
+        ("inner.episodes.jamais-vu.since", -1.7e308),
+        ("inner.episodes.jamais-vu.levels.confidence after", 2),
+        ("inner.running.sleep.entropy.target", 2),
+        ("inner.supply.costs.0.value", -3),
+        ("inner.supply.scents.0.value", 2),
+        ("inner.supply.current.travelled", 1.7e308),
+    ],
+)
+def test_a_base_state_that_no_viewer_could_draw_is_refused(rich_base, path, value):
+    assert thaw(rich_base).position == rich_base.position
+    with pytest.raises(BardoError, match="damaged"):
+        thaw(replace(rich_base, state=changed(rich_base, path, value)))
+
+
+def test_the_cathedral_stands_without_the_values_that_redaction_took(rich_base):
+    redacted = OpeningRedactor(Patterns([r"7\.5"]), {}, str).redact(rich_base)
+    assert streams_of(thaw(rich_base)).market == {"price": [7.5]}
+    assert streams_of(thaw(redacted)).market == {}
+
+
+def with_numbers(value, number):
+    if isinstance(value, dict):
+        return {key: with_numbers(inner, number) for key, inner in value.items()}
+    return number if isinstance(value, float) else value
+
+
+@pytest.mark.parametrize("number", [-1.7e308, -1.0, 0.0, 1.0, 1.7e308])
+def test_what_the_most_extreme_events_leave_is_never_taken_for_damage(number):
+    examples = [event for event in fuzz_targets.example_events() if isinstance(event, dict)]
+    assert len(examples) > 100
+    for event in examples:
+        fuzz_targets.events(jsonl(with_numbers(event, number) | {"timestamp": None}))
+
+
+def test_the_viewer_knows_every_kind_of_entry_that_a_state_may_hold():
+    assert KINDS.keys() == set(LORE_KINDS)
 
 
 @pytest.mark.parametrize("path", ["magi.votes.casper.time", "inner.running.sleep.wakes_at"])

@@ -6,6 +6,9 @@ from msgspec import Struct, field
 
 from bardo_proto.atlas.content import Content
 
+# The last is for one that was written before the log began.
+LORE_KINDS = ("insight", "heuristic", "warning", "cause", "entry")
+
 
 class Lore(Struct, frozen=True, gc=False, omit_defaults=True):
     """An entry of the Grimoire."""

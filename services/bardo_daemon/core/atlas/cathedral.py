@@ -85,7 +85,8 @@ def _smell(
 
 def streams_of(state: GolemState) -> Streams:
     seen, supply = state.senses.market.observations[-_VALUES_SHOWN:], state.inner.supply
-    names = [_price_of(seen[-1].values), *seen[-1].values] if seen else []
+    latest = seen[-1].values if seen else {}  # redaction may have emptied it
+    names = [_price_of(latest), *latest] if latest else []
     market = {name: [one.values[name] for one in seen if name in one.values] for name in names}
     observed = state.senses.seen["market"].count if "market" in state.senses.seen else 0
     return Streams(market, observed, supply.current, supply.costs, supply.scents)
