@@ -10,6 +10,7 @@ from bardo_proto.atlas.dream import Dream
 from bardo_proto.atlas.knowledge import Knowledge
 from bardo_proto.atlas.streams import Streams
 from bardo_proto.atlas.thought import Thought
+from bardo_sim.run import Simulation
 from bardo_viewer.controls import Controls
 from bardo_viewer.fragments.timing import shown
 from tests.atlas.signs import WELL, at, entry, event, prose_of, regime, skill, tick
@@ -209,3 +210,20 @@ def test_a_subtle_key_is_answered(keys, answer):
 def test_a_golem_that_has_not_dreamt_says_where_a_dream_can_be_had(simulated, words):
     life = Life((0, event("lifecycle.booted", simulated=simulated)))
     assert words in picture(life, 1, "dreams").text()
+
+
+@pytest.mark.parametrize("is_reported", [False, True])
+def test_a_derived_flow_ends_with_the_feed_that_it_was_measured_by(is_reported):
+    events = list(Simulation("flow", duration_s=17).events())
+    lived = [((one.timestamp - events[0].timestamp) / 1000, one) for one in events]
+    told = at(17, event("consciousness.flow_state_entered")) * is_reported
+    life = Life(*lived, *told, *((second, tick()) for second in range(18, 60)))
+    assert "flow" in under_way(life, 17)
+    assert under_way(life, 59) & {"flow", "ganzfeld"} == {"ganzfeld", *["flow"] * is_reported}
+
+
+def test_a_snapshot_s_mood_dresses_the_skin_as_an_appraisal_does():
+    pad = {"pleasure": 0, "arousal": 0.8, "dominance": 0}
+    told = event("golem.snapshot", mood={"pad": pad}), event("daimon.appraisal", **pad)
+    one, other = (Life((0, regime("volatile")), (1, each)).at(9).tenor.skin for each in told)
+    assert one == other == {"volatile": 1}

@@ -53,12 +53,18 @@ def test_none_comes_in_a_dream_or_a_crisis(event):
     assert recited(living(300, (1, event)), 300) == []
 
 
+def phi_at(second, value):
+    return second, {"type": "consciousness.phi_changed", "new": value}
+
+
+def test_a_phi_that_was_extreme_from_its_first_report_is_revealed_once():
+    life = living(60, *(phi_at(second, 0.995) for second in range(0, 60, 2)))
+    assert [one.words for one in recited(life, 60)] == [("revelation", "phi")]
+
+
 @pytest.mark.parametrize(("phi", "count"), [(0.98, 0), (1, 1)])
 def test_a_revelation_takes_an_extreme_and_can_be_skipped(phi, count):
-    changes = [
-        (at, {"type": "consciousness.phi_changed", "new": new}) for at, new in [(0, 0), (1, phi)]
-    ]
-    life = living(60, *changes)
+    life = living(60, phi_at(0, 0), phi_at(1, phi))
     assert [one.words for one in recited(life, 60)] == [("revelation", "phi")] * count
     assert ("it is now." in picture(life, 12).text()) == bool(count)
     assert "it is now." not in picture(life, 12, keys=["escape"]).text()

@@ -12,7 +12,7 @@ from bardo_proto.cues import Cue
 from bardo_proto.events import Decoded
 
 # Raise this whenever the same rows would give another state or other cues: it discards caches.
-FOLD_VERSION = 11
+FOLD_VERSION = 12
 # For each type of event: its handler, and then its sensors.
 _RULES = {
     kind: (*filter(None, [HANDLERS.get(kind)]), *SENSORS.get(kind, ()))

@@ -71,8 +71,8 @@ def _pass_time(
     recital, phi = state.inner.recital, state.eased.get("phi")
     if recital.whisper_due is None:
         recital.whisper_due = state.time + _gap_s(state)
-    # As eased, so that it takes some seconds at that height.
-    is_whole = phi and phi.target >= _GREAT_PHI and phi.start < _GREAT_PHI <= phi.at(state.time)
+    # As eased, so that a leap takes some seconds at that height.
+    is_whole = phi and phi.target >= _GREAT_PHI and phi.at(state.time) >= _GREAT_PHI
     if not (is_whole or state.time >= recital.whisper_due) or _is_preoccupied(state):
         return
     if is_whole:

@@ -63,7 +63,10 @@ def _listen(state: GolemState, event: Event) -> Notice | None:
 
 
 def _begin(state: GolemState, derived: bool) -> None:
-    feed = state.inner.supply.feed
+    feed, fit, flow = state.inner.supply.feed, state.inner.running.fit, under_way(state, "flow")
+    if flow and flow.derived and fit.swing is not None:  # it was measured by these prices
+        end(state, "flow", "interrupted")
+        fit.streak = 0
     if feed.time is None:
         begin(state, NAME, derived, None if feed.position else _FEEDLESS_S)
         return

@@ -5,7 +5,7 @@ from bardo_daemon.core.blend import blend_to
 from bardo_daemon.core.rules.common import senses
 from bardo_daemon.core.state import GolemState
 from bardo_daemon.core.tenor import ALARM_S, FADED_AT, FADES_FROM
-from bardo_proto.events import catalogue
+from bardo_proto.events import catalogue, opening
 from bardo_proto.pages import Entry, Table
 
 CONFIDENT_FROM, AROUSED_FROM, ALARMING_FROM = 0.3, 0.4, 0.75
@@ -21,7 +21,8 @@ _RULES = {
 
 @senses
 def _dress(
-    state: GolemState, event: catalogue.DaimonAppraisal | catalogue.HeartbeatMarketObservation
+    state: GolemState,
+    event: catalogue.DaimonAppraisal | catalogue.HeartbeatMarketObservation | opening.GolemSnapshot,
 ) -> None:
     regime, arousal, skin = state.regime, state.eased.get("arousal"), state.inner.running.skin
     pattern = "danger" if regime == "crisis" else "plain"
