@@ -13,7 +13,6 @@ from bardo_daemon.core.derived import FAMILIES
 from bardo_daemon.core.ease import Ease
 from bardo_daemon.core.heart import Heart
 from bardo_daemon.core.mortality import PHASE_FLOORS
-from bardo_daemon.core.senses.market import Market
 from bardo_daemon.core.state import GolemState
 from bardo_daemon.core.tenor import Sleep
 from bardo_proto.atlas.episode import Episode
@@ -105,7 +104,7 @@ def require_storable(cues: list[Cue]) -> None:
 
 
 def _require_showable(part: object) -> None:
-    if isinstance(part, Struct) and not isinstance(part, Market):  # large, with nothing to check
+    if isinstance(part, Struct):
         for name, span in _RANGES.get(type(part), {}).items():
             if not _is_within(getattr(part, name), span):
                 raise ValueError(f"a value of `{name}` is out of range")
