@@ -66,8 +66,11 @@ def test_a_long_stream_leaves_no_objects_behind_in_daemon_or_viewer(bardo, monke
         stage.lead.step(time.monotonic())
 
     def objects_after(start, end):
-        soak.pour(bardo.home.address, start, end, watch, events_per_run=5000)
+        soak.pour(bardo.home.address, start, end - 1, watch, events_per_run=5000)
+        # The daemon still holds its last batch, and chance would decide how large that is.
+        soak.pour(bardo.home.address, end - 1, end, watch)
         eventually(lambda: watch() or (stage.snapshot and stage.snapshot.events == end))
+        eventually(lambda: watch() or not stage.lead.waiting)
         # How much of the history is in hand varies, by more than a leak would show.
         assert len(stage.history.below(math.inf)) < 4 * KEPT
         stage.history.cut_after(0)
