@@ -136,12 +136,13 @@ def bases(data):
     base, life = msgspec.structs.replace(_opening(), state=data), Life()
     try:
         state = base_state.thaw(base)
+    except BardoError:
+        return
+    with contextlib.suppress(BardoError):  # what a log refuses must still fold
         with life.recorder.transaction():
             life.recorder.restore(base)
         place = _PLACES[len(data) % len(_PLACES)]
         picture(life, max(state.time, base.time) - START, place, size=(80, 24))
-    except BardoError:
-        return
     for event in _OPENING:
         fold(state, state.position + 1, state.time + 1, decode(msgspec.json.encode(event)))
     _show(state)

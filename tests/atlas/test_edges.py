@@ -10,9 +10,9 @@ from bardo_proto.atlas.dream import Dream
 from bardo_proto.atlas.knowledge import Knowledge
 from bardo_proto.atlas.streams import Streams
 from bardo_proto.atlas.thought import Thought
-from bardo_sim.run import Simulation
 from bardo_viewer.controls import Controls
 from bardo_viewer.fragments.timing import shown
+from tests.atlas.showings import Showing
 from tests.atlas.signs import WELL, at, entry, event, prose_of, regime, skill, tick
 from tests.atlas.support import account, panel, picture
 from tests.sharing.support import clipped
@@ -214,10 +214,9 @@ def test_a_golem_that_has_not_dreamt_says_where_a_dream_can_be_had(simulated, wo
 
 @pytest.mark.parametrize("is_reported", [False, True])
 def test_a_derived_flow_ends_with_the_feed_that_it_was_measured_by(is_reported):
-    events = list(Simulation("flow", duration_s=17).events())
-    lived = [((one.timestamp - events[0].timestamp) / 1000, one) for one in events]
     told = at(17, event("consciousness.flow_state_entered")) * is_reported
-    life = Life(*lived, *told, *((second, tick()) for second in range(18, 60)))
+    ticks = [(second, tick()) for second in range(18, 60)]
+    life = Showing("flow", 17, "hearth").life(*told, *ticks, after_s=0)
     assert "flow" in under_way(life, 17)
     assert under_way(life, 59) & {"flow", "ganzfeld"} == {"ganzfeld", *["flow"] * is_reported}
 

@@ -6,6 +6,7 @@ for each event makes a long log several times slower to fold.
 
 import bardo_daemon.core.atlas  # noqa: F401 (it registers sensors)
 from bardo_daemon.core.derived import take_row
+from bardo_daemon.core.mortality import counts_anew
 from bardo_daemon.core.rules import HANDLERS, SENSORS
 from bardo_daemon.core.state import GolemState
 from bardo_proto.cues import Cue
@@ -34,7 +35,7 @@ def fold(
     if decoded.clamped:
         state.clamped += decoded.clamped
     if tick != state.tick and tick is not None:
-        if state.tick is not None and tick <= 1 < state.tick:
+        if counts_anew(state.tick, tick):
             state.revive()  # the runtime counts from the start again in a new life
         state.tick, state.set_by["tick"] = tick, position
     cue = None

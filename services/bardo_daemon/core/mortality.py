@@ -27,5 +27,10 @@ def next_phase(current: str | None, vitality: float) -> str:
     return phase
 
 
+def counts_anew(before: int | None, tick: int | None) -> bool:
+    """Ticks that start again from 0 or 1 are a new life's."""
+    return before is not None and tick is not None and tick <= 1 < before
+
+
 def _sigmoid(z: float) -> float:
     return 1 / (1 + math.exp(-z))

@@ -1,7 +1,7 @@
 """What the fold keeps true of a state, and viewers rely on. One from a file must prove it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import get_args
 
@@ -93,17 +93,16 @@ def require_possible(state: GolemState) -> None:
     for what, is_possible in holds.items():
         if not is_possible:
             raise ValueError(f"{what} is out of range")
-    require_storable([state.speech.latest] if state.speech.latest else [])
-    _require_showable(state)
+    require_storable(filter(None, [state.speech.latest]))
+    require_showable(state)
 
 
-def require_storable(cues: list[Cue]) -> None:
+def require_storable(cues: Iterable[Cue]) -> None:
     if not all(0 <= n <= _MOST for cue in cues for n in (cue.position, cue.entry)):
         raise ValueError("a position is out of range")
-    _require_showable(cues)
 
 
-def _require_showable(part: object) -> None:
+def require_showable(part: object) -> None:
     if isinstance(part, Struct):
         for name, span in _RANGES.get(type(part), {}).items():
             if not _is_within(getattr(part, name), span):
@@ -115,7 +114,7 @@ def _require_showable(part: object) -> None:
     if isinstance(part, dict | list | tuple):
         for inner in part.values() if isinstance(part, dict) else part:
             if not isinstance(inner, float | int | str):
-                _require_showable(inner)
+                require_showable(inner)
 
 
 def _is_within(number: float | None, span: tuple[float, float]) -> bool:

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from bardo_daemon.core.possible import require_possible, require_storable
+from bardo_daemon.core.possible import require_possible, require_showable, require_storable
 from bardo_daemon.core.state import GolemState
 from bardo_proto.cues import Cue
 from bardo_proto.errors import BardoError
@@ -29,6 +29,7 @@ def history_of(base: BaseState) -> list[Cue]:
     try:
         history = _packable(msgspec.json.decode(base.history, type=list[Cue]))
         require_storable(history)
+        require_showable(history)
         return history
     except _UNREADABLE as error:
         raise BardoError(f"the base state of {base.golem} is damaged: {error}") from None

@@ -1,5 +1,6 @@
 """One row's effect on the world. Rows go by position, and the result depends on them alone."""
 
+from bardo_daemon.core.mortality import counts_anew
 from bardo_daemon.core.state import GolemState
 from bardo_daemon.world.rules import HANDLERS, accord, lives, vitals
 from bardo_daemon.world.rules.common import MOST_COUNTED
@@ -65,8 +66,7 @@ def _newcomer(world: WorldState, golem: str, time: float, decoded: Decoded) -> M
 
 
 def _counts_anew(member: Member, tick: int | None) -> bool:
-    before = member.tick if member.counted is None else member.counted
-    return tick is not None and tick <= 1 < (before or 0)
+    return counts_anew(member.tick if member.counted is None else member.counted, tick)
 
 
 def _fall_silent(world: WorldState) -> None:

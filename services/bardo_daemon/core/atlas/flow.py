@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from bardo_daemon.core import labels
 from bardo_daemon.core.accounts import Account, accounts_for
+from bardo_daemon.core.atlas.interruption import interrupt_flow
 from bardo_daemon.core.atlas.knowledge import entry_named
 from bardo_daemon.core.episodes import begin, end, under_way
 from bardo_daemon.core.rules.common import Deciding, notice, senses
@@ -79,16 +80,11 @@ def _enter(state: GolemState, derived: bool) -> None:
     begin(state, "flow", derived, levels={"shimmer": shimmer})
 
 
-def _interrupt(state: GolemState) -> None:
-    end(state, "flow", "interrupted")
-    state.inner.running.fit.streak = 0
-
-
 def _assess(state: GolemState) -> Notice | None:
     fit, flow = state.inner.running.fit, under_way(state, "flow")
     if (balance := _balance(state)) is None:
         if flow and flow.derived:  # it has forgotten all that its skill was measured by
-            _interrupt(state)
+            interrupt_flow(state)
         return None
     gap = balance[0] - balance[1]
     fit.position, is_lost = state.position, under_way(state, "zone") is not None
@@ -176,13 +172,13 @@ def _another_life(
     | catalogue.VitalityDeathInitiated
     | catalogue.NecrocracyGolemDied,
 ) -> None:
-    _interrupt(state)
+    interrupt_flow(state)
 
 
 @senses
 def _found_dying(state: GolemState, event: opening.GolemSnapshot) -> None:
     if state.life != "alive":
-        _interrupt(state)
+        interrupt_flow(state)
 
 
 def _diagnosis(fit: Fit) -> str:

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from bardo_daemon.core.accounts import account_for_episodes
+from bardo_daemon.core.atlas.interruption import interrupt_flow
 from bardo_daemon.core.atlas.sleep_stages import Staged, stage_of
 from bardo_daemon.core.episodes import begin, end, under_way
 from bardo_daemon.core.fate import Feed
@@ -65,8 +66,7 @@ def _listen(state: GolemState, event: Event) -> Notice | None:
 def _begin(state: GolemState, derived: bool) -> None:
     feed, fit, flow = state.inner.supply.feed, state.inner.running.fit, under_way(state, "flow")
     if flow and flow.derived and fit.swing is not None:  # it was measured by these prices
-        end(state, "flow", "interrupted")
-        fit.streak = 0
+        interrupt_flow(state)
     if feed.time is None:
         begin(state, NAME, derived, None if feed.position else _FEEDLESS_S)
         return

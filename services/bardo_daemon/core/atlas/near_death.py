@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from bardo_daemon.core import labels
 from bardo_daemon.core.accounts import Account, accounts_for
 from bardo_daemon.core.episodes import begin, end, under_way
+from bardo_daemon.core.mortality import counts_anew
 from bardo_daemon.core.rules.common import notice, senses
 from bardo_daemon.core.state import GolemState
 from bardo_proto.atlas.review import Ancestor
@@ -64,7 +65,7 @@ def _began_again(state: GolemState, event: object) -> bool:
     fate = state.inner.fate
     if fate.nearness > _TERMINAL:
         return state.life == "alive"
-    restarted = state.tick is not None and state.tick <= 1 < (fate.tick or 0)
+    restarted = counts_anew(fate.tick, state.tick)
     return restarted or isinstance(event, catalogue.LifecycleBooted)
 
 

@@ -1,5 +1,6 @@
 """Sorting events into the seven subsystems, one sample for each tick."""
 
+from bardo_daemon.core.mortality import counts_anew
 from bardo_daemon.core.rules.common import SENSORS, note_sense, senses
 from bardo_daemon.core.senses import subsystems
 from bardo_daemon.core.senses.subsystems import Sample, Subsystems, Trace
@@ -68,7 +69,7 @@ def _begin(state: GolemState) -> Sample:
     if sense.open:
         sense.samples.append(sense.open)
         del sense.samples[: -subsystems.KEPT]
-        if state.tick is not None and sense.tick is not None and state.tick <= 1 < sense.tick:
+        if counts_anew(sense.tick, state.tick):
             sense.samples.clear()  # a new life, in which everything jumps at once
         note_sense(state, "subsystems")
     sense.open, sense.tick, sense.has_beaten = Sample(state.position, state.time), state.tick, False
