@@ -12,10 +12,10 @@ import msgspec
 
 from bardo_daemon.golem.fold import fold
 from bardo_daemon.golem.state import newborn
+from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.store import database
 from bardo_daemon.store.base_state import freeze
 from bardo_daemon.store.log import Log
-from bardo_daemon.store.recorder import Recorder
 from bardo_proto import Emitter
 from bardo_proto.events import decode
 from bardo_sim.run import Simulation

@@ -14,10 +14,11 @@ from pathlib import Path
 import msgspec
 
 from bardo_daemon.golem.fold import fold
-from bardo_daemon.store import database, indexer
+from bardo_daemon.ingest import indexer
+from bardo_daemon.ingest.recorder import Recorder
+from bardo_daemon.store import database
 from bardo_daemon.store.archive import opening_state, with_meanings
 from bardo_daemon.store.log import Log
-from bardo_daemon.store.recorder import Recorder
 from bardo_proto import wire
 from bardo_proto.events import decode
 from bardo_proto.model.cues import LISTED

@@ -13,10 +13,10 @@ from collections.abc import Iterator
 
 import msgspec
 
+from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.queries.handler import QueryHandler
 from bardo_daemon.store.database import open_scratch
 from bardo_daemon.store.log import Log
-from bardo_daemon.store.recorder import Recorder
 from bardo_daemon.world.fold import fold
 from bardo_daemon.world.state import WorldState
 from bardo_proto import wire

@@ -108,7 +108,7 @@ def table(times, courses):
             f"{sign * np.nanmax(sign * values[calm]):.3g}",
             f"{np.isnan(values[calm & asked]).mean():.0%}",
             f"{values[shown][worst]:.3g} at {times[shown][worst]:%H:%M}",
-            f"{'already at ' * (beyond[0] == SHOWN[0])}{beyond[0]:%H:%M}"
+            f"{'already at ' if beyond[0] == SHOWN[0] else ''}{beyond[0]:%H:%M}"
             if len(beyond)
             else "never",
             f"{len(beyond)} of {shown.sum()}",

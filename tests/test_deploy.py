@@ -223,5 +223,5 @@ def test_the_example_is_harmless_as_it_stands_and_sound_with_everything_turned_o
     assert dataclasses.replace(config, alerts=()) == Config()
     assert config.alerts and not any(rule.command or rule.webhook for rule in config.alerts)
     (whole := tmp_path / "whole.toml").write_text(re.sub(r"(?m)^#(?=\w)", "", EXAMPLE.read_text()))
-    assert daemon_settings.gather({}, whole)[0].keep_bytes == 2 * 10**9
+    assert daemon_settings.gather({}, whole)[0].given["keep_size"] == 2 * 10**9
     assert tomllib.loads(whole.read_text())["daemon"].keys() == known.keys()

@@ -39,6 +39,7 @@ def main() -> None:
     # Our arrays are small: a pool of BLAS threads would only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Wherever rich is installed, structlog loads it for coloured tracebacks, which we never print.
+    # That would add a tenth of a second to every command that keeps a journal.
     sys.modules.setdefault("rich", None)  # type: ignore[arg-type]
     status = _run()
     gc.freeze()  # all is closed by now, and the last collections would be a sixth of a short run

@@ -66,7 +66,7 @@ class ViewerState:
         self.start_over()
 
     def start_over(self) -> None:
-        """For another Golem, or another log."""
+        """Start over, for another Golem or another log."""
         self.history = History()
         self.panels = Panels()
         self.view.window = None
@@ -74,7 +74,10 @@ class ViewerState:
         self.move_to(0)
 
     def move_to(self, position: int) -> None:
-        """For another place in the log. What is still true there stays, so that nothing blinks."""
+        """Move to another place in the log.
+
+        What is still true there stays, so that nothing blinks.
+        """
         if self.snapshot is None or position > self.snapshot.position:
             self.history = History()
         self.history.cut_after(position)
@@ -124,7 +127,7 @@ class ViewerState:
 
     @property
     def wants_older(self) -> bool:
-        """Whether the history in hand is about to run out on screen."""
+        """This says whether the history in hand is about to run out on screen."""
         if self.view.scrolled_to is None or not self.history.more:
             return False
         return len(self.history.below(self.view.scrolled_to)) < _FETCH_AHEAD
@@ -151,7 +154,7 @@ class ViewerState:
 
     @property
     def through(self) -> int:
-        """The last position whose text may be shown."""
+        """This is the last position whose text may be shown."""
         return int(min(self.heard_through, self.lead.watermark - 1))
 
     def zoom(self, inward: bool) -> None:

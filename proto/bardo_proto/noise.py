@@ -10,7 +10,7 @@ def seed_of(name: str) -> int:
 
 
 def unit_noise(seed: int, index: int) -> float:
-    """A value in [0, 1) that depends only on its arguments (the SplitMix64 finaliser)."""
+    """Give a value in [0, 1) that depends only on its arguments (the SplitMix64 finaliser)."""
     bits = (seed * 0xD1342543DE82EF95 + index * 0x9E3779B97F4A7C15) & _MASK
     bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9 & _MASK
     bits = (bits ^ bits >> 27) * 0x94D049BB133111EB & _MASK

@@ -12,7 +12,9 @@ _BREAKS = frozenset("\t\n\r\u2028\u2029")
 
 
 def safe_text(text: str, limit: int | None = None) -> str:
-    """One harmless line: breaks become spaces, and other controls a visible replacement mark."""
+    """Give one harmless line: breaks become spaces, and other controls a visible replacement
+    mark.
+    """
     if limit is not None and len(text) > limit:
         text = text[: limit - 1] + "…"
     if text.isascii() and text.isprintable():
@@ -25,7 +27,9 @@ def golem_name(written: str | int) -> str:
 
 
 def safe_json(document: bytes) -> bytes:
-    """The same JSON value, with every character that a terminal would obey written as an escape."""
+    """Give the same JSON value, with every character that a terminal would obey written as an
+    escape.
+    """
     if document.isascii() and b"\x7f" not in document:
         return document
     return _UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", document.decode()).encode()

@@ -10,20 +10,29 @@ from structlog.typing import FilteringBoundLogger
 
 from bardo_daemon.common.faults import counting_faults
 from bardo_daemon.common.steady_clock import SteadyClock
+from bardo_daemon.ingest.dormancy import Dormancy
 from bardo_daemon.ingest.ingest import Ingest
+from bardo_daemon.ingest.log_bookmarks import BookmarksInLog
+from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.queries.handler import QueryHandler
-from bardo_daemon.server.config import Config
+from bardo_daemon.server.config import (
+    KEEP_AGE,
+    KEEP_SIZE,
+    LISTEN,
+    MAX_GOLEMS,
+    METRICS,
+    SILENCE,
+    Config,
+)
 from bardo_daemon.server.feature_context import FeatureContext
 from bardo_daemon.server.home_lock import only_daemon_of
 from bardo_daemon.server.loop import Server
 from bardo_daemon.signals.deriver import Deriver
 from bardo_daemon.signals.refresher import SignalRefresher
+from bardo_daemon.sources.registry import SOURCES
 from bardo_daemon.store import database
-from bardo_daemon.store.bookmarks import BookmarksInLog
-from bardo_daemon.store.dormancy import Dormancy
 from bardo_daemon.store.log import Log
 from bardo_daemon.store.mounts import mount_warning
-from bardo_daemon.store.recorder import Recorder
 from bardo_proto.errors import BardoError
 from bardo_proto.text import safe_text
 from bardo_proto.transport.home import Home
@@ -36,7 +45,7 @@ def open_daemon(
     config: Config | None = None,
     on_bound: Callable[[Server], None] = lambda _: None,
 ) -> Iterator[Server]:
-    """A server that is bound and has recovered its state, ready to `run`.
+    """Give a server that is bound and has recovered its state, ready to `run`.
 
     `on_bound` is handed it before any feature starts a thread.
     """
@@ -50,7 +59,7 @@ def open_daemon(
         faults = stack.enter_context(counting_faults(logger))
         connection = database.open_for_writing(home.log)
         stack.callback(database.close_for_writing, connection)
-        recorder = Recorder(Log(connection, safe_text(str(home.log))), config.max_golems)
+        recorder = Recorder(Log(connection, safe_text(str(home.log))), config[MAX_GOLEMS])
         dormancy = Dormancy(recorder)
         stack.callback(dormancy.finish)
         try:
@@ -60,9 +69,7 @@ def open_daemon(
         ingest = Ingest(recorder, logger)
         clock = SteadyClock(time.time)
         live = ingest, clock
-        queries = QueryHandler(
-            recorder.archive, config.silence_s, live, deriver=Deriver(apart=True)
-        )
+        queries = QueryHandler(recorder.archive, config[SILENCE], live, deriver=Deriver(apart=True))
         queries.count_faults = lambda: faults.count
         server = stack.enter_context(contextlib.closing(Server(home.address, queries, ingest)))
         on_bound(server)
@@ -72,6 +79,9 @@ def open_daemon(
         context = FeatureContext(home, config, logger, ingest, queries, server, clock)
         for feature in _features(config):
             stack.enter_context(importlib.import_module(f"bardo_daemon.{feature}").attach(context))
+        for source in SOURCES:
+            if source.is_on(config):
+                stack.enter_context(source.attach(context))
         logger.info(
             "listening", address=str(home.address), log=str(home.log), rows=recorder.position
         )
@@ -80,16 +90,11 @@ def open_daemon(
 
 
 def _features(config: Config) -> list[str]:
-    """Modules with an `attach`. Each brings libraries of its own, so only those asked for load."""
+    """Name the modules to attach. Each brings its own libraries, so only those asked for load."""
     asked_for = {
         "alerts.feature": config.alerts,
-        "retention.feature": config.keep_bytes or config.keep_s,
-        "remote.gateway": config.listen,
-        "metrics": config.metrics,
-        "sources.otlp.feature": config.otlp,
-        "sources.spool": True,
-        "sources.follow": config.follow,
-        "sources.runtime": config.ws,
-        "sources.nats": config.nats,
+        "retention.feature": config[KEEP_SIZE] or config[KEEP_AGE],
+        "remote.gateway": config[LISTEN],
+        "metrics": config[METRICS],
     }
     return [module for module, setting in asked_for.items() if setting]

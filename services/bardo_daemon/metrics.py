@@ -11,6 +11,7 @@ from typing import NamedTuple
 from bardo_daemon.common.loopback import loopback_address
 from bardo_daemon.golem.vitals import Vitals
 from bardo_daemon.queries.handler import QueryHandler
+from bardo_daemon.server.config import MAX_GOLEMS, METRICS
 from bardo_daemon.server.feature_context import FeatureContext
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
@@ -78,7 +79,7 @@ class _Scrapes(Collector):
                 log_bytes += file.stat().st_size
         # Each Golem adds series to the scraper's store, so only the latest are exported.
         latest = heapq.nlargest(
-            self._context.config.max_golems, shown, key=attrgetter("last_event")
+            self._context.config[MAX_GOLEMS], shown, key=attrgetter("last_event")
         )
         golems = [(s.vitals, queries.present(s.golem, s.vitals.time) - s.heard_at) for s in latest]
         return _Reading(status, log_bytes, recovered, golems)
@@ -135,10 +136,10 @@ def attach(context: FeatureContext) -> Iterator[None]:
     registry.register(scrapes)
     ProcessCollector(registry=registry)
     try:
-        host, port = loopback_address(context.config.metrics or "")
+        host, port = loopback_address(context.config[METRICS] or "")
         server, _ = start_http_server(port, host, registry)
     except (ValueError, OSError) as error:
-        raise BardoError(f"cannot serve metrics at {context.config.metrics}: {error}") from None
+        raise BardoError(f"cannot serve metrics at {context.config[METRICS]}: {error}") from None
     # A scraper that hangs up is not worth a traceback in the journal.
     server.handle_error = lambda *_: None  # type: ignore[method-assign]
     context.server.add_chore(scrapes.answer)

@@ -58,7 +58,10 @@ class Mortality:
 
     @property
     def ticks_of_credit(self) -> float:
-        """At the rate at which it has lately been spending. It counts on no gains."""
+        """The credit lasts this many ticks, at the rate at which it has lately been spent.
+
+        It counts on no gains.
+        """
         return self.economic / self._burn
 
     @staticmethod

@@ -41,7 +41,7 @@ def deliberate(opinions: list[Opinion], tier: str) -> CouncilRuling:
 
 
 def outcome(ruling: CouncilRuling, followed: float) -> float:
-    """In -1..1, given what the price then did, in ordinary moves."""
+    """Give the outcome in -1..1, from what the price then did, in ordinary moves."""
     gain = _DIRECTIONS[ruling.verdict] * followed
     if ruling.overruled:
         # It is measured against the best advice that it turned down.
@@ -62,7 +62,7 @@ def _surest(opinions: Iterable[Opinion]) -> Opinion:
 
 
 def _commentator(opinions: list[Opinion]) -> Opinion | None:
-    """The surest dissenter, or else a voice that is sure enough to speak anyway."""
+    """Give the surest dissenter, or else a voice that is sure enough to speak anyway."""
     verdict = _prevailing(opinions)
     dissenters = [each for each in opinions if each.verdict != verdict]
     speaker = _surest(dissenters or opinions)

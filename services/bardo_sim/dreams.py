@@ -12,7 +12,7 @@ _DREAMT_CONFIDENCE = 0.3
 
 
 def night(library: Library, tick: int, chance: random.Random) -> Iterator[list[Event]]:
-    """The events of each of its ticks."""
+    """Give the events of each of its ticks."""
     cycle = f"n{tick}"
     ideas: list[Maxim] = []
     events: list[Event] = [catalogue.DreamStart(cycle, "bedtime")]

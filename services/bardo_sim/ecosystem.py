@@ -126,7 +126,7 @@ class Ecosystem:
             yield self.now + wait_s
 
     def _regime(self, life: SimpleGolem) -> str:
-        """As the Golem sees it, which is a little late."""
+        """Give the regime as the Golem sees it, which is a little late."""
         climate = self._climate
         domain = self._domains.index(life.domain)
         time = self.now - life.archetype.lag_s

@@ -145,7 +145,7 @@ class Golem:
         yield from ((0.01, outcome) for outcome in judged)
         decides = clocks.ticks - self._decided_at >= _PATIENCE[tier]
         # Its Φ is the share of its five faculties that this tick drew on.
-        phi = (1 + (tier != "T0") + bool(judged) + 2 * decides) / 5
+        phi = (1 + (tier != "T0") + bool(judged) + (2 if decides else 0)) / 5
         if phi != self._phi and self._story.reports_phi:
             yield 0.01, consciousness.PhiChanged(phi, self._phi)
             self._phi = phi

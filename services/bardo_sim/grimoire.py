@@ -30,7 +30,7 @@ class Grimoire:
         self._written = dict(instincts)
 
     def observe(self, tick: int, seen: dict[str, float]) -> Iterator[catalogue.GrimoireCausalEdge]:
-        """Now and then, the edges on which it has changed its mind."""
+        """Now and then, report the edges on which it has changed its mind."""
         self._seen.append(seen)
         for cause, effect, lag in _SUSPECTED if tick % _STUDIES_EVERY == 0 else ():
             found = self._correlation(cause, effect, lag)
@@ -44,7 +44,7 @@ class Grimoire:
                 )
 
     def reflect(self, tick: int, valences: dict[str, float]) -> Iterator[catalogue.GrimoireInsight]:
-        """Where outcomes have moved its gut far from what it last wrote down."""
+        """Write where outcomes have moved its gut far from what it last wrote down."""
         for situation, valence in valences.items():
             if abs(shift := valence - self._written[situation]) >= _NOTEWORTHY:
                 self._written[situation] = valence
@@ -53,7 +53,7 @@ class Grimoire:
                 yield catalogue.GrimoireInsight(f"i{tick}", summary=summary, source="outcomes")
 
     def _correlation(self, cause: str, effect: str, lag: int) -> float:
-        """0 where it is within two standard errors of chance."""
+        """Give 0 where it is within two standard errors of chance."""
         causes = [seen[cause] for seen in self._seen][: len(self._seen) - lag]
         effects = [seen[effect] for seen in self._seen][lag:]
         try:

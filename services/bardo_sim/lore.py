@@ -93,7 +93,7 @@ class Library:
         return self._relied_on
 
     def test(self, move: float) -> Iterator[Event]:
-        """What it last recalled, against the move that followed, in ordinary moves."""
+        """Test what it last recalled, against the move that followed, in ordinary moves."""
         relied_on = self._relied_on
         self._relied_on = []
         for entry in relied_on:

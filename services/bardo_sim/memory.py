@@ -47,7 +47,7 @@ class Memory:
         self._past.append((moment, followed))
 
     def echo(self, now: RememberedTick) -> Echo | None:
-        """The moment most like this one, if any is like it."""
+        """Give the moment most like this one, if any is like it."""
         if not self._past:
             return None
         then, followed = min(self._past, key=lambda past: math.dist(past[0].shape, now.shape))
@@ -57,7 +57,7 @@ class Memory:
         return Echo(then.tick, resemblance, followed)
 
     def record(self, now: RememberedTick) -> TrackRecord:
-        """How many of the last decisions made in this state were followed by a loss."""
+        """Say how many of the last decisions made in this state were followed by a loss."""
         alike = [followed for then, followed in self._past if then.agitated == now.agitated]
         recent = alike[-_RECORD_LENGTH:]
         return TrackRecord(sum(followed < 0 for followed in recent), len(recent))

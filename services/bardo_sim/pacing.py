@@ -19,7 +19,10 @@ def paced(
     clock: Callable[[], float],
     least_sleep_s: float = 0.0,
 ) -> Iterator[Event]:
-    """From seconds after now. The past comes at once, dated so, and a sleep of 0 marks its end."""
+    """Pace events whose times are seconds after now.
+
+    The past comes at once, dated so, and a sleep of 0 marks its end.
+    """
     began = clock()
     zero = None
     for after_s, event in timed:

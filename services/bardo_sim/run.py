@@ -37,7 +37,7 @@ class Simulation:
         return statistics.median([gap for gap in gaps if gap] or [TICK_S])
 
     def events(self) -> Iterator[Event]:
-        """With the market's own times."""
+        """Yield events with the market's own times."""
         return (stamped(event, when) for when, event in self._life())
 
     def paced(

@@ -31,7 +31,7 @@ def inherited(uncharted: tuple[str, ...]) -> list[Skill]:
 
 
 def considered(skills: list[Skill], regime: str, situation: str) -> list[Skill]:
-    """The best fit first."""
+    """List the skills, the best fit first."""
 
     def fit(skill: Skill) -> int:
         return (regime in skill.triggers) + 2 * (situation in skill.triggers)

@@ -29,7 +29,7 @@ class Thinking:
         yield from (_considered(skill, activated=False) for skill in self._skills)
 
     def consider(self, facts: Facts) -> Iterator[Delayed]:
-        """As far as the gate."""
+        """Think as far as the gate."""
         step_s = 0.0 if facts.decides else _IDLE_STEP_S
         yield 0, inner.MindStep("observe", f"{facts.price:,.2f}")
         yield from ((0, event) for event in self.library.test(facts.move))
@@ -37,12 +37,14 @@ class Thinking:
         yield step_s, inner.MindStep("retrieve", f"{len(recalled)} for {facts.situation}")
         yield from ((0, inner.GrimoireRetrieved(one.id, one.retrievals)) for one in recalled)
         yield 2 * step_s, inner.MindStep("analyze", f"{facts.regime}, off by {facts.error:.2f}")
-        fitting = skills.considered(self._skills, facts.regime, facts.situation) * facts.decides
+        fitting = (
+            skills.considered(self._skills, facts.regime, facts.situation) if facts.decides else []
+        )
         yield from ((0, _considered(skill, skill is fitting[0])) for skill in fitting)
         yield from ((0, item) for item in workspace.compete(facts, recalled, fitting))
         verdict = "worth a decision" if facts.decides else "nothing to decide"
         yield 3 * step_s, inner.MindStep("gate", f"{facts.tier}: {verdict}")
-        self.voices = extensions.voices_of(facts, recalled, fitting) * facts.decides
+        self.voices = extensions.voices_of(facts, recalled, fitting) if facts.decides else []
 
     def reflect(self, facts: Facts, outcomes: list[float]) -> Iterator[Delayed]:
         text = None

@@ -50,7 +50,7 @@ def opinions(evidence: Evidence, stake: float) -> list[Opinion]:
 
 
 def _weigh(leaning: float, stake: float) -> tuple[Verdict, float, float]:
-    """A leaning in -1..1 as a verdict, a confidence and the stake that it calls for."""
+    """Give a leaning in -1..1 as a verdict, a confidence and the stake that it calls for."""
     wanted = min(max(USUAL_STAKE + 0.6 * leaning, LEAST_STAKE), MOST_STAKE)
     gap = wanted - stake
     # A small step is worth taking only when it is the last one to a limit.

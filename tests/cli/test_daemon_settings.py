@@ -1,6 +1,5 @@
 """The daemon's flags, its table and its rules."""
 
-import dataclasses
 import re
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import pytest
 from bardo_cli.main import bardo as group
 from bardo_cli.settings import daemon, viewer
 from bardo_daemon.server.alert_rule import AlertRule
-from bardo_daemon.server.config import Config
+from bardo_daemon.server.config import KEEP_SIZE, Config
 from bardo_proto.errors import BardoError
 from tests.support.alerts import SECRET, configure, rule
 from tests.support.logs import decision, jsonl
@@ -24,10 +23,9 @@ def read(tmp_path):
     return config
 
 
-def test_every_field_has_a_key_and_a_flag():
+def test_every_key_has_a_flag():
     config, found = daemon.gather({}, None)
     assert config == Config()
-    assert len(found) + 2 == len(dataclasses.fields(Config))  # and the alerts and traces
     assert {p.name for p in group.get_command(None, "daemon").params} == {*found, "config", "check"}
 
 
@@ -41,20 +39,19 @@ def test_flags_win_over_the_file_whose_paths_count_from_itself(read, tmp_path):
         metrics = 9464
         max_golems = 5
     """
-    from_file = Config(
-        silence_s=60,
-        follow=(tmp_path / "events.jsonl",),
-        token_file=Path.home() / "token",
-        keep_bytes=2 * 10**9,
-        keep_s=30 * 86_400,
-        metrics="9464",
-        max_golems=5,
-    )
-    assert read(text, silence=None, follow=()) == from_file
-    flagged = read(text, silence="5m", follow=("a", "b", "a"), keep_size="off")
-    assert flagged == dataclasses.replace(
-        from_file, silence_s=300, follow=(Path("a"), Path("b")), keep_bytes=None
-    )
+    from_file = {
+        "silence": 60,
+        "follow": (tmp_path / "events.jsonl",),
+        "token_file": Path.home() / "token",
+        "keep_size": 2 * 10**9,
+        "keep_age": 30 * 86_400,
+        "metrics": "9464",
+        "max_golems": 5,
+    }
+    assert read(text, silence=None, follow=()) == Config(from_file)
+    flagged = read(text, silence="10m", follow=("a", "b", "a"), keep_size="off")
+    del from_file["keep_size"]
+    assert flagged == Config(from_file | {"silence": 600, "follow": (Path("a"), Path("b"))})
 
 
 @pytest.mark.parametrize(
@@ -62,7 +59,7 @@ def test_flags_win_over_the_file_whose_paths_count_from_itself(read, tmp_path):
     [("500MiB", 500 << 20), ("1.5 gb", 15 * 10**8), ("2G", 2 << 30), ("409600", 409_600)],
 )
 def test_sizes(read, written, size):
-    assert read(keep_size=written).keep_bytes == size
+    assert read(keep_size=written)[KEEP_SIZE] == size
 
 
 def test_rules(read, tmp_path):

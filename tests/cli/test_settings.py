@@ -104,7 +104,7 @@ def test_the_command_line_loads_nothing_heavy():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
-def test_a_viewer_loads_no_database_and_no_openssl(bardo, terminal):
+def test_a_viewer_loads_no_database(bardo, terminal):
     bardo.fresh = True
     viewer = terminal("watch")
     viewer.shows("daemon")
@@ -112,4 +112,4 @@ def test_a_viewer_loads_no_database_and_no_openssl(bardo, terminal):
     if not maps.exists():
         pytest.skip("this needs /proc")
     assert "numpy" in maps.read_text()
-    assert not re.search(r"/(_sqlite3|_ssl|_hashlib)\.", maps.read_text())
+    assert not re.search(r"/_sqlite3\.", maps.read_text())

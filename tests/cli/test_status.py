@@ -34,7 +34,7 @@ def test_the_line_follows_a_life(bardo):
 def test_the_line_says_when_the_agent_is_silent_and_the_log_is_not_written(bardo, monkeypatch):
     logger = structlog.wrap_logger(structlog.ReturnLogger())
     with (
-        open_daemon(bardo.home, logger, Config(silence_s=0.001)) as server,
+        open_daemon(bardo.home, logger, Config({"silence": 0.001})) as server,
         in_background(server.run, server.stop),
     ):
         bardo.run("emit", stdin=jsonl(decision("Hold.")))

@@ -176,7 +176,7 @@ def test_sigterm_during_the_start_is_a_clean_stop(bardo, step):
     code = f"""
 import signal
 from bardo_cli.main import main
-from bardo_daemon.store import recorder
+from bardo_daemon.ingest import recorder
 from bardo_daemon.retention import space
 step = {step}
 {step} = lambda *given: signal.raise_signal(signal.SIGTERM) or step(*given)

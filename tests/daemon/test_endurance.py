@@ -15,8 +15,9 @@ import zmq.asyncio
 
 from bardo_cli.hosting.viewer import in_background
 from bardo_daemon.daemon import open_daemon
+from bardo_daemon.ingest import undo
 from bardo_daemon.signals.refresher import SignalRefresher
-from bardo_daemon.store import database, undo, world_checkpoints
+from bardo_daemon.store import database, world_checkpoints
 from bardo_proto import Emitter, wire
 from bardo_proto.transport import sockets
 from bardo_viewer.link.daemon_link import Link

@@ -80,7 +80,7 @@ def test_only_the_loop_reads_the_log_and_a_stuck_loop_shows(bardo, monkeypatch):
     monkeypatch.setattr(
         Log, "losses", lambda log: readers.add(threading.get_ident()) or losses(log)
     )
-    with open_daemon(bardo.home, logger, Config(metrics="0")) as server:
+    with open_daemon(bardo.home, logger, Config({"metrics": "0"})) as server:
         port, loop = port_in(captured.entries), set()
         with monkeypatch.context() as impatient:
             impatient.setattr(metrics, "_PATIENCE_S", 0.05)

@@ -5,13 +5,14 @@ from collections import Counter
 import msgspec
 import structlog
 
+from bardo_daemon.ingest import indexer
 from bardo_daemon.ingest.ingest import Ingest
+from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.queries.handler import QueryHandler
-from bardo_daemon.store import indexer, world_checkpoints
+from bardo_daemon.store import world_checkpoints
 from bardo_daemon.store.database import open_scratch
 from bardo_daemon.store.log import Log
 from bardo_daemon.store.packing import read_state
-from bardo_daemon.store.recorder import Recorder
 from bardo_proto import wire
 from tests.support.logs import START
 

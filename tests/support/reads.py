@@ -4,11 +4,10 @@ import dataclasses
 import sys
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, cached_property
 
 from msgspec import Struct
 
-from bardo_viewer.body.cache_keys import cached_property
 from bardo_viewer.body.metaphors import METAPHORS, strengths_of
 from bardo_viewer.body.scene import Mood, Scene
 from bardo_viewer.modals.effect_drivers import EFFECT_DRIVERS
@@ -52,7 +51,7 @@ class Reads:
 
 @cache
 def _names(module, function):
-    """Its name in TRACES if it has one, and its own if it draws."""
+    """Its name in EFFECT_DRIVERS if it has one, and its own if it draws."""
     module = module.removeprefix("bardo_viewer.")
     whole = f"{module}.{function}"
     owner = next((name for name in (whole, module) if name in EFFECT_DRIVERS), None)
@@ -123,12 +122,12 @@ _Forgetful = type(
     "Forgetful",
     (Scene,),
     {
-        name: property(member.func)
+        name: property(member.func, lambda *_: None)
         for name, member in vars(Scene).items()
         if isinstance(member, cached_property) and name not in _TRACED
     }
     | {
         "mood": property(lambda scene: _LazyMood(scene.snapshot)),
-        "metaphors": property(_LazyMetaphors),
+        "metaphors": property(_LazyMetaphors, lambda *_: None),
     },
 )

@@ -12,7 +12,7 @@ from bardo_proto import wire
 from bardo_proto.model.pages import Formula, Matrix, Page, Plot, Prose, Series, Table, TableRow
 from bardo_proto.model.signals import SIGNALS, Summary
 from bardo_viewer.body import page_layout
-from bardo_viewer.body.page_layout import leaf_of
+from bardo_viewer.body.page_layout import layout_of
 from bardo_viewer.commands.controls import Controls
 from bardo_viewer.model.commands import Explain
 from bardo_viewer.model.view import Dive
@@ -47,7 +47,7 @@ def explained(page):
 
 
 def laid_out(*blocks, width=80):
-    return leaf_of(Dive("x", 0, 0, explained(Page("", [*blocks]))), width, 20).drawing.text()
+    return layout_of(Dive("x", 0, 0, explained(Page("", [*blocks]))), width, 20).drawing.text()
 
 
 class Diver(Session):
@@ -136,7 +136,7 @@ def test_nothing_is_asked_for_past_the_watermark():
 
 def test_scrolling_shows_every_line_and_reaches_every_link():
     for shown in (1, 2, 5, 13, 26, 200):
-        leaf = leaf_of(Dive("x", 0, 0, explained(PAGE)), 74, shown)
+        leaf = layout_of(Dive("x", 0, 0, explained(PAGE)), 74, shown)
         rows = {row for stop in leaf.stops for row in range(stop.top, stop.top + shown)}
         assert rows >= set(range(leaf.drawing.height))
         assert {stop.link for stop in leaf.stops} - {None} == {row.link for row in ROWS}
@@ -243,7 +243,7 @@ def test_the_whole_descent_in_a_frame(bardo, tmp_path):
 def test_in_ascii_a_pages_mathematics_is_written_out_and_its_links_are_kept():
     formula = Formula("W₂ = √(3.7² + ½) ≤ xᵀLx·σ∞")
     page = Page("Φ", [formula, Table("", ["σ²"], [TableRow(["∞"], "to/σ")]), *PLOTS])
-    leaf = leaf_of(Dive("x", 0, 0, explained(page)), 80, 20, in_ascii=True)
+    leaf = layout_of(Dive("x", 0, 0, explained(page)), 80, 20, in_ascii=True)
     text = to_ascii(leaf.drawing).text()
     assert "W2 = sqrt(3.7^2 + 1/2) <= x^T Lx*sigma inf" in text and "sigma^2" in text
     assert (leaf.title, leaf.stops[0].link) == ("Phi", "to/σ")
@@ -252,7 +252,7 @@ def test_in_ascii_a_pages_mathematics_is_written_out_and_its_links_are_kept():
 def test_every_symbol_of_every_family_has_a_form_in_ascii():
     sources = "".join(path.read_text() for path in Path(families.__file__).parent.glob("*.py"))
     symbols = Prose(" ".join(sorted(glyph for glyph in set(sources) if not glyph.isascii())))
-    leaf = leaf_of(Dive("x", 0, 0, explained(Page("", [symbols]))), 80, 20, in_ascii=True)
+    leaf = layout_of(Dive("x", 0, 0, explained(Page("", [symbols]))), 80, 20, in_ascii=True)
     assert "?" not in to_ascii(leaf.drawing).text() and "sigma" in spell(symbols.text)
 
 

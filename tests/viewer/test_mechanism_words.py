@@ -8,7 +8,7 @@ import pytest
 
 from bardo_viewer.atlas.cathedral import market
 from bardo_viewer.commands.controls import Controls
-from bardo_viewer.draw import around_spectre
+from bardo_viewer.draw.light import light_area
 from bardo_viewer.model.preferences import Preferences
 from bardo_viewer.model.view import View
 from bardo_viewer.paint.canvas import Canvas, Rect
@@ -184,5 +184,5 @@ def test_the_shelf_keeps_its_books_without_dim_colours(depth):
 
 def test_light_on_bright_paper_carries_into_no_other_channel():
     canvas = Canvas(3, 2, 0xF0E010)
-    around_spectre.shine(canvas, Rect(1, 0, 2, 2), np.full((2, 2), 0x604820, np.uint32))
+    light_area(canvas, Rect(1, 0, 2, 2), np.full((2, 2), 0x604820, np.uint32))
     assert canvas.paper.tolist() == [[0xF0E010, 0xFFFF30, 0xFFFF30]] * 2

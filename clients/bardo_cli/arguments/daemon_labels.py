@@ -8,8 +8,11 @@ from bardo_proto.text import safe_text
 from bardo_proto.transport.home import Address, Home
 
 
-def labelled(texts: Iterable[str]) -> dict[str, Address]:
-    """By host or by folder, or in full where those are alike. One given twice counts once."""
+def label_daemons(texts: Iterable[str]) -> dict[str, Address]:
+    """Name each daemon by its host or its folder, or in full where those are alike.
+
+    One given twice counts once.
+    """
     spellings = {Address.parse(text): text for text in texts}
     names = {address: _names(address, text) for address, text in spellings.items()}
     uses = Counter(short for short, _ in names.values())

@@ -30,7 +30,7 @@ class OpenLog:
         return expect(wire.Status, self.ask(wire.GetStatus()))
 
     def choose(self, name: str | None) -> wire.GolemSummary:
-        """The named Golem, or else the one that was heard last."""
+        """Give the named Golem, or else the one that was heard last."""
         golems = {golem.name: golem for golem in self.status().golems}
         if not golems:
             raise BardoError("the log has no events yet")
@@ -62,7 +62,7 @@ def has_log() -> bool:
 def recording_of(
     paths: Sequence[Path], golem: str | None, on_warning: Callable[[str], None] = warn
 ) -> Recording:
-    """With no paths, the log at home."""
+    """Open these files or, with none, the log at home."""
     if not paths and not (home_log := Home.default().log).exists():
         raise DaemonAbsent(f"no daemon is running, and there is no log at {home_log}")
     return Recording(paths or [Home.default().log], golem, on_warning, tracing_for(golem))

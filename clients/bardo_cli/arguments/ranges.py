@@ -28,7 +28,7 @@ end = click.option("--to", "end", type=when, metavar="T", help="Where to end; it
 def range_of(
     opened: "OpenLog", golems: list[wire.GolemSummary], start: When | None, end: When | None
 ) -> "LogRange":
-    """One range for all the Golems. Times that depend on a Golem are those of the first."""
+    """Give one range for all the Golems. Times that depend on a Golem are those of the first."""
     from bardo_daemon.share.log_range import LogRange
 
     bounds = None if start == when("start") else start, None if end == END else end

@@ -5,7 +5,8 @@ import time
 import click
 
 from bardo_cli.output.streams import say, warn
-from bardo_cli.settings import config_file, viewer_flags
+from bardo_cli.settings import viewer_flags
+from bardo_daemon.common.setting_values import advice
 from bardo_proto.errors import BardoError
 
 
@@ -27,7 +28,7 @@ def alert(name: str) -> None:
     if not (rules := {rule.name: rule for rule in config.alerts}):
         raise BardoError(f"there is no [[alert]] in {viewer_flags.config_path()}")
     if name not in rules:
-        raise BardoError(f"no alert is called {name}; {config_file.advice(name, rules)}")
+        raise BardoError(f"no alert is called {name}; {advice(name, rules)}")
     if not ((rule := rules[name]).command or rule.webhook):
         raise BardoError(f"{name} has no command or webhook to try: it only rings viewers' bells")
     try:

@@ -40,7 +40,7 @@ def _pair(address: str, daemon_key: str) -> None:
         raise BardoError("that is this client's own key: run `bardo keys show` on the daemon")
     replaced = keyring.daemons().get(str(daemon), key) != key
     keyring.pair(daemon, key)
-    say(f"Paired with {daemon}{', in place of its earlier key' * replaced}.")
+    say(f"Paired with {daemon}{', in place of its earlier key' if replaced else ''}.")
     _tell("On the daemon's machine, run this (add --emit to send events too):", _allow_us(keyring))
     _tell("Then, here:", f"bardo watch --connect {shlex.quote(str(daemon))}")
 
@@ -65,7 +65,7 @@ def _revoke(name: str) -> None:
     """On the daemon: cut a client off, by its name or its key."""
     for grant in _keyring().revoke(name):
         say(f"{grant.name} is revoked. A running daemon cuts it off within a second.")
-        again = f"bardo keys allow {'--emit ' * grant.may_emit}{grant.name} {grant.key}"
+        again = f"bardo keys allow {'--emit ' if grant.may_emit else ''}{grant.name} {grant.key}"
         _tell("To undo this:", again)
 
 

@@ -119,7 +119,7 @@ def demo(speed: float | None, **settings: Any) -> None:
     else:
         opens = SCENARIOS[simulation.scenario].opens
     # A crowd takes turns, so with fewer in memory each event would wake one.
-    config = Config(max_golems=sys.maxsize)
+    config = Config({"max_golems": sys.maxsize})
     if opens != "hearth" and viewer_flags.flagged("screen") is None:
         preferences = dataclasses.replace(preferences, screen=opens)
     with (
@@ -145,5 +145,5 @@ def demo(speed: float | None, **settings: Any) -> None:
                     emitter.flush(_PATIENCE_S)
 
         with in_background(live, stopped.set):
-            has_past.wait(_PATIENCE_S * is_world)
+            has_past.wait(_PATIENCE_S if is_world else 0.0)
             run_viewer(home.address, simulation.name, preferences, ends_at_death=True)

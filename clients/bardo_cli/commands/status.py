@@ -82,7 +82,7 @@ def _about(client: Client, found: wire.Status, name: str | None) -> str:
         return f"{_word(golem.name)}: DEAD"
     words = [f"{_word(golem.name)}:", *(_word(word) for word in (seen.emotion, seen.phase) if word)]
     words += [] if vitality is None else [f"{vitality:.2f}"]
-    words += ["DYING"] * (seen.life == "dying") + ["SILENT"] * seen.silent
+    words += ["DYING"] * (seen.life == "dying") + (["SILENT"] if seen.silent else [])
     return " ".join(words if words[1:] else [*words, "alive"])
 
 

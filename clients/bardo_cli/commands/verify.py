@@ -63,7 +63,10 @@ def verify(log: Path | None, to: Path | None, force: bool, as_json: bool) -> Non
 
 
 def _salvage(log: Path, to: Path | None, force: bool) -> "SalvageResult | None":
-    """With nowhere to write, it only finds what is lost. None if the pages are still changing."""
+    """With nowhere to write, it only finds what is lost.
+
+    Give None if the pages are still changing.
+    """
     from bardo_daemon.repair import new_file
     from bardo_daemon.repair.salvage import salvage
     from bardo_daemon.store import database

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from bardo_cli.arguments import options
-from bardo_cli.arguments.daemon_labels import labelled
-from bardo_cli.hosting.startup import forgo_openssl, lasting
+from bardo_cli.arguments.daemon_labels import label_daemons
+from bardo_cli.hosting.startup import without_collection
 from bardo_cli.output.streams import say
 from bardo_cli.settings import viewer_flags
 from bardo_proto import wire
@@ -102,8 +102,7 @@ def replay(
 
 
 def _watch(golem: str | None, connect: tuple[str, ...], **overrides: Any) -> None:
-    forgo_openssl()
-    with lasting():
+    with without_collection():
         from bardo_cli.hosting.viewer import run_viewer
 
     preferences = dataclasses.replace(viewer_flags.preferences(), **overrides)
@@ -111,12 +110,12 @@ def _watch(golem: str | None, connect: tuple[str, ...], **overrides: Any) -> Non
 
 
 def _daemons(connect: tuple[str, ...]) -> Address | dict[str, Address]:
-    found = labelled(connect)
+    found = label_daemons(connect)
     return found if len(found) > 1 else Address.parse(next(iter(connect), None))
 
 
 def _serve(request: "ReplayRequest", pace: "Replay") -> None:
-    """At home, so that a plain `bardo watch` finds it; but a daemon that is there stays there."""
+    """Serve at home, so that a plain `bardo watch` finds it, unless a daemon is there already."""
     from bardo_cli.hosting.replay_server import serving_replay
     from bardo_cli.hosting.scratch_home import scratch_home
     from bardo_daemon.server.home_lock import only_daemon_of

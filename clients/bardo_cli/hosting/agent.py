@@ -39,7 +39,7 @@ def record(
     settings: Path | None,
     otlp: bool | None = None,
 ) -> int:
-    """The agent's return code: below zero, the signal that killed it."""
+    """Give the agent's return code: below zero, the signal that killed it."""
     address = destination(connect)
     with contextlib.ExitStack() as stack:
         signals = stack.enter_context(contextlib.closing(SignalForwarder()))
@@ -91,7 +91,7 @@ def exit_as(returncode: int) -> int:
 
 
 def _settle(outbox: SendQueue, host: RunDaemon, signals: SignalForwarder) -> None:
-    """For as long as a daemon keeps answering, or until we are told to stop."""
+    """Wait for as long as a daemon keeps answering, or until we are told to stop."""
     host.step_in()
     progress = outbox.progress
     deadline = time.monotonic() + _PATIENCE_S
@@ -130,4 +130,4 @@ def _close_and_report(outbox: SendQueue, host: RunDaemon) -> None:
 
 
 def _events(count: int) -> str:
-    return f"{count:,} event{'s' * (count != 1)}"
+    return f"{count:,} event{'s' if count != 1 else ''}"

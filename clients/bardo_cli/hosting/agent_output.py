@@ -62,7 +62,7 @@ class AgentOutput:
                 if select.select([self._ours], [], [], 0 if is_late else _IDLE_S)[0]:
                     if not (data := self._read()):
                         break
-                    late_bytes += len(data) * is_late
+                    late_bytes += len(data) if is_late else 0
                     _print(sorter.feed(data))
                 elif is_late:
                     break

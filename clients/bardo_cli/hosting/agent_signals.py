@@ -56,7 +56,7 @@ class SignalForwarder:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
     def wait(self, timeout_s: float) -> bytes:
-        """The numbers of the signals that came, once they are passed on."""
+        """Give the numbers of the signals that came, once they are passed on."""
         if not select.select([self._heard], [], [], timeout_s)[0]:
             return b""
         numbers = os.read(self._heard, 256)
@@ -66,7 +66,7 @@ class SignalForwarder:
         return numbers
 
     def is_interrupted(self) -> bool:
-        """For use once the agent is gone: whether a signal that came since asks us to end."""
+        """Once the agent is gone, say whether a signal that came since asks us to end."""
         self._is_interrupted |= not ENDING.isdisjoint(self.wait(0))
         return self._is_interrupted
 

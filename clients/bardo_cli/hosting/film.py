@@ -9,7 +9,7 @@ from typing import BinaryIO
 from bardo_cli.arguments import ranges
 from bardo_cli.arguments.privacy import Privacy
 from bardo_cli.output.cast import write_cast
-from bardo_cli.output.durations import length
+from bardo_cli.output.durations import format_duration
 from bardo_cli.output.gif import write_gif
 from bardo_cli.output.progress import progress
 from bardo_cli.output.steady_colours import SteadyColours
@@ -71,7 +71,8 @@ def write_film(
     )
     if lasts_s > _LONGEST_S[form] and not direction.any_length:
         raise BardoError(
-            f"this film would run for {length(lasts_s)}: choose a part with --from and --to, "
+            f"this film would run for {format_duration(lasts_s)}: "
+            "choose a part with --from and --to, "
             "raise --speed, or go ahead with --any-length"
         )
     depth, glyphs = detect().under(direction.preferences)

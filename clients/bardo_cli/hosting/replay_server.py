@@ -126,7 +126,7 @@ def serving_replay_beside(request: ReplayRequest, hold_warnings: bool) -> Iterat
     if (child := os.fork()) == 0:
         try:
             ours.close()
-            _project(request, theirs, hold_warnings)
+            _serve_replay(request, theirs, hold_warnings)
         except Exception:
             traceback.print_exc()
         finally:
@@ -151,7 +151,7 @@ def _outcome(pipe: Connection) -> OpenedReplay:
     return found
 
 
-def _project(request: ReplayRequest, parent: Connection, hold_warnings: bool) -> None:
+def _serve_replay(request: ReplayRequest, parent: Connection, hold_warnings: bool) -> None:
     for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):  # the viewer decides
         signal.signal(number, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -88,11 +88,11 @@ class RunDaemon:
 
     def _serve(self) -> None:
         self.is_opening = self.trouble is None
-        from bardo_cli.hosting.run_config import borrow
+        from bardo_cli.hosting.run_config import config_for_run
         from bardo_daemon.common.journal import open_journal
         from bardo_daemon.daemon import open_daemon
 
-        config, notice = borrow(self._settings)
+        config, notice = config_for_run(self._settings)
         journal = open_journal(_STDERR, as_guest=True)
         with journal as logger, open_daemon(self._home, logger, config) as server:
             if notice:

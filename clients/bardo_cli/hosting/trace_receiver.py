@@ -39,7 +39,10 @@ class TraceReceiver:
 
     @contextlib.contextmanager
     def around(self, env: Mapping[str, str], wanted: bool | None) -> Iterator[Mapping[str, str]]:
-        """The agent's environment. Unless `wanted` says so, no other collector loses its traces."""
+        """Give the agent's environment.
+
+        Unless `wanted` says so, no other collector loses its traces.
+        """
         taken = next((name for name in _ENDPOINTS if env.get(name)), None)
         if taken and wanted is None:
             warn(f"{taken} is set, so traces go there: choose with --otlp or --no-otlp")
@@ -50,7 +53,7 @@ class TraceReceiver:
                 warn(f"cannot receive traces: {error.strerror}")
             else:
                 self._serving.enter_context(listener.serving(is_lazy=True))
-                env = _pointed(env, listener.port, self._golem, self._token)
+                env = _exporter_environment(env, listener.port, self._golem, self._token)
         with self._serving:
             yield env
 
@@ -74,7 +77,9 @@ class TraceReceiver:
                 warn(f"traces: {cause}")
 
 
-def _pointed(env: Mapping[str, str], port: int, golem: str | None, token: str) -> dict[str, str]:
+def _exporter_environment(
+    env: Mapping[str, str], port: int, golem: str | None, token: str
+) -> dict[str, str]:
     endpoint, (for_all, for_traces) = f"http://{_LOOPBACK}:{port}", _ENDPOINTS
     ours = {for_traces: f"{endpoint}/v1/traces"}
     ours["OTEL_EXPORTER_OTLP_TRACES_PROTOCOL"] = "http/protobuf"

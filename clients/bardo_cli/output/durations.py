@@ -1,7 +1,7 @@
 """Lengths of time, precise enough that a reader can add them up."""
 
 
-def length(seconds: float) -> str:
+def format_duration(seconds: float) -> str:
     if round(seconds, 1) < 60:
         return f"{round(seconds, 1):g}s"
     minutes, rest = divmod(round(seconds), 60)

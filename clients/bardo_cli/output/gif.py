@@ -100,7 +100,7 @@ def _channels(colours: NDArray[np.uint32]) -> NDArray[np.int16]:
 
 @lru_cache(4096)
 def _mask(glyph: str, looks: int, right_half: int) -> _Bytes:
-    """The shade of each pixel of a cell."""
+    """Give the shade of each pixel of a cell."""
     left = right_half * CELL_WIDTH
     cover = np.array(shape_of(glyph, bool(looks & BOLD)), float)[:, left : left + CELL_WIDTH]
     if looks & UNDERLINE:
@@ -109,7 +109,7 @@ def _mask(glyph: str, looks: int, right_half: int) -> _Bytes:
 
 
 def _palette(ink: NDArray[np.int16], paper: NDArray[np.int16]) -> tuple[_Bytes, _Bytes]:
-    """The colours, and for each cell the entries of its shades."""
+    """Give the colours, and for each cell the entries of its shades."""
     share = np.linspace(0, 1, _SHADES)[:, None]
     shades = np.rint(paper[:, None] + (ink - paper)[:, None] * share).astype(np.uint8)
     strip = Image.fromarray(shades).quantize(_MAX_COLOURS, Image.Quantize.MAXCOVERAGE)

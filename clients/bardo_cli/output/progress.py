@@ -1,4 +1,7 @@
-"""How far a long job has got, on standard error. A job that is quick prints nothing."""
+"""A long job shows its progress on standard error. One that is quick prints nothing.
+
+Importing tqdm for this would add a tenth of a second to every command that reads a file.
+"""
 
 import contextlib
 import sys
@@ -12,7 +15,7 @@ _EVERY_S_IN_A_FILE = 10.0
 
 @contextlib.contextmanager
 def progress(doing: str, total: float) -> Iterator[Callable[[float | None], None]]:
-    """Gives a function to call with the amount done, or with None where that is not known."""
+    """Give a function to call with the amount done, or with None where that is not known."""
     began = time.monotonic()
     on_terminal = sys.stderr.isatty()
     shown = False

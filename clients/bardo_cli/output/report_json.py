@@ -60,7 +60,7 @@ def decision(entry: ReportedDecision) -> Fields:
 
 
 def write(figures: Fields, decisions: Iterable[Fields]) -> Iterator[bytes]:
-    """One document, of which the decisions are written as they are read."""
+    """Write one document, of which the decisions are written as they are read."""
     yield _formatted(figures).removesuffix(b"\n}") + b',\n  "decisions": ['
     for index, fields in enumerate(decisions):
         indented = textwrap.indent(_formatted(fields).decode(), "    ")

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from bardo_cli.output.durations import length
+from bardo_cli.output.durations import format_duration
 from bardo_cli.output.report_json import Fields
 from bardo_cli.output.streams import counted
 from bardo_proto.text import safe_text
@@ -58,17 +58,19 @@ def _life(life: Fields) -> Iterator[str]:
     if omitted := life["phases_omitted"]:
         spells.insert(0, f"({counted(omitted, 'earlier spell')} not shown)")
     if omitted or len({spell["phase"] for spell in life["phases"]}) < len(life["phases"]):
-        totals = (f"{phase} {length(seconds)}" for phase, seconds in life["phase_s"].items())
+        totals = (
+            f"{phase} {format_duration(seconds)}" for phase, seconds in life["phase_s"].items()
+        )
         spells.append(f"in all: {', '.join(totals)}")
     yield from _field("Phases", spells, "none reported")
     felt_s = sum(life["mood_s"].values()) or 1
     moods = [
-        f"{mood:<14} {length(s):>11}  {s / felt_s:>4.0%}  {'█' * round(_BAR * s / felt_s)}"
+        f"{mood:<14} {format_duration(s):>11}  {s / felt_s:>4.0%}  {'█' * round(_BAR * s / felt_s)}"
         for mood, s in life["mood_s"].items()
     ]
     apart = {"no_mood_s": "with no mood reported", "silent_s": "silent", "dead_s": "dead"}
-    lengths = ((length(life[key]), words) for key, words in apart.items())
-    rest = [f"{long} {words}" for long, words in lengths if long != length(0)]
+    lengths = ((format_duration(life[key]), words) for key, words in apart.items())
+    rest = [f"{long} {words}" for long, words in lengths if long != format_duration(0)]
     moods = moods or ["no time in any"]
     yield from _field("Moods", [*moods, f"not counted: {', '.join(rest)}"] if rest else moods)
 
@@ -78,7 +80,7 @@ def _gaps(gaps: Fields) -> list[str]:
         return []
     which = "; the longest" * (gaps["count"] > len(gaps["longest"]))
     return [
-        f"{gaps['count']:,} with no event, {length(gaps['total_s'])} in all{which}:",
+        f"{gaps['count']:,} with no event, {format_duration(gaps['total_s'])} in all{which}:",
         *(f"{_length(gap):>11}  from {_moment(gap['start'])}" for gap in gaps["longest"]),
     ]
 
@@ -129,4 +131,4 @@ def _moment(iso: str) -> str:
 
 
 def _length(fields: Fields) -> str:
-    return length(fields["duration_s"])
+    return format_duration(fields["duration_s"])

@@ -29,6 +29,6 @@ class SteadyColours:
 
 
 def near(one: NDArray[np.uint32], other: NDArray[np.uint32], drift: int) -> NDArray[np.bool_]:
-    """Whether no channel differs by more than `drift`."""
+    """Say whether no channel differs by more than `drift`."""
     apart = abs(one.view(np.uint8).astype(np.int16) - other.view(np.uint8))
     return np.asarray((apart > drift).view(np.uint32) == 0)

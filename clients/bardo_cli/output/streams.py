@@ -36,7 +36,7 @@ def print_json(value: object) -> None:
 
 
 def check_destination(path: Path | None, inputs: Sequence[Path]) -> None:
-    """Refuses an output that is an input or a part of any log, by whatever name it goes."""
+    """Refuse an output that is an input or a part of any log, by whatever name it goes."""
     from bardo_daemon.store.database import is_database
 
     target = _STDOUT if path is None or str(path) == "-" else path
@@ -58,7 +58,7 @@ def check_destination(path: Path | None, inputs: Sequence[Path]) -> None:
 def destination(
     path: Path | None, inputs: Sequence[Path], private: bool = False
 ) -> Iterator[BinaryIO]:
-    """A file, which appears only once it is whole, or standard output."""
+    """Give a file, which appears only once it is whole, or standard output."""
     check_destination(path, inputs)
     if path is None or str(path) == "-" or (path.is_symlink() and _is_same(path, _STDOUT)):
         yield sys.stdout.buffer
@@ -103,7 +103,7 @@ def _replacing(path: Path, private: bool) -> Iterator[BinaryIO]:
 
 @contextlib.contextmanager
 def _unwinding_when_ended() -> Iterator[None]:
-    """So that `kill`, or a terminal that closes, leaves no draft behind."""
+    """Unwind on `kill`, or when the terminal closes, so that no draft is left behind."""
     fatal = [n for n in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) == signal.SIG_DFL]
     for number in fatal:
         signal.signal(number, lambda received, _: sys.exit(128 + received))

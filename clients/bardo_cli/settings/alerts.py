@@ -5,7 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from bardo_cli.settings import config_file, values
+from bardo_cli.settings import config_file
+from bardo_daemon.common import setting_values
 from bardo_daemon.server.alert_rule import CONDITIONS, LEVELS, PHASES, AlertRule
 from bardo_proto.errors import BardoError
 from bardo_proto.text import golem_name
@@ -32,18 +33,18 @@ def read_rules(tables: list[dict[str, Any]], file: Path) -> tuple[AlertRule, ...
 
 def _rule(table: dict[str, Any], heading: str, file: Path) -> AlertRule:
     readers: dict[str, Callable[[object], Any]] = {
-        "name": values.text,
-        "when": values.one_of(CONDITIONS),
-        "golem": lambda value: golem_name(values.text(value)),
-        "phase": values.one_of(PHASES),
-        "below": values.fraction,
-        "margin": values.fraction,
-        "after": values.seconds,
-        "max_age": values.seconds,
+        "name": setting_values.text,
+        "when": setting_values.one_of(CONDITIONS),
+        "golem": lambda value: golem_name(setting_values.text(value)),
+        "phase": setting_values.one_of(PHASES),
+        "below": setting_values.fraction,
+        "margin": setting_values.fraction,
+        "after": setting_values.seconds,
+        "max_age": setting_values.seconds,
         "command": partial(_command, folder=file.absolute().parent),
-        "webhook": values.url("http", "https"),
-        "timeout": values.seconds,
-        "keep_credentials": _flag,
+        "webhook": setting_values.url("http", "https"),
+        "timeout": setting_values.seconds,
+        "keep_credentials": setting_values.switch,
     }
     config_file.check_keys(table, readers, heading, file)
     where = f"{file}: {heading}"
@@ -72,15 +73,9 @@ def _fault_in(found: dict[str, Any]) -> str | None:
     return None
 
 
-def _flag(value: object) -> bool:
-    if not isinstance(value, bool):
-        raise ValueError("must be true or false")
-    return value
-
-
 def _command(value: object, folder: Path) -> tuple[str, ...]:
     words = value if isinstance(value, list) else []
     if not words or not all(isinstance(word, str) and "\0" not in word for word in words):
         raise ValueError('must be a list of strings, such as ["logger", "-t", "bardo"]')
-    program = values.text(words[0])
-    return (str(values.path(program, folder)) if "/" in program else program, *words[1:])
+    program = setting_values.text(words[0])
+    return (str(setting_values.path(program, folder)) if "/" in program else program, *words[1:])

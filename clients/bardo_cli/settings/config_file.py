@@ -1,10 +1,11 @@
 """The TOML file of settings: its tables, and what to say of a wrong name."""
 
 import tomllib
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
+from bardo_daemon.common.setting_values import advice
 from bardo_proto.errors import BardoError
 
 TABLES = ("viewer", "daemon", "traces", "alert")
@@ -36,14 +37,6 @@ def check_keys(table: Mapping[str, Any], known: Collection[str], where: str, pat
     for key in table:
         if key not in known:
             raise BardoError(f"{path}: unknown key {key} in {where}; {advice(key, known)}")
-
-
-def advice(wrong: str, known: Iterable[str]) -> str:
-    import difflib
-
-    names = list(known)
-    [nearest] = difflib.get_close_matches(wrong.lower(), names, 1, cutoff=0)
-    return f"the nearest is {nearest} (known: {', '.join(names)})"
 
 
 def checked(read: Callable[[Any], _T], value: object, where: str) -> _T:

@@ -7,7 +7,8 @@ from typing import Any, get_args
 
 import click
 
-from bardo_cli.settings import config_file, values, viewer_flags
+from bardo_cli.settings import config_file, viewer_flags
+from bardo_daemon.common import setting_values
 from bardo_daemon.files.span_records import SpanReader
 from bardo_daemon.spans.settings import REMEMBERED_CALLS, RULES, BudgetScope, Effect, TraceSettings
 
@@ -17,18 +18,18 @@ def read_traces(file: Path | None) -> TraceSettings:
         return TraceSettings()
     table = config_file.read_tables(file).get("traces", {})
     readers: dict[str, Callable[[object], Any]] = {
-        "content": _switch,
+        "content": setting_values.switch,
         "redact": _patterns,
-        "golem_by": values.one_of(("service", "agent")),
-        "token_budget": values.or_off(values.count),
-        "cost_budget": values.or_off(_above(0)),
-        "budget_per": values.one_of(get_args(BudgetScope)),
+        "golem_by": setting_values.one_of(("service", "agent")),
+        "token_budget": setting_values.or_off(setting_values.count),
+        "cost_budget": setting_values.or_off(_above(0)),
+        "budget_per": setting_values.one_of(get_args(BudgetScope)),
         "context_window": _windows,
         "loop_calls": _calls(2, REMEMBERED_CALLS // 4),
         "latency_factor": _above(1),
         "usual_pace": _above(0),
         "failure_window": _calls(1, REMEMBERED_CALLS),
-        "fade": values.seconds,
+        "fade": setting_values.seconds,
         "rules": _rules,
     }
     config_file.check_keys(table, readers, "[traces]", file)
@@ -40,7 +41,7 @@ def read_traces(file: Path | None) -> TraceSettings:
 
 
 def tracing_for(golem: str | None) -> SpanReader:
-    """For the files that the present command reads."""
+    """Make a reader of spans for the files that the present command reads."""
     context = click.get_current_context(silent=True)
 
     def settings() -> TraceSettings:
@@ -52,16 +53,10 @@ def tracing_for(golem: str | None) -> SpanReader:
     return SpanReader(settings, golem)
 
 
-def _switch(value: object) -> bool:
-    if not isinstance(value, bool):
-        raise ValueError(f"{value!r} is neither true nor false")
-    return value
-
-
 def _patterns(value: object) -> tuple[str, ...]:
     import regex
 
-    patterns = tuple(map(values.text, value if isinstance(value, list) else [value]))
+    patterns = tuple(map(setting_values.text, value if isinstance(value, list) else [value]))
     for number, pattern in enumerate(patterns, 1):
         try:
             regex.compile(pattern)
@@ -87,7 +82,7 @@ def _above(least: float) -> Callable[[object], float]:
 
 def _calls(least: int, most: int) -> Callable[[object], int]:
     def read(value: object) -> int:
-        if not least <= (count := values.count(value)) <= most:
+        if not least <= (count := setting_values.count(value)) <= most:
             raise ValueError(f"must be from {least} to {most}")
         return count
 
@@ -96,7 +91,7 @@ def _calls(least: int, most: int) -> Callable[[object], int]:
 
 def _windows(value: object) -> dict[str, int]:
     by_model = value if isinstance(value, dict) else {"": value}
-    return {model: values.count(size) for model, size in by_model.items()}
+    return {model: setting_values.count(size) for model, size in by_model.items()}
 
 
 def _rules(value: object) -> dict[str, Effect]:
@@ -105,13 +100,15 @@ def _rules(value: object) -> dict[str, Effect]:
     rules = RULES.copy()
     for name, given in value.items():
         if name not in RULES:
-            raise ValueError(f"no rule is named {name}; {config_file.advice(name, RULES)}")
+            raise ValueError(f"no rule is named {name}; {setting_values.advice(name, RULES)}")
         changes = dict.fromkeys(Effect._fields, 0) if given in (False, "off") else given
         if not isinstance(changes, dict):
             raise ValueError(f'{name} must be "off", or a table such as {{ pleasure = -0.5 }}')
         for key, number in changes.items():
             if key not in Effect._fields:
-                raise ValueError(f"{name} has no {key}; {config_file.advice(key, Effect._fields)}")
+                raise ValueError(
+                    f"{name} has no {key}; {setting_values.advice(key, Effect._fields)}"
+                )
             if not -1 <= _number(number) <= 1:
                 raise ValueError(f"{name}.{key}: {number!r} is not a number from -1 to 1")
         rules[name] = RULES[name]._replace(**changes)

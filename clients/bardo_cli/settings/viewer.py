@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, get_args, get_type_hints
 
-from bardo_cli.settings.config_file import advice, read_tables
+from bardo_cli.settings.config_file import read_tables
+from bardo_daemon.common.setting_values import advice
 from bardo_proto.errors import BardoError
 from bardo_viewer.model.preferences import Preferences
 
@@ -35,7 +36,7 @@ def choices(name: str) -> tuple[str, ...]:
 
 
 def gather(flags: Mapping[str, Any], environment: Mapping[str, str], file: Path | None) -> Settings:
-    """Every setting, with where it came from."""
+    """Give every setting, with where it came from."""
     found = {name: Setting(v, "default") for name, v in dataclasses.asdict(Preferences()).items()}
     if file is not None:
         found |= _from_file(file)

@@ -88,7 +88,7 @@ def preferences() -> Preferences:
 
 
 def flagged_preferences() -> Preferences:
-    """Only what the command line asks for, so that it draws the same anywhere."""
+    """Give only what the command line asks for, so that it draws the same anywhere."""
     meta = click.get_current_context().meta
     found = viewer.gather(meta.get(_GIVEN, {}), {}, meta.get(_CONFIG))
     for name, value in (("colour", "truecolor"), ("glyphs", "unicode")):

@@ -8,13 +8,15 @@ import numpy as np
 
 from bardo_viewer.atlas.mechanism import Mechanism, Rank
 from bardo_viewer.body.cache_keys import Turn, coarse
-from bardo_viewer.body.noise import Floats, lots
+from bardo_viewer.body.noise import Floats, random_table
 from bardo_viewer.body.palette import ASH, BONE, DREAM, DREAM_LIT, LABEL, MARKER_COLOURS
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.slow_motion import step_of
-from bardo_viewer.draw.around_spectre import circle_in, draw_behind, toward
-from bardo_viewer.draw.details import moment_of
+from bardo_viewer.draw.geometry import circle_in
+from bardo_viewer.draw.posture import style_toward
+from bardo_viewer.draw.stipple import draw_behind
+from bardo_viewer.draw.timing import motion_inputs
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, Canvas, Rect
@@ -53,7 +55,7 @@ class _Course(NamedTuple):
 def _course(scene: Scene) -> _Course:
     if (flow := scene.episode("flow")) is None:
         return _Course(0, 0, 0)
-    then = moment_of(scene, Turn.AIR).time
+    then = motion_inputs(scene, Turn.AIR).time
     now = max(scene.time if then is None else then, flow.since)
     ended = now if flow.until is None else min(flow.until, now)
     run_s = max(ended - flow.since, 0)
@@ -79,10 +81,12 @@ def bend(scene: Scene) -> None:
         return
     poise = course.poise
     torpor = course.torpor * course.poise
-    manner = toward(scene.manner, poise, size=0.64, squat=1, sink=0.6, sway=0, tremble=0, spikes=0)
-    manner = toward(manner, poise, spread=0.75, bloom=0.6)
+    manner = style_toward(
+        scene.manner, poise, size=0.64, squat=1, sink=0.6, sway=0, tremble=0, spikes=0
+    )
+    manner = style_toward(manner, poise, spread=0.75, bloom=0.6)
     posture = scene.bearing.posture
-    posture["manner"] = toward(manner, torpor, squat=1.35, sink=1.1, bloom=0)
+    posture["manner"] = style_toward(manner, torpor, squat=1.35, sink=1.1, bloom=0)
     scene.bearing.eye_scale = 1 - 0.25 * poise
     if scene.moves and (flow.until is None or (flow.ending == "bored" and poise > 0.5)):
         shimmer = flow.levels.get("shimmer", 0.0)
@@ -127,7 +131,7 @@ def _steered(area: Rect, course: _Course, x: Floats, y: Floats) -> tuple[Floats,
 def _orbits(count: int) -> tuple[Floats, Floats, Floats, Floats]:
     turn = np.linspace(0, 1, count, endpoint=False, dtype=np.float32)
     across, down = (_RADII[:, None] * part(math.tau * turn) for part in (np.sin, np.cos))
-    return turn, across, -down, lots("orbits", _ORBITS * count).reshape(5, _ORBITS, count)
+    return turn, across, -down, random_table("orbits", _ORBITS * count).reshape(5, _ORBITS, count)
 
 
 def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
@@ -137,13 +141,15 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
         return
     # It breathes at half the heart's pace.
     deep = 1 + 0.12 * coarse(math.cos(math.pi * (step_of(scene, Turn.AIR).beats or 0.0)), 2)
-    draw_behind(canvas, *_orrery(area, canvas.width, course, deep * (1 - 0.45 * course.torpor)))
+    draw_behind(
+        canvas, *_orbit_picture(area, canvas.width, course, deep * (1 - 0.45 * course.torpor))
+    )
     if course.presence > 0.5 and not course.scatter:
         _draw_stations(canvas, scene, area, float(_RATES[-1]) * course.run_s, course.torpor)
 
 
 @cached(2)
-def _orrery(area: Rect, width: int, course: _Course, deep: float) -> tuple[Marks, Colours]:
+def _orbit_picture(area: Rect, width: int, course: _Course, deep: float) -> tuple[Marks, Colours]:
     circle = circle_in(area)
     run_s = course.run_s % _CYCLE_S
     turn, across, down, (speed, swerve, weight, _, _) = _orbits(int(circle.radius * 6))
@@ -170,7 +176,7 @@ def _orrery(area: Rect, width: int, course: _Course, deep: float) -> tuple[Marks
 
 
 def _draw_stations(canvas: Canvas, scene: Scene, area: Rect, lap: float, torpor: float) -> None:
-    """The decision ring's five, each kindled as the light passes. The notes name them."""
+    """Draw the decision ring's five, each kindled as the light passes. The notes name them."""
     circle = circle_in(area)
     reach = float(_RADII[-1]) * circle.radius
     for index, name in enumerate(_STATIONS):

@@ -13,9 +13,12 @@ from bardo_viewer.body.noise import Floats, hashed
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
-from bardo_viewer.draw import lighting
-from bardo_viewer.draw.details import time_on
-from bardo_viewer.draw.lighting import REACH, Bytes, byte, caption, fading
+from bardo_viewer.draw.arrays import Bytes, Indices, as_bytes, turn_as_byte
+from bardo_viewer.draw.captions import padded_caption
+from bardo_viewer.draw.geometry import REACH, shaft_of, sky
+from bardo_viewer.draw.light import fade_ramp
+from bardo_viewer.draw.stipple import marks_of_dots, stipple_thresholds
+from bardo_viewer.draw.timing import step_time
 from bardo_viewer.model.commands import Explain, Pick
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import ITALIC, KEPT, SPACE, SPARED, Canvas, Rect
@@ -60,8 +63,8 @@ class _Vision(NamedTuple):
 
 
 @cached(2)
-def _preoccupations(known: ByIdentity[Knowledge]) -> list[_Vision]:
-    """The most retrieved first, and a skill after every second entry."""
+def _entries_to_show(known: ByIdentity[Knowledge]) -> list[_Vision]:
+    """List the most retrieved first, and a skill after every second entry."""
     written = (entry for entry in known.value.entries.values() if entry.text)
     entries = sorted(written, key=lambda entry: (-entry.retrievals, entry.id))[:_ENTRIES]
     skills = sorted(known.value.skills.values(), key=lambda one: (-one.uses, one.name))[:_SKILLS]
@@ -78,10 +81,10 @@ def _preoccupations(known: ByIdentity[Knowledge]) -> list[_Vision]:
 
 
 def _surfaced(scene: Scene) -> list[tuple[int, float, _Vision]]:
-    """Each with its turn, and how far through its life it is."""
+    """Give what has surfaced, each with its turn and how far through its life it is."""
     episode = scene.episode(NAME)
     known = scene.panel(Knowledge)
-    visions = _preoccupations(ByIdentity(known)) if known else []
+    visions = _entries_to_show(ByIdentity(known)) if known else []
     turns = (scene.time - episode.since - _BLANK_S) / _EVERY_S if episode else -1.0
     if turns < 0 or not visions:
         return []
@@ -92,7 +95,7 @@ def _surfaced(scene: Scene) -> list[tuple[int, float, _Vision]]:
 
 
 def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
-    area = lighting.sky(scene)
+    area = sky(scene)
     episode = scene.episode(NAME)
     age_s = scene.time - episode.since if episode else 0.0
     # Nothing moves its mood now but itself, and the field drifts with that.
@@ -105,10 +108,10 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     since = episode.since if episode else 0.0
     for turn, _, vision in surfaced:
         # The three that show at once move in turns.
-        then = time_on(scene, _TURNS[turn % _AT_ONCE])
+        then = step_time(scene, _TURNS[turn % _AT_ONCE])
         aged = 0.5 if then is None else _life_at(then - since, turn)
         kind = (turn + seed_of(scene.golem)) % len(_FORMS)
-        box, dots, inks, glow = _apparition(area, turn, kind, aged, field, vision.colour)
+        box, dots, inks, glow = _entry_picture(area, turn, kind, aged, field, vision.colour)
         dots.draw(canvas, inks)
         paper = canvas.paper[box.cells]
         np.maximum(paper, glow, out=paper)
@@ -116,7 +119,7 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
         _draw_words(canvas, scene, area, field, turn, life if scene.moves else 0.5, vision)
     if age_s >= _BLANK_S and not surfaced and scene.panel(Knowledge):
         words = "Nothing surfaces: waiting for grimoire.insight or hermes.skill."
-        caption(canvas, area.width // 2, area.height // 2, words, _ENTRY, area.width)
+        padded_caption(canvas, area.width // 2, area.height // 2, words, _ENTRY, area.width)
 
 
 def _life_at(age_s: float, turn: int) -> float:
@@ -138,13 +141,13 @@ class _Form(NamedTuple):
     # How bright the whole must be for each dot to show: the rim comes last, and goes first.
     threshold: Bytes
     # For each cell: its distance from the centre.
-    reach: lighting.Indices
+    reach: Indices
 
 
 @cached(1)
 def _threshold(rows: int) -> Bytes:
-    rim = lighting.well(rows * 2, rows, 1.6).reach * np.float32(1.42 / 255)
-    threshold = lighting.as_bytes(0.62 * rim**1.5 + lighting.grain(rows * 2, rows) * rim**2 / 400)
+    rim = shaft_of(rows * 2, rows, 1.6).reach * np.float32(1.42 / 255)
+    threshold = as_bytes(0.62 * rim**1.5 + stipple_thresholds(rows * 2, rows) * rim**2 / 400)
     threshold[rim > 1] = 255
     return threshold
 
@@ -152,7 +155,7 @@ def _threshold(rows: int) -> Bytes:
 @cached(_AT_ONCE + 1)
 def _form(area: Rect, turn: int, kind: int) -> _Form:
     rows, (x, y) = max(min(area.height * 9 // 10, area.width * 3 // 10), 4), _centre(area, turn)
-    shaft = lighting.well(rows * 2, rows, 1.6)
+    shaft = shaft_of(rows * 2, rows, 1.6)
     left = x - rows
     top = y - rows // 2
     x, y = max(left, 0), max(top, 0)
@@ -166,22 +169,22 @@ def _form(area: Rect, turn: int, kind: int) -> _Form:
 
 
 @cached(_AT_ONCE + 1)
-def _apparition(
+def _entry_picture(
     area: Rect, turn: int, kind: int, life: float, field: int, colour: int
 ) -> tuple[Rect, Marks, Colours, Colours]:
-    """Its place, its dots, their inks and its paper."""
+    """Give its place, its dots, their inks and its paper."""
     box, (one, other), threshold, reach = _form(area, turn, kind)
     strength = math.sin(math.pi * life) ** 0.7
-    lines = (one - byte(life * 2.5) < 46) | (other + byte(life * 1.5) < 46)
-    dots = lighting.marked(lines & (threshold < int(250 * strength)), box, area.width, reach)
+    lines = (one - turn_as_byte(life * 2.5) < 46) | (other + turn_as_byte(life * 1.5) < 46)
+    dots = marks_of_dots(lines & (threshold < int(250 * strength)), box, area.width, reach)
     light = _DIMMING * strength
-    inks = pick(fading(field, colour, 0.9, 12), light**0.7 + 0.1)
-    return box, dots, inks, pick(fading(field, colour, 0.2, 12), light**1.6).take(reach)
+    inks = pick(fade_ramp(field, colour, 0.9, 12), light**0.7 + 0.1)
+    return box, dots, inks, pick(fade_ramp(field, colour, 0.2, 12), light**1.6).take(reach)
 
 
 @cached(32)
-def _order(text: str, cells: int) -> Floats:
-    """When each letter condenses. A figure comes whole, or it would read as another."""
+def _letter_order(text: str, cells: int) -> Floats:
+    """Say when each letter condenses. A figure comes whole, or it would read as another."""
     lot = hashed(text, 0, np.arange(cells))
     is_figure = [char.isdigit() or char in ".,-+" or not char.isascii() for char in text]
     return np.where(is_figure, np.float32(0.5), lot) if len(text) == cells else lot * 0 + 0.5
@@ -202,14 +205,16 @@ def _draw_words(
     top = y - len(lines) // 2
     for row, line in enumerate(lines):
         if clarity > 0 and 0 <= top + row < area.bottom:
-            place = caption(canvas, x, top + row, line, ink, room)
+            place = padded_caption(canvas, x, top + row, line, ink, room)
             canvas.hotspots.append((place, Pick(str(vision.position))))
             if clarity < 1 and canvas.holds(place):
-                vapour = _order(f" {line} ", place.width) > clarity
+                vapour = _letter_order(f" {line} ", place.width) > clarity
                 canvas.glyph[place.y, place.x : place.right][vapour] = SPACE
     if clarity > 0.6 and top + len(lines) < area.bottom:
         sign = "▸ " * (scene.view.pick == str(vision.position))
-        caption(canvas, x, top + len(lines), sign + vision.note, vision.colour, room, KEPT | ITALIC)
+        padded_caption(
+            canvas, x, top + len(lines), sign + vision.note, vision.colour, room, KEPT | ITALIC
+        )
 
 
 def _choices(scene: Scene) -> list[Choice]:
@@ -217,7 +222,7 @@ def _choices(scene: Scene) -> list[Choice]:
     return [Choice(str(position), Explain(f"event/{position}")) for position in found]
 
 
-def _command(scene: Scene, command: Command) -> Command | None:
+def _intercept(scene: Scene, command: Command) -> Command | None:
     return account_on_enter(scene, command, NAME, _choices(scene))
 
 
@@ -238,7 +243,7 @@ MECHANISM = Mechanism(
     shows=_shows,
     needs=(Knowledge,),
     choices=_choices,
-    command=_command,
+    intercept=_intercept,
     # An outage can last for hours.
     yields_to_screens=True,
 )

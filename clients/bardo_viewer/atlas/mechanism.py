@@ -61,7 +61,7 @@ class Mechanism(NamedTuple):
     # A pass over the finished frame. It leaves URGENT cells their glyphs, and SPARED cells alone.
     distort: Callable[[Canvas, Scene], None] | None = None
     choices: Callable[[Scene], list[Choice]] | None = None
-    command: Intercept | None = None
+    intercept: Intercept | None = None
     # For the key bar.
     hints: tuple[Row, ...] = ()
     # With this, asking for any screen skips its episode.
@@ -71,7 +71,7 @@ class Mechanism(NamedTuple):
 
 
 def explaining(name: str) -> Intercept:
-    """A `command` by which Enter, with nothing selected, opens the account of this name."""
+    """Make an `intercept` by which Enter, with nothing selected, opens the account of this name."""
 
     def intercept(scene: Scene, command: Command) -> Command | None:
         is_plain_enter = command == Inspect() and scene.view.pick is None
@@ -89,6 +89,6 @@ def draw_waiting(canvas: Canvas, scene: Scene, area: Rect, words: str) -> None:
 def account_on_enter(
     scene: Scene, command: Command, name: str, choices: Iterable[Choice] = ()
 ) -> Command | None:
-    """For a mechanism's `command`: with nothing selected, Enter explains the whole."""
+    """Serve a mechanism's `intercept`: with nothing selected, Enter explains the whole."""
     is_bare = isinstance(command, Inspect) and all(one.key != scene.view.pick for one in choices)
     return Explain(name) if is_bare else None

@@ -8,12 +8,14 @@ from numpy.typing import NDArray
 from bardo_proto.model.atlas.tenor import PHI_PARTS
 from bardo_viewer.atlas.mechanism import Mechanism, Rank
 from bardo_viewer.body.cache_keys import coarse
-from bardo_viewer.body.noise import Floats, lots
+from bardo_viewer.body.noise import Floats, random_table
 from bardo_viewer.body.palette import ASH, BONE, LABEL
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.slow_motion import Turn, step_of
-from bardo_viewer.draw.around_spectre import circle_in, draw_behind, edge_fade, shine
+from bardo_viewer.draw.geometry import circle_in
+from bardo_viewer.draw.light import edge_fade, light_area
+from bardo_viewer.draw.stipple import draw_behind
 from bardo_viewer.model.commands import Explain
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.caching import cached
@@ -42,7 +44,7 @@ _KINDLES_AT = 0.25
 
 
 def level_of(scene: Scene) -> float | None:
-    """As reported, or else the five-part score. With neither, the weakest bipartition."""
+    """Give Φ as reported, or else the five-part score. With neither, the weakest bipartition."""
     if (seen := scene.snapshot) is None or seen.life == "dead":
         return None
     if seen.phi is None and (coherence := seen.signals.get("coherence")):
@@ -74,7 +76,7 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     draw_behind(canvas, ring, _ASHES if scene.is_stale else _FIRE)
     if shown >= _KINDLES_AT and not scene.is_stale:
         glow = _glow(area.width, area.height, coarse(level, 10), _fires(parts))
-        shine(canvas, area, glow * (canvas.style[area.cells] & URGENT == 0))
+        light_area(canvas, area, glow * (canvas.style[area.cells] & URGENT == 0))
     x, y = area.right - 9, area.y
     ink = mix(LABEL, BONE, 0 if scene.is_stale else round(level, 1) * 1.3)
     canvas.write(x, y, f"Φ {level:.3f}", ink, KEPT)
@@ -131,7 +133,7 @@ def _glow(width: int, height: int, level: float, fires: tuple[float, ...]) -> Co
 
 
 def _fifths(turn: Floats) -> tuple[NDArray[np.intp], Floats]:
-    """Which part each angle belongs to, the first at the top; and how near its middle it is."""
+    """Say which part each angle belongs to, the first at the top; and how near its middle it is."""
     along = (turn / math.tau * len(PHI_PARTS) + 0.5) % len(PHI_PARTS)
     fifth = np.minimum(along.astype(np.intp), len(PHI_PARTS) - 1)
     return fifth, np.abs(np.sin(math.pi * along)).astype(np.float32)
@@ -147,7 +149,7 @@ def _around(count: int) -> tuple[Floats, Floats, Floats, NDArray[np.intp], Float
 def _rays() -> tuple[Floats, Floats, NDArray[np.intp], Floats, Floats]:
     count = _RAYS_PER_PART * len(PHI_PARTS)
     _, sine, cosine, fifth, bulge = _around(count)
-    lag = lots("rays", count)[0]
+    lag = random_table("rays", count)[0]
     length = bulge * np.where(np.arange(count) % 2, np.float32(0.45), 0.8 + 0.2 * lag)
     return sine[:, None], cosine[:, None], fifth[:, None], length[:, None], 9 * lag[:, None]
 

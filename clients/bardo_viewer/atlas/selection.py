@@ -1,6 +1,6 @@
 """Which mechanisms a frame shows, by the four priorities."""
 
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from bardo_viewer.atlas.mechanism import Mechanism, Rank
 from bardo_viewer.atlas.registry import MECHANISMS
@@ -34,14 +34,9 @@ class Selection(NamedTuple):
         return min((one for one in self.all if one.episode), key=_rank, default=None)
 
 
+@cached(2)
 def selection_of(scene: Scene) -> Selection:
-    """Chosen once for a scene, since every part of a frame asks."""
-    if "selection" not in vars(scene):
-        scene.override(selection=_chosen(scene))
-    return cast(Selection, vars(scene)["selection"])
-
-
-def _chosen(scene: Scene) -> Selection:
+    """Choose once for a scene, since every part of a frame asks."""
     if scene.snapshot is None or scene.zones.content.empty:
         return Selection()
     showing = [one for one in _possible(scene.view.place, scene.distorts) if _shows(one, scene)]

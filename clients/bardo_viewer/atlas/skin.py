@@ -13,8 +13,8 @@ from bardo_viewer.atlas.mechanism import Mechanism, Rank
 from bardo_viewer.body.cache_keys import Turn, coarse
 from bardo_viewer.body.noise import Floats, hashed
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.around_spectre import edge_fade, packed, unpacked
-from bardo_viewer.draw.details import time_on
+from bardo_viewer.draw.light import edge_fade, packed, unpacked
+from bardo_viewer.draw.timing import step_time
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.colour import Colours, graded, mix, ramp
 from bardo_viewer.paint.easing import within
@@ -50,7 +50,7 @@ def _passing_clouds(across: Floats, down: Floats, time: float) -> Floats:
 
 
 def _diagonals(across: Floats, down: Floats, time: float) -> Floats:
-    """Over the bell. The tendrils keep the emotion's colour."""
+    """Give the diagonals over the bell. The tendrils keep the emotion's colour."""
     along = 1.1 * (down + 0.8 * across) - 0.2 * time
     return np.asarray((0.051 + 0.948 * (along - np.floor(along))) * (down < 0.85))
 
@@ -118,7 +118,10 @@ def _spaced(first: float, last: float, count: int) -> Floats:
 
 @cached(6)
 def _places(grid: _Grid) -> tuple[Floats, Floats, Floats]:
-    """Across, down, and how much of the mantle is there. The face stays hollow."""
+    """Give each place across and down, and how much of the mantle is there.
+
+    The face stays hollow.
+    """
     across = _spaced(grid.left, grid.right, grid.columns)
     down = _spaced(grid.top, grid.bottom, grid.rows)[:, None]
     reach = across * across + down * down
@@ -146,8 +149,8 @@ def bend(scene: Scene) -> None:
     # On the log's own clock, which arousal cannot hurry past three flashes a second.
     rate = max(_SKINS[name].steps_per_s for name in worn)
     # It changes as the dots do, so that they are coloured once for both.
-    then = time_on(scene, Turn.BODY) or 0.0
-    time = int(then % 10_000 * rate + _OFF_THE_BEAT) / rate * scene.moves
+    then = step_time(scene, Turn.BODY) or 0.0
+    time = int(then % 10_000 * rate + _OFF_THE_BEAT) / rate if scene.moves else 0.0
     dress = _Dress(tuple(worn.items()), round(seen.tenor.fading, 1), time)
     own = scene.tones.accent
     pulse = round(0.85 + 0.15 * math.cos(4 * time), 1) if "danger" in worn else 1.0
@@ -191,7 +194,10 @@ def _sheen(dress: _Dress, grid: _Grid, own: int, strength: float) -> Colours:
 
 @cached(2)
 def _hues(dress: _Dress, grid: _Grid) -> NDArray[np.intp]:
-    """Each cell's row in the tables. Between two patterns, each changes at a moment of its own."""
+    """Give each cell's row in the tables.
+
+    Between two patterns, each changes at a moment of its own.
+    """
     # Toward death the pattern grows coarser, until one patch is the whole body.
     across, down = (places * (1 - 0.85 * dress.fading) for places in _places(grid)[:2])
     found = None
@@ -212,7 +218,7 @@ def _turns(rows: int, columns: int) -> Floats:
 
 @cached(64)
 def _tables(own: int, fading: float, names: tuple[str, ...]) -> tuple[Colours, Colours]:
-    """Ink by hue and light, and paper by hue and sheen, for each of these patterns in turn."""
+    """Give ink by hue and light, and paper by hue and sheen, for each of these patterns in turn."""
     hues = unpacked(np.concatenate([ramp(_SKINS[name].colours(own), _HUES) for name in names]))
     strengths = np.array([_SKINS[name].sheen for name in names], np.float32).repeat(_HUES)[:, None]
     grey = (hues @ LUMINANCE_WEIGHTS)[:, None]

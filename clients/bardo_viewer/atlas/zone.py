@@ -10,11 +10,13 @@ from bardo_viewer.atlas.mechanism import Mechanism, Rank
 from bardo_viewer.body.cache_keys import Turn, coarse
 from bardo_viewer.body.layout import Zones
 from bardo_viewer.body.limbs import is_stirred
-from bardo_viewer.body.noise import Floats, lot, lots
+from bardo_viewer.body.noise import Floats, random_share, random_table
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.around_spectre import add_light, draw_behind, toward
-from bardo_viewer.draw.details import time_on
+from bardo_viewer.draw.light import add_light
+from bardo_viewer.draw.posture import style_toward
+from bardo_viewer.draw.stipple import draw_behind
+from bardo_viewer.draw.timing import step_time
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import KEPT, Canvas, Rect
@@ -49,13 +51,13 @@ def _depth(scene: Scene) -> float:
 @cached(1)
 def _rearranged(zones: Zones, golem: str, spell: int) -> Zones:
     return zones._replace(
-        chest=_askew(zones.chest, lot(golem + "chest", spell), 0),
-        history=_askew(zones.history, lot(golem + "history", spell), 2),
+        chest=_shifted_zone(zones.chest, random_share(golem + "chest", spell), 0),
+        history=_shifted_zone(zones.history, random_share(golem + "history", spell), 2),
     )
 
 
-def _askew(area: Rect, luck: float, rows: int) -> Rect:
-    """Within its own place, so that it covers nothing."""
+def _shifted_zone(area: Rect, luck: float, rows: int) -> Rect:
+    """Shift a zone within its own place, so that it covers nothing."""
     if area.width < 24 or area.height <= 2 * rows:
         return area
     right = int(luck * 4)
@@ -68,14 +70,14 @@ def bend(scene: Scene) -> None:
     zones = scene.zones
     bearing = scene.bearing
     if depth > 0.5:
-        spell = int(scene.time / _MOVES_EVERY_S) * scene.moves
-        scene.override(zones=_rearranged(zones, scene.golem, spell))
+        spell = int(scene.time / _MOVES_EVERY_S) if scene.moves else 0
+        scene.zones = _rearranged(zones, scene.golem, spell)
     # It makes itself small, edges forward, and starts back.
-    edging = (time_on(scene, Turn.BODY) or 0.0) % _PROBES_EVERY_S / _PROBES_EVERY_S
+    edging = (step_time(scene, Turn.BODY) or 0.0) % _PROBES_EVERY_S / _PROBES_EVERY_S
     nerve = smooth(edging, 0.25, 0.85) - smooth(edging, 0.88, 1)
     nerve = coarse(nerve, 8)
     wary = {"size": 0.74 + 0.08 * nerve, "sink": 0.55 - 0.4 * nerve, "spread": 0.3 + 0.5 * nerve}
-    bearing.posture["manner"] = toward(scene.manner, depth, sway=0.3, **wary)
+    bearing.posture["manner"] = style_toward(scene.manner, depth, sway=0.3, **wary)
     bearing.eye_scale = 1 - 0.15 * depth
     if not scene.moves or depth < 0.5:
         return
@@ -87,7 +89,7 @@ def bend(scene: Scene) -> None:
 def _warped(golem: str, time: float) -> float:
     """It snaps back to the true time as each spell ends."""
     spells, elapsed_s = divmod(time, _SPELL_S)
-    pace = _PACES[int(lot(golem + "pace", int(spells)) * len(_PACES))]
+    pace = _PACES[int(random_share(golem + "pace", int(spells)) * len(_PACES))]
     return spells * _SPELL_S + pace * elapsed_s
 
 
@@ -98,7 +100,7 @@ class _Teleport:
     area: Rect
 
     def __call__(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
-        drawn = lots(self.golem + "zone", 1 << len(x).bit_length(), self.spell)
+        drawn = random_table(self.golem + "zone", 1 << len(x).bit_length(), self.spell)
         (chosen, to_x, to_y), area = drawn[:3, : len(x)], self.area
         gone = chosen < _TELEPORTED
         far_x, far_y = x + (to_x - 0.5) * area.width / 4, y + (to_y - 0.5) * area.height / 2
@@ -111,8 +113,8 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     depth = _depth(scene)
     if not scene.view.shows_whole_body or area.height < 8 or not scene.moves:
         return
-    throw, age = divmod((time_on(scene, Turn.WATER) or 0.0) / _PROBES_EVERY_S, 1)
-    aim = lot(scene.golem + "aim", int(throw))
+    throw, age = divmod((step_time(scene, Turn.WATER) or 0.0) / _PROBES_EVERY_S, 1)
+    aim = random_share(scene.golem + "aim", int(throw))
     probe = _probe(area, canvas.width, 1 if throw % 2 else -1, aim, age, coarse(depth, 16))
     draw_behind(canvas, probe, _WATER)
 
@@ -136,7 +138,7 @@ def _probe(area: Rect, width: int, side: int, aim: float, age: float, depth: flo
 
 @cached(2)
 def _margin(width: int, height: int) -> tuple[NDArray[np.intp], Floats, Floats, Floats]:
-    """The cells near the edge: where each is, and how near, in 0..1."""
+    """Give the cells near the edge, and how near each is, in 0..1."""
     y, x = np.indices((height, width), np.float32)
     inset = np.minimum(np.minimum(x, width - 1 - x) / 2, np.minimum(y, height - 1 - y))
     nearness = 1 - inset / min(max(height / 8, 3), 6)
@@ -145,10 +147,10 @@ def _margin(width: int, height: int) -> tuple[NDArray[np.intp], Floats, Floats, 
 
 
 @cached(_STEPS + 2)
-def _swim(
+def _displaced_cells(
     width: int, height: int, step: int, depth: float
 ) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp], Colours]:
-    """The cells that are displaced, and from where; and those that grow moss, and its light."""
+    """Give the displaced cells and their origins, and the cells that grow moss and its light."""
     cells, x, y, nearness = _margin(width, height)
     turn = math.tau * step / _STEPS
     sway = np.sin(y * 0.42 + turn) + 0.6 * np.sin(y * 0.17 + x * 0.05 - 2 * turn)
@@ -164,8 +166,10 @@ def _swim(
 
 def distort(canvas: Canvas, scene: Scene) -> None:
     limbs = scene.zones.limbs
-    step = int(scene.time * _STEPS_PER_S) % _STEPS * scene.moves
-    cells, sources, mossy, moss = _swim(canvas.width, limbs.bottom, step, round(_depth(scene), 1))
+    step = int(scene.time * _STEPS_PER_S) % _STEPS if scene.moves else 0
+    cells, sources, mossy, moss = _displaced_cells(
+        canvas.width, limbs.bottom, step, round(_depth(scene), 1)
+    )
     glyph, ink, paper, style = canvas.planes.reshape(4, -1)
     add_light(under := paper.take(mossy), moss)
     paper[mossy] = under

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bardo_viewer.body.cache_keys import coarse
-from bardo_viewer.body.noise import Floats, glyphs_of, lots
+from bardo_viewer.body.noise import Floats, glyphs_of, random_table
 from bardo_viewer.body.palette import BODY_STEPS, DREAM
 from bardo_viewer.body.particles import Particles, Priority, Swarm
 from bardo_viewer.body.scene import Scene
@@ -81,7 +81,7 @@ def add_aura(particles: Particles, scene: Scene, area: Rect) -> None:
 
 @cached(8)
 def _thrown(golem: str, emotion: str, count: int, area: Rect, step: MotionStep) -> list[Swarm]:
-    """The particles, and their afterimages."""
+    """Give the particles, and their afterimages."""
     aura = AURAS[emotion]
     a, b, start, glyphs, glint = _particles_of(golem, emotion, count)
     now, before = ((step.shimmer - ago_s) / aura.lives_s % 1 for ago_s in (0, _AFTERIMAGE_S))
@@ -97,7 +97,7 @@ def _particles_of(
     golem: str, emotion: str, count: int
 ) -> tuple[Floats, Floats, Floats, list[NDArray[np.uint32]], Floats]:
     aura = AURAS[emotion]
-    a, b, start, look, _ = lots(golem + emotion, 2 * aura.most)[:, :count]
+    a, b, start, look, _ = random_table(golem + emotion, 2 * aura.most)[:, :count]
     start = np.floor(start * aura.volleys) / aura.volleys if aura.volleys else start
     glyphs = [glyphs_of(aura.glyphs, look), glyphs_of("·", look)]
     return np.array([a, a]), np.array([b, b]), start, glyphs, 0.5 + 0.5 * look
@@ -125,6 +125,8 @@ def _rain(golem: str, streaks: int, area: Rect, shimmer: float) -> Swarm:
 def _drops(
     golem: str, streaks: int, width: int
 ) -> tuple[Floats, Floats, Floats, Floats, NDArray[np.uint32]]:
-    column, start, pace, _, _ = lots(golem + "rain", width // 5 + 1)[:, :streaks].repeat(5, axis=1)
+    column, start, pace, _, _ = random_table(golem + "rain", width // 5 + 1)[:, :streaks].repeat(
+        5, axis=1
+    )
     tail = np.arange(len(column)) % 5 / 4
     return column * width, start, 0.15 + 0.2 * pace.astype(float), tail, glyphs_of("│╎┊·", tail)

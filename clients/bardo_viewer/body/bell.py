@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bardo_viewer.body.figure import Figure, Points, Pose, scale_of
-from bardo_viewer.body.noise import Floats, lots
+from bardo_viewer.body.noise import Floats, random_table
 from bardo_viewer.body.slow_motion import MotionStep, wrapped
 from bardo_viewer.paint.caching import cached
 
@@ -15,12 +15,12 @@ _PACES = 128
 
 
 def paces_of(lot: Floats) -> Floats:
-    """From a half to one and a half."""
+    """Give paces from a half to one and a half."""
     return np.floor(lot * _PACES) / _PACES + 0.5
 
 
-def turned(shimmer: float, rate: float) -> float:
-    """The angle gone at a pace of 1, small enough for single precision after months."""
+def turn_angle(shimmer: float, rate: float) -> float:
+    """Give the angle gone at a pace of 1, small enough for single precision after months."""
     return shimmer * rate % (math.tau * _PACES)
 
 
@@ -41,7 +41,7 @@ class _Dome(NamedTuple):
 
 @cached(2)
 def _dome(golem: str, full: int, count: int) -> _Dome:
-    drawn = lots(golem, full)[:, :count]
+    drawn = random_table(golem, full)[:, :count]
     on_hem = drawn[1] < 0.2
     turn, rise, depth, spark, pace = drawn.take(np.argsort(~on_hem, kind="stable"), axis=1)
     hem = np.count_nonzero(on_hem)
@@ -63,14 +63,14 @@ def _dome(golem: str, full: int, count: int) -> _Dome:
 
 
 def bell(figure: Figure, pose: Pose, step: MotionStep) -> Points:
-    """Points on a slowly turning dome. Seen from the side they crowd at its rim."""
+    """Give points on a slowly turning dome. Seen from the side they crowd at its rim."""
     full = int(scale_of(figure.area) ** 2 * 2)
     manner = figure.manner
     dome = _dome(figure.golem, full, int(full * figure.density))
     time = wrapped(step.shimmer)
     throb = step.throb
     hem = dome.hem
-    angle = dome.start + dome.pace * turned(step.shimmer, 0.07)
+    angle = dome.start + dome.pace * turn_angle(step.shimmer, 0.07)
     across = np.sin(angle) * dome.radius
     down = dome.down.copy()
     front = np.cos(angle[:hem])
@@ -99,10 +99,10 @@ def bell(figure: Figure, pose: Pose, step: MotionStep) -> Points:
 
 @cached(8)
 def _strands(golem: str, count: int, steps: int, density: float) -> tuple[Floats, ...]:
-    """For each dot that has any light: its root, its way along, its phase, and that light."""
+    """Give each lit dot's root, its way along, its phase and its light."""
     along = np.arange(steps, dtype=np.float32) / (steps - 1)
     root = np.arange(count, dtype=np.float32)[:, None] * (2 / (count - 1)) - 1
-    lag, reach = lots(golem + "tendrils", count)[:2, :, None]
+    lag, reach = random_table(golem + "tendrils", count)[:2, :, None]
     length = (0.35 + 0.65 * density) * (1.25 - 0.45 * np.abs(root) - 0.25 * reach)
     light = 0.68 * (1 - along / length)
     phase = along * (4 + 2 * reach) + 5 * lag

@@ -1,34 +1,13 @@
 """What lets a result be kept: for a scene's life, or from one frame to the next."""
 
 import math
-from collections.abc import Callable
 from enum import IntEnum
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
-
-__all__ = ["ByIdentity", "Turn", "cached_property", "coarse", "faces_before"]
+from typing import Generic, TypeVar
 
 _T = TypeVar("_T")
 # Frames of a replay fall on round times, which must not be the edges of steps.
 _OFF_THE_FRAME = 0.5
 _FASTEST_FACE_PER_S = 12
-
-if TYPE_CHECKING:
-    from functools import cached_property
-else:
-
-    class cached_property:
-        """That of Python 3.11 takes a lock, which costs more than most of what a scene keeps."""
-
-        def __init__(self, compute: Callable[[Any], Any]) -> None:
-            self.func = compute
-            self._name = compute.__name__
-            self.__doc__ = compute.__doc__
-
-        def __get__(self, owner: Any, _: type) -> Any:
-            if owner is None:
-                return self
-            value = owner.__dict__[self._name] = self.func(owner)
-            return value
 
 
 class Turn(IntEnum):
@@ -55,7 +34,7 @@ def faces_before(
 
 
 def coarse(value: float, steps: int) -> float:
-    """To the nearest of so many steps a unit: a drawing is kept only while its inputs are."""
+    """Round to so many steps a unit, since a drawing is kept only while its inputs are."""
     return round(value * steps) / steps
 
 

@@ -1,4 +1,4 @@
-"""CHEST: the trace of the heart, running out from the body. A stopped heart draws a flat line."""
+"""CHEST: the line of the heart, running out from the body. A stopped heart draws a flat line."""
 
 import numpy as np
 
@@ -37,7 +37,7 @@ def draw_chest(canvas: Canvas, scene: Scene, area: Rect) -> None:
             if period_s < 5
             else "slow"
         )
-        words = f"heart {pace}{', irregular' * heart.irregular}: every {period_s:.1f} s"
+        words = f"heart {pace}{', irregular' if heart.irregular else ''}: every {period_s:.1f} s"
         words = "heart stopped" if scene.is_stale else words
         canvas.write(area.x, area.y + area.height // 2, words, scene.tones.text, KEPT, area.width)
         return
@@ -50,11 +50,11 @@ def draw_chest(canvas: Canvas, scene: Scene, area: Rect) -> None:
     per_beat = max(round(dots * period_s / _SHOWN_S), 8)
     flat = dots if beats is None else int(dots * min((dead_s or 0) / _FLAT_AFTER_S, 1))
     step = int(beats % 1 * per_beat) if beats is not None and flat < dots else 0
-    _trace(area, canvas.width, per_beat, step, flat).draw(canvas, scene.tones.body)
+    _pulse_line(area, canvas.width, per_beat, step, flat).draw(canvas, scene.tones.body)
 
 
 @cached(256)
-def _trace(area: Rect, width: int, per_beat: int, step: int, flat: int) -> Marks:
+def _pulse_line(area: Rect, width: int, per_beat: int, step: int, flat: int) -> Marks:
     wave = _one_beat(per_beat).take(np.arange(step, step - area.width * 2, -1), mode="wrap")
     wave[:flat] = 0
     line = braille.curve(round((area.height * 4 - 1) * 0.68) * (1 - wave), area.height)

@@ -19,7 +19,7 @@ _COMPOUNDS_BELOW = 0.1
 
 
 def between(x: float, xs: Sequence[float], ys: Sequence[float]) -> float:
-    """Linear interpolation. For one value it is several times quicker than numpy's."""
+    """Interpolate linearly. For one value it is several times quicker than numpy's."""
     at = bisect(xs, x)
     if not 0 < at < len(xs):
         return ys[-1 if at else 0]
@@ -56,7 +56,7 @@ class ClockCosts(NamedTuple):
 
     @property
     def broken_bones(self) -> float:
-        """The share of the frame that is missing: uncertain knowledge makes uncertain borders."""
+        """This share of the frame is missing: uncertain knowledge makes uncertain borders."""
         unsure = self.contamination * max(0.7 - self.epistemic, 0) * 0.4
         return unsure + max(0.3 - self.stochastic, 0)
 

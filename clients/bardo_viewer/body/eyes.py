@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from bardo_proto.model.snapshot import Emotion, Snapshot
 from bardo_viewer.body.cache_keys import Turn, coarse
-from bardo_viewer.body.noise import lot
+from bardo_viewer.body.noise import random_share
 from bardo_viewer.body.palette import BONE as BONE_COLOUR
 from bardo_viewer.body.scene import SETTLED_S, Scene
 from bardo_viewer.paint import braille
@@ -112,7 +112,7 @@ def _blend(face: Emotion, *faces: tuple[str, float]) -> Eye:
 
 @cached(32)
 def _between(pupil: str, *eyes: tuple[Eye, float]) -> Eye:
-    """In coarse steps, so that the shapes can be kept."""
+    """Blend in coarse steps, so that the shapes can be kept."""
     whole = sum(weight for _, weight in eyes)
     shapes = zip(*([part * weight for part in eye[1:]] for eye, weight in eyes), strict=True)
     return Eye(pupil, *(coarse(sum(parts) / whole, 50) for parts in shapes))
@@ -120,7 +120,7 @@ def _between(pupil: str, *eyes: tuple[Eye, float]) -> Eye:
 
 def _blinks(scene: Scene) -> bool:
     spell, within = divmod(scene.shimmer, _BLINK_EVERY_S)
-    at = 1 + lot(scene.golem, int(spell)) * (_BLINK_EVERY_S - 2)
+    at = 1 + random_share(scene.golem, int(spell)) * (_BLINK_EVERY_S - 2)
     return scene.bearing.may_blink and 0 <= within - at < _BLINK_S
 
 
@@ -214,7 +214,7 @@ def _lit(void: int, bright: int, accent: int, light: float) -> tuple[int, _Lamp]
 
 
 def _shapes(eye: Eye, radius: float) -> NDArray[np.uint32]:
-    """Both eyes' glyphs, each with its pupil in the middle cell."""
+    """Give both eyes' glyphs, each with its pupil in the middle cell."""
     columns, rows = _box(radius)
     across = (np.arange(columns * 2) - columns + 0.5) / radius
     down = (np.arange(rows * 4)[:, None] - rows * 2 + 0.5) / (radius * 1.08)

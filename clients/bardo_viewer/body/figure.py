@@ -9,7 +9,7 @@ from bardo_proto.model.snapshot import Snapshot
 from bardo_viewer.body.cache_keys import coarse
 from bardo_viewer.body.emotion_styles import EmotionStyle, blended
 from bardo_viewer.body.metaphors import breath
-from bardo_viewer.body.noise import Floats, lots
+from bardo_viewer.body.noise import Floats, random_table
 from bardo_viewer.body.phases import PhaseLook
 from bardo_viewer.body.scene import CHEST_AT_S, GUT_AT_S, Scene
 from bardo_viewer.body.slow_motion import MotionStep, Turn, health_of
@@ -34,7 +34,7 @@ class Pose(NamedTuple):
     half_height: float
 
     def across_and_down(self, area: Rect) -> tuple[Floats, Floats]:
-        """Where each column and each row of the zone lies, if -1..1 spans the bell."""
+        """Say where each column and each row of the zone lies, if -1..1 spans the bell."""
         across = np.arange(1 - self.x, 2 * area.width - self.x, 2, dtype=np.float32)
         down = np.arange(2 - self.y, 4 * area.height - self.y, 4, dtype=np.float32)
         return across / self.half_width, down[:, None] / self.half_height
@@ -83,7 +83,7 @@ class Figure(NamedTuple):
     def dispersed(self, x: Floats, y: Floats, light: Floats) -> Points:
         if self.dispersal == 0:
             return x, y, light
-        dust = lots(self.golem + "dust", 1 << len(x).bit_length())
+        dust = random_table(self.golem + "dust", 1 << len(x).bit_length())
         far_x, far_y, lateness, kept, _ = dust[:, : len(x)]
         share = np.minimum(self.dispersal * (0.6 + lateness), 1)
         return (

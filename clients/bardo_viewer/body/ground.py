@@ -8,7 +8,7 @@ from bardo_viewer.body.cache_keys import coarse
 from bardo_viewer.body.noise import hashed
 from bardo_viewer.body.palette import CLOCK_COLOURS, DREAM_LIT, GHOST, LABEL, SUCCESS, WARNING
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.body.words import moment, span
+from bardo_viewer.body.words import moment, rough_duration
 from bardo_viewer.model.commands import Explain, Nothing
 from bardo_viewer.model.view import Row
 from bardo_viewer.paint.caching import cached
@@ -57,7 +57,7 @@ def draw_ground(canvas: Canvas, scene: Scene, area: Rect, hints: list[Row]) -> N
 
 
 def _draw_daemons(canvas: Canvas, scene: Scene, x: int, row: int, right: int) -> int:
-    """Which of several is shown, and which others are out of reach."""
+    """Show which of several is shown, and which others are out of reach."""
     here = f"@{shorten(scene.connection.daemon, _LABEL_CELLS)}"
     x = canvas.write(x + 1, row, here, scene.tones.text, KEPT, max(right - x - 1, 0))
     if away := [one for one in scene.panels.daemons if one.trouble and not one.is_shown]:
@@ -127,23 +127,30 @@ def status(scene: Scene, brief: bool = False) -> tuple[str, str, int]:
     if link.state == "refused":
         return "✗ KEY REFUSED", link.why, WARNING
     if link.state == "lost":
-        since = "none has answered yet" if link.lost_s is None else f"for {span(link.lost_s)}"
+        since = (
+            "none has answered yet" if link.lost_s is None else f"for {rough_duration(link.lost_s)}"
+        )
         return "✗ DAEMON LOST", f"{since} · {link.why}" if link.why else since, WARNING
     if seen is None:
         return "○ AGENT SILENT", "no events yet", WARNING
     if playback := seen.playback:
         return "▸ REPLAY", _pace(seen, playback, brief), DREAM_LIT
     if seen.silent:
-        return "○ AGENT SILENT", f"for {span(seen.quiet_s)}", WARNING
-    return "● LIVE", f"last event {span(seen.quiet_s)} ago", SUCCESS
+        return "○ AGENT SILENT", f"for {rough_duration(seen.quiet_s)}", WARNING
+    return "● LIVE", f"last event {rough_duration(seen.quiet_s)} ago", SUCCESS
 
 
 def feed_silence(scene: Scene) -> str | None:
-    """For how long. With the link lost or the agent silent, nothing is known of its feed."""
+    """Say for how long the feed has been silent.
+
+    With the link lost or the agent silent, nothing is known of its feed.
+    """
     episode = scene.snapshot.episodes.get("ganzfeld") if scene.snapshot else None
     if episode is None or scene.is_stale or not episode.holds_at(scene.time):
         return None
-    return span(scene.time - episode.since + episode.levels.get("seconds silent at first", 0))
+    return rough_duration(
+        scene.time - episode.since + episode.levels.get("seconds silent at first", 0)
+    )
 
 
 def _pace(seen: Snapshot, playback: Playback, brief: bool) -> str:
@@ -151,12 +158,12 @@ def _pace(seen: Snapshot, playback: Playback, brief: bool) -> str:
     is_over = seen.time > playback.end and playback.now is None and playback.reading is None
     when = f"ended {moment(playback.end)}" if is_over else moment(seen.time)
     parts = [
-        f"paused{f' at {speed}' * (playback.speed != 1)}" if playback.paused else speed,
+        f"paused{f' at {speed}' if playback.speed != 1 else ''}" if playback.paused else speed,
         not (brief and playback.now) and when,
-        playback.now and f"{span(playback.now - seen.time)} behind",
+        playback.now and f"{rough_duration(playback.now - seen.time)} behind",
         playback.skip_idle and "skips idle",
         playback.loop and "loops",
         playback.reading is not None
-        and f"reading{f' {playback.reading:.0%}' * bool(playback.reading)}",
+        and f"reading{f' {playback.reading:.0%}' if playback.reading else ''}",
     ]
     return " · ".join(part for part in parts if isinstance(part, str))

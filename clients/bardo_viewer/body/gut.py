@@ -2,7 +2,7 @@
 
 from bardo_proto.model.cues import MarkerKind
 from bardo_viewer.body.palette import MARKER_COLOURS
-from bardo_viewer.body.river import draw_banks, draw_lights, shores
+from bardo_viewer.body.river import draw_banks, draw_lights, water_columns
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.water import draw_water
 from bardo_viewer.model.lead import RIPPLE_S
@@ -18,7 +18,7 @@ TENSION = "≈"
 
 def draw_gut(canvas: Canvas, scene: Scene, area: Rect, centre: int) -> None:
     if area.height > 1 and scene.snapshot is not None:
-        left, right = shores(scene, area, centre)
+        left, right = water_columns(scene, area, centre)
         water = area._replace(x=left, width=right - left)
         draw_water(canvas, scene, water, centre)
         if "contraction" in scene.metaphors:

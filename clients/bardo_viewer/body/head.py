@@ -12,7 +12,7 @@ from bardo_viewer.body.typography import (
     spoken_share,
     wavering,
 )
-from bardo_viewer.body.words import footnote, span
+from bardo_viewer.body.words import footnote, rough_duration
 from bardo_viewer.model.commands import OpenList, ReadEntry
 from bardo_viewer.model.history import HistoryEntry
 from bardo_viewer.paint.canvas import BOLD, KEPT, URGENT, Canvas, Rect
@@ -67,7 +67,7 @@ def _draw_title(
         del state[0]
     if state and width_of(state[0][0]) + 3 > room:
         word, ink = state[0]
-        label = label if area.width >= 40 else label[:4] + " " * bool(label)
+        label = label if area.width >= 40 else label[:4] + (" " if label else "")
         state = [(shorten(word.partition("|")[0], area.width - 18 - width_of(label)), ink)]
     x = area.right - 2
     for word, ink in reversed(state):
@@ -104,7 +104,9 @@ def draw_decision(canvas: Canvas, scene: Scene, area: Rect, centred: bool = Fals
     x = area.x + area.width // 2 if centred else area.x
     draw_lines(canvas, x, area.y, lines, ink, (KEPT if intact else URGENT) | BOLD, share, centred)
     if len(lines) < area.height and share == 1:
-        note = " · ".join(filter(None, [footnote(diction_of(scene), entry), f"{span(age_s)} ago"]))
+        note = " · ".join(
+            filter(None, [footnote(diction_of(scene), entry), f"{rough_duration(age_s)} ago"])
+        )
         draw_lines(
             canvas, x, area.y + len(lines), [shorten(note, area.width)], LABEL, centred=centred
         )
@@ -116,7 +118,7 @@ def draw_decision(canvas: Canvas, scene: Scene, area: Rect, centred: bool = Fals
 def _draw_afterimage(
     canvas: Canvas, scene: Scene, area: Rect, entry: HistoryEntry, shown_s: float
 ) -> None:
-    """The decision before, burnt in above this one and fading."""
+    """Draw the decision before, burnt in above this one and fading."""
     earlier = (e.cue for e in reversed(scene.entries) if e is not entry)
     if before := next((cue for cue in earlier if isinstance(cue, Decision)), None):
         ink = mix(scene.tones.void, BONE, round(0.3 * (1 - max(shown_s, 0) / _AFTERIMAGE_S), 2))

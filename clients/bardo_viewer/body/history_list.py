@@ -17,7 +17,7 @@ from bardo_viewer.body.typography import (
     spoken_share,
     style_of,
 )
-from bardo_viewer.body.words import footnote, span
+from bardo_viewer.body.words import footnote, rough_duration
 from bardo_viewer.model.commands import ReadEntry
 from bardo_viewer.model.history import HistoryEntry
 from bardo_viewer.paint.caching import cached
@@ -62,13 +62,15 @@ def draw_history(canvas: Canvas, scene: Scene, area: Rect) -> None:
         if entry is not in_head and (top is None or entry.cue.entry <= top)
     )
     entries = tuple(islice(listed, area.height // (1 + (area.height >= 16)) + 1))
-    unevenness = coarse(max(-scene.mood.dominance, 0) * 0.5 * scene.distorts, 16)
+    unevenness = coarse(max(-scene.mood.dominance, 0) * 0.5 if scene.distorts else 0.0, 16)
     news = latest.cue.entry if latest and not in_head else None
     page = _laid_out(entries, news, area, y, diction_of(scene), scene.golem, unevenness)
     share = 1.0 if news is None else spoken_share(scene, news)
     tones = scene.tones
     _draw_texts(canvas, page, (tones.text, tones.plain), style_of(scene), news, share)
-    _draw_ages(canvas, page, *[span(scene.time - item.entry.cue.began) for item in page.items])
+    _draw_ages(
+        canvas, page, *[rough_duration(scene.time - item.entry.cue.began) for item in page.items]
+    )
 
 
 @cached(4)

@@ -41,7 +41,7 @@ def zones_for(
     """A `squeeze` of 1 stacks the chest under the body, 2 the history too, and 3 drops both."""
     if width < _SMALLEST_BODY[0] or height < _SMALLEST_BODY[1]:
         return _bare_zones(width, height)
-    tracks = next(rows for least, rows in _TIMELINE_ROWS if height >= least) * has_timeline
+    tracks = next(rows for least, rows in _TIMELINE_ROWS if height >= least) if has_timeline else 0
     height -= tracks
     ground = Rect(2, height - 2, width - 4, 2 + tracks)
     timeline = Rect(ground.x + 7, ground.y + 1, ground.width - 7, tracks) if tracks else NOWHERE

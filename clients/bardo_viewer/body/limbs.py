@@ -88,7 +88,7 @@ def draw_limbs(canvas: Canvas, scene: Scene, area: Rect) -> None:
         sides, inward = _TENSING if tense >= loose else _LOOSENING
         side = sides[scene.onsets[marker].age_s > 1.5 * LIMBS_AT_S]
         rest, pulsed = (bones[0] + side + bones[2:] for bones in (rest, pulsed))
-        inward = max(inward * scene.moves, -area.x)
+        inward = max(inward if scene.moves else 0, -area.x)
         area = Rect(area.x + inward, area.y, area.width - 2 * inward, area.height)
         ink = mix(ink, MARKER_COLOURS[marker], round(max(tense, loose) * 4) / 5)
 
@@ -111,7 +111,7 @@ def _pulsed(
 
 @cached(8)
 def _bones(area: Rect, width: int, height: int, glyphs: str, marks: _Marks) -> _Bones:
-    """Places in the planes of glyph, ink and style, and their values. Ink says which state."""
+    """Give places in the planes of glyph, ink and style, and their values. Ink says which state."""
     outline = _outline(area)
     states = np.empty((2, 3, len(outline.part)), np.uint32)
     states[:, 0] = sign(glyphs).codes.reshape(2, 6).take(outline.part, axis=1)
@@ -139,7 +139,7 @@ def _kind(scene: Scene) -> str:
 def _pulse(scene: Scene) -> tuple[float, float]:
     """Each beat starts at the crown and runs down both sides. Pleasure makes it last.
 
-    Gives the phase and how long it lasts, in beats. While none is in the frame, these hold still.
+    Give the phase and how long it lasts, in beats. While none is in the frame, these hold still.
     """
     pleasure = scene.mood.pleasure
     lasts = _PULSE_LASTS_BEATS * (1 + min(pleasure, 0)) + max(pleasure, 0) ** 3

@@ -26,7 +26,7 @@ def draw_margins(canvas: Canvas, scene: Scene) -> None:
 
 @cached(2)
 def _lots_of(golem: str, side: int, block: int, width: int, height: int) -> Floats:
-    """For two screens of rows."""
+    """Draw lots for two screens of rows."""
     rows = np.arange(block * height, (block + 2) * height)[:, None]
     return hashed(golem + "debt", side, rows * 1000 + np.arange(width))
 

@@ -111,7 +111,10 @@ METAPHORS = RULES | {
 def strengths_of(
     seen: Snapshot, is_stale: bool, metaphors: dict[str, Metaphor] = METAPHORS
 ) -> dict[str, float]:
-    """Each in 0..1. One whose drivers are all absent is left out, which is not the same as 0."""
+    """Give each metaphor's strength, in 0..1.
+
+    One whose drivers are all absent is left out, which is not the same as 0.
+    """
     found: dict[str, float] = {}
     for name, (_, drivers, _, lingers) in metaphors.items():
         for driver in drivers if lingers or not is_stale else ():
@@ -121,7 +124,10 @@ def strengths_of(
 
 
 def breath(beats: float | None, health: float | None) -> float:
-    """In -1..1. In health it is one even swell to two beats; in sickness, shallow and catching."""
+    """Give the breath, in -1..1.
+
+    In health it is one even swell to two beats; in sickness, shallow and catching.
+    """
     if beats is None or health is None:
         return 0.0
     ragged = 0.6 * math.sin(beats * 8.3) * math.sin(beats * 2.9) + 0.4 * math.sin(beats * 19.1)

@@ -37,7 +37,7 @@ class ModalContent(NamedTuple):
 
 
 def modal_area(scene: Scene, is_page: bool = False) -> Rect:
-    """The whole width, whatever the margins: a failing Golem must still be readable."""
+    """Take the whole width, whatever the margins: a failing Golem must still be readable."""
     content = scene.zones.content
     zones = scene.zones
     top, bottom = (0, zones.gut.y) if content.height < 5 else (zones.head.bottom, content.bottom)
@@ -98,8 +98,8 @@ def _outline(width: int, height: int) -> NDArray[np.uint32]:
 
 
 def _draw_footer(canvas: Canvas, box: Rect, modals: list[Modal], remark: str) -> None:
-    """The way here, for a modal that a page led to; and on the right, the remark."""
-    remark = f" {shorten(remark, box.width - 6)} " * bool(remark)
+    """Draw the way here, for a modal that a page led to, and the remark on the right."""
+    remark = f" {shorten(remark, box.width - 6)} " if remark else ""
     canvas.write(box.right - 2 - len(remark), box.bottom - 1, remark, LABEL, KEPT)
     crumbs: list[str] = []
     for modal in modals:
@@ -128,7 +128,9 @@ def _draw_leaf(canvas: Canvas, scene: Scene, leaf: PageLayout, cursor: int, box:
             canvas.hotspots.append((line, ChooseRow(leaf.stop_of_row[row])))
         if row == stop.row:
             _mark_chosen(canvas, scene, line)
-    return f"{stop.top + shown}/{height}{' ↓' * (stop.top + shown < height)}" * (height > shown)
+    return f"{stop.top + shown}/{height}{' ↓' if stop.top + shown < height else ''}" * (
+        height > shown
+    )
 
 
 def _mark_chosen(canvas: Canvas, scene: Scene, line: Rect) -> None:

@@ -10,13 +10,13 @@ Floats = NDArray[np.floating]
 
 
 @cached(64)
-def lot(name: str, index: int) -> float:
-    """One value in [0, 1). Frame after frame asks for the same few."""
+def random_share(name: str, index: int) -> float:
+    """Give one value in [0, 1). Frame after frame asks for the same few."""
     return unit_noise(seed_of(name), index)
 
 
 def hashed(name: str, step: int, indices: NDArray[np.integer]) -> NDArray[np.float32]:
-    """A value in [0, 1) for each index."""
+    """Give a value in [0, 1) for each index."""
     salt = (seed_of(name) * 0x9E3779B97F4A7C15 + step * 0xD1342543DE82EF95) % 2**64
     bits = indices.astype(np.uint64) + np.uint64(salt)
     for shift in (31, 29):
@@ -27,8 +27,8 @@ def hashed(name: str, step: int, indices: NDArray[np.integer]) -> NDArray[np.flo
 
 
 @cached(32)
-def lots(name: str, count: int, step: int = 0) -> Floats:
-    """Five values for each of `count` things."""
+def random_table(name: str, count: int, step: int = 0) -> Floats:
+    """Give five values for each of `count` things."""
     return np.ascontiguousarray(hashed(name, step, np.arange(5 * count)).reshape(count, 5).T)
 
 

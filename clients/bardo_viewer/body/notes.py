@@ -1,7 +1,7 @@
 """The overview's notes: a few plain words beside each metaphor that is showing."""
 
 from bardo_viewer.body.metaphors import METAPHORS
-from bardo_viewer.body.river import shores
+from bardo_viewer.body.river import water_columns
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.paint.canvas import ITALIC, KEPT, URGENT, Canvas
 from bardo_viewer.paint.typeset import shorten
@@ -15,7 +15,7 @@ def draw_notes(canvas: Canvas, scene: Scene) -> None:
     gut = scene.zones.gut
     middle = scene.middle
     picture = scene.picture
-    left, right = shores(scene, gut, middle)
+    left, right = water_columns(scene, gut, middle)
 
     def beside(across: float, down: float) -> tuple[int, int]:
         return middle + round(across * picture.width), picture.y + round(down * picture.height)
@@ -45,7 +45,7 @@ def draw_notes(canvas: Canvas, scene: Scene) -> None:
 
 
 def _pin(canvas: Canvas, scene: Scene, note: str, x: int, y: int) -> None:
-    """On the nearest row where it covers no word, and never on the marker's row."""
+    """Put a note on the nearest row where it covers no word, and never on the marker's row."""
     limbs = scene.zones.limbs
     text = f" {shorten(note, limbs.width - 8)} "
     x = min(max(x - len(text) // 2, limbs.x + 3), limbs.right - 3 - len(text))

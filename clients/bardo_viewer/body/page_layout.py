@@ -49,20 +49,20 @@ class PageLayout(NamedTuple):
     reached: tuple[int, ...]
 
 
-def leaf_of(dive: Dive, width: int, shown: int, in_ascii: bool = False) -> PageLayout:
-    """For a window of `width` by `shown`."""
-    return _leaf(dive, dive.answer is not None, max(width, 4), max(shown, 1), in_ascii)
+def layout_of(dive: Dive, width: int, shown: int, in_ascii: bool = False) -> PageLayout:
+    """Lay a page out for a window of `width` by `shown`."""
+    return _layout(dive, dive.answer is not None, max(width, 4), max(shown, 1), in_ascii)
 
 
 @cached(8)
-def _leaf(dive: Dive, is_answered: bool, width: int, shown: int, in_ascii: bool) -> PageLayout:
+def _layout(dive: Dive, is_answered: bool, width: int, shown: int, in_ascii: bool) -> PageLayout:
     sheet = _Sheet(width, shown)
     answer = dive.answer
     title = dive.link
     if isinstance(answer, wire.Explanation) and answer.page:
         title = spell(answer.page.title) if in_ascii else answer.page.title
         for block in answer.page.blocks:
-            sheet.add(_spelt(block) if in_ascii else block)
+            sheet.add(_in_ascii(block) if in_ascii else block)
     elif isinstance(answer, wire.Failure):
         sheet.prose(f"This cannot be shown: {answer.message}", WARNING)
     else:
@@ -75,22 +75,22 @@ def _leaf(dive: Dive, is_answered: bool, width: int, shown: int, in_ascii: bool)
     return PageLayout(title, drawing, stops, chosen, reached)
 
 
-def _spelt(part: Any) -> Any:
-    """Any part of a page, with its mathematics in ASCII and its links as they were."""
+def _in_ascii(part: Any) -> Any:
+    """Give any part of a page, with its mathematics in ASCII and its links as they were."""
     match part:
         case str():
             return spell(part)
         case list():
-            return [*map(_spelt, part)]
+            return [*map(_in_ascii, part)]
         case pages.TableRow():
-            return pages.TableRow(_spelt(part.cells), part.link)
+            return pages.TableRow(_in_ascii(part.cells), part.link)
         case Struct():
-            return type(part)(*map(_spelt, astuple(part)))
+            return type(part)(*map(_in_ascii, astuple(part)))
     return part
 
 
 def _stops(links: dict[int, str], height: int, shown: int) -> list[CursorStop]:
-    """Every linked row in turn, with steps between them so that no row goes by unseen."""
+    """Give every linked row in turn, with steps between them so that no row goes by unseen."""
     last_top = max(height - shown, 0)
     step = min(_SCROLL_ROWS, shown)
     wanted = [
@@ -173,7 +173,7 @@ class _Sheet:
         are_figures = [all(map(_FIGURE.fullmatch, column[1:])) for column in columns]
         for _ in range(sum(widths) + _GAP * count - self._width):
             # Words give way before figures do.
-            widest = max(range(count), key=lambda at: widths[at] - 12 * are_figures[at])
+            widest = max(range(count), key=lambda at: widths[at] - (12 if are_figures[at] else 0))
             widths[widest] = max(widths[widest] - 1, 1)
         for index, (cells, link) in enumerate(
             zip(grid, [None, *(entry.link for entry in entries)], strict=True)
@@ -181,7 +181,11 @@ class _Sheet:
             x = 0
             for cell, width, is_figure in zip(cells, widths, are_figures, strict=True):
                 cell = shorten(cell, width)
-                self._put(x + (width - width_of(cell)) * is_figure, cell, PLAIN if index else LABEL)
+                self._put(
+                    x + (width - width_of(cell) if is_figure else 0),
+                    cell,
+                    PLAIN if index else LABEL,
+                )
                 x += width + _GAP
             if link:
                 self.links[self._y] = link

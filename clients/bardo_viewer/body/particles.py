@@ -60,7 +60,7 @@ _Added = tuple[Priority, Swarm, bytes]
 
 @cached(8)
 def _placed(swarm: Swarm, ramp: bytes, steer: _Steer | None) -> NDArray[np.intp]:
-    """Rows, columns, glyphs and inks."""
+    """Give rows, columns, glyphs and inks."""
     area = swarm.area
     x, y = swarm.x + area.x, swarm.y + area.y
     if steer:
@@ -76,7 +76,9 @@ def _placed(swarm: Swarm, ramp: bytes, steer: _Steer | None) -> NDArray[np.intp]
 def _crowd(
     width: int, steer: _Steer | None, *added: _Added
 ) -> tuple[NDArray[np.intp], NDArray[np.intp], int]:
-    """Those under the cap, with their cells for columns; the cells around; and how many cover."""
+    """Give those under the cap, with their cells for columns; the cells around; and how many
+    cover.
+    """
     swarms = []
     covering = 0
     for priority, swarm, ramp in sorted(added, key=itemgetter(0)):

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from bardo_viewer.body.cache_keys import coarse
 from bardo_viewer.body.fixed_colours import COOL, WARM
-from bardo_viewer.body.noise import Floats, lots
+from bardo_viewer.body.noise import Floats, random_table
 from bardo_viewer.body.palette import ASH
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.slow_motion import MotionStep
@@ -28,8 +28,8 @@ _NARROWS_BY = 0.45
 _Bed = tuple[str, int, int, float]
 
 
-def shores(scene: Scene, area: Rect, centre: int) -> tuple[int, int]:
-    """The water's first column and the one after its last. Danger draws both to the centre."""
+def water_columns(scene: Scene, area: Rect, centre: int) -> tuple[int, int]:
+    """Give the water's first column and the one after its last. Danger draws both to the centre."""
     drawn_in = _NARROWS_BY * coarse(scene.shows("contraction"), 16)
     return (
         area.x + round((centre - area.x) * drawn_in),
@@ -40,7 +40,10 @@ def shores(scene: Scene, area: Rect, centre: int) -> tuple[int, int]:
 def draw_river(
     canvas: Canvas, scene: Scene, area: Rect, step: MotionStep, calm: NDArray[np.bool_] | None
 ) -> None:
-    """From a thread to a flood. While a marker stirs the water, it keeps to the `calm` columns."""
+    """Draw the river, which ranges from a thread to a flood.
+
+    While a marker stirs the water, it keeps to the `calm` columns.
+    """
     flood = coarse(scene.shows("river"), 16)
     flow = int(step.shimmer * _STEPS_PER_S) % 100_000
     bed = (scene.golem, area.width, area.height, flood)
@@ -71,7 +74,7 @@ def _course(golem: str, width: int, height: int, flood: float) -> _Course:
     count = 1 + round(flood * room * 0.6)
     x = np.arange(width * 2, dtype=np.float32)
     across = np.linspace(-1, 1, count, dtype=np.float32)[:, None] * (count > 1)
-    lag, pace = lots(golem + "river", 32)[:2, :count, None]
+    lag, pace = random_table(golem + "river", 32)[:2, :count, None]
     bends = np.sin(x / 31 + 1) * 0.7 + np.sin(x / 13) * 0.3
     taper = np.sqrt(np.minimum(np.minimum(x, x[::-1]) / 40, 1))
     half = flood * room * (0.38 + 0.08 * np.sin(x / 23)) * taper
@@ -108,14 +111,17 @@ def _sheen(bed: _Bed, void: int, deep: int) -> tuple[Colours, NDArray[np.bool_]]
 
 
 def draw_banks(canvas: Canvas, scene: Scene, water: Rect) -> None:
-    """Only where danger is measured, so that none is not taken for unknown."""
+    """Draw banks only where danger is measured, so that none is not taken for unknown."""
     ink = mix(scene.tones.bone, scene.tones.light, round(scene.shows("contraction"), 1))
     sides = slice(water.y + 1, water.bottom), slice(water.x, water.right, max(water.width - 1, 1))
     canvas.glyph[sides], canvas.ink[sides], canvas.style[sides] = sign(BANKS).codes, ink, BONE
 
 
 def draw_lights(canvas: Canvas, scene: Scene, water: Rect, centre: int) -> None:
-    """One disc while the timescales agree. Its halves part, so the split needs no colour."""
+    """Draw the lights, which are one disc while the timescales agree.
+
+    Its halves part, so the split needs no colour.
+    """
     split = scene.shows("split")
     apart = round(split * min(centre - water.x - 3, water.right - centre - 3, 20))
     for x, glyph, colour in zip(

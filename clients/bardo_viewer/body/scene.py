@@ -1,8 +1,10 @@
 """All that a frame is drawn from, and the timing of a marker's way through the body."""
 
+import copy
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple, TypeVar, cast
 
 from bardo_proto.model.atlas.content import Content
@@ -10,7 +12,7 @@ from bardo_proto.model.atlas.episode import Episode
 from bardo_proto.model.browsing import Line
 from bardo_proto.model.cues import Decision, Marker, MarkerKind
 from bardo_proto.model.snapshot import Council, Snapshot
-from bardo_viewer.body.cache_keys import ByIdentity, Turn, cached_property, faces_before
+from bardo_viewer.body.cache_keys import ByIdentity, Turn, faces_before
 from bardo_viewer.body.clock_costs import ClockCosts, clock_costs_of
 from bardo_viewer.body.emotion_styles import EmotionStyle, blended
 from bardo_viewer.body.layout import Zones, zones_for
@@ -76,12 +78,12 @@ class MotionStep(NamedTuple):
 
 
 def swell_at(beats: float | None) -> float:
-    """The sine on the heartbeat, in -1..1, highest on the beat."""
+    """Give the sine on the heartbeat, in -1..1, highest on the beat."""
     return 0.0 if beats is None else math.cos(math.tau * beats)
 
 
 def throb_at(beats: float | None) -> float:
-    """The beat itself, in 0..1: a quick rise, and a slow fall."""
+    """Give the beat itself, in 0..1: a quick rise, and a slow fall."""
     since = (beats or 0.0) % 1 / 0.07
     return since * math.exp(1 - since)
 
@@ -121,12 +123,12 @@ class Scene:
         return self.snapshot.time if self.snapshot else 0.0
 
     def episode(self, name: str) -> Episode | None:
-        """One that is under way or has just ended, unless its words must still wait."""
+        """Give one that is under way or has just ended, unless its words must still wait."""
         found = self.snapshot.episodes.get(name) if self.snapshot else None
         return found if found and self._may_show(found.position) else None
 
     def panel(self, kind: type[_C]) -> _C | None:
-        """The same object for as long as it is unchanged. None until it has come."""
+        """Give the same object for as long as it is unchanged. Give None until it has come."""
         found = self.panels.joined.get(kind.name()) or self.panels.contents.get(kind.name())
         if found is None or found.through > self.heard_through:
             return None
@@ -152,36 +154,35 @@ class Scene:
         is_spared = self.view.undistorted or self.view.traits.is_never_distorted
         return not (is_spared or self.view.lists_signals or self.snapshot is None)
 
-    def override(self, **values: object) -> None:
-        """For a mechanism's `bend`: these stand in for cached values for the rest of the frame."""
-        vars(self).update(values)
-
     def posed(self) -> "Scene":
-        """The scene that the Spectre and its aura are drawn from."""
+        """Give the scene that the Spectre and its aura are drawn from."""
         if not self.bearing.posture:
             return self
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self), metaphors=self.metaphors, steps={}, **self.bearing.posture)
+        twin = copy.copy(self)
+        twin.metaphors = self.metaphors
+        twin.steps = {}
+        for name, value in self.bearing.posture.items():
+            setattr(twin, name, value)
         return twin
 
     @cached_property
     def shimmer(self) -> float:
-        """The clock of all ambient motion."""
+        """This is the clock of all ambient motion."""
         return self.snapshot.shimmer if self.snapshot and self.moves else 0.0
 
     @cached_property
     def clock(self) -> Callable[[float], float] | None:
-        """For a posture to set: the shimmer at each time, in place of the daemon's."""
+        """A posture may set this: it gives the shimmer at each time, in place of the daemon's."""
         return None
 
     @cached_property
     def steps(self) -> dict[Turn, MotionStep]:
-        """Those that `step_of` has worked out."""
+        """These are the steps that `step_of` has worked out."""
         return {}
 
     @cached_property
     def is_stale(self) -> bool:
-        """Whether the body shows how things last were, and not how they are."""
+        """This says whether the body shows how things last were, and not how they are."""
         seen = self.snapshot
         return seen is None or self.connection.state != "up" or seen.silent or seen.life == "dead"
 
@@ -193,13 +194,13 @@ class Scene:
         return Mood(pad.pleasure or 0.0, pad.arousal or 0.0, pad.dominance or 0.0)
 
     def feels(self, emotion: str) -> float:
-        """How much of the present face is this emotion, in 0..1."""
+        """Say how much of the present face is this emotion, in 0..1."""
         return (
             0.0 if self.snapshot is None or self.is_stale else self.snapshot.faces.get(emotion, 0.0)
         )
 
     def into_step(self, turn: Turn) -> float:
-        """How long ago a part of the body last moved. It is drawn as things were then."""
+        """Say how long ago a part of the body last moved. It is drawn as things were then."""
         if not self.moves or self.is_stale:
             return 0.0
         return turn.began_before(self.time, self.steps_per_s)
@@ -255,7 +256,9 @@ class Scene:
 
     @cached_property
     def beats(self) -> float | None:
-        """The heart's phase, counted in beats; None while it does not beat, or must not move."""
+        """This is the heart's phase, counted in beats; None while it does not beat, or must not
+        move.
+        """
         if self.snapshot is None or self.is_stale or not self.moves:
             return None
         return self.snapshot.heartbeat.beats
@@ -266,7 +269,7 @@ class Scene:
 
     @cached_property
     def metaphors(self) -> dict[str, float]:
-        """The strength of each that is not absent."""
+        """This holds the strength of each metaphor that is not absent."""
         return strengths_of(self.snapshot, self.is_stale) if self.snapshot else {}
 
     def shows(self, metaphor: str) -> float:
@@ -278,7 +281,9 @@ class Scene:
 
     @cached_property
     def picture(self) -> Rect:
-        """Where the body is: its own zone on the Hearth, and elsewhere all between head and gut."""
+        """This is where the body is: its own zone on the Hearth, and elsewhere all between head and
+        gut.
+        """
         zones = self.zones
         if self.view.shows_whole_body:
             return zones.spectre
@@ -292,7 +297,7 @@ class Scene:
 
     @cached_property
     def frame(self) -> Rect:
-        """The limbs, as danger draws them in. They stop short of the content."""
+        """This is the limbs, as danger draws them in. They stop short of the content."""
         limbs = self.zones.limbs
         content = self.zones.content
         room = min(content.x - limbs.x, limbs.right - content.right) - 2
@@ -305,7 +310,7 @@ class Scene:
 
     @cached_property
     def lines(self) -> list[Line]:
-        """The log screen's, less whatever has not passed the watermark."""
+        """These are the log screen's lines, less whatever has not passed the watermark."""
         page = self.panels.lines
         hidden_from = min(self.watermark, self.heard_through + 1)
         on_screen = page.lines if page and self.view.traits.lists_events else []
@@ -319,7 +324,7 @@ class Scene:
 
     @cached_property
     def council(self) -> Council | None:
-        """The MAGI, less whatever has not passed the watermark."""
+        """These are the MAGI, less whatever has not passed the watermark."""
         magi = self.snapshot.magi if self.snapshot else None
         if magi is None or self.watermark == math.inf:
             return magi
@@ -333,7 +338,7 @@ class Scene:
         )
 
     def reaction(self, kind: MarkerKind, stage_s: float, ago_s: float = 0.0) -> float:
-        """How strongly one stage of the body feels a kind of marker, in 0..1."""
+        """Say how strongly one stage of the body feels a kind of marker, in 0..1."""
         onset = self.onsets.get(kind)
         if onset is None or not stage_s <= (age_s := onset.age_s - ago_s) < SETTLED_S:
             return 0.0

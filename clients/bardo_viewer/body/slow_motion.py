@@ -46,17 +46,20 @@ def _worked_back(scene: Scene, turn: Turn) -> MotionStep:
 
 
 def _shimmer_rate(scene: Scene) -> float:
-    """How fast the daemon's clock of ambient motion runs."""
+    """Say how fast the daemon's clock of ambient motion runs."""
     arousal = scene.mood.arousal
     return 1 + 0.75 * arousal + 0.25 * arousal * arousal
 
 
 def wrapped(shimmer: float) -> float:
-    """Small enough for single precision after months. Rates that are tenths wrap without a jump."""
+    """Wrap a clock, so that it is small enough for single precision after months.
+
+    Rates that are tenths wrap without a jump.
+    """
     return shimmer % (10 * math.tau)
 
 
 def health_of(scene: Scene) -> float | None:
-    """What sets the manner of its breath."""
+    """Say what sets the manner of its breath."""
     health = scene.metaphors.get("breathing")
     return None if health is None else coarse(health, 8)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bardo_viewer.body.bell import bell, paces_of, tendrils, turned
+from bardo_viewer.body.bell import bell, paces_of, tendrils, turn_angle
 from bardo_viewer.body.cache_keys import coarse
 from bardo_viewer.body.eyes import draw_eyes
 from bardo_viewer.body.figure import MOTES, Figure, Pose, figure_of, scale_of
-from bardo_viewer.body.noise import Floats, lots
+from bardo_viewer.body.noise import Floats, random_table
 from bardo_viewer.body.overrides import Skin
 from bardo_viewer.body.palette import BODY_STEPS, GLOW_STEPS, Tones
 from bardo_viewer.body.particles import Particles, Priority, Swarm
@@ -113,14 +113,14 @@ def _glow_levels(area: Rect, pose: Pose, bloom: float, strength: float) -> NDArr
 
 @cached(4)
 def _feathered(width: int, height: int) -> Floats:
-    """Or the zone would show as an edge."""
+    """Feather the light, or the zone would show as an edge."""
     sides = np.minimum(np.minimum(np.arange(width), np.arange(width)[::-1]) / 6, 1)
     return np.asarray(np.minimum(0.35 * np.arange(1, height + 1), 1)[:, None] * sides, np.float32)
 
 
 @cached(4)
 def _orbits(golem: str, count: int) -> tuple[NDArray[np.uint32], tuple[Floats, ...]]:
-    turn, _, _, spark, pace = lots(golem + "motes", MOTES)[:, :count]
+    turn, _, _, spark, pace = random_table(golem + "motes", MOTES)[:, :count]
     far = np.arange(count, dtype=np.float32) / MOTES  # so the outer ones go first
     # They keep clear of the hem, where they would read as a mouth.
     swing = 2.35 * (0.55 + 0.45 * spark)
@@ -133,7 +133,7 @@ def _orbits(golem: str, count: int) -> tuple[NDArray[np.uint32], tuple[Floats, .
 def _motes(figure: Figure, step: MotionStep) -> Swarm:
     glyphs, orbits = _orbits(figure.golem, round(figure.season.motes))
     (start, pace, swing, radius, phase, light), pose = orbits, figure.pose(step)
-    angle = swing * np.sin(start + pace * turned(step.shimmer, 0.03))
+    angle = swing * np.sin(start + pace * turn_angle(step.shimmer, 0.03))
     radius = radius + 0.05 * np.sin(wrapped(step.shimmer) * 0.6 + phase)
     x, y, light = figure.dispersed(
         pose.x + np.sin(angle) * radius * pose.half_width,

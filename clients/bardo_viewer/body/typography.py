@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bardo_proto.noise import seed_of, unit_noise
 from bardo_viewer.body.cache_keys import coarse
-from bardo_viewer.body.noise import lot
+from bardo_viewer.body.noise import random_share
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.model.lead import LEAD_S
 from bardo_viewer.paint.caching import cached
@@ -33,7 +33,7 @@ class TextDistortion(NamedTuple):
         return _set(text, self.face, self.stammers, self.forgets)
 
     def recalled(self, memory: str) -> str:
-        return "???" if self.lost and lot(memory, 0) < self.lost else memory
+        return "???" if self.lost and random_share(memory, 0) < self.lost else memory
 
 
 def diction_of(scene: Scene) -> TextDistortion:
@@ -87,12 +87,12 @@ def wavering(scene: Scene, name: str, word: str) -> str:
         return word
     doubt = max(-scene.mood.dominance, (0.6 - scene.frailty.epistemic) * 2.5)
     spell = int(scene.shimmer / _WAVERS_EVERY_S)
-    wavers = doubt > 0 and lot(seen.golem + name, spell) < 0.4 * min(doubt, 1)
+    wavers = doubt > 0 and random_share(seen.golem + name, spell) < 0.4 * min(doubt, 1)
     return f"{word}|{seen.earlier[name]}" if wavers else word
 
 
 def spoken_share(scene: Scene, entry: int) -> float:
-    """How much of an entry's text is out. In the Portal, each heartbeat lets out more."""
+    """Say how much of an entry's text is out. In the Portal, each heartbeat lets out more."""
     spoken = scene.spoken
     if spoken is None or entry < spoken.entry or not (scene.moves and scene.distorts):
         return 1.0
@@ -119,7 +119,7 @@ def draw_lines(
     share: float = 1.0,
     centred: bool = False,
 ) -> None:
-    """A share of the text, in whole words, and never less than the first."""
+    """Draw a share of the text, in whole words, and never less than the first."""
     left = math.inf
     if share < 1:
         left = max(round(share * sum(line.count(" ") + 1 for line in lines)), 1)

@@ -64,7 +64,7 @@ def ghost_ink(scene: Scene, voice: str, glow: float) -> int:
 
 
 def heard_remarks(scene: Scene) -> list[tuple[Vote, float]]:
-    """Those whose turn has come, with the seconds since it did."""
+    """Give those whose turn has come, with the seconds since it did."""
     if scene.council is None or scene.snapshot is None:
         return []
     heard = []
@@ -135,7 +135,7 @@ def draw_sigil(canvas: Canvas, scene: Scene, area: Rect, voice: str, size: float
 
 @cached(6)
 def _strokes(voice: str, radius: float) -> tuple[Floats, Floats, Floats]:
-    """For each dot of three strokes: its way along, its angle at rest, and its reach."""
+    """Give, for each dot of three strokes, its way along, its angle at rest and its reach."""
     along = np.linspace(0, 1, int(radius * 14), endpoint=False) + np.zeros((3, 1))
     if voice == "melchior":
         sides = np.array([[6], [3], [3]])

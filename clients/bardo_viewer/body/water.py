@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from bardo_proto.model.cues import MarkerKind
 from bardo_viewer.body.cache_keys import coarse
 from bardo_viewer.body.metaphors import breath
-from bardo_viewer.body.noise import Floats, lots
+from bardo_viewer.body.noise import Floats, random_table
 from bardo_viewer.body.palette import MARKER_COLOURS, WATER_STEPS, Tones
 from bardo_viewer.body.river import draw_river
 from bardo_viewer.body.scene import GUT_AT_S, SETTLED_S, Scene
@@ -113,18 +113,22 @@ def _rings(scene: Scene, bed: _Bed, felt: list[tuple[MarkerKind, float]]) -> tup
     """They run outward: short and choppy for a warning, and one long swell for hope."""
     stirred, lift = np.zeros((2, len(bed.near)), np.float32)
     for kind, force in felt:
-        front = (0.07 + scene.onsets[kind].age_s * scene.moves / SETTLED_S) * len(bed.near) * 0.7
+        front = (
+            (0.07 + (scene.onsets[kind].age_s if scene.moves else 0.0) / SETTLED_S)
+            * len(bed.near)
+            * 0.7
+        )
         off = np.minimum(bed.distance / (0.6 * front) - 0.55 / 0.6, 6)
         ring = force * np.exp(off * -off)
         length = 7.0 if kind == "positive" else 2.2
-        lift += (3.5 * scene.moves) * ring * np.sin((bed.distance - front) / length)
+        lift += (3.5 if scene.moves else 0.0) * ring * np.sin((bed.distance - front) / length)
         np.maximum(stirred, ring, out=stirred)
     return stirred, lift
 
 
 @cached(2)
 def _surface(pool: _Pool, step: MotionStep) -> tuple[Floats, Floats, Floats]:
-    """Each dot's height, its light, and how far short it falls of being seen."""
+    """Give each dot's height, its light, and how far short it falls of being seen."""
     bed = _bed(pool.area, pool.centre)
     height = pool.area.height
     wave = np.sin(bed.wave + (step.shimmer * bed.speed % math.tau).astype(np.float32))
@@ -142,7 +146,7 @@ def _dots(
         y = y - lift * (1 - 0.6 * bed.depth)
     seen = short < stirred
     if pool.spray:  # the lines come apart
-        drawn = lots(pool.golem + "spray", 1 << y.size.bit_length())
+        drawn = random_table(pool.golem + "spray", 1 << y.size.bit_length())
         aloft, kept = drawn[:2, : y.size].reshape(2, *y.shape)
         y = y + (aloft - 0.5) * (9 * pool.spray * (1 - stirred))
         seen &= kept > 0.55 * pool.spray - stirred

@@ -12,7 +12,7 @@ from bardo_viewer.paint.caching import cached
 MARKER_SIGNS: dict[MarkerKind, str] = {"negative": "▾", "positive": "▴", "startle": "◇"}
 
 
-def span(seconds: float) -> str:
+def rough_duration(seconds: float) -> str:
     if seconds < 90:
         return f"{int(seconds) if seconds > 0 else 0} s"
     if seconds < 5400:
@@ -30,25 +30,27 @@ def _second(seconds: int) -> str:
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%d %H:%M:%S")
 
 
-def plight(daemon: Daemon) -> str:
-    """Why one of several daemons has no Golem to show."""
+def daemon_trouble(daemon: Daemon) -> str:
+    """Say why one of several daemons has no Golem to show."""
     if (lost_s := daemon.connection.lost_s) is not None:
-        return f"{daemon.trouble} for {span(lost_s)}"
+        return f"{daemon.trouble} for {rough_duration(lost_s)}"
     return daemon.trouble or ("no Golems yet" if daemon.is_up else "connecting")
 
 
-def fate(seen: Snapshot) -> str:
+def ending_words(seen: Snapshot) -> str:
     if seen.life != "alive":
         cause = f": {seen.cause_of_death}" if seen.cause_of_death else ""
-        return ("Dying" if seen.dead_s is None else f"Died {span(seen.dead_s)} ago") + cause
+        return (
+            "Dying" if seen.dead_s is None else f"Died {rough_duration(seen.dead_s)} ago"
+        ) + cause
     if seen.ends_in_s is None:
         return "No end is projected"
     how = f"derived from the {seen.ends_by} clock's pace" if seen.ends_by else "reported"
-    return f"Projected end in {span(seen.ends_in_s)} ({how})"
+    return f"Projected end in {rough_duration(seen.ends_in_s)} ({how})"
 
 
 def footnote(diction: TextDistortion, entry: HistoryEntry) -> str:
-    """What the gut said before a decision, and how the decision turned out."""
+    """Say what the gut said before a decision, and how the decision turned out."""
     parts = []
     if isinstance(entry.cue, Decision):
         parts = [

@@ -84,7 +84,7 @@ class BrowsingCommands:
         self._run(FirstHit(command.text))
 
     def _linked_event(self) -> wire.Row | None:
-        """The one in an open modal, unless it is the log screen's own line."""
+        """Give the event of an open modal, unless it is the log screen's own line."""
         opened = [modal.subject for modal in self._view.modals if modal.kind == "event"][-1:]
         found = self._state.panels.event
         line = self._state.scene(0).line_in_focus

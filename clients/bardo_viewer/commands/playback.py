@@ -276,7 +276,7 @@ class PlaybackCommands:
             if found.place:
                 yield from self._go(found.place)
                 view.on_a_hit = True
-                again = ", wrapped around" * found.wrapped
+                again = ", wrapped around" if found.wrapped else ""
                 self._state.say(f"found{again} · n next, N previous")
                 return
             if found.searched >= found.total:

@@ -1,21 +1,23 @@
-"""Dots and lamps without their colours, so that they can be kept from one frame to the next.
+"""Dots and lamps are kept without their colours, so that they last from one frame to the next.
 
-A picture is a few etchings, each redrawn on a turn of its own, and printed together.
+A picture is a few layers, each redrawn on a turn of its own, and drawn together.
 """
 
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bardo_viewer.body.noise import Floats
-from bardo_viewer.body.palette import ASH
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.draw.light import (
+    add_pool,
+    hue_unless_stale,
+)
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas, Rect
-from bardo_viewer.paint.colour import Colours, mix, pick, ramp
+from bardo_viewer.paint.colour import Colours, mix, ramp
 from bardo_viewer.paint.layers import Marks, cells_in
 
 WHITE = 0xF4ECEC
@@ -25,7 +27,6 @@ _MOST_HUES = 32
 _FIRST_SHADES = np.array([-1, *range(1, _LEVELS)], np.float32) * _MOST_HUES
 # Its centre and half-axes in cells, its hue's place, and its gain.
 Lamp = tuple[Rect, int, float]
-_Cells = tuple[slice, slice]
 
 
 @dataclass(eq=False, slots=True)
@@ -50,7 +51,7 @@ class DotCanvas:
         part[0], part[1], part[2], part[3] = x, y, light, hue
         self._parts.append(part.reshape(4, -1))
 
-    def etched(self) -> DotLayer:
+    def layer(self) -> DotLayer:
         parts, (_, _, width, height) = self._parts, self.area
         if not parts:
             return DotLayer(np.zeros(width * height, np.uint8), np.zeros(width * height, np.int16))
@@ -63,50 +64,41 @@ class DotCanvas:
 
 
 def lamp(at: Rect, hue: int, gain: float) -> Lamp:
-    """A pool of light. `at` holds its centre and its half-axes, in cells of the canvas."""
+    """Describe a pool of light. `at` holds its centre and its half-axes, in cells of the canvas."""
     return at, hue, round(gain * 8) / 8
 
 
-def imprint(
+def draw_layers(
     canvas: Canvas,
     scene: Scene,
     area: Rect,
     hues: tuple[int, ...],
-    *etchings: DotLayer,
+    *layers: DotLayer,
     lamps: tuple[Lamp, ...] = (),
     lit: Rect | None = None,
 ) -> None:
     """The lamps' light keeps within `lit`, or else the area."""
     if area.empty or not canvas.holds(area):
         return
-    hues = tuple(living(scene, hue) for hue in hues) if scene.is_stale else hues
+    hues = tuple(hue_unless_stale(scene, hue) for hue in hues) if scene.is_stale else hues
     void = scene.tones.void
     if lamps:
         lit = lit if lit and canvas.holds(lit) else area
         paper = canvas.paper[lit.cells]
         np.maximum(paper, _lamplight(lit, void, hues, lamps), out=paper)
-    _together(area, canvas.width, etchings).draw(canvas, _inks(void, hues))
+    _together(area, canvas.width, layers).draw(canvas, _inks(void, hues))
 
 
 @cached(3)
-def _together(area: Rect, width: int, etchings: tuple[DotLayer, ...]) -> Marks:
-    bits = etchings[0].bits
-    shades = etchings[0].shades
-    for more in etchings[1:]:
+def _together(area: Rect, width: int, layers: tuple[DotLayer, ...]) -> Marks:
+    bits = layers[0].bits
+    shades = layers[0].shades
+    for more in layers[1:]:
         bits = bits | more.bits
         shades = np.maximum(shades, more.shades)
     drawn = (bits != 0).nonzero()[0]
     glyphs = braille.GLYPHS_IN_ORDER.take(bits.take(drawn))
     return Marks(cells_in(area, width).take(drawn), glyphs, shades.take(drawn).astype(np.intp))
-
-
-class _Fading(Protocol):
-    @property
-    def is_stale(self) -> bool: ...
-
-
-def living(scene: _Fading, hue: int) -> int:
-    return mix(hue, ASH, 0.8) if scene.is_stale else hue
 
 
 @cached(16)
@@ -127,31 +119,3 @@ def _lamplight(area: Rect, void: int, hues: tuple[int, ...], lamps: tuple[Lamp, 
     for at, hue, gain in lamps:
         add_pool(light, area, at, void, hues[hue], gain)
     return light[area.cells]
-
-
-def add_pool(paper: Colours, within: Rect, at: Rect, void: int, hue: int, gain: float) -> None:
-    if gain > 0 and (overlap := _overlap(paper.shape, within, at)):
-        under = paper[overlap[0]]
-        np.maximum(under, _pool(at.width, at.height, void, hue, gain)[overlap[1]], out=under)
-
-
-@cached(64)
-def _overlap(shape: tuple[int, ...], within: Rect, at: Rect) -> tuple[_Cells, _Cells] | None:
-    """What can be seen of a pool: its cells on the paper, and the same in the pool."""
-    left, top = at.x - at.width, at.y - at.height
-    x, y = max(left, within.x, 0), max(top, within.y, 0)
-    right = min(at.x + at.width + 1, within.right, shape[1])
-    seen = Rect(x, y, right - x, min(at.y + at.height + 1, within.bottom, shape[0]) - y)
-    return None if seen.empty else (seen.cells, seen._replace(x=x - left, y=y - top).cells)
-
-
-@cached(160)
-def _pool(across: int, down: int, void: int, hue: int, gain: float) -> Colours:
-    return pick(ramp([void, mix(void, hue, 0.3)], 24), _falloff(across, down) * gain)
-
-
-@cached(16)
-def _falloff(across: int, down: int) -> Floats:
-    x = np.arange(-across, across + 1, dtype=np.float32) / (across + 1)
-    y = np.arange(-down, down + 1, dtype=np.float32)[:, None] / (down + 1)
-    return np.maximum(1 - x * x - y * y, 0) ** 2

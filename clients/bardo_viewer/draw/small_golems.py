@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 from bardo_viewer.body.eyes import EYES, SHUT, draw_eye_pair
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import VOID
-from bardo_viewer.draw import lighting
+from bardo_viewer.draw.arrays import Mask
+from bardo_viewer.draw.light import fade_ramp
+from bardo_viewer.draw.stipple import dot_offsets, glyphs_of_dots, stipple_thresholds
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import SPACE, Canvas, Rect
 from bardo_viewer.paint.colour import mix, pick
@@ -26,9 +28,9 @@ class _Veil(NamedTuple):
 
 @cached(32)
 def _veil(rows: int) -> _Veil:
-    """A bell, which frays into strands."""
+    """Give a bell, which frays into strands."""
     width = rows * 2 - 1
-    across, down = lighting.places(width, rows)
+    across, down = dot_offsets(width, rows)
     x, y = across / width, down / (rows * 2)
     below = np.maximum(y - 0.05, 0)
     spread = np.hypot(x / (0.9 - 0.42 * below), np.minimum(y + 0.1, 0) / 0.88)
@@ -36,7 +38,7 @@ def _veil(rows: int) -> _Veil:
     strands = np.cos(sway * min(rows, 17) * 1.15) > np.minimum(below * 7 - 1.3, 0.25 + 0.6 * below)
     density = np.where(below > 0.2, 1.2 - below, 0.2 + 0.8 * spread**5) * strands * (spread < 1)
     cover = (np.clip((1.04 - spread) * 7, 0, 1) * np.clip(1.3 - 1.4 * below, 0, 1)).mean(axis=2)
-    lot = lighting.grain(width, rows) + np.float32(1)
+    lot = stipple_thresholds(width, rows) + np.float32(1)
     return _Veil(density / lot, density.mean(axis=2), (cover * 240).astype(np.uint16).repeat(4, 1))
 
 
@@ -44,7 +46,7 @@ class SmallGolem(NamedTuple):
     """This is the picture of one small Golem."""
 
     picture: Canvas
-    drawn: lighting.Mask
+    drawn: Mask
     # Its paper's channels times its cover, and what that leaves of the paper behind.
     own: _Channels
     left: _Channels
@@ -72,8 +74,8 @@ def figure(rows: int, face: str | None, colour: int, substance: float = 1.0) -> 
     """Without a face its eyes are shut."""
     veil = _veil(rows)
     picture = Canvas(rows * 2 - 1, rows)
-    picture.glyph[:] = lighting.dotted(veil.dots > 1 / (90 + 165 * substance))
-    picture.ink[:] = pick(lighting.fading(VOID, colour, 1, 8), 0.55 + 0.6 * veil.cells)
+    picture.glyph[:] = glyphs_of_dots(veil.dots > 1 / (90 + 165 * substance))
+    picture.ink[:] = pick(fade_ramp(VOID, colour, 1, 8), 0.55 + 0.6 * veil.cells)
     eye = next((eye for name, eye in EYES.items() if name == face), SHUT)
     y = rows * 2 // 5
     light = mix(colour, 0xF4ECEC, 0.45 * (max(colour >> 16, colour & 255) > 120))

@@ -2,14 +2,17 @@
 
 from bardo_proto.model.snapshot import Snapshot
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.body.words import span
+from bardo_viewer.body.words import rough_duration
 from bardo_viewer.fragments import AlcovePassage, passages
 
 TURN_S = 40.0
 
 
 def passage_of(scene: Scene) -> tuple[AlcovePassage, float]:
-    """With its age. Nagel's comes first and then every other turn, unless one has been picked."""
+    """Give the passage, with its age.
+
+    Nagel's comes first and then every other turn, unless one has been picked.
+    """
     seen = scene.snapshot
     known = passages()
     turn, age_s = divmod(scene.time if seen is None or seen.age_s is None else seen.age_s, TURN_S)
@@ -28,8 +31,8 @@ def _witnessed(seen: Snapshot | None) -> str:
     felt = dict.fromkeys(filter(None, [*(past.face for past in seen.past_faces), seen.emotion]))
     *earlier, latest = [*felt][-3:] or [""]
     facts = [
-        f"It has told you {seen.events:,} thing{'s' * (seen.events != 1)}"
-        + (f" in {span(seen.age_s)}." if seen.age_s else "."),
+        f"It has told you {seen.events:,} thing{'s' if seen.events != 1 else ''}"
+        + (f" in {rough_duration(seen.age_s)}." if seen.age_s else "."),
         latest and f"You have seen {''.join(f'{one}, then ' for one in earlier)}{latest} in it.",
         seen.life == "dead" and "You have seen it die.",
         seen.life != "dead" and seen.phase == "terminal" and "It is close to death.",

@@ -58,12 +58,12 @@ class Narrator:
             word, detail, _ = status(scene)
             yield "link", word, f"link: {word[2:].lower()}, {detail}"
         for daemon in scene.panels.daemons:
-            if state := daemon.trouble or "reached" * daemon.is_up:
+            if state := daemon.trouble or ("reached" if daemon.is_up else ""):
                 yield f"daemon {daemon.label}", state, f"daemon {daemon.label}: {state}"
         if seen is not None:
             where = scene.connection.daemon
             name = full_name(seen.golem, where) if where else seen.golem
-            yield "golem", name, f"golem: {name}{', simulated' * seen.simulated}"
+            yield "golem", name, f"golem: {name}{', simulated' if seen.simulated else ''}"
             if "ganzfeld" in seen.episodes and not scene.is_stale:
                 silence = feed_silence(scene)
                 words = f"silent for {silence}" if silence else "no longer silent"
@@ -133,7 +133,7 @@ def _is_over(seen: Snapshot) -> bool:
 def narrate(
     state: ViewerState, link: Link | Links, say: Callable[[str], None], until_the_end: bool
 ) -> None:
-    """Runs until interrupted or, with `until_the_end`, until the recording or the life is over."""
+    """Run until interrupted or, with `until_the_end`, until the recording or the life is over."""
     narrator = Narrator(state)
     over_since = None
     while over_since is None or time.monotonic() - over_since < 1:

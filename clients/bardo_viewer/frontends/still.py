@@ -110,7 +110,7 @@ def _fetch(ask: Ask, state: ViewerState) -> None:
 
 
 def _perform(state: ViewerState, cues: list[Cue], until: float) -> None:
-    """Ends at the viewer's time 0."""
+    """Perform the last seconds, ending at the viewer's time 0."""
     upcoming = [cue for cue in reversed(cues) if until - cue.began < _PERFORMED_S]
     for frames_left in range(round(_PERFORMED_S / wire.FRAME_S), -1, -1):
         now = -frames_left * wire.FRAME_S

@@ -15,7 +15,9 @@ class Channel:
 
     @property
     def refusal(self) -> str | None:
-        """Why the daemon will not talk to us, where more is known than that it does not answer."""
+        """This says why the daemon will not talk to us, where more is known than that it does not
+        answer.
+        """
         return self._line.refusal
 
     def subscribe(self, topic: bytes) -> None:

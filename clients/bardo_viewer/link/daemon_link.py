@@ -67,7 +67,7 @@ class Link:
         self._open()
 
     def poll(self, now: float) -> bool:
-        """True if a new snapshot has come."""
+        """Give True if a new snapshot has come."""
         before = self._state.snapshot
         # If we slept, what is queued is stale.
         if self._polled_at is not None and now - self._polled_at > FRESH_S:
@@ -94,7 +94,7 @@ class Link:
             self._turn_to(golem, self._replay and replace(self._replay, position=None))
 
     def visit(self, golem: str, at: float | None) -> None:
-        """Until `leave`: a Golem at this moment or, given a time, its replay from then."""
+        """Show a Golem at this moment or, given a time, its replay from then, until `leave`."""
         self._left.append((self._golem, self._replay))
         if at is None:
             self.watch(golem)

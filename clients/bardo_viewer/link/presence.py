@@ -27,12 +27,12 @@ class Presence:
             self.pulse = message
 
     def unheard_s(self, now: float) -> float:
-        """At first, since this was first asked."""
+        """Say how long the daemon has been unheard: at first, since this was first asked."""
         self._heard_at = now if self._heard_at is None else self._heard_at
         return now - self._heard_at
 
     def absence(self, refusal: str | None, now: float) -> Connection:
-        """What to say of a daemon that is not heard."""
+        """Give the words for a daemon that is not heard."""
         unheard_s = self.unheard_s(now)
         why = self._adrift[0] if self._adrift and now - self._adrift[1] < LOST_AFTER_S else ""
         if refusal:

@@ -12,7 +12,7 @@ from bardo_viewer.commands.playback import PlaybackCommands
 from bardo_viewer.link.daemon_link import Link
 from bardo_viewer.link.daemon_monitor import DaemonMonitor
 from bardo_viewer.model.daemons import Daemon, full_name, split_name
-from bardo_viewer.model.merge_worlds import Island, joined
+from bardo_viewer.model.merge_worlds import Island, merge_worlds
 from bardo_viewer.state import ViewerState
 
 _LOOK_EVERY_S = 0.05
@@ -118,7 +118,7 @@ class Links:
         self._shown, self._link = label, Link(self._state, self._addresses[label], golem)
 
     def _holders(self, golem: str | None) -> list[str]:
-        """The daemons that have this Golem, or any; those that are up come first."""
+        """Give the daemons that have this Golem, or any; those that are up come first."""
         daemons = sorted(self._daemons, key=lambda daemon: not daemon.is_up)
         return [d.label for d in daemons if any(golem in (None, one.name) for one in d.golems)]
 
@@ -143,7 +143,7 @@ class Links:
             self._join(now)
 
     def _settle(self, now: float) -> None:
-        """On the first daemon that has the Golem asked for, or any."""
+        """Settle on the first daemon that has the Golem asked for, or any."""
         self._began = now if self._began is None else self._began
         holders = self._holders(self._wanted)
         for label, monitor in self._monitors.items():
@@ -163,9 +163,9 @@ class Links:
         flows = self._state.connection.state == "up"
         for daemon, monitor in zip(self._daemons, self._monitors.values(), strict=True):
             world, asked_at = monitor.world or (None, now)
-            shift_s = seen.time - (now - asked_at) * flows - world.time if world else 0.0
+            shift_s = seen.time - (now - asked_at if flows else 0.0) - world.time if world else 0.0
             islands.append(Island(daemon, world, shift_s))
-        content = joined(islands, seen.golem, seen.time)
+        content = merge_worlds(islands, seen.golem, seen.time)
         self._joined_at = now
         self._state.panels.joined = {World.name(): wire.Panel(content, 0)} if content else {}
 

@@ -9,9 +9,9 @@ from bardo_proto import wire
 from bardo_proto.model.cues import Decision
 from bardo_proto.text import safe_json
 from bardo_viewer.body.modal import ModalContent, modal_area, page_window
-from bardo_viewer.body.page_layout import leaf_of
+from bardo_viewer.body.page_layout import layout_of
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.body.words import MARKER_SIGNS, moment, plight
+from bardo_viewer.body.words import MARKER_SIGNS, daemon_trouble, moment
 from bardo_viewer.modals.actions import matching_commands
 from bardo_viewer.modals.readings import reading_rows
 from bardo_viewer.model.commands import Explain, OpenList, SeekEvent, Watch
@@ -95,12 +95,12 @@ def _daemon_rows(daemon: Daemon, scene: Scene) -> list[Row]:
     """The Golems of one that is out of reach are not listed: nothing is known of them now."""
     if daemon.is_up and daemon.golems:
         return _golem_rows(daemon.golems, scene.golem if daemon.is_shown else None, daemon.label)
-    note = " · ".join(filter(None, [plight(daemon), daemon.connection.why]))
+    note = " · ".join(filter(None, [daemon_trouble(daemon), daemon.connection.why]))
     return [Row(f"{'✗' if daemon.trouble else '○'} {daemon.label}", note, OpenList("golems"))]
 
 
 def _page(modal: Modal, dive: Dive, scene: Scene) -> ModalContent:
-    leaf = leaf_of(dive, *page_window(scene), scene.view.in_ascii)
+    leaf = layout_of(dive, *page_window(scene), scene.view.in_ascii)
     if dive.reached != leaf.reached:  # another size has other stops: stay on the same link
         nth = dive.reached[min(modal.cursor, len(dive.reached) - 1)] if dive.reached else 0
         modal.cursor = bisect_left(leaf.reached, nth)

@@ -45,17 +45,17 @@ def _effects_by_driver(
     module = draw.__module__ if draw and not is_facet else ""
     effects: dict[str, dict[str, None]] = {name: {} for name in READINGS if not zone}
     for wanted in (zone, "air") if zone else ("",):
-        for key, trace in EFFECT_DRIVERS.items():
-            if not wanted or _is_in(module, key, trace, wanted):
-                for name in trace.driven_by:
-                    effects.setdefault(name, {})[trace.effect] = None
+        for key, drivers in EFFECT_DRIVERS.items():
+            if not wanted or _is_in(module, key, drivers, wanted):
+                for name in drivers.driven_by:
+                    effects.setdefault(name, {})[drivers.effect] = None
     return {name: ", ".join(found) for name, found in effects.items()}
 
 
-def _is_in(module: str, key: str, trace: EffectDrivers, zone: str) -> bool:
+def _is_in(module: str, key: str, drivers: EffectDrivers, zone: str) -> bool:
     if key.rpartition(".")[0] in ("screens", "screens.compose"):
         return zone == "content" and module.endswith(key)
-    return trace.zone == zone or (trace.zone, zone) == ("content", "spectre")
+    return drivers.zone == zone or (drivers.zone, zone) == ("content", "spectre")
 
 
 def _row(seen: Snapshot, name: str, effects: str) -> Row:

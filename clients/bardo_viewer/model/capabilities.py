@@ -27,7 +27,7 @@ class Capabilities:
     glyphs_reason: str
 
     def under(self, preferences: Preferences) -> tuple[Depth, Glyphs]:
-        """What was asked for, or else what was found."""
+        """Give what was asked for, or else what was found."""
         return (
             self.colour if preferences.colour == "auto" else preferences.colour,
             self.glyphs if preferences.glyphs == "auto" else preferences.glyphs,

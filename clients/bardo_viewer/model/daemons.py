@@ -23,7 +23,7 @@ class Daemon(NamedTuple):
 
     @property
     def trouble(self) -> str:
-        """Empty if there is none, or none yet."""
+        """This is empty if there is no trouble, or none yet."""
         return {"lost": "unreachable", "refused": "key refused"}.get(self.connection.state, "")
 
 
@@ -32,7 +32,7 @@ def full_name(golem: str, label: str) -> str:
 
 
 def split_name(name: str, labels: Collection[str]) -> tuple[str, str | None]:
-    """The Golem, and its daemon if the name gives one. Either may hold an @ of its own."""
+    """Give the Golem, and its daemon if the name gives one. Either may hold an @ of its own."""
     named = (label for label in labels if name.endswith(f"@{label}"))
     label = max(named, key=len, default=None)
     return name if label is None else name.removesuffix(f"@{label}"), label

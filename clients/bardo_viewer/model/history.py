@@ -40,7 +40,10 @@ class History:
             self._entries = None
 
     def fill(self, cues: list[Cue], more: bool, through: int) -> None:
-        """With an unbroken run of cues up to a position. What is older may have holes, and goes."""
+        """Fill the history with an unbroken run of cues up to a position.
+
+        What is older may have holes, and goes.
+        """
         if cues:
             self._keep(lambda entry: entry >= cues[0].entry)
         for cue in cues:
@@ -71,7 +74,7 @@ class History:
         self._entries, self._checked_at = None, len(self._cues)
 
     def below(self, watermark: float) -> list[HistoryEntry]:
-        """Oldest first."""
+        """Give the entries below a position, oldest first."""
         if self._entries is None:
             self._entries = self._joined()
         return self._entries[: bisect_left(self._entries, watermark, key=lambda e: e.cue.entry)]

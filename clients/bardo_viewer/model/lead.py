@@ -83,7 +83,7 @@ class Lead:
 
     @property
     def holding(self) -> Marker | None:
-        """A marker whose decision is known but not shown yet."""
+        """This is a marker whose decision is known but not shown yet."""
         return next((m for text in self._waiting for m in text.markers.values()), None)
 
     def add_marker(self, marker: Marker) -> None:
@@ -109,8 +109,8 @@ class Lead:
         self.newest_entry = max(self.newest_entry, decision.first)
 
     def step(self, now: float, slow_link: bool = False) -> bool:
-        """Decide what the frame at `now` shows. True if a marker's onset begins in it."""
-        self._sooner_s = _SLOW_LINK_S * slow_link
+        """Decide what the frame at `now` shows. Give True if a marker's onset begins in it."""
+        self._sooner_s = _SLOW_LINK_S if slow_link else 0.0
         if self._rippling and now - self.felt["negative"].began >= RIPPLE_S:
             self._rippling = False
             self._busy_until = now + _BREATH_S

@@ -51,8 +51,8 @@ def shores(count: int) -> list[IslandBounds]:
     ]
 
 
-def joined(islands: Sequence[Island], golem: str, time: float) -> World | None:
-    """The shown daemon's nodes come first, and keep their names and ids.
+def merge_worlds(islands: Sequence[Island], golem: str, time: float) -> World | None:
+    """Join the worlds. The shown daemon's nodes come first, and keep their names and ids.
 
     Nothing is known of the Golems of a daemon that is out of reach, so its island is bare.
     """
@@ -166,7 +166,7 @@ class _Part:
 
 
 def _by_trouble(nodes: Any) -> list[int]:
-    """As one daemon orders its own."""
+    """Order Golems as one daemon orders its own."""
     life = nodes["life"]
     vitality = nodes["vitality"]
     ranks = [

@@ -167,7 +167,7 @@ class Panels:
             )
 
     def extent(self, seen: Snapshot) -> tuple[float, float] | None:
-        """The whole log, and at least a second."""
+        """Give the whole log's extent, which is at least a second."""
         if playback := seen.playback:
             start, end = playback.start, playback.now or playback.end
         elif starts := [golem.start for golem in self.golems if golem.name == seen.golem]:

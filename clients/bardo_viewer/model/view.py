@@ -117,7 +117,9 @@ class View:
 
     @property
     def place(self) -> str:
-        """A screen, one of the Atlas's views, or a screen from within such as `mind/inside`."""
+        """This is a screen, one of the Atlas's views, or a screen from within such as
+        `mind/inside`.
+        """
         is_inside = self.first_person and self.traits.has_first_person
         return self.facet or (f"{self.screen}/inside" if is_inside else self.screen)
 

@@ -113,7 +113,7 @@ def to_ascii(canvas: Canvas) -> Canvas:
 
 
 def spell(text: str) -> str:
-    """Mathematics written out, where one cell would lose it or make ≤ into <."""
+    """Write mathematics out, where one cell would lose it or make ≤ into <."""
 
     def spelt(found: re.Match[str]) -> str:
         word = _SPELLINGS[found[0]]
@@ -121,7 +121,7 @@ def spell(text: str) -> str:
         after = text[found.end() :]
         is_joined = before[-1:].isalnum() and before[-1] not in _SPELLINGS and word[0].isalpha()
         runs_on = word[-1].isalnum() and _SPELLINGS.get(after[:1], after)[:1].isalpha()
-        return " " * is_joined + word + " " * runs_on
+        return (" " if is_joined else "") + word + (" " if runs_on else "")
 
     return _TO_SPELL.sub(spelt, text)
 
@@ -157,7 +157,7 @@ def _line(words: set[str]) -> str:
 
 
 def _dots(bits: int) -> str:
-    """As much ink as the dots have, where they have it."""
+    """Give as much ink as the dots have, where they have it."""
     rows, columns = np.nonzero(braille.DOT_BITS & bits)
     count = len(rows)
     if count == 0 or count > 4:

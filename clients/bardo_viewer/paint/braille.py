@@ -17,7 +17,7 @@ Floats = NDArray[np.floating]
 
 
 def from_bitmap(dots: NDArray[np.bool_]) -> NDArray[np.uint32]:
-    """Glyphs for `Canvas.stamp`, from an array four times as high and twice as wide."""
+    """Give glyphs for `Canvas.stamp`, from an array four times as high and twice as wide."""
     rows, columns = dots.shape[0] // 4, dots.shape[1] // 2
     halves = dots.reshape(rows, 4, columns * 2).astype(np.uint8, copy=False)
     left = halves[:, 0] + 4 * halves[:, 1] + 16 * halves[:, 2] + 64 * halves[:, 3]
@@ -25,7 +25,7 @@ def from_bitmap(dots: NDArray[np.bool_]) -> NDArray[np.uint32]:
 
 
 def curve(heights: Floats, rows: int) -> NDArray[np.uint32]:
-    """An unbroken line through one height, in dots from the top, for each column of dots."""
+    """Give an unbroken line through one height, in dots from the top, for each column of dots."""
     here = np.minimum(np.maximum(np.rint(heights), 0), rows * 4 - 1)
     halfway = np.concatenate([here[:1], (here[1:] + here[:-1]) / 2, here[-1:]])
     low = np.minimum(np.minimum(halfway[:-1], halfway[1:]), here)
@@ -38,7 +38,7 @@ def curve(heights: Floats, rows: int) -> NDArray[np.uint32]:
 
 @cached(8)
 def _runs(rows: int) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
-    """For each cell down a column, its left dots from each height down, and down to each."""
+    """Give, for each cell down a column, its left dots from each height down, and down to each."""
     dots = np.arange(rows * 4).reshape(rows, 1, 4)
     ends = np.arange(rows * 4)[:, None]
     weights = np.array([1, 4, 16, 64], np.uint8)
@@ -48,7 +48,7 @@ def _runs(rows: int) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
 def scatter(
     x: Floats, y: Floats, light: Floats, columns: int, rows: int
 ) -> tuple[NDArray[np.uint32], Floats]:
-    """Glyphs for points given in dots, and the brightest light that falls in each cell."""
+    """Give glyphs for points given in dots, and the brightest light that falls in each cell."""
     bits, brightest = gather(x, y, light, columns, rows)
     return GLYPHS_IN_ORDER.take(bits).reshape(rows, columns), brightest.reshape(rows, columns)
 
@@ -56,7 +56,7 @@ def scatter(
 def gather(
     x: Floats, y: Floats, light: NDArray[Any], columns: int, rows: int
 ) -> tuple[NDArray[np.uint8], NDArray[Any]]:
-    """As `scatter`, but along the rows, and with each cell's dots as bits in reading order."""
+    """Do as `scatter`, but along the rows, and with each cell's dots as bits in reading order."""
     inside = (x >= 0) & (x < columns * 2) & (y >= 0) & (y < rows * 4) & (light > 0)
     kept, (by_row, by_column) = inside.ravel().nonzero()[0], _dot_places(columns, rows)
     places = by_row.take(y.take(kept).astype(np.intp))
@@ -70,6 +70,6 @@ def gather(
 
 @cached(64)
 def _dot_places(columns: int, rows: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """What a dot's row and its column add to its place, where each cell has eight in a run."""
+    """Give what a dot's row and its column add to its place, where each cell has eight in a run."""
     y, x = np.arange(rows * 4), np.arange(columns * 2)
     return (y >> 2) * columns * 8 + (y & 3) * 2, (x >> 1) * 8 + (x & 1)

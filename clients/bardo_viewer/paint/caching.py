@@ -12,10 +12,17 @@ if TYPE_CHECKING:
 _T = TypeVar("_T")
 
 
+class Freezable:
+    """A result of this kind holds arrays of its own, and can make them read-only."""
+
+    def freeze(self) -> None:
+        raise NotImplementedError
+
+
 def cached(most: int | None) -> Callable[[Callable[..., _T]], "_lru_cache_wrapper[_T]"]:
     """Keep the `most` latest results, or all of them.
 
-    Every caller shares a result, so an array is made read-only, as is each array in a tuple.
+    Every caller shares a result, so arrays and canvases are made read-only, in a tuple too.
     """
 
     def decorate(work: Callable[..., _T]) -> "_lru_cache_wrapper[_T]":
@@ -25,6 +32,8 @@ def cached(most: int | None) -> Callable[[Callable[..., _T]], "_lru_cache_wrappe
             for part in result if isinstance(result, tuple) else (result,):
                 if type(part) is ndarray:
                     part.setflags(write=False)
+                elif isinstance(part, Freezable):
+                    part.freeze()
             return result
 
         return lru_cache(most)(read_only)

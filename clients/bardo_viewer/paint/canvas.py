@@ -1,11 +1,13 @@
 """A frame as arrays of glyph, colour and style."""
 
+import copy
 import struct
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bardo_viewer.paint.caching import Freezable
 from bardo_viewer.paint.colour import Colours
 from bardo_viewer.paint.hotspots import Command
 from bardo_viewer.paint.typeset import FIRST_CLUSTER, TAIL, TextRun, typeset
@@ -54,12 +56,12 @@ class Rect(NamedTuple):
 
 
 def differing(one: NDArray[np.uint32], other: NDArray[np.uint32]) -> NDArray[np.intp]:
-    """The cells in which two sets of planes differ, counted along the rows."""
+    """Give the cells in which two sets of planes differ, counted along the rows."""
     differs: NDArray[np.bool_] = np.logical_or.reduce((one != other).reshape(4, -1))
     return differs.nonzero()[0]
 
 
-class Canvas:
+class Canvas(Freezable):
     """A canvas is a frame, as arrays of glyph, colour and style."""
 
     def __init__(self, width: int, height: int, paper: int = 0) -> None:
@@ -82,10 +84,15 @@ class Canvas:
         self._bytes = planes.ravel().data.cast("B")
 
     def copy(self) -> Self:
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self), clusters=dict(self.clusters))
+        twin = copy.copy(self)
+        twin.clusters = dict(self.clusters)
         twin._take_up(self.planes.copy())
         return twin
+
+    def freeze(self) -> None:
+        """Make it read-only, so that it can be shared."""
+        self.planes.setflags(write=False)
+        self._take_up(self.planes)
 
     @property
     def has_wide(self) -> bool:
@@ -97,7 +104,7 @@ class Canvas:
     def write(
         self, x: int, y: int, text: str, ink: int, style: int = URGENT, limit: int | None = None
     ) -> int:
-        """Draw at most `limit` cells of a line, clipped to the canvas. Gives the x after it."""
+        """Draw at most `limit` cells of a line, clipped to the canvas. Give the x after it."""
         return self.place(x, y, typeset(text), ink, style, limit)
 
     def place(

@@ -38,7 +38,7 @@ def graded(colour: int, brightness: float = 1.0, saturation: float = 1.0, hue: f
 
 
 def scaled(colours: Colours, gain: float) -> Colours:
-    """Every channel times `gain`. Translating a bytearray is the quickest way to that."""
+    """Give every channel times `gain`. Translating a bytearray is the quickest way to that."""
     translated = bytearray(colours).translate(_gain_table(round(gain * 200) / 200))
     return np.frombuffer(translated, np.uint32).reshape(colours.shape)
 
@@ -61,11 +61,11 @@ def _ramp(stops: tuple[int, ...], steps: int) -> Colours:
 
 @cached(64)
 def _blends(stops: int, steps: int) -> NDArray[np.float64]:
-    """How much of each stop is in each step."""
+    """Say how much of each stop is in each step."""
     away = np.abs(np.linspace(0, stops - 1, steps)[:, None] - np.arange(stops))
     return np.asarray(np.maximum(1 - away, 0))
 
 
 def pick(steps: Colours, levels: NDArray[np.floating]) -> Colours:
-    """The ramp's colour for each level in 0..1."""
+    """Give the ramp's colour for each level in 0..1."""
     return steps.take((levels * len(steps)).astype(np.intp), mode="clip")

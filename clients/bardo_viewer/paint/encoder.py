@@ -48,7 +48,7 @@ _PEN = np.uint32(int.from_bytes(b"\0\0%b", "little"))
 
 
 def _utf8(codes: _Words) -> _Words:
-    """Each code point's bytes, first byte lowest."""
+    """Give each code point's bytes, first byte lowest."""
     last = codes & 63
     second = codes >> 6 & 63
     third = codes >> 12 & 63
@@ -137,7 +137,7 @@ class Encoder:
 
 
 def encode_lines(canvas: Canvas, depth: Depth = "truecolor") -> bytes:
-    """The whole canvas as coloured lines, to print wherever the cursor is."""
+    """Give the whole canvas as coloured lines, to print wherever the cursor is."""
     lines = []
     for row in at_depth(canvas, depth).planes.swapaxes(0, 1):
         cells = row[:, row[0] != TAIL]

@@ -36,7 +36,10 @@ _END = b"\n"
 
 
 def pen_codes(pens: _Words, depth: Depth) -> tuple[bytes, ...]:
-    """What takes up each after the one before. Ink is one too great, or 0 if none is needed."""
+    """Give the codes that take up each pen after the one before.
+
+    Ink is one too great, or 0 if none is needed.
+    """
     ink = pens[0]
     paper = pens[1]
     style = pens[2]

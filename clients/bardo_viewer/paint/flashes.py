@@ -35,7 +35,7 @@ _RED_GAIN = 1.6
 
 @cached(None)
 def _lights() -> NDArray[np.complex64]:
-    """Luminance, with saturated red as the imaginary part, so that one look-up gives both."""
+    """Give luminance, with saturated red as the imaginary part, so that one look-up gives both."""
     levels = linear(np.linspace(0, 1, 64, dtype=np.float32))
     of_red, of_green, of_blue = LUMINANCE_WEIGHTS
     lights = np.empty((64, 64, 64), np.complex64)
@@ -48,7 +48,7 @@ def _lights() -> NDArray[np.complex64]:
 
 @cached(None)
 def _coverage() -> Light:
-    """How much of its cell each glyph inks. The last stands for all that follow."""
+    """Say how much of its cell each glyph inks. The last stands for all that follow."""
     shares = np.full(braille.BLANK + 257, 0.2, np.float32)
     shares[SPACE] = 0
     shares[0x2580:0x25A0] = 0.5
@@ -71,7 +71,7 @@ class _Meter:
         self.measured = Canvas(canvas.width, canvas.height)
 
     def patches(self, canvas: Canvas) -> _Sums:
-        """The summed luminance and redness of each patch, along the last axis."""
+        """Give the summed luminance and redness of each patch, along the last axis."""
         cells = differing(canvas.planes, self.measured.planes)
         self.measured = canvas.copy()
         changed = canvas.planes.reshape(4, -1).take(cells, axis=1)
@@ -132,7 +132,7 @@ class FlashLimit:
         self._past: tuple[_Meter, _Swings] | None = None
 
     def apply(self, canvas: Canvas, now: float) -> Canvas:
-        """What may be shown in place of the canvas, which is left as it is."""
+        """Give what may be shown in place of the canvas, which is left as it is."""
         if self._past is None or self._past[0].measured.planes.shape != canvas.planes.shape:
             meter = _Meter(canvas)
             self._past = meter, _Swings(meter.patches(canvas))
@@ -156,7 +156,7 @@ class FlashLimit:
 
 
 def _hold(canvas: Canvas, shown: Canvas, cells: _Mask) -> Canvas:
-    """The canvas with some cells as they were shown, but for its words and markers."""
+    """Give the canvas with some cells as they were shown, but for its words and markers."""
     held = canvas.copy()
     np.copyto(held.planes, shown.planes, where=cells)
     rows, columns = np.nonzero(cells & ((canvas.style | shown.style) & URGENT != 0))

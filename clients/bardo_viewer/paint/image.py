@@ -38,7 +38,7 @@ def _font_for(glyph: str) -> ImageFont.FreeTypeFont:
 
 @cached(None)
 def shape_of(glyph: str, bold: bool) -> Image.Image:
-    """How much ink each pixel takes, over two cells."""
+    """Say how much ink each pixel takes, over two cells."""
     shape = Image.new("L", (2 * CELL_WIDTH, CELL_HEIGHT))
     pen = ImageDraw.Draw(shape)
     dots = ord(glyph[0]) - braille.BLANK
@@ -49,7 +49,7 @@ def shape_of(glyph: str, bold: bool) -> Image.Image:
                     x, y = 1 + int(4.5 * column), 1 + int(4.5 * row)
                     pen.rectangle((x, y, x + 1, y + 1), fill=255)
     else:
-        pen.text((0, 0), glyph, 255, _font_for(glyph), stroke_width=0.3 * bold)
+        pen.text((0, 0), glyph, 255, _font_for(glyph), stroke_width=0.3 if bold else 0.0)
     return shape
 
 

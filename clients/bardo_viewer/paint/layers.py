@@ -16,7 +16,7 @@ _KEPT = 8
 
 
 def layer(draw: Callable[Concatenate[Canvas, _P], None]) -> Callable[Concatenate[Canvas, _P], None]:
-    """For a function of a canvas and hashable arguments that only writes, and reads no cell."""
+    """Cache a function of a canvas and hashable arguments that only writes, and reads no cell."""
 
     @cached(_KEPT)
     def record(width: int, height: int, *args: Any, **named: Any) -> tuple[Any, ...]:
@@ -76,7 +76,7 @@ NO_MARKS = Marks(np.zeros(0, np.intp), np.zeros(0, np.uint32), np.zeros(0, np.in
 def marks_of(
     area: Rect, width: int, glyphs: NDArray[np.uint32], light: NDArray[np.floating], steps: int
 ) -> Marks:
-    """As `Canvas.stamp` and `pick` would draw them on a canvas of that width."""
+    """Give marks as `Canvas.stamp` and `pick` would draw them on a canvas of that width."""
     drawn = (glyphs.ravel() != 0).nonzero()[0]
     levels = (light.take(drawn) * steps).astype(np.intp)
     return Marks(cells_in(area, width).take(drawn), glyphs.take(drawn), levels)

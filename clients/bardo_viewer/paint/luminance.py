@@ -15,12 +15,12 @@ LUMINANCE_WEIGHTS = np.array([0.2126, 0.7152, 0.0722], np.float32)
 
 
 def shade_of(colours: Colours) -> NDArray[np.intp]:
-    """Each colour's place in a table of shades."""
+    """Give each colour's place in a table of shades."""
     return (colours >> 6 & 0x3F000 | colours >> 4 & 0xFC0 | colours >> 2 & 0x3F).astype(np.intp)
 
 
 def shades(places: range = range(SHADES)) -> Light:
-    """Red, green and blue in 0..1, for places in such a table."""
+    """Give red, green and blue in 0..1, for places in such a table."""
     at = np.arange(places.start, places.stop, dtype=np.int32)
     return np.array([at >> 12, at >> 6 & 63, at & 63], np.float32) / np.float32(63)
 

@@ -118,8 +118,8 @@ def _hue_and_saturation(parts: Light) -> tuple[Light, Light]:
     return sixths * 60 % 360, spread / np.maximum(most, 1e-6)
 
 
-def _climb(rungs: Rungs, light: Light, upward: bool = False) -> Colours:
-    """The rung nearest in lightness, or else the first that is no darker."""
+def _nearest_shade(rungs: Rungs, light: Light, upward: bool = False) -> Colours:
+    """Give the rung nearest in lightness, or else the first that is no darker."""
     entries = ENTRIES.take(rungs)
     heights = np.cbrt(luminance(entries))
     steps = heights[:-1] if upward else (heights[:-1] + heights[1:]) / 2
@@ -127,14 +127,17 @@ def _climb(rungs: Rungs, light: Light, upward: bool = False) -> Colours:
 
 
 def _full(hues: np.ndarray, saturation: Light, light: Light) -> _Tables:
-    grey = _climb(_GREYS, light)
+    grey = _nearest_shade(_GREYS, light)
     ink = grey.copy()
-    lighter = _climb(_GREYS, light * 1.15, upward=True)
+    lighter = _nearest_shade(_GREYS, light * 1.15, upward=True)
     bands = np.searchsorted(_BANDS, saturation)
     ladders = np.where((bands > 0) & (light >= _TINTED_INK), hues * 3 + bands - 1, -1)
     for number, rungs in enumerate(r for h in _HUES.values() for r in (h.pale, h.soft, h.vivid)):
         at = np.flatnonzero(ladders == number)
-        ink[at], lighter[at] = _climb(rungs, light[at]), _climb(rungs, light[at] * 1.15, True)
+        ink[at], lighter[at] = (
+            _nearest_shade(rungs, light[at]),
+            _nearest_shade(rungs, light[at] * 1.15, True),
+        )
     paper = np.where(light < _TINTED_PAPER, grey, ink)
     return ink, lighter, paper
 

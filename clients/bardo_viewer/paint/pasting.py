@@ -4,7 +4,7 @@ from bardo_viewer.paint.canvas import Canvas, Rect
 
 
 def paste(canvas: Canvas, area: Rect, drawing: Canvas, top: int = 0, paper: bool = False) -> None:
-    """As much as fits of the drawing's rows from `top` on."""
+    """Paste as much as fits of the drawing's rows from `top` on."""
     width = min(area.width, drawing.width, canvas.width - area.x)
     height = min(area.height, drawing.height - top, canvas.height - area.y)
     target = area._replace(width=width, height=height)

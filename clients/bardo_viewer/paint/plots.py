@@ -79,7 +79,7 @@ def draw_plot(canvas: Canvas, area: Rect, plot: Plot, ink: int | None = None) ->
 
 
 def sparkline(trail: Sequence[float | None], width: int) -> str:
-    """The latest values, between their own least and greatest. A gap stays a gap."""
+    """Draw the latest values, between their own least and greatest. A gap stays a gap."""
     shown = trail[-width:] if width > 0 else []
     known = [value for value in shown if value is not None and abs(value) < _LARGEST]
     low, span = (min(known), max(known) - min(known)) if known else (0.0, 0.0)
@@ -92,8 +92,8 @@ def sparkline(trail: Sequence[float | None], width: int) -> str:
 
 
 def draw_bar(canvas: Canvas, area: Rect, value: float, signed: bool, ink: int) -> None:
-    """A value in 0..1 from the left, or in -1..1 from the middle."""
-    zero = area.width // 2 * signed
+    """Draw a value in 0..1 from the left, or in -1..1 from the middle."""
+    zero = area.width // 2 if signed else 0
     room = zero if signed and value < 0 else area.width - zero - signed
     length = min(math.ceil(min(abs(value), 1) * room - 0.25), room) if math.isfinite(value) else 0
     canvas.write(area.x, area.y, "·" * area.width, AXIS, KEPT)
@@ -127,7 +127,7 @@ def _share(values: Floats, of: _Range) -> Floats:
 
 
 def _figures(*values: float) -> list[str]:
-    """With as many digits as it takes to tell them apart."""
+    """Write values with as many digits as it takes to tell them apart."""
     for digits in range(3, 14):
         written = [
             f"{value:,.{digits - 3}f}" if 1000 <= abs(value) < 1e7 else f"{value + 0.0:.{digits}g}"

@@ -57,7 +57,7 @@ def typeset(text: str) -> TextRun:
 
 @cached(64)
 def sign(glyphs: str) -> TextRun:
-    """Narrow glyphs of our own, exactly as given."""
+    """Set narrow glyphs of our own, exactly as given."""
     return TextRun(np.array([ord(glyph) for glyph in glyphs], np.uint32), {}, False)
 
 
@@ -67,7 +67,7 @@ def width_of(text: str) -> int:
 
 @cached(256)
 def wrap(text: str, width: int) -> tuple[str, ...]:
-    """Lines that break between words where they can."""
+    """Give lines that break between words where they can."""
     if width > 0 and _PLAIN.fullmatch(text):
         return _wrap_plain(text, width)
     lines: list[str] = []

@@ -37,12 +37,12 @@ _TIMELINE_SIGNS = [(SIGNS[of][0], f"Mark: {words}", SIGNS[of][1]) for of, words 
 
 
 def _band(scene: Scene) -> int:
-    """The rows that the question takes."""
+    """Give the rows that the question takes."""
     return sum(scene.zones.content.height >= least for least in (12, 20))
 
 
 def _laid_out(scene: Scene) -> tuple[list[tuple[str, str, int]], int, int]:
-    """The lines, the columns and the rows. Tab puts the player's keys first."""
+    """Give the lines, the columns and the rows. Tab puts the player's keys first."""
     body, player = ([(r.text, r.note, scene.tones.speech) for r in of] for of in scene.all_keys)
     parts = [[*body, *_SIGNS], [*player, *_TIMELINE_SIGNS]]
     lines = [line for part in parts[:: -1 if scene.view.other_side else 1] for line in part]

@@ -15,7 +15,7 @@ from bardo_viewer.body.notes import draw_notes
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import SETTLED_S, Scene
 from bardo_viewer.body.timeline import draw_timeline
-from bardo_viewer.draw.lighting import clear_around_words
+from bardo_viewer.draw.captions import clear_around_words
 from bardo_viewer.model.commands import Back, Flip
 from bardo_viewer.model.view import Row
 from bardo_viewer.paint.canvas import SPACE, Canvas

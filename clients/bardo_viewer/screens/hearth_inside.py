@@ -10,7 +10,7 @@ from bardo_viewer.body.cache_keys import coarse
 from bardo_viewer.body.eyes import draw_eyes
 from bardo_viewer.body.head import draw_decision
 from bardo_viewer.body.metaphors import breath
-from bardo_viewer.body.noise import Floats, lots
+from bardo_viewer.body.noise import Floats, random_table
 from bardo_viewer.body.palette import BODY_STEPS, GLOW_STEPS, LABEL, Tones
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
@@ -51,7 +51,7 @@ def _glow(area: Rect, size: float, blaze: float, tones: Tones) -> Colours:
 
 @cached(2)
 def _ring_dots(golem: str, area: Rect) -> tuple[Floats, ...]:
-    turn, scatter, *_ = lots(golem + "rings", area.width * 7)
+    turn, scatter, *_ = random_table(golem + "rings", area.width * 7)
     across, down = area.width * np.sin(turn * math.tau), area.height * 2 * np.cos(turn * math.tau)
     return across, down, (scatter - 0.5) ** 3, 1.1 - np.abs(scatter - 0.5)
 
@@ -60,7 +60,7 @@ def _ring_dots(golem: str, area: Rect) -> tuple[Floats, ...]:
 def _rings(
     golem: str, area: Rect, width: int, beats: float, size: float, blaze: float, *strengths: float
 ) -> Marks:
-    """Each beat sends one outward from the words."""
+    """Give each beat sends one outward from the words."""
     (across, down, astray, shine), (gathered, dispersed) = _ring_dots(golem, area), strengths
     gone = (beats % 1 + np.arange(_RINGS, dtype=np.float32)[:, None]) / _RINGS
     loose = (0.1 + 0.7 * gone) * (1 - gathered) + 2.5 * dispersed

@@ -56,7 +56,7 @@ def _listing(
     sought: str,
     tones: Tones,
 ) -> tuple[str, Canvas]:
-    """The day of its first line, and the lines."""
+    """Give the day of its first line, and the lines."""
     lines = [line for line in page.value if line.position <= newest]
     listing = Canvas(area.width, area.height, tones.void)
     indent = 2 + (_TIME_COLUMNS + _KIND_COLUMNS) * (area.width >= _ROOMY)

@@ -17,7 +17,7 @@ def translated(scene: Scene, command: Command) -> Command:
     for mechanism in selection_of(scene).all:
         if asks_for_a_screen and mechanism.yields_to_screens:
             _skip_episode(scene, mechanism)
-        if mechanism.command and (instead := mechanism.command(scene, command)):
+        if mechanism.intercept and (instead := mechanism.intercept(scene, command)):
             return instead
     return command
 
@@ -31,7 +31,7 @@ def go_to(view: View, place: str) -> None:
 
 
 def flip(view: View) -> None:
-    """From a screen's first view to its other side, then through the Atlas's, and back."""
+    """Go from a screen's first view to its other side, then through the Atlas's, and back."""
     further = views_of(view.screen)
     has_other_side = view.traits.has_first_person or view.traits.has_other_side
     if view.facet is None and not view.other_side and (has_other_side or not further):
@@ -48,7 +48,7 @@ def choices_in(scene: Scene) -> list[Choice]:
 
 
 def move_pick(scene: Scene, steps: int) -> bool:
-    """False if there is nothing to choose from."""
+    """Give False if there is nothing to choose from."""
     keys = [choice.key for choice in choices_in(scene)]
     view = scene.view
     if keys:
@@ -62,7 +62,7 @@ def picked_command(scene: Scene) -> Command | None:
 
 
 def skip(scene: Scene) -> bool:
-    """False if nothing can be skipped."""
+    """Give False if nothing can be skipped."""
     mechanism = selection_of(scene).skippable
     if mechanism:
         _skip_episode(scene, mechanism)

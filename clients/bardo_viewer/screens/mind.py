@@ -34,7 +34,7 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
 
 
 def _draw_magi(canvas: Canvas, scene: Scene, area: Rect) -> None:
-    """Three columns, and their debate beneath."""
+    """Draw three columns, and their debate beneath."""
     height = min(max(area.height * 3 // 5, 5), area.height)
     votes = {vote.voice: vote for vote in scene.council.votes} if scene.council else {}
     for index, voice in enumerate(VOICES):

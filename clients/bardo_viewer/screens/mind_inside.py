@@ -42,7 +42,7 @@ _ARRANGEMENTS = {
 
 @cached(2)
 def _blended(*weights: tuple[str, float]) -> list[list[float]]:
-    """The three seats, and then the dividers."""
+    """Give the three seats, and then the dividers."""
     seats, dividers = (
         sum(np.multiply(_ARRANGEMENTS[name][part], weight) for name, weight in weights)
         for part in (0, 1)
@@ -114,7 +114,11 @@ def _draw_presence(
         heading = shorten(f"{voice.upper()} · {verdict}", panel.width)
         draw_lines(canvas, centre, y, [heading], ink, URGENT | BOLD, centred=True)
     lines = (
-        fitted(words_of(vote), panel.width, min(rows * (1 + 2 * alone) - 1, panel.bottom - y - 1))
+        fitted(
+            words_of(vote),
+            panel.width,
+            min(rows * (1 + (2 if alone else 0)) - 1, panel.bottom - y - 1),
+        )
         if vote and vote.text
         else []
     )

@@ -12,7 +12,7 @@ from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import CLOCK_COLOURS, LABEL
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.body.words import fate, span
+from bardo_viewer.body.words import ending_words, rough_duration
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas, Rect
@@ -37,7 +37,11 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
         return
     vitality = "vitality absent" if seen.vitality is None else f"vitality {seen.vitality:.2f}"
     canvas.write(
-        area.x, area.y, shorten(f"{fate(seen)} · {vitality}", area.width), scene.tones.plain, KEPT
+        area.x,
+        area.y,
+        shorten(f"{ending_words(seen)} · {vitality}", area.width),
+        scene.tones.plain,
+        KEPT,
     )
     points = scene.panels.chart.points if scene.panels.chart else []
     start = points[0].time if points else seen.time
@@ -73,7 +77,7 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     if now > start and plot.width >= 24:
         y = min(top + 3 * rows - (rows > 1), area.bottom - 1)
         present = (now - start) / (now + ahead_s - start)
-        canvas.write(plot.x, y, f"{span(seen.time - start)} ago", LABEL, KEPT)
+        canvas.write(plot.x, y, f"{rough_duration(seen.time - start)} ago", LABEL, KEPT)
         canvas.write(
             plot.x + round(present * plot.width) - 3,
             y,
@@ -82,7 +86,7 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
             KEPT,
         )
         if (1 - present) * plot.width > 12:
-            label = f"{'† ' * (ahead_s == seen.ends_in_s)}in {span(ahead_s)}"
+            label = f"{'† ' if ahead_s == seen.ends_in_s else ''}in {rough_duration(ahead_s)}"
             canvas.write(plot.right - len(label), y, label, LABEL, KEPT)
 
 
@@ -95,7 +99,7 @@ def _in_steps(start: float, now: float, ends_in_s: float | None, turn: int) -> _
 
 @cached(3)
 def _known(points: ByIdentity[list[ChartPoint]], clock: str) -> tuple[Floats, Floats]:
-    """Times and values."""
+    """Give times and values."""
     value_of = attrgetter(clock)
     known = [point for point in points.value if value_of(point) is not None]
     return np.array([point.time for point in known]), np.array([*map(value_of, known)])
@@ -103,7 +107,7 @@ def _known(points: ByIdentity[list[ChartPoint]], clock: str) -> tuple[Floats, Fl
 
 @cached(2)
 def _patterns(height: int) -> NDArray[np.uint8]:
-    """The bits of a column of dots, for each row of cells.
+    """Give the bits of a column of dots, for each row of cells.
 
     They depend on the column's place among four, on whether it is past, and on its line's row.
     """

@@ -12,13 +12,13 @@ from wcwidth import wcwidth
 
 from bardo_proto.model.cues import Decision
 from bardo_viewer.body.cache_keys import coarse
-from bardo_viewer.body.noise import Floats, glyphs_of, hashed, lots
+from bardo_viewer.body.noise import Floats, glyphs_of, hashed, random_table
 from bardo_viewer.body.palette import BONE, DREAM, DREAM_LIT, ROSE, WARNING
 from bardo_viewer.body.particles import Particles, Priority, Swarm
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.slow_motion import Turn, step_of
 from bardo_viewer.body.typography import draw_lines, fitted
-from bardo_viewer.body.words import fate
+from bardo_viewer.body.words import ending_words
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import KEPT, SPACE, Canvas, Rect
@@ -94,7 +94,7 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
         _add_rubble(particles, scene, area, clocks.stochastic)
     if seen.vitality is not None:
         _draw_door(canvas, area, far, coarse(step_of(scene, Turn.WATER).swell, 3), hall.void)
-    words = fate(seen) if seen.vitality is not None else "vitality absent"
+    words = ending_words(seen) if seen.vitality is not None else "vitality absent"
     lines = [f" {line} " for line in fitted(words, max(round(far * area.width), 34), 2)]
     y = area.y + round(area.height * (1 - far) / 2) - len(lines) + (far > 0.4) * (len(lines) + 1)
     draw_lines(canvas, area.x + area.width // 2, y, lines, scene.tones.plain, KEPT, centred=True)
@@ -110,7 +110,7 @@ def _edges(area: Rect, far: float, width: int) -> Marks:
 
 
 def _tiles(hall: _Hall, name: str, shimmer: float) -> tuple[_Part, Floats, NDArray[np.intp]]:
-    """Each cell's tile: a lot that says how soon it goes, and 0 or 1 as on a chessboard."""
+    """Give each cell's tile: a lot that says how soon it goes, and 0 or 1 as on a chessboard."""
     part = _part(name, hall.area, hall.far, hall.width)
     # The Golem walks on, and the door comes no nearer for it.
     walked, within = divmod(shimmer * 0.12, 1)
@@ -162,7 +162,7 @@ def _draw_relics(canvas: Canvas, scene: Scene, area: Rect, left: float) -> None:
 
 @cached(2)
 def _letters(said: str) -> NDArray[np.uint32]:
-    """No figures: one cut off by the wall's edge would read as another."""
+    """Give letters without figures, since one cut off by the wall's edge would read as another."""
     kept = (char if char.isalpha() and wcwidth(char) == 1 else " " for char in said)
     return sign("".join(kept) or " ").codes
 
@@ -197,7 +197,9 @@ def _draw_ceiling(canvas: Canvas, hall: _Hall, left: float, shimmer: float) -> N
 
 def _add_rubble(particles: Particles, scene: Scene, area: Rect, left: float) -> None:
     void = scene.tones.void
-    column, start, pace, size, _ = lots(scene.golem + "rubble", 40)[:, : round(40 * (1 - left))]
+    column, start, pace, size, _ = random_table(scene.golem + "rubble", 40)[
+        :, : round(40 * (1 - left))
+    ]
     fallen = (start + scene.shimmer * (0.1 + 0.15 * pace.astype(np.float64))) % 1
     x, y = (0.15 + 0.7 * column) * area.width, fallen**2 * area.height
     inks = _fading(void, ROSE, 1.0)

@@ -48,7 +48,7 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
 
 
 def draw_overview(canvas: Canvas, scene: Scene, particles: Particles) -> None:
-    """The same signals as metaphors alone."""
+    """Draw the same signals as metaphors alone."""
     draw_spectre(canvas, scene, scene.picture, particles)
     add_aura(particles, scene, scene.picture)
     canvas.hotspots.append((scene.picture, Inspect("spectre")))
@@ -118,7 +118,9 @@ def _draw_row(canvas: Canvas, box: Rect, board: SignalsContent, name: str, is_ch
     for y in range(box.y, box.bottom):
         canvas.write(box.x, y, "▸" if is_chosen and y == box.y else "▏", ink, KEPT)
     label = shorten(SIGNALS[name].label, labels - 1)
-    canvas.write(box.x + 2, box.y, label, PLAIN if is_known else LABEL, KEPT | BOLD * is_chosen)
+    canvas.write(
+        box.x + 2, box.y, label, PLAIN if is_known else LABEL, KEPT | (BOLD if is_chosen else 0)
+    )
     x = box.x + 2 + labels
     right = box.right - _ORIGIN_COLUMNS * (box.width >= 50)
     if right < box.right:
@@ -140,7 +142,7 @@ def _draw_detail(canvas: Canvas, area: Rect, board: SignalsContent, name: str) -
     ink = _ink_of(name)
     is_tall = area.height >= 16
     y = area.y
-    bottom = area.bottom - 2 * is_tall
+    bottom = area.bottom - (2 if is_tall else 0)
     lines = []
     if is_tall:
         value = f"{summary.shown} · " * (summary.value is not None) + _origin(board, summary)
@@ -165,7 +167,7 @@ def _draw_detail(canvas: Canvas, area: Rect, board: SignalsContent, name: str) -
 
 
 def _draw_parts(canvas: Canvas, area: Rect, parts: list[tuple[str, float]], ink: int) -> None:
-    """In two columns, where one would not hold them."""
+    """Draw the parts in two columns, where one would not hold them."""
     if not parts or area.empty or area.width < 20:
         return
     columns = 1 + (len(parts) > area.height and area.width >= 60)

@@ -30,7 +30,7 @@ class Spelled(Struct, kw_only=True, omit_defaults=True, rename=lambda name: name
     """An event as one of the spellings has it."""
 
     def meaning(self) -> "Spelled":
-        """The catalogue's event that says the same, where the body has a use for it."""
+        """Give the catalogue's event that says the same, where the body has a use for it."""
         return self
 
 

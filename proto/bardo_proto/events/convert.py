@@ -44,7 +44,7 @@ def _shape_of(kind: type[Struct]) -> _Shape:
 
 
 def open_fields(kind: type[Struct]) -> list[str]:
-    """Those that may hold what their type does not describe."""
+    """Give those that may hold what their type does not describe."""
     return [*_shape_of(kind).nested, *_shape_of(kind).loose]
 
 

@@ -47,7 +47,7 @@ class Envelope(Struct):
 
 
 def decode(raw: bytes) -> Decoded:
-    """Raises Refused, with the cause, and nothing else."""
+    """Raise Refused, with the cause, and nothing else."""
     if (event := _PLAIN.read(raw)) is None:
         return _by_shape(parse(raw))
     is_ranged = type(event) in _RANGED

@@ -42,7 +42,7 @@ def parse(raw: bytes) -> Any:
 
 
 def depths(raw: bytes) -> list[int]:
-    """The nesting depth at the start, and after each bracket outside a string."""
+    """Give the nesting depth at the start, and after each bracket outside a string."""
     brackets = _STRING.sub(b"", raw).translate(None, _NOT_BRACKETS)
     return list(accumulate((1 if bracket in b"[{" else -1 for bracket in brackets), initial=0))
 

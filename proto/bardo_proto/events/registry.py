@@ -20,7 +20,7 @@ _T = TypeVar("_T", bound=Spelled)
 
 
 def squash(name: str) -> str:
-    """The form in which `tsMillis`, `ts_millis` and `TS_MILLIS` are one name."""
+    """Give the form in which `tsMillis`, `ts_millis` and `TS_MILLIS` are one name."""
     return name.lower().replace("_", "")
 
 

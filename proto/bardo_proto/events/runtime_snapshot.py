@@ -62,7 +62,7 @@ class GolemSnapshot(Event, tag="golem.snapshot"):
 
 
 def snapshot_in(frame: dict[str, Any], name: str | None) -> dict[str, Any] | None:
-    """A snapshot's fields, alone or in a wrapper: the runtime's documents give it no frame.
+    """Give a snapshot's fields, alone or in a wrapper: the runtime's documents give it no frame.
 
     The frame's keys and its `name` are squashed. Under a strange name, it takes the whole shape.
     """

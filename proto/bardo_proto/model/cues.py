@@ -18,7 +18,7 @@ class CueBase(Struct, kw_only=True, frozen=True, omit_defaults=True, tag_field="
 
     @property
     def entry(self) -> int:
-        """Its place in the history: the position at which it began."""
+        """This is its place in the history: the position at which it began."""
         return self.position
 
     @property

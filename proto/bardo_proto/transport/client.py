@@ -51,7 +51,7 @@ class Client:
         return self._exchange(query, wire.read_reply)
 
     def rights(self) -> Rights:
-        """What our key may do. Only over TCP."""
+        """Say what our key may do. Only over TCP."""
         return expect(Rights, self._exchange(GetRights(), read_rights))
 
     def _exchange(self, query: wire.Query, read: Callable[[bytes], _R]) -> _R:
@@ -80,7 +80,7 @@ class Client:
 
 
 def require_right_to_emit(address: Address) -> None:
-    """Raises at once where waiting would not help. A daemon that is away may yet come."""
+    """Raise at once where waiting would not help. A daemon that is away may yet come."""
     if address.tcp:
         with contextlib.suppress(DaemonAbsent), Client(address) as client:
             if (rights := client.rights()).relay_of:

@@ -27,7 +27,7 @@ _OUTCOMES = (
 
 
 def shake_hands(link: zmq.Socket[bytes], daemon: HostPort, keyring: Keyring) -> None:
-    """Waits until `link` is connected, or raises the reason why it will not be."""
+    """Wait until `link` is connected, or raises the reason why it will not be."""
     from zmq.utils.monitor import parse_monitor_message  # it loads asyncio, which is slow
 
     daemon_key = keyring.daemons().get(str(daemon))
@@ -85,7 +85,9 @@ def watching(watched: zmq.Socket[bytes], events: int) -> Iterator[zmq.Socket[byt
 
 
 def _find(daemon: HostPort) -> HostPort:
-    """The numeric address at which CURVE is spoken, so that ZeroMQ never waits for a resolver."""
+    """Give the numeric address at which CURVE is spoken, so that ZeroMQ never waits for a
+    resolver.
+    """
     try:
         probe = socket.create_connection(daemon, _TIMEOUT_S)
     except socket.gaierror as error:

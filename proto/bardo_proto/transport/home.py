@@ -43,7 +43,7 @@ class Address:
 
     @classmethod
     def parse(cls, text: str | os.PathLike[str] | None) -> "Address":
-        """From `tcp://HOST:PORT`, `ipc://DIRECTORY` or a home's path; None is the default home."""
+        """Read `tcp://HOST:PORT`, `ipc://DIRECTORY` or a home's path; None is the default home."""
         if text is None:
             return Home.default().address
         text = os.fspath(text)
@@ -121,7 +121,9 @@ class Home:
         return self.path / "spool"
 
     def make_private(self) -> bool:
-        """Create the home, or close it and its log to others. False if the directory stays open.
+        """Create the home, or close it and its log to others.
+
+        Give False if the directory stays open.
 
         A directory that holds other things too, such as /tmp, is not ours to close.
         """

@@ -74,7 +74,7 @@ class Keyring:
         return KeyPair(z85.decode(zmq.curve_public(z85.encode(secret))).hex(), secret)
 
     def own(self, role: Role) -> KeyPair:
-        """Made on first use."""
+        """Give our own key, which is made on first use."""
         if not zmq.has("curve"):
             raise BardoError("this build of ZeroMQ has no CURVE encryption: use ssh")
         if found := self.existing(role):
@@ -86,7 +86,7 @@ class Keyring:
         return self.own(role)
 
     def grants(self) -> dict[str, Grant]:
-        """By key. A line that cannot be read allows nobody."""
+        """Give the grants, by key. A line that cannot be read allows nobody."""
         lines = filter(None, map(_GRANT.fullmatch, self._lines("allowed")))
         return {line[2]: Grant(line[1], line[2], line[3] == "emit") for line in lines}
 
@@ -113,7 +113,7 @@ class Keyring:
         return found
 
     def daemons(self) -> dict[str, str]:
-        """Each one's key, by its address."""
+        """Give each one's key, by its address."""
         lines = filter(None, map(_PAIRING.fullmatch, self._lines("daemons")))
         return {line[1]: line[2] for line in lines}
 
@@ -139,7 +139,7 @@ class Keyring:
 
     @contextlib.contextmanager
     def _changing(self) -> Iterator[None]:
-        """One change at a time, or an `allow` could undo a `revoke`."""
+        """Allow one change at a time, or an `allow` could undo a `revoke`."""
         private_files.create_directory(self.directory)
         private_files.check_directory(self.directory)
         descriptor = os.open(self.directory, os.O_RDONLY)

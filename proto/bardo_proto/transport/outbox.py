@@ -64,7 +64,7 @@ class Outbox(SendQueue):
         return bool(self.pending) or self.dropped > self._drops_reported
 
     def _has_unshown(self) -> bool:
-        last = self._waiting[-1].number if self._waiting else self.numbered * bool(self.spooled)
+        last = self._waiting[-1].number if self._waiting else (self.numbered if self.spooled else 0)
         return last > (self._shown or 0)
 
     def _work(self) -> None:
@@ -99,7 +99,9 @@ class Outbox(SendQueue):
                     self._gather()
 
     def _gather(self) -> None:
-        """Not for an event that comes alone, nor where waiting could cost one its room."""
+        """Wait for more events, but not after one that comes alone, nor at the cost of one's
+        room.
+        """
         if 0 < len(self._waiting) < _GATHERED_EVENTS and self._fits(1000, MAX_EVENT_BYTES):
             self._hurry.wait(_GATHER_S)
         self._hurry.clear()
@@ -142,7 +144,7 @@ class Outbox(SendQueue):
         return batch
 
     def _take_failure(self, failure: Unstored) -> bool:
-        """True if there is something else to send now, and False to wait and send the same."""
+        """Give True if there is something else to send now, and False to wait and send the same."""
         was_previewing = self._shown is not None
         self._shown = failure.shown
         if was_previewing and failure.shown is None:

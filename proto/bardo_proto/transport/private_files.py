@@ -36,7 +36,7 @@ def close_to_others(path: Path) -> None:
 
 
 def read(path: Path) -> str | None:
-    """None if there is no such file. One that others could have read or changed is refused."""
+    """Give None if there is no such file. One that others could have read or changed is refused."""
     try:
         check_directory(path.parent)
         found = path.stat()

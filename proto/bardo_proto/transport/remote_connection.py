@@ -46,7 +46,7 @@ class RemoteConnection:
 
     @property
     def watched(self) -> list[sockets.Socket]:
-        """To wait on."""
+        """This is the socket to wait on."""
         return [] if self._socket is None else [self._socket]
 
     def subscribe(self, topic: bytes) -> None:

@@ -45,7 +45,7 @@ def new_run(
 
 
 def one_batch(items: Iterable[Queued]) -> list[Queued]:
-    """As many as fit, up to the first gap in their numbers."""
+    """Give as many as fit, up to the first gap in their numbers."""
     taken: list[Queued] = []
     size = 0
     for item in itertools.islice(items, wire.MAX_BATCH_EVENTS):
@@ -91,7 +91,7 @@ class SendQueue(ABC):
     @property
     @abstractmethod
     def holdup(self) -> str:
-        """Why events are still pending."""
+        """This says why events are still pending."""
 
     @abstractmethod
     def flush_if_heard(self, timeout_s: float) -> None:
@@ -124,7 +124,10 @@ class SendQueue(ABC):
             return not self._closed and (not oldest or oldest[0].number > number)
 
     def put(self, raw: bytes, label: int = 0, tag: wire.Tag | None = None) -> None:
-        """Never waits: when full, events go to the spool, or else the oldest make room."""
+        """Queue without waiting.
+
+        When full, events go to the spool, or else the oldest make room.
+        """
         # Still long enough to be refused, and too short to cost us the connection.
         raw = raw[: MAX_EVENT_BYTES + 1]
         with self._lock:  # the condition's own, and quicker to take than through it

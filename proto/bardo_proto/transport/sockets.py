@@ -74,14 +74,14 @@ def connect(context: Context, kind: int, address: Address, name: SocketName) -> 
 
 
 def unanswered(address: Address, waited_s: float) -> DaemonAbsent:
-    """The error for silence. Over TCP it dials once more, which raises any better reason."""
+    """Give the error for silence. Over TCP it dials once more, which raises any better reason."""
     if address.tcp:
         connect(zmq.Context.instance(), zmq.DEALER, address, "query").close()
     return DaemonAbsent(f"the daemon at {address} gave no answer in {round(waited_s, 1):g} s")
 
 
 def drain(source: Socket, limit: int) -> Iterator[list[bytes]]:
-    """The messages that wait now, without blocking."""
+    """Give the messages that wait now, without blocking."""
     for _ in range(limit):
         if not cast(int, source.get(zmq.EVENTS)) & _READABLE:  # cheaper than a zmq.Again
             return

@@ -140,7 +140,7 @@ class Spool:
         total = 0
         for entry in os.scandir(self.folder):
             with contextlib.suppress(FileNotFoundError):  # it has just been delivered
-                total += max(entry.stat().st_size, _BLOCK_BYTES) * entry.is_file()
+                total += max(entry.stat().st_size, _BLOCK_BYTES) if entry.is_file() else 0
         return total
 
 

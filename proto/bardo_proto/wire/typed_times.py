@@ -65,7 +65,9 @@ def when(text: str) -> When:
         return When("tick", int(tick[1]))
     try:
         if _TIME_OF_DAY.fullmatch(text):
-            return When("midnight", iso_time(f"1970-01-02T{'0' * (text[1] == ':')}{text}") % _DAY_S)
+            return When(
+                "midnight", iso_time(f"1970-01-02T{'0' if text[1] == ':' else ''}{text}") % _DAY_S
+            )
         return When("epoch", iso_time(text))
     except ValueError:
         raise ValueError(
@@ -78,3 +80,10 @@ def speed(text: str) -> float:
         if 0 < (value := float(text.strip().rstrip("x×"))) < math.inf:
             return value
     raise ValueError("the speed must be a number above 0")
+
+
+def as_typed(seconds: float) -> str:
+    """Write a duration in the largest unit that divides it, as `duration` reads it."""
+    units = ("d", 86_400), ("h", 3600), ("m", 60)
+    unit, size = next(((u, s) for u, s in units if seconds and not seconds % s), ("s", 1))
+    return f"{seconds / size:.10g}{unit}"

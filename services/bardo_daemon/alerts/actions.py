@@ -72,7 +72,7 @@ async def _run(command: tuple[str, ...], payload: bytes, timeout_s: float) -> No
 
 
 async def _attend(process: subprocess.Popen[bytes], unsent: bytes) -> str:
-    """Until it exits, and not until its pipes close: something that it started may hold them."""
+    """Wait until it exits. Its pipes may stay open, held by something that it started."""
     assert process.stdin and process.stderr
     for pipe in (process.stdin, process.stderr):
         os.set_blocking(pipe.fileno(), False)
@@ -122,7 +122,7 @@ async def _post(url: str, payload: bytes, timeout_s: float) -> None:
         cause = _without_addresses(error)
         raise ActionFailed(f"the webhook could not be reached: {cause}") from None
     if not response.is_success:
-        advice = ", and no redirect is followed" * response.is_redirect
+        advice = ", and no redirect is followed" if response.is_redirect else ""
         raise ActionFailed(
             f"the webhook answered {status}{advice}",
             is_final=not response.is_server_error and status not in _WORTH_RETRYING,

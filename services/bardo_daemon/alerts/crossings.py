@@ -48,7 +48,7 @@ class Crossings:
                     self.marks[key] = kept.get(key, vitals.time)
 
     def hear(self, vitals: Vitals, now: float) -> list[Alert]:
-        """The alerts that one new event raises."""
+        """Give the alerts that one new event raises."""
         raised = []
         for rule in self._rules:
             key = rule.name, vitals.golem
@@ -66,7 +66,7 @@ class Crossings:
         return any(self._is_armed(rule, last) for rule, _ in self._silences)
 
     def wait(self, last: Vitals, quiet_s: float, listening_s: float, now: float) -> list[Alert]:
-        """The alerts that a Golem raises by having said nothing for `quiet_s` since `last`."""
+        """Give the alerts that a Golem raises by having said nothing for `quiet_s` since `last`."""
         raised = []
         for rule, after_s in self._silences:
             is_due = quiet_s > after_s and listening_s >= min(after_s, _GRACE_S)

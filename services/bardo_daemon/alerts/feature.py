@@ -14,6 +14,7 @@ from bardo_daemon.alerts.dispatcher import AlertDispatcher, action_thread
 from bardo_daemon.alerts.marks import take_in_marks_file
 from bardo_daemon.alerts.outbox import AlertOutbox
 from bardo_daemon.alerts.silences import LOOK_EVERY_S
+from bardo_daemon.server.config import SILENCE
 from bardo_daemon.server.feature_context import FeatureContext
 
 _IDLE_TURN_S = 0.1
@@ -39,7 +40,7 @@ def attach(context: FeatureContext) -> Iterator[None]:
         except (OSError, ValueError, msgspec.DecodeError, sqlite3.Error) as error:
             logger.warning("cannot read past alerts", file=str(marks_file), cause=str(error))
     outbox = AlertOutbox(archive.log.database, clock(), time.monotonic())
-    crossings = Crossings(rules, context.config.silence_s, clock.recent_step_s)
+    crossings = Crossings(rules, context.config[SILENCE], clock.recent_step_s)
     alerter = Alerter(archive, crossings, outbox, context.queries.present, logger, clock())
 
     def notice_silences() -> float:

@@ -45,7 +45,7 @@ def payload(alert: Alert, test: bool = False) -> bytes:
         "rule": alert.rule.name,
         "when": alert.rule.when,
         "golem": vitals.golem,
-        "text": "Test: " * test + headline(alert),
+        "text": ("Test: " if test else "") + headline(alert),
         "test": test,
         "time": to_iso(vitals.time),
         "raised_at": to_iso(alert.raised_at),
@@ -99,7 +99,7 @@ def _line(fields: dict[str, Any]) -> bytes:
 
 
 def rehearsal(rule: AlertRule, now: float) -> bytes:
-    """An alert that `rule` could have raised, with no event behind it."""
+    """Give an alert that `rule` could have raised, with no event behind it."""
     lives: dict[str, Life] = {"death": "dead", "dying": "dying"}
     vitals = Vitals(
         golem=rule.golem or DEFAULT_GOLEM,

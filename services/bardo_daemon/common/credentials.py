@@ -99,7 +99,7 @@ _CUT = "…"
 
 
 def mask_text(text: str) -> tuple[str, int]:
-    """Returns the text with each credential replaced by `MARK`, and how many there were."""
+    """Return the text with each credential replaced by `MARK`, and how many there were."""
     spans = find_credentials(text)
     parts = []
     done = 0
@@ -110,7 +110,7 @@ def mask_text(text: str) -> tuple[str, int]:
 
 
 def mask_json(value: Any) -> tuple[Any, int]:
-    """Returns a masked copy of a decoded JSON value, and how many credentials it held."""
+    """Return a masked copy of a decoded JSON value, and how many credentials it held."""
     count = 0
 
     def masked(inner: Any, name: str = "") -> Any:
@@ -134,12 +134,12 @@ def mask_json(value: Any) -> tuple[Any, int]:
 
 
 def is_named_secret(name: str, value: str) -> bool:
-    """Says whether a field is a credential by its name alone, as `db_password` is."""
+    """Say whether a field is a credential by its name alone, as `db_password` is."""
     return _IS_SECRET_NAME.search(name[-_LONGEST_NAME:]) is not None and _is_value(value)
 
 
 def find_credentials(text: str, unfinished: bool = False, any_case: bool = False) -> list[Span]:
-    """Returns their places, in order and apart. An `unfinished` text may end inside one."""
+    """Return their places, in order and apart. An `unfinished` text may end inside one."""
     if not _hints().search(text.encode(errors="replace")):
         return []
     searched = text + _CUT if unfinished else text
@@ -187,7 +187,7 @@ def _is_value(text: str) -> bool:
 
 
 def _escaped_json(text: str) -> Any:
-    """Decodes JSON held in a string, if it has escapes behind which a credential could hide."""
+    """Decode JSON held in a string, if it has escapes behind which a credential could hide."""
     if "\\" not in text or not text.lstrip().startswith(("{", "[", '"')):
         return None
     try:

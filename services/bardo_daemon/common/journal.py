@@ -50,7 +50,7 @@ def _full_entries(is_terminal: bool) -> list[Processor]:
 
 @contextlib.contextmanager
 def open_journal(descriptor: int, as_guest: bool = False) -> Iterator[FilteringBoundLogger]:
-    """Plain lines for a terminal, and JSON for anything else.
+    """Write plain lines for a terminal, and JSON for anything else.
 
     A guest shares the stream with another program, and so tells only of errors.
     """

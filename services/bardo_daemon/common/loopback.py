@@ -5,7 +5,7 @@ import re
 
 
 def loopback_address(text: str) -> tuple[str, int]:
-    """A numeric host and a port, from `PORT` or `HOST:PORT`. No name is ever looked up."""
+    """Give a numeric host and a port, from `PORT` or `HOST:PORT`. No name is ever looked up."""
     found = re.fullmatch(r"(?:(?:\[(.+)\]|([^:]+)):)?([0-9]{1,5})", text)
     if not found or int(found[3]) > 65535:
         raise ValueError(f"{text!r} is not a port, or an address such as 127.0.0.1:9464")

@@ -1,9 +1,14 @@
-"""A stream's bytes as plain UTF-8, whatever their compression or encoding."""
+"""A stream's bytes as plain UTF-8, whatever their compression or encoding.
+
+The bomb limits depend on the format and count packed bytes, which a library that opens any format
+would hide.
+"""
 
 import bz2
 import codecs
 import gzip
 import io
+import json
 import lzma
 import re
 import zlib
@@ -28,12 +33,6 @@ _PACKINGS: dict[bytes, tuple[Callable[[Any], io.BufferedIOBase], int]] = {
     b"\x1f\x8b": (lambda packed: gzip.GzipFile(fileobj=packed), 450),
     **{b"BZh%d" % level: (bz2.BZ2File, 2000) for level in range(1, 10)},
     b"\xfd7zXZ\0": (lzma.LZMAFile, 2000),
-}
-_ENCODINGS = {
-    rb"\xff\xfe\0\0|\0\0\xfe\xff": "utf-32",
-    rb"\xff\xfe|\xfe\xff": "utf-16",
-    rb"[^\0]\0[^\0]\0": "utf-16-le",
-    rb"\0[^\0]\0[^\0]": "utf-16-be",
 }
 _UNREADABLE = {
     rb"PK\x03\x04": "a zip archive: unpack it first",
@@ -68,10 +67,10 @@ class DecodedStream:
         for pattern, advice in _UNREADABLE.items():
             if re.match(pattern, self.head, re.DOTALL):
                 raise Unreadable(f"is {advice}")
-        for pattern, encoding in _ENCODINGS.items():
-            if re.match(pattern, self.head):
-                self._transcode(encoding)
-                break
+        # Truncating a file under its writer leaves a hole of zeros, which is not text at all.
+        opening = b"" if self.head.startswith(bytes(4)) else self.head
+        if not (encoding := json.detect_encoding(opening)).startswith("utf-8"):
+            self._transcode(encoding)
 
     def refuse_a_bomb(self, lines: int = 0) -> None:
         """Call once so much has come out that the ratio matters."""

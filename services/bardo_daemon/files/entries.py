@@ -65,7 +65,7 @@ def read_entries(stream: io.BufferedReader, name: str) -> Entries:
 
 
 def log_entries(log: Log, note_share: Callable[[float], None] = lambda _: None) -> Entries:
-    """Of a log in any format, which this closes."""
+    """Yield the entries of a log in any format, and then close it."""
     after = 0
     with contextlib.closing(log.database):
         try:

@@ -12,8 +12,8 @@ from bardo_daemon.files.lines import Skip
 from bardo_daemon.files.skip_reports import SkipReports
 from bardo_daemon.files.span_records import SpanEvent
 from bardo_daemon.files.wrappers import wrapper_time
+from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.store.archive import meaning_of
-from bardo_daemon.store.recorder import Recorder
 from bardo_proto.errors import Refused
 from bardo_proto.events import decode
 from bardo_proto.wire import Bookmark, Item, Row

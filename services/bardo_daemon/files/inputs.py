@@ -142,7 +142,7 @@ def open_inputs(paths: Sequence[Path], tracing: SpanReader | None = None) -> lis
 
 
 def put_in_order(inputs: list[Input], warn: Callable[[str], None]) -> Entries:
-    """Sorts in place, by the first event's time; failing that, as logrotate numbers its files."""
+    """Sort in place, by the first event's time; failing that, as logrotate numbers its files."""
     for given in inputs:
         yield from given.survey(is_alone=len(inputs) == 1)
     inputs.sort(key=lambda given: (given.is_pipe, -_rotation_number(given)))
@@ -166,8 +166,11 @@ def nothing_usable_in(inputs: Sequence[Input]) -> str:
         f"{names_of(inputs)} {'holds' if len(inputs) == 1 else 'hold'} no events: expected a Bardo "
         'log, or one JSON object a line, such as {"type":"decision.made","text":"Hold."}, '
         "or OpenTelemetry spans as JSON"
-        + f" (if it was a log: {ADVICE})"
-        * any(given.name.endswith(".bardo") for given in inputs)
+        + (
+            f" (if it was a log: {ADVICE})"
+            if any(given.name.endswith(".bardo") for given in inputs)
+            else ""
+        )
     )
 
 

@@ -1,4 +1,8 @@
-"""Events that are not one to a line: the items of a JSON array, or pretty-printed objects."""
+"""Events that are not one to a line: the items of a JSON array, or pretty-printed objects.
+
+An event is stored as its own bytes, and a broken one spoils no other. A streaming parser gives
+neither.
+"""
 
 import re
 from collections.abc import Iterator

@@ -21,7 +21,7 @@ def size_of(entry: Entry) -> int:
 
 
 def without_blocking(entries: Entries) -> Entries:
-    """The same entries, with an Idle wherever the next one has not come yet."""
+    """Give the same entries, with an Idle wherever the next one has not come yet."""
     waiting: queue.Queue[Entry | Exception | None] = queue.Queue(_PLACES)
     taken: deque[Entry | Exception | None] = deque()
     is_closed = threading.Event()

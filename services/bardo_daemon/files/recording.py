@@ -10,10 +10,10 @@ from bardo_daemon.files.inputs import Input, names_of, nothing_usable_in, open_i
 from bardo_daemon.files.merging import merged
 from bardo_daemon.files.skip_reports import SkipReports
 from bardo_daemon.files.span_records import SpanReader
+from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.store import database
 from bardo_daemon.store.archive import Archive
 from bardo_daemon.store.log import Log
-from bardo_daemon.store.recorder import Recorder
 from bardo_proto.errors import BardoError
 from bardo_proto.text import safe_text
 from bardo_proto.wire import DEFAULT_GOLEM
@@ -59,14 +59,14 @@ class Recording:
 
     @property
     def share(self) -> float | None:
-        """How much of the input has been read, where its size is known."""
+        """This is how much of the input has been read, where its size is known."""
         if any(given.is_pipe for given in self._inputs):
             return None
         read = sum(given.share * given.size for given in self._inputs)
         return 1.0 if self.done else read / sum(given.size for given in self._inputs)
 
     def index(self, for_s: float) -> bool:
-        """Take more in, for about this long at most. True if more could be taken at once."""
+        """Take more in, for about this long at most. Give True if more could be taken at once."""
         if self.done:
             return False
         deadline = time.monotonic() + for_s
@@ -126,7 +126,7 @@ class Recording:
 
 
 def _ready_log(given: Input) -> Log | None:
-    """A Bardo log that can be used where it lies."""
+    """Give a Bardo log that can be used where it lies."""
     if given.path is None or not database.is_database(given.path):
         return None
     log = Log(database.open_for_reading(given.path), given.name)

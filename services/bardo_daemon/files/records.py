@@ -16,7 +16,7 @@ from bardo_daemon.files.lines import (
     read_pieces,
 )
 from bardo_daemon.files.multiline_json import MultilineReader, opens_document
-from bardo_daemon.files.torn_lines import is_json, mend
+from bardo_daemon.files.torn_lines import is_json, split_records
 from bardo_daemon.files.wrappers import Cut, WrappedPart
 from bardo_daemon.spans.json_forms import may_hold_spans
 from bardo_daemon.store.envelope import is_envelope
@@ -109,11 +109,11 @@ def _line_from(piece: LinePiece, pieces: Iterator[LinePiece]) -> Cut:
     if isinstance(content, WrappedPart) or not content:
         yield line, content or None
     else:
-        yield from _mended(line, content, wrappers.wrapper_time(content))
+        yield from _split_lines(line, content, wrappers.wrapper_time(content))
 
 
-def _mended(line: int, content: bytes, time: float | None) -> Iterator[Found]:
-    for found in mend(content):
+def _split_lines(line: int, content: bytes, time: float | None) -> Iterator[Found]:
+    for found in split_records(content):
         yield (
             line,
             found if time is None or isinstance(found, Skip) else wrappers.dated(found, time),
@@ -127,7 +127,7 @@ def _past_line(piece: LinePiece, pieces: Iterator[LinePiece]) -> Cut:
 
 
 def _rejoined(cut: Cut) -> Iterator[Found]:
-    """Out of their wrappers, and with the parts of a long line put together again."""
+    """Take lines out of their wrappers, and put the parts of a long one together again."""
     begun: dict[Hashable, tuple[int, bytearray, float | None]] = {}
     for line, found in cut:
         if isinstance(found, bytes):
@@ -152,4 +152,4 @@ def _lines_in(line: int, text: bytearray, time: float | None) -> Iterator[Found]
     if len(text) > MAX_RECORD_BYTES:
         yield line, Skip(TOO_LONG)
     elif content := bytes(text).removeprefix(codecs.BOM_UTF8).strip():
-        yield from _mended(line, content, time)
+        yield from _split_lines(line, content, time)

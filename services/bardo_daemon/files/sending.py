@@ -70,7 +70,7 @@ class FileSender:
 
     @property
     def skipped(self) -> int:
-        """Titles and banners too, which cost no event."""
+        """This counts titles and banners too, which cost no event."""
         return self.refused + self._harmless
 
     def send_all(self) -> None:
@@ -150,7 +150,7 @@ class FileSender:
         self._reports.skip(*self._place_of(label), cause)
 
     def _wait(self, until: Callable[[], bool]) -> None:
-        """For as long as the daemon keeps answering."""
+        """Wait for as long as the daemon keeps answering."""
         outbox = self._outbox
         progress = self._outbox.progress
         while not until():

@@ -42,7 +42,7 @@ class SpanReader:
         self._golem = golem
 
     def afresh(self) -> "SpanReader":
-        """With no memory of the spans that this has seen."""
+        """Give a reader with no memory of the spans that this one has seen."""
         return SpanReader(self._settings, self._golem)
 
     def appraised(self, entries: Entries) -> Entries:
@@ -64,7 +64,7 @@ class SpanReader:
                     size = 0
                     due_at = math.inf
                 elif held and isinstance(found, Idle):
-                    found = _briefly(found)
+                    found = _with_short_waits(found)
                 yield line, found
         if held:
             yield from self._events_of(held)
@@ -95,5 +95,5 @@ def _ends_the_wait(found: object, due_at: float) -> bool:
     return isinstance(found, bytes) and event_in(found) is not None
 
 
-def _briefly(idle: Idle) -> Idle:
+def _with_short_waits(idle: Idle) -> Idle:
     return Idle(lambda for_s: idle.wait(min(for_s, _LIVE_WAIT_S)))

@@ -26,8 +26,8 @@ def is_json(raw: bytes | memoryview) -> bool:
     return _fault_in(raw) is None
 
 
-def mend(raw: bytes) -> Iterator[bytes | Skip]:
-    """What cannot be mended is given back as it is, to be refused with its cause."""
+def split_records(raw: bytes) -> Iterator[bytes | Skip]:
+    """Yield each whole record on a line. Nothing is repaired: the rest is left to be refused."""
     # A line that closes more than it opens has lost its start, and its objects are values.
     if raw[:1] != b"{" or is_json(raw) or depths(raw)[-1] < 0:
         yield raw

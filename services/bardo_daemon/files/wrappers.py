@@ -108,7 +108,7 @@ def _seconds(stamp: object) -> float | None:
 
 
 def unwrap(raw: bytes) -> WrappedPart | Skip | None:
-    """None unless this is one of journald's or Docker's JSON records."""
+    """Give None unless this is one of journald's or Docker's JSON records."""
     if b'"log"' not in raw and b'"MESSAGE"' not in raw:
         return None
     try:
@@ -138,7 +138,7 @@ def _part_in(fields: dict[str, Any]) -> WrappedPart | Skip | None:
 
 
 def read_journal_export(stream: io.BufferedReader) -> Cut:
-    """`journalctl -o export`: NAME=VALUE lines, or a name, a size and bytes; a blank line ends."""
+    """Read `journalctl -o export`: NAME=VALUE lines, or a name, a size and bytes, to a blank."""
     fields: dict[str, Any] = {}
     line = message_line = 1
     while True:

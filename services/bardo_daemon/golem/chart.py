@@ -28,7 +28,9 @@ def record(chart: LifeChart, point: ChartPoint) -> None:
 
 
 def projected_end(chart: LifeChart) -> tuple[float, str] | None:
-    """When the first clock reaches zero if each keeps its recent pace, and which one that is."""
+    """Say when the first clock reaches zero if each keeps its recent pace, and which one that
+    is.
+    """
     if len(chart.points) < 2:
         return None
     now = chart.points[-1]

@@ -107,7 +107,7 @@ def _layout_by(magi: Magi, time: float) -> Blend | None:
 
 
 def _split(magi: Magi) -> str:
-    """`open`, `unanimous`, `three-way`, or the name of the one who dissents."""
+    """Give `open`, `unanimous`, `three-way`, or the name of the one who dissents."""
     verdicts = Counter(vote.verdict for vote in magi.votes.values())
     [(verdict, count)] = verdicts.most_common(1)
     if len(magi.votes) < len(VOICES) or (verdict is None and count > 1):

@@ -160,7 +160,7 @@ def _begin(speech: Speech, piece: DecisionPiece) -> Decision | None:
 
 
 def _merged(markers: list[Marker]) -> tuple[Marker, ...]:
-    """The latest of each kind. A startle leads a decision only where no gut feeling does."""
+    """Give the latest of each kind. A startle leads a decision only where no gut feeling does."""
     latest = {marker.kind: marker for marker in markers}
     if len(latest) > 1:
         latest.pop("startle", None)

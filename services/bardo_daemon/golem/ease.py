@@ -19,7 +19,7 @@ RATES_PER_S = {
 
 
 def left_of_gap(rate: float, seconds: float) -> float:
-    """All of it before the easing began, or a damaged time would overflow."""
+    """Give what is left: all of it before the easing began, or a damaged time would overflow."""
     return math.exp(-rate * seconds) if seconds > 0 else 1.0
 
 

@@ -20,7 +20,7 @@ _FACES = tuple(PROTOTYPES)
 
 
 def face_of(label: str | None, pad: tuple[float, ...]) -> Emotion:
-    """The reported emotion if it is one of the eight, and otherwise the nearest of them."""
+    """Give the reported emotion if it is one of the eight, and otherwise the nearest of them."""
     if label in PROTOTYPES:
         return label
     distances = [*map(math.dist, PROTOTYPES.values(), repeat(pad))]

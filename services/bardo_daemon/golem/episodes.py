@@ -31,7 +31,7 @@ def under_way(state: GolemState, name: str) -> Episode | None:
 
 
 def end(state: GolemState, name: str, ending: str) -> bool:
-    """False if none was under way."""
+    """Give False if none was under way."""
     if episode := under_way(state, name):
         sources = (*episode.sources, state.position)
         state.inner.episodes[name] = replace(

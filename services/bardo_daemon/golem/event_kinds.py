@@ -51,7 +51,10 @@ def words_of(cue: Cue) -> str | None:
 
 
 def describe(event: Spelled) -> str | None:
-    """Its type and every field that it gave, in full. None if the type is not one of ours."""
+    """Give its type and every field that it gave, in full.
+
+    Give None if the type is not one of ours.
+    """
     if isinstance(event, Unknown):
         return None
     fields = (

@@ -43,7 +43,7 @@ def account_for_episodes(name: str, meaning: str, send: str, rule: str) -> None:
         value = "under way" if episode.holds_at(time) else f"ended: {episode.ending or 'ran out'}"
         blocks: list[AnyBlock] = [Prose(f"“{words}”") for words in episode.words]
         levels = [TableRow([level, number(size)]) for level, size in episode.levels.items()]
-        blocks += [Table("Its measures", ["measure", "value"], levels)] * bool(levels)
+        blocks += [Table("Its measures", ["measure", "value"], levels)] if levels else []
         sources = [episode.position, *episode.sources]
         return MechanismExplanation(
             value, meaning, send, rule if episode.derived else None, sources, blocks

@@ -40,7 +40,7 @@ class Heart(Struct, frozen=True, gc=False):
         return self.anchored(arousal, time).shimmer
 
     def anchored(self, arousal: Ease | None, time: float) -> "Heart":
-        """The same phases, counted from `time`. Needed before arousal takes a new target.
+        """Give the same phases, counted from `time`. Needed before arousal takes a new target.
 
         Shimmer is seconds of motion, at the rate 1 + ¾A + ¼A²: half at A = -1, and double at A = 1.
         """

@@ -73,7 +73,7 @@ def standing_of(state: GolemState) -> Standing:
 
 
 def strip_of(state: GolemState, holds: int) -> Strip:
-    """For the one row that the state has just taken in."""
+    """Make a strip for the one row that the state has just taken in."""
     now = standing_of(state)
     position = state.position
     extremes = now.feeling, now.feeling, now.vitality

@@ -61,7 +61,7 @@ _WORDS: dict[type, dict[str, tuple[str, ...]]] = {
 
 
 def require_possible(state: GolemState) -> None:
-    """Raises ValueError. It asks no more than it must, since a base state cannot be made again."""
+    """Raise ValueError. It asks no more than it must, since a base state cannot be made again."""
     heart = state.heart
     points = state.chart.points
     eases = [heart.arrhythmia, *state.eased.values()]
@@ -127,7 +127,7 @@ def _is_within(number: float | None, span: tuple[float, float]) -> bool:
 
 
 def _counts(state: GolemState) -> Iterator[int]:
-    """All that the fold counts up, and could count past what can be packed."""
+    """Give all that the fold counts up, and could count past what can be packed."""
     inner = state.inner
     running = state.inner.running
     knowledge = state.inner.knowledge

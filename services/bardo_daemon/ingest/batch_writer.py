@@ -10,10 +10,10 @@ from bardo_daemon.common.faults import report_fault
 from bardo_daemon.golem.state import GolemState
 from bardo_daemon.golem.vitals import Vitals, vitals_of
 from bardo_daemon.ingest.clocks import LiveClocks, ProducerOffsets
+from bardo_daemon.ingest.recorder import MAX_COUNT, Announcement, Source
+from bardo_daemon.ingest.redating import SLACK_S, LateEvent
+from bardo_daemon.ingest.row_batch import RowBatch, Witness
 from bardo_daemon.store.archive import UNREADABLE, Archive
-from bardo_daemon.store.recorder import MAX_COUNT, Announcement, Source
-from bardo_daemon.store.redating import SLACK_S, LateEvent
-from bardo_daemon.store.row_batch import RowBatch, Witness
 from bardo_proto import wire
 from bardo_proto.errors import Refused
 from bardo_proto.events import Decoded, decode
@@ -115,7 +115,10 @@ class BatchWriter:
         return ack
 
     def _row_batches(self, reading: _Reading, start: int, stop: int) -> Iterator[RowBatch]:
-        """Of this part of the batch. Enter each one before asking for the next."""
+        """Yield this part of the batch as rows, grouped by Golem.
+
+        Store each group before taking the next.
+        """
         batch, now, offset, watermark, source, ack = reading
         heads = self.sink.archive.heads
         origin = batch.origin
@@ -197,7 +200,7 @@ class BatchWriter:
             yield row_batch
 
     def _note_tag(self, source: Source, tag: wire.Tag, unentered: RowBatch) -> bool:
-        """False if an event with its key has been entered before."""
+        """Give False if an event with its key has been entered before."""
         source.cursor = source.cursor if tag.cursor is None else tag.cursor
         is_new = tag.key is None or self.sink.claim(source, tag.key, len(unentered.times))
         if tag.missing and is_new:
@@ -209,7 +212,7 @@ class BatchWriter:
 
 
 def _read(raw: bytes) -> Decoded | str:
-    """Its meaning, or why it is refused."""
+    """Give its meaning, or why it is refused."""
     try:
         return decode(raw)
     except Refused as refusal:

@@ -4,7 +4,7 @@ import math
 from collections import deque
 from typing import NamedTuple
 
-from bardo_daemon.store.redating import SLACK_S
+from bardo_daemon.ingest.redating import SLACK_S
 
 
 class Blip(NamedTuple):

@@ -78,7 +78,7 @@ class LiveClocks:
         self._before: dict[str, _GolemClock] = {}
 
     def take_moved(self) -> dict[str, float]:
-        """The delays that have changed since this was last asked."""
+        """Give the delays that have changed since this was last asked."""
         moved = self._moved
         self._moved = {}
         return moved
@@ -133,7 +133,7 @@ class LiveClocks:
     def place_posted(
         self, golem: str, own: float | None, posted_at: float, latest: float, skew: float
     ) -> float:
-        """As `place`, from the stream and the log alone, so that a rebuild comes out alike."""
+        """Do as `place`, from the stream and the log alone, so that a rebuild comes out alike."""
         clock = self._to_change(golem)
         if own is None and (clock.delay is None or posted_at - clock.delay > latest + _REANCHOR_S):
             own = posted_at
@@ -150,7 +150,7 @@ class LiveClocks:
         latest: float,
         now: float,
     ) -> float:
-        """The timeline time of an event, given that of the Golem's previous one."""
+        """Give the timeline time of an event, given that of the Golem's previous one."""
         clock = self._clocks[golem] if golem in self._before else self._to_change(golem)
         clock.skew = 0.0
         usual = clock.delay

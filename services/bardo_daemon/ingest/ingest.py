@@ -12,16 +12,16 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from bardo_daemon.common.faults import report_fault
 from bardo_daemon.golem.vitals import Vitals
+from bardo_daemon.ingest import indexer
 from bardo_daemon.ingest.batch_writer import BatchWriter, IngestResult, fault_in
 from bardo_daemon.ingest.clock_blips import BlipDetector
 from bardo_daemon.ingest.clocks import LiveClocks, ProducerOffsets
 from bardo_daemon.ingest.outage import MAX_RUNS, Outage
-from bardo_daemon.store import indexer
+from bardo_daemon.ingest.recorder import Announcement, Recorder
+from bardo_daemon.ingest.redating import dates_after_a_blip
 from bardo_daemon.store.archive import Archive
 from bardo_daemon.store.database import cause_of
 from bardo_daemon.store.packing import DamagedCache
-from bardo_daemon.store.recorder import Announcement, Recorder
-from bardo_daemon.store.redating import dates_after_a_blip
 from bardo_proto import wire
 from bardo_proto.wire.previews import Answer, Preview, Unstored
 
@@ -80,7 +80,7 @@ class Ingest:
 
     @property
     def archive(self) -> Archive:
-        """What viewers are to see, which during an outage is not the recorder's."""
+        """This is what viewers are to see, which during an outage is not the recorder's."""
         return self._showing.sink.archive
 
     @property
@@ -95,7 +95,7 @@ class Ingest:
     def accept(
         self, batches: list[wire.Batch], now: float
     ) -> tuple[list[Answer], list[Announcement]]:
-        """One commit for all of them, and one reply for each."""
+        """Store them all in one commit, and give one reply for each."""
         self._mind_the_clock(now)
         faults = [fault_in(batch) for batch in batches]
         sound = [batch for batch, fault in zip(batches, faults, strict=True) if not fault]
@@ -152,7 +152,7 @@ class Ingest:
     def _store(
         self, batches: list[wire.Batch], now: float, result: IngestResult
     ) -> list[Answer] | None:
-        """None if the write failed, which leaves no trace but in `news`."""
+        """Give None if the write failed, which leaves no trace but in `result`."""
         clocks = self._storing.clocks
         position = self.recorder.position
         returned: set[str] = set()

@@ -3,12 +3,12 @@
 from collections import OrderedDict
 from dataclasses import dataclass
 
+from bardo_daemon.ingest.duplicates import DuplicateFinder
+from bardo_daemon.ingest.overlay import Overlay
+from bardo_daemon.ingest.recorder import Announcement, Recorder, Source
+from bardo_daemon.ingest.redating import LateEvent
+from bardo_daemon.ingest.row_batch import RowBatch, Witness
 from bardo_daemon.store.archive import Archive
-from bardo_daemon.store.duplicates import DuplicateFinder
-from bardo_daemon.store.overlay import Overlay
-from bardo_daemon.store.recorder import Announcement, Recorder, Source
-from bardo_daemon.store.redating import LateEvent
-from bardo_daemon.store.row_batch import RowBatch, Witness
 from bardo_proto.events import Decoded
 from bardo_proto.wire import SourceKind
 

@@ -28,7 +28,7 @@ def event_table(archive: Archive, golem: str, title: str, positions: list[int]) 
 
 
 def _row_at(archive: Archive, state: GolemState, position: int) -> Row | Page:
-    """Or the page that says why there is none."""
+    """Give the row, or the page that says why there is none."""
     rows = archive.log.walk(state.golem, position, False, min(position, state.position))
     if row := next(rows, None):
         return row
@@ -71,7 +71,7 @@ def tick_page(archive: Archive, state: GolemState, position: int) -> Page:
             own = decoded.tick if (decoded := meaning_of(other)) else None
             if own not in (None, tick):
                 break
-            unsure += [other] * bool(decoded)
+            unsure += [other] if decoded else []
             if own is not None or abs(other.time - row.time) <= _SAME_TICK_S:
                 found = found + unsure
                 unsure = []

@@ -66,7 +66,7 @@ def explain(
         title = "Source events" + f": the last {len(latest)} of {len(found.sources)}" * (
             len(latest) < len(found.sources)
         )
-        found.page.blocks += [event_table(archive, state.golem, title, latest)] * bool(latest)
+        found.page.blocks += [event_table(archive, state.golem, title, latest)] if latest else []
     return found
 
 
@@ -186,7 +186,7 @@ def _of_signal(
             found.recorded_at = recorded.row
     if query.page:
         inner = result.page or Page(signal.term, [])
-        origin = f"{summary.provenance}{', and recorded' * bool(found.recorded_at)}"
+        origin = f"{summary.provenance}{', and recorded' if found.recorded_at else ''}"
         opening = (
             f"{signal.label}: {summary.shown}, {origin}."
             if summary.value is not None

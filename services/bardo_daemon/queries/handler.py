@@ -10,7 +10,9 @@ from msgspec.structs import replace
 
 from bardo_daemon.common.jobs import Job, finish
 from bardo_daemon.golem.sample import DEFAULT_SILENCE_S, sample
+from bardo_daemon.ingest import indexer
 from bardo_daemon.ingest.ingest import Ingest
+from bardo_daemon.ingest.log_bookmarks import BookmarksInLog
 from bardo_daemon.queries.explain import explain
 from bardo_daemon.queries.log_lines import lines
 from bardo_daemon.queries.notable_places import place_of_tick
@@ -21,14 +23,12 @@ from bardo_daemon.queries.search import search
 from bardo_daemon.queries.timeline import timeline
 from bardo_daemon.signals.deriver import Derivation, Deriver, missing
 from bardo_daemon.signals.summaries import Summaries
-from bardo_daemon.store import indexer
 from bardo_daemon.store.archive import Archive
 from bardo_daemon.store.bookmarks import (
     MAX_BOOKMARKS,
     MAX_NOTE_CHARS,
     BookmarkChange,
     BookmarksBeside,
-    BookmarksInLog,
 )
 from bardo_daemon.store.database import cause_of
 from bardo_daemon.store.log import GolemBounds
@@ -77,7 +77,7 @@ class QueryHandler:
         return self._live is not None and self._live[0].recording
 
     def now(self, golem: str) -> float:
-        """The present on a Golem's timeline. A recording has none, so there it is the end."""
+        """Give the present on a Golem's timeline. A recording has none, so there it is the end."""
         return self.present(golem, self.archive.end(golem))
 
     def present(self, golem: str, end: float) -> float:
@@ -104,7 +104,7 @@ class QueryHandler:
         return players.get(stream)
 
     def edge(self, golem: str) -> float:
-        """How far a playback may run: further on, rows may yet come."""
+        """Say how far a playback may run: further on, rows may yet come."""
         return self.now(golem) if self._live or self.behind else math.inf
 
     def snapshot_of(self, stream: str, player: Player) -> Snapshot:

@@ -47,7 +47,7 @@ def _ancestors(state: GolemState) -> list[Ancestor]:
 
 
 def _within(strips: Strips, start: int, end: int, level: int = len(WIDTHS_S) - 1) -> list[Strip]:
-    """The fewest strips that cover these seconds, and no others."""
+    """Give the fewest strips that cover these seconds, and no others."""
     if start >= end:
         return []
     width = WIDTHS_S[level]

@@ -39,7 +39,7 @@ def lines(archive: Archive, query: wire.GetLines) -> Job[wire.Lines]:
 def _rows(
     archive: Archive, query: wire.GetLines, position: int, backward: bool
 ) -> Iterator[wire.Row]:
-    """From `position` on, leaving out the stretches that hold nothing of the wanted kind."""
+    """Yield rows from `position` on, without the stretches that hold nothing of the wanted kind."""
     log = archive.log
     golem = query.golem
     if query.kind is None:

@@ -19,7 +19,7 @@ def notable_place(
     backward: bool,
     bookmarks: list[Bookmark],
 ) -> Place | None:
-    """The nearest one that lies strictly beyond `here`."""
+    """Give the nearest one that lies strictly beyond `here`."""
     start = archive.start(golem)
 
     def is_beyond(place: Place) -> bool:
@@ -32,7 +32,7 @@ def notable_place(
     for strip in archive.log.strips(golem).holding(wanted, here.time, backward):
         cues = archive.log.cues_between(golem, strip.first, strip.last)
         places = [Place(cue.time, cue.position) for cue in cues if notable_in(cue) & wanted]
-        places += [Place(strip.time, strip.last)] * bool(strip.holds & wanted & Notable.GAP)
+        places += [Place(strip.time, strip.last)] if strip.holds & wanted & Notable.GAP else []
         if beyond := [*filter(is_beyond, places)]:
             found += beyond
             break
@@ -40,7 +40,10 @@ def notable_place(
 
 
 def place_of_tick(archive: Archive, golem: str, tick: int, near: float) -> Job[Place]:
-    """The first event that bears it. Each life counts anew, and the one nearest in time wins."""
+    """Give the first event that bears it.
+
+    Each life counts anew, and the one nearest in time wins.
+    """
     found = []
     for backward in (True, False):
         for strip in archive.log.strips(golem).spanning_tick(tick, near, backward):

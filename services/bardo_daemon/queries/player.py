@@ -3,10 +3,10 @@
 import math
 
 from bardo_daemon.golem.sample import sample
+from bardo_daemon.ingest.recorder import Announcement
 from bardo_daemon.signals.deriver import Deriver
 from bardo_daemon.signals.refresher import SignalFollower
 from bardo_daemon.store.archive import Archive, fold_row, opening_state
-from bardo_daemon.store.recorder import Announcement
 from bardo_proto.model.browsing import Place
 from bardo_proto.model.snapshot import Playback, Snapshot
 from bardo_proto.wire import Row
@@ -59,7 +59,7 @@ class Player:
             self._fold_due()
 
     def step_event(self, backward: bool) -> bool:
-        """False if there is none to go to."""
+        """Give False if there is none to go to."""
         log = self.archive.log
         state = self._state
         # From between two events, the earlier one is the first stop.

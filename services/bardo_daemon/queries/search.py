@@ -32,7 +32,7 @@ _Matches = Callable[[bytes], object]
 
 
 def search(archive: Archive, query: wire.Search) -> Job[wire.Found]:
-    """Once round the log, from just past the query's position."""
+    """Search once round the log, from just past the query's position."""
     log = archive.log
     matches = _compiled(query.text)
     last = archive.head(query.golem).position
@@ -91,7 +91,7 @@ def _as_written(text: str) -> str:
 
 
 def _any_spelling(char: str) -> str:
-    """The character itself, or the escape by which JSON may stand for it."""
+    """Give the character itself, or the escape by which JSON may stand for it."""
     alike = next((quotes for quotes in ("'’‘", '"“”') if char in quotes), char)
     spellings = {*alike, *(json.dumps(one)[1:-1] for one in (*alike, char.lower(), char.upper()))}
     spellings |= {f"\\u{ord(char):04x}"} if char in "<>&'=+" else {"\\/"} if char == "/" else set()

@@ -39,7 +39,10 @@ def appraisal_in(row: Row) -> Appraised | None:
 
 
 def span_positions(log: Log, row: Row, appraised: Appraised) -> dict[str, int]:
-    """By id. Those that are gone from the log, or are very far away, are left out."""
+    """Give the spans' positions, by id.
+
+    Those that are gone from the log, or are very far away, are left out.
+    """
     after = islice(log.walk(row.golem, row.position + 1, False), _ROWS_EACH_WAY)
     before = islice(log.walk(row.golem, row.position - 1, True), _ROWS_EACH_WAY)
     sought = set(appraised.spans)
@@ -55,7 +58,7 @@ def span_positions(log: Log, row: Row, appraised: Appraised) -> dict[str, int]:
 def traced_back(
     log: Log, state: GolemState, name: str, sources: Iterable[int | None], is_direct: bool
 ) -> SpanProvenance | None:
-    """None unless telemetry is behind the reading, whose own events are at `sources`.
+    """Give None unless telemetry is behind the reading, whose own events are at `sources`.
 
     It `is_direct` if it is what those events say, and not worked out from them.
     """

@@ -31,7 +31,7 @@ class FeedForwarder:
         return list(self._streams)
 
     def trouble(self, now: float) -> str | None:
-        """Why the daemon is not heard."""
+        """Say why the daemon is not heard."""
         if why := self._first.refusal:
             return f"the relay is refused by its daemon: {why}"
         if now - self._heard_at <= SILENT_AFTER_S:

@@ -99,7 +99,7 @@ class Relay:
         self._errands.step(now)
 
     def stop(self) -> None:
-        """Safe from a signal handler or another thread."""
+        """Stop. This is safe from a signal handler or another thread."""
         self._stopping = True
 
     def _read_subscriptions(self) -> None:

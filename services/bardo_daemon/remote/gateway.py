@@ -11,6 +11,7 @@ from structlog.typing import FilteringBoundLogger
 from bardo_daemon.remote.guard import ZAP_ENDPOINT, Guard, route
 from bardo_daemon.remote.peer import Peer, send_to
 from bardo_daemon.remote.port import open_port
+from bardo_daemon.server.config import LISTEN
 from bardo_daemon.server.feature_context import FeatureContext
 from bardo_proto import wire
 from bardo_proto.text import safe_text
@@ -27,7 +28,9 @@ SWEEP_EVERY_S = 0.25
 
 
 def attach(context: FeatureContext) -> contextlib.AbstractContextManager[None]:
-    return serving(context.home, HostPort.to_listen_on(context.config.listen or ""), context.logger)
+    return serving(
+        context.home, HostPort.to_listen_on(context.config[LISTEN] or ""), context.logger
+    )
 
 
 @contextlib.contextmanager

@@ -41,7 +41,7 @@ class Guard:
             self._trouble = str(error)
 
     def answer(self, zap: sockets.Socket, now: float) -> None:
-        """One request of ZeroMQ's authentication protocol. The key becomes the User-Id."""
+        """Answer one request of ZeroMQ's authentication protocol. The key becomes the User-Id."""
         version, request, _, host, _, mechanism, *credentials = zap.recv_multipart()
         key = credentials[0].hex() if mechanism == b"CURVE" else ""
         self.reload()  # it may have been allowed, or revoked, a moment ago
@@ -75,7 +75,8 @@ _read_heading: Callable[[bytes], _Heading] = wire.Reader[Any](_Heading)
 
 
 def route(message: bytes, grant: Grant) -> tuple[int, Subscribe | Rights | SocketName]:
-    """The message's id, and a subscription, its answer, or the local socket that is to have it.
+    """Give the message's id, and a subscription, its answer, or the local socket that is to have
+    it.
 
     A new kind of query that does more than read is closed to other machines until it is named here.
     """

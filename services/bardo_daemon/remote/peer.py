@@ -34,7 +34,10 @@ class Peer:
 
     @property
     def is_behind(self) -> bool:
-        """Whether large messages wait for it. ZeroMQ bounds only their number, not their bytes."""
+        """This says whether large messages wait for it.
+
+        ZeroMQ bounds only their number, not their bytes.
+        """
         while self._bulky and self._bulky[0].done:
             self._bulky.popleft()
         return bool(self._bulky)
@@ -51,7 +54,7 @@ class Peer:
                 self._relay("feed").subscribe(topic)
 
     def pass_in(self, name: SocketName, message: bytes) -> bool:
-        """False if too much is on its way already."""
+        """Give False if too much is on its way already."""
         if self._unanswered >= MAX_UNANSWERED or self._is_clogged():
             return False
         self._relay(name).send(message, zmq.NOBLOCK)
@@ -100,7 +103,7 @@ class Peer:
 
 
 def send_to(router: sockets.Socket, route: bytes, *parts: bytes | zmq.Frame) -> bool:
-    """False if the peer has gone, or its queue is full."""
+    """Give False if the peer has gone, or its queue is full."""
     try:
         router.send_multipart([route, *parts], zmq.NOBLOCK)
     except zmq.ZMQError as error:

@@ -72,7 +72,10 @@ class Port:
         self._connections: dict[int, object] = {}
 
     def read_events(self, served: Container[int]) -> list[int]:
-        """The connections that have ended. Past the limit, the oldest that is not served goes."""
+        """Give the connections that have ended.
+
+        Past the limit, the oldest that is not served goes.
+        """
         ended = []
         for report in sockets.drain(self.events, 4 * MAX_CONNECTIONS):
             event = parse_monitor_message(report)
@@ -104,7 +107,10 @@ class Port:
 
 @contextlib.contextmanager
 def _borrowed(descriptor: int) -> Iterator[socket.socket | None]:
-    """Never a duplicate: were it by now the log's, closing that would drop SQLite's locks."""
+    """Borrow the descriptor.
+
+    Closing a duplicate of what is by now the log's would drop its locks.
+    """
     try:
         connection = socket.socket(fileno=descriptor)
     except OSError:

@@ -20,7 +20,7 @@ _MOVE_BACK = "UPDATE rows SET time = ?2, arrival = min(arrival, ?2) WHERE golem 
 
 
 def back_up(path: Path, to: Path, force: bool, advance: Advance) -> int:
-    """The log as it is now. Gives the number of rows."""
+    """Copy the log as it is now. Give the number of rows."""
     with (
         contextlib.closing(database.open_for_reading(path)) as source,
         new_file.new_log(to, path, force) as copy,

@@ -19,7 +19,10 @@ def set_aside(copy: sqlite3.Connection) -> None:
 
 
 def positions(copy: sqlite3.Connection) -> list[object]:
-    """Of wrong checkpoints and cues. A checkpoint may be absent, and a pruned cue may linger."""
+    """Give the positions of wrong checkpoints and cues.
+
+    A checkpoint may be absent, and a pruned cue may linger.
+    """
     copy.create_function("same", 2, _same, deterministic=True)
     wrong = copy.execute(
         f"""SELECT position FROM kept_checkpoints AS kept
@@ -41,7 +44,7 @@ def positions(copy: sqlite3.Connection) -> list[object]:
 
 
 def times(copy: sqlite3.Connection) -> list[object]:
-    """When each strip begins that is wrong, absent or one too many."""
+    """Say when each strip begins that is wrong, absent or one too many."""
     copy.create_function("same", 2, _same, deterministic=True)
     wrong = copy.execute(
         f"""SELECT start FROM kept_strips AS kept

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from bardo_daemon.store import database, indexer
+from bardo_daemon.ingest import indexer
+from bardo_daemon.store import database
 from bardo_daemon.store.log import Log
 from bardo_proto.errors import BardoError
 from bardo_proto.transport import file_sync

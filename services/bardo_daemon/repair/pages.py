@@ -58,21 +58,23 @@ class PageReader:
         records = []
         children = []
         is_whole = True
-        for at in struct.unpack_from(f">{cells}H", data, start + 8 + 4 * is_interior):
+        for at in struct.unpack_from(f">{cells}H", data, start + 8 + (4 if is_interior else 0)):
             try:
                 if at < start + 8 + 2 * cells:
                     raise ValueError("the cell overlaps the page's header")
                 if is_interior:
                     children.append(struct.unpack_from(">I", data, at)[0])
                 if kind != TABLE_INTERIOR:
-                    records.append(self._record(data, at + 4 * is_interior, kind == TABLE_LEAF))
+                    records.append(
+                        self._record(data, at + (4 if is_interior else 0), kind == TABLE_LEAF)
+                    )
             except _BAD_BYTES:
                 is_whole = False
-        children += [last_child] * is_interior
+        children += [last_child] if is_interior else []
         return DatabasePage(number, kind, records, children, is_whole)
 
     def walk(self, root: int, seen: set[int]) -> Iterator[DatabasePage]:
-        """From left to right. A page that was seen already is reached by a damaged pointer."""
+        """Walk from left to right. A page that was seen already is reached by a damaged pointer."""
         waiting = [root]
         while waiting:
             number = waiting.pop()
@@ -131,7 +133,7 @@ class PageReader:
         return (id if first is None else first, *rest)
 
     def _read_wal(self, wal: BinaryIO) -> None:
-        """The committed frames, up to the first whose checksum fails."""
+        """Read the committed frames, up to the first whose checksum fails."""
         header = wal.read(32)
         if len(header) < 32 or header[:3] != b"\x37\x7f\x06":
             return

@@ -104,8 +104,8 @@ TABLES: dict[str, type[_Record]] = {
 }
 
 
-def sound(table: str, values: Sequence[Any]) -> tuple[Any, ...] | None:
-    """The record in the newest format, or None if it cannot be one of this table's."""
+def checked_record(table: str, values: Sequence[Any]) -> tuple[Any, ...] | None:
+    """Give the record in the newest format, or None if it cannot be one of this table's."""
     try:
         record = msgspec.convert(values, TABLES[table], builtin_types=[bytes])
     except (msgspec.ValidationError, BardoError):

@@ -8,7 +8,7 @@ from typing import Any
 
 from bardo_daemon.repair.new_file import Advance, insert
 from bardo_daemon.repair.pages import TABLE_LEAF, DatabasePage, PageReader
-from bardo_daemon.repair.record_checks import TABLES, sound
+from bardo_daemon.repair.record_checks import TABLES, checked_record
 
 _GOLEM_NAMES = "sqlite_autoindex_golems_1"
 _SOURCE_NAMES = "sqlite_autoindex_sources_1"
@@ -74,8 +74,8 @@ class Scavenger:
             yield page
 
     def _keep(self, table: str, records: list[tuple[Any, ...]]) -> bool:
-        """True if all were sound."""
-        kept = [found for record in records if (found := sound(table, record))]
+        """Give True if all were sound."""
+        kept = [found for record in records if (found := checked_record(table, record))]
         insert(self._copy, table, kept, "IGNORE")
         return len(kept) == len(records)
 
@@ -94,7 +94,10 @@ class Scavenger:
                 self.broken.add(_INDEX)
 
     def _read_orphans(self) -> None:
-        """Pages that are in use, but that no pointer leads to. Their shape tells their table."""
+        """Read pages that are in use, but that no pointer leads to.
+
+        Their shape tells their table.
+        """
         skipped = self._used | self._pages.free()
         for number in range(2, self._pages.count + 1):
             if number not in skipped:

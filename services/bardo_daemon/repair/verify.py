@@ -9,7 +9,7 @@ from typing import NamedTuple
 from bardo_daemon.repair import cache_check, new_file
 from bardo_daemon.repair.backup import dangling_rows
 from bardo_daemon.repair.new_file import Advance, within
-from bardo_daemon.repair.record_checks import TABLES, sound
+from bardo_daemon.repair.record_checks import TABLES, checked_record
 from bardo_daemon.store import database
 from bardo_daemon.store.log import Log
 from bardo_proto.errors import BardoError
@@ -83,7 +83,7 @@ def _records(copy: sqlite3.Connection, advance: Advance) -> Iterator[str]:
         cursor = copy.execute(f"SELECT * FROM {table}")
         unreadable = []
         while page := cursor.fetchmany(100):
-            unreadable += [record[0] for record in page if sound(table, record) is None]
+            unreadable += [record[0] for record in page if checked_record(table, record) is None]
             done += len(page) * (table == "rows")
             advance(done / max(total, 1))
         yield from _some(f"unreadable in {table}, by {cursor.description[0][0]}", unreadable)
@@ -109,7 +109,7 @@ def _relations(copy: sqlite3.Connection) -> Iterator[str]:
 
 
 def times_going_back(connection: sqlite3.Connection) -> Iterator[tuple[float, int]]:
-    """For each such row, the time that it cannot be before, and its position."""
+    """Yield, for each such row, the time that it cannot be before, and its position."""
     latest = dict(connection.execute("SELECT golem, time FROM base_states"))
     for position, golem, time in connection.execute(
         "SELECT position, golem, time FROM rows ORDER BY position"

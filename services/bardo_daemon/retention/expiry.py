@@ -31,7 +31,7 @@ class Expiry:
         self._earliest_skipped = math.inf
 
     def look(self, now: float, uptime: float) -> bool:
-        """Move `through` on by a page at most. True if there is more to look at."""
+        """Move `through` on by a page at most. Give True if there is more to look at."""
         cutoff = self._believed(now, uptime) - self._keep_s
         if self._earliest_skipped <= now:
             self._scanned = self.through

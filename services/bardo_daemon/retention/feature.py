@@ -8,16 +8,16 @@ from collections.abc import Iterator
 
 from structlog.typing import FilteringBoundLogger
 
+from bardo_daemon.ingest import indexer
+from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.retention import sweep
 from bardo_daemon.retention.expiry import Expiry
 from bardo_daemon.retention.prune import PruneResult, cut_oldest
 from bardo_daemon.retention.space import DiskSpace
-from bardo_daemon.server.config import LEAST_KEEP_BYTES, Config
+from bardo_daemon.server.config import KEEP_AGE, KEEP_SIZE, LEAST_KEEP_BYTES, Config
 from bardo_daemon.server.feature_context import FeatureContext
-from bardo_daemon.store import indexer
 from bardo_daemon.store.database import cause_of, transaction
 from bardo_daemon.store.packing import DamagedCache
-from bardo_daemon.store.recorder import Recorder
 from bardo_proto.errors import BardoError
 from bardo_proto.events.timestamps import to_iso
 from bardo_proto.text import safe_text
@@ -48,13 +48,13 @@ class Retention:
     def __init__(
         self, recorder: Recorder, home: Home, config: Config, logger: FilteringBoundLogger
     ) -> None:
-        if config.keep_bytes and config.keep_bytes < LEAST_KEEP_BYTES:
+        if (config[KEEP_SIZE] or LEAST_KEEP_BYTES) < LEAST_KEEP_BYTES:
             raise BardoError(f"the size to keep must be at least {LEAST_KEEP_BYTES:,} bytes")
         self._recorder = recorder
         self._logger = logger
-        self._keep_s = config.keep_s
+        self._keep_s = config[KEEP_AGE]
         self._database = recorder.archive.log.database
-        self.space = DiskSpace(self._database, home.log, config.keep_bytes)
+        self.space = DiskSpace(self._database, home.log, config[KEEP_SIZE])
         self._expiry: Expiry | None = None
         self._runs = sweep.RunSweeper(self._database)
         self._sweep: Iterator[None] | None = None
@@ -74,7 +74,7 @@ class Retention:
             )
 
     def turn(self, now: float, uptime: float) -> float:
-        """Gives the seconds until the next one."""
+        """Give the seconds until the next one."""
         arrived = self._recorder.position - self._position
         self._position = self._recorder.position
         try:
@@ -115,7 +115,9 @@ class Retention:
         return more
 
     def _prune(self, keep_up: bool) -> bool:
-        """One slice, or as much as has come in since the last turn: so a flood cannot outrun it."""
+        """Prune one slice, or as much as came in since the last turn, so that no flood outruns
+        it.
+        """
         cuts: list[PruneResult] = []
         most_bytes = max(self.space.ceiling, self._used_bytes) if keep_up else math.inf
         try:
@@ -175,7 +177,7 @@ class Retention:
         return True
 
     def _make_room(self, error: Exception) -> bool:
-        """True if the turn before this one went well."""
+        """Give True if the turn before this one went well."""
         is_first = not self._failing
         self._failing = True
         if is_first:

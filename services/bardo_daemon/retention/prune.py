@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import astuple, replace
 
-from bardo_daemon.store import indexer
+from bardo_daemon.ingest import indexer
 from bardo_daemon.store.archive import Archive, fold_row
 from bardo_daemon.store.base_state import freeze, history_of, thaw
 from bardo_daemon.store.database import ADVICE
@@ -25,7 +25,7 @@ class PruneResult(NamedTuple):
 
 
 def cut_oldest(archive: Archive, through: int, limit: int) -> PruneResult | None:
-    """Up to `limit` rows of the Golem with the oldest row, if that is not after `through`.
+    """Cut up to `limit` rows of the Golem with the oldest row, if that is not after `through`.
 
     Call it in a transaction, and have the archive forget its bounds if that is rolled back.
     """

@@ -43,7 +43,7 @@ class DiskSpace:
         return self.file_bytes - pragma(self._database, "freelist_count") * self._page_bytes
 
     def shrink(self) -> bool:
-        """Give some free pages back, unless new rows will soon fill them. True if it did."""
+        """Give some free pages back, unless new rows will soon fill them. Give True if it did."""
         file = self.file_bytes
         used = self.used_bytes
         spare = min(file - used, max(file - self.ceiling, file - used * 1.25 - self.margin))

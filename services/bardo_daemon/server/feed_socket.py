@@ -2,8 +2,8 @@
 
 from bardo_daemon.common.faults import report_fault
 from bardo_daemon.golem.sample import sample
+from bardo_daemon.ingest.recorder import Announcement
 from bardo_daemon.queries.handler import QueryHandler
-from bardo_daemon.store.recorder import Announcement
 from bardo_proto import wire
 from bardo_proto.transport import sockets
 from bardo_proto.wire import FRAME_S

@@ -86,7 +86,7 @@ class IngestSocket:
         self._redatings = 0
 
     def turn(self) -> float:
-        """A chore, which should also have its turn as soon as the socket can be read."""
+        """Run as a chore, and also as soon as the socket can be read."""
         before = self._outline()
         self._read()
         if self._queues:
@@ -98,7 +98,7 @@ class IngestSocket:
         return 0.0 if self._queues else _IDLE_S
 
     def _outline(self) -> tuple[str, bool, int]:
-        """What viewers should not have to wait for the next pulse to learn."""
+        """Give what viewers should not have to wait for the next pulse to learn."""
         return self._queries.run, self._ingest.recording, len(self._queries.archive.heads)
 
     def _read(self) -> None:

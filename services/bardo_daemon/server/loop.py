@@ -60,7 +60,7 @@ class Server:
         self._scheduler.add(chore)
 
     def stop(self) -> None:
-        """Safe from a signal handler or another thread."""
+        """Stop. This is safe from a signal handler or another thread."""
         self._stopping = True
 
     def close(self) -> None:

@@ -141,7 +141,7 @@ class BaseStateRedactor:
         return value
 
     def _is_secret(self, value: object) -> bool:
-        """For a number, whose spelling the fold has lost. A match is counted."""
+        """Judge a number, whose spelling the fold has lost. A match is counted."""
         is_number = isinstance(value, int | float) and not isinstance(value, bool)
         if not (is_number and self._patterns.hits):
             return False

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.store.archive import Archive
 from bardo_daemon.store.database import CACHE_TABLES, open_scratch
 from bardo_daemon.store.log import Log
-from bardo_daemon.store.recorder import Recorder
 from bardo_proto.wire import Item
 
 

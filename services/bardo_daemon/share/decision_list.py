@@ -74,7 +74,7 @@ class DecisionList:
         )
 
     def entries(self, skip: int) -> Iterator[ReportedDecision]:
-        """Oldest first."""
+        """Yield the entries, oldest first."""
         self._flush()
         for packed, outcome in self._database.execute(
             "SELECT entry, outcome FROM decisions ORDER BY first LIMIT -1 OFFSET ?", [skip]

@@ -24,7 +24,7 @@ class LogRange:
 
     @property
     def span(self) -> tuple[float, float]:
-        """The part of the range that the log covers."""
+        """This is the part of the range that the log covers."""
         start = max(self.start, min(golem.start for golem in self.golems))
         return start, max(start, min(self.end, max(golem.end for golem in self.golems)))
 
@@ -63,7 +63,7 @@ class LogRange:
         return [b for b in found if b.golem in names and self.start <= b.time <= self.end]
 
     def items(self) -> Iterator[wire.Item]:
-        """In the order in which another log can take them: base states, rows, bookmarks."""
+        """Yield in the order in which another log can take them: base states, rows, bookmarks."""
         golems = sorted(self.golems, key=lambda golem: golem.name)
         bases = [self.base(golem) for golem in golems]
         for golem, base in zip(golems, bases, strict=True):

@@ -48,7 +48,7 @@ class Patterns:
         return [*_search(self._exact, text, unfinished), *self._credentials(text, unfinished)]
 
     def find_folded(self, text: str) -> list[SecretMatch]:
-        """In a text that the fold may have shortened, respaced or put into one case."""
+        """Search in a text that the fold may have shortened, respaced or put into one case."""
         has_one_case = text in (text.lower(), text.upper())
         patterns = self._caseless if has_one_case else self._spaced
         found = [*_search(patterns, text, False), *self._credentials(text, False, has_one_case)]

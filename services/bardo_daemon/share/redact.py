@@ -150,7 +150,10 @@ class Redactor:
 
 
 def _as_derived(raw: bytes) -> bytes | None:
-    """With only Bardo's own words and figures in it. None if it cannot be read as a derived row."""
+    """Give the row with only Bardo's own words and figures in it.
+
+    Give None if it cannot be read as a derived row.
+    """
     try:
         row = msgspec.json.decode(raw, type=DerivedRow)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):

@@ -31,7 +31,7 @@ class _Stream:
 def find_in_streams(
     items: Iterable[wire.Item], patterns: Patterns, found: Found, with_stubs: bool
 ) -> None:
-    """Adds each token's share of the matches in the whole text of its decision.
+    """Add each token's share of the matches in the whole text of its decision.
 
     `with_stubs` also takes the beginning of a match, where the items end inside a stream.
     """

@@ -54,7 +54,7 @@ def deep_dive(inputs: Inputs, signal: str, path: list[str]) -> Page:
 
 
 def _history(inputs: Inputs) -> list[list[CausalEdge]]:
-    """The edges after each of the latest changes."""
+    """Give the edges after each of the latest changes."""
     sense = inputs.senses.causes
     history = [*accumulate(sense.changes, changed, initial=sense.settled)]
     if not history[-1]:
@@ -66,5 +66,5 @@ def _note(graph: CausalGraph) -> str:
     if not graph.chain.edges:
         return f"There is no chain, only a loop: {written(graph.loops[0], 54)}."
     count = len(graph.loops)
-    loops = f", and {count} loop{'s' * (count > 1)}" * bool(count)
+    loops = f", and {count} loop{'s' if count > 1 else ''}" if count else ""
     return f"{written(graph.chain.edges, _NOTE_CHARS - len(loops))}{loops}."

@@ -68,7 +68,7 @@ def _best(chains: list[Chain]) -> Chain:
 def _way(
     onward: dict[str, list[CausalEdge]], start: str, goal: str
 ) -> tuple[CausalEdge, ...] | None:
-    """The shortest, if there is any."""
+    """Give the shortest, if there is any."""
     ways: dict[str, tuple[CausalEdge, ...]] = {start: ()}
     queue = deque([start])
     while queue and goal not in ways:

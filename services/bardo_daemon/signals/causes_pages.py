@@ -35,7 +35,7 @@ def page(graph: CausalGraph, path: list[str]) -> Page:
             "an effect can be expected to cross. These are the agent's beliefs, and are not tested."
         ),
     ]
-    blocks += [_chain(graph)] * bool(graph.chain.edges)
+    blocks += [_chain(graph)] if graph.chain.edges else []
     title = f"The graph: {len(graph.onward)} variables, {len(graph.edges)} edges"
     blocks.append(Table(title, ["cause ▸ effect", *_ABOUT], [*_drawing(graph)]))
     if graph.loops:
@@ -69,7 +69,7 @@ def _chain(graph: CausalGraph) -> Table:
 
 
 def _drawing(graph: CausalGraph) -> Iterator[TableRow]:
-    """Every edge once. A variable's effects are drawn under its first appearance."""
+    """Draw every edge once. A variable's effects are drawn under its first appearance."""
     set_aside = [loop[0] for loop in graph.loops]
     drawn = set()
 

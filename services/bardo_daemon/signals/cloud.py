@@ -70,7 +70,9 @@ class Cloud:
         return [*self.lead_in, *self.positions]
 
     def nearest(self) -> list[tuple[int, float]]:
-        """The window's points by their distance from the latest; of equals, the later first."""
+        """Give the window's points by their distance from the latest; of equals, the later
+        first.
+        """
         away = np.linalg.norm(self.points - self.points[-1], axis=1).tolist()
         return sorted(((i, away[i]) for i in self.window[-2::-1]), key=lambda pair: pair[1])
 
@@ -114,7 +116,9 @@ def cloud_of(observations: list[Observation]) -> Cloud:
 
 
 def principal(points: Array, count: int) -> Array:
-    """The first principal components, each signed so that a map does not flip between windows."""
+    """Give the first principal components, each signed so that a map does not flip between
+    windows.
+    """
     centred = points - points.mean(axis=0)
     axes = np.linalg.svd(centred, full_matrices=False)[2][:count]
     leading = axes[np.arange(len(axes)), (np.abs(axes) > 0.1).argmax(axis=1)]
@@ -123,7 +127,7 @@ def principal(points: Array, count: int) -> Array:
 
 
 def earlier(senses: Senses, back: int, measure: Callable[[Cloud], T]) -> T | None:
-    """What `measure` gave `back` observations ago, if anything."""
+    """Give what `measure` gave `back` observations ago, if anything."""
     observations = senses.market.observations
     with contextlib.suppress(TooFew):
         return measure(cloud_of(observations[: max(len(observations) - back, 0)]))
@@ -131,7 +135,7 @@ def earlier(senses: Senses, back: int, measure: Callable[[Cloud], T]) -> T | Non
 
 
 def strides(senses: Senses) -> list[int]:
-    """How far back a trail's windows end, oldest first.
+    """Say how far back a trail's windows end, oldest first.
 
     They end at multiples of the stride, so that all but one were measured for the last trail.
     """
@@ -142,7 +146,9 @@ def strides(senses: Senses) -> list[int]:
 
 
 def _features(recent: list[Observation]) -> tuple[list[str], list[Observation]]:
-    """The varying features that mostly come together, and the observations that have them all."""
+    """Give the varying features that mostly come together, and the observations that have them
+    all.
+    """
     counts = Counter(name for one in recent for name in one.values)
     common = sorted((n for n in counts if counts[n] >= LEAST), key=lambda n: (-counts[n], n))
     names: list[str] = []
@@ -167,7 +173,10 @@ def _lag(count: int) -> int:
 
 
 def _standardised(raw: Array) -> Array:
-    """In the reference's units. In their own, violent moves would shrink to look like any."""
+    """Put the values in the reference's units.
+
+    In their own, violent moves would shrink to look like any.
+    """
     small = raw / np.abs(raw).max(axis=0)  # so that squares neither overflow nor vanish
     reference = small[: -_lag(len(raw))]
     spread = np.maximum(reference.std(axis=0), _LEAST_SPREAD * small.std(axis=0))

@@ -76,6 +76,6 @@ def cuts_of(covariance: Array, names: list[str]) -> list[Bipartition]:
 
 
 def own_ties(analysis: CoherenceAnalysis) -> dict[str, float]:
-    """Each subsystem's mutual information with all the others."""
+    """Give each subsystem's mutual information with all the others."""
     alone = {side: cut.nats for cut in analysis.cuts for side in (cut.side, cut.rest)}
     return {name: alone[name,] for name in analysis.courses}

@@ -49,7 +49,7 @@ class ChannelSeries(NamedTuple):
 
 
 def courses(samples: list[Sample]) -> tuple[dict[str, ChannelSeries], dict[str, str]]:
-    """The subsystems that vary, and why each of the others is left out."""
+    """Give the subsystems that vary, and why each of the others is left out."""
     found = {}
     left_out = {}
     for name, channels in CHANNELS.items():

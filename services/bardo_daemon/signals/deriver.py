@@ -95,7 +95,9 @@ class Derivation:
         return [str(fault) for fault in found if fault]
 
     def derived(self) -> dict[str, Derived]:
-        """Without those whose worker failed, which are to be asked for again."""
+        """Give what was derived, less the families whose worker failed, which are to be asked
+        again.
+        """
         return {
             family: _as_derived(future.result(), *self._asked[family])
             for family, future in self._futures.items()
@@ -104,7 +106,7 @@ class Derivation:
 
 
 def behind(state: GolemState, known: dict[str, Derived]) -> list[str]:
-    """The families of the overview whose inputs have changed since `known` was derived."""
+    """Give the families of the overview whose inputs have changed since `known` was derived."""
     return [
         family
         for family, about in FAMILIES.items()
@@ -115,7 +117,7 @@ def behind(state: GolemState, known: dict[str, Derived]) -> list[str]:
 
 
 def missing(state: GolemState, time: float, asked: dict[str, Derived]) -> list[str]:
-    """Of those, the ones for which no recorded value stands."""
+    """Give those of them for which no recorded value stands."""
     recorded = {family for family, one in state.recorded.items() if one.stands_at(time)}
     return [family for family in behind(state, asked) if family not in recorded]
 

@@ -64,12 +64,12 @@ def deep_dive(inputs: Inputs, signal: str, path: list[str]) -> Page:
         ),
     ]
     for title, feelings in ("Held", held), ("Released", earlier[-_EARLIER_SHOWN:]):
-        blocks += [marker_table(title, feelings[::-1])] * bool(feelings)
+        blocks += [marker_table(title, feelings[::-1])] if feelings else []
     return Page("Somatic Markers — Hyperdimensional Bindings of Situation and Mood", blocks)
 
 
 def _feelings(inputs: Inputs) -> tuple[list[FeltMarker], list[FeltMarker]]:
-    """All that are remembered, and those of them that are held."""
+    """Give all that are remembered, and those of them that are held."""
     recent = inputs.senses.feelings.recent
     if not recent:
         raise TooFew("Send daimon.somatic_marker events.")

@@ -22,7 +22,9 @@ _SMALL_WORDS = frozenset(
 
 @lru_cache(maxsize=512)
 def atom(name: str) -> Vector:
-    """The bits of SHAKE-256 of the name, the highest of each byte first: 1 is +1, and 0 is −1."""
+    """Give the bits of SHAKE-256 of the name, the highest of each byte first: 1 is +1, and 0 is
+    −1.
+    """
     digest = hashlib.shake_256(name.encode()).digest(DIMENSIONS // 8)
     vector = np.unpackbits(np.frombuffer(digest, np.uint8)).astype(np.int8) * np.int8(2) - 1
     vector.flags.writeable = False
@@ -36,7 +38,7 @@ def words_of(situation: str | None) -> list[str]:
 
 
 def bundle(words: list[str]) -> NDArray[np.float64]:
-    """Left as a sum, so that the cosine of two is about their shared words over √(n·m)."""
+    """Sum the words, so that the cosine of two bundles is about their shared words over √(n·m)."""
     total = np.zeros(DIMENSIONS)
     for word in words:
         total += atom(f"word:{word}")
@@ -54,7 +56,7 @@ def level(axis: str, value: float) -> Vector:
 
 
 def levels_of(feeling: FeltMarker) -> dict[str, float]:
-    """Only those that are known."""
+    """Give only those that are known."""
     levels: dict[str, float] = dict(zip(AXES, feeling.pad, strict=True)) if feeling.pad else {}
     valence = feeling.marker.valence
     return levels if valence is None else levels | {"valence": valence}

@@ -82,7 +82,7 @@ def diagrams(points: Array, *windows: range) -> list[Diagram]:
 
 
 def gaps(points: Array, vertices: Sequence[int]) -> list[Feature]:
-    """The pairs of dimension 0, which are the merges of single linkage."""
+    """Give the pairs of dimension 0, which are the merges of single linkage."""
     groups: list[tuple[int, ...]] = [(vertex,) for vertex in vertices]
     found = []
     for one, other, length, _ in linkage(pdist(points[vertices]), "single").tolist():
@@ -94,7 +94,7 @@ def gaps(points: Array, vertices: Sequence[int]) -> list[Feature]:
 
 
 def matching(now: Diagram, before: Diagram, dimension: int) -> list[Move]:
-    """The matching with the least sum of squared L∞ costs."""
+    """Give the matching with the least sum of squared L∞ costs."""
     ours, theirs = (
         {index: one for index, one in enumerate(diagram.features) if one.dimension == dimension}
         for diagram in (now, before)
@@ -116,7 +116,7 @@ def matching(now: Diagram, before: Diagram, dimension: int) -> list[Move]:
 
 
 def cycle(points: Array, vertices: list[int], birth: float) -> list[int]:
-    """A ring that closes at `birth`: an edge of that length, and the shortest other way round.
+    """Give a ring that closes at `birth`: an edge of that length, and the shortest other way round.
 
     Collapse delays edges, so the edge is looked for in the whole complex.
     """
@@ -136,14 +136,14 @@ def cycle(points: Array, vertices: list[int], birth: float) -> list[int]:
 
 
 def simplex_counts(points: Array, scale: float) -> list[int]:
-    """The vertices, edges, triangles and tetrahedra of the complex at one scale."""
+    """Give the vertices, edges, triangles and tetrahedra of the complex at one scale."""
     joined = np.triu(cdist(points, points) <= scale, 1)
     edges = joined.astype(float)
     return [len(points), int(joined.sum()), _triangles(edges), sum(_tetrahedra(joined))]
 
 
 def _landmarks(points: Array, window: range, size: int) -> list[int]:
-    """The latest point, and then always the one farthest from those already taken."""
+    """Give the latest point, and then always the one farthest from those already taken."""
     if len(window) <= size:
         return [*window]
     lengths = cdist(points[window], points[window])

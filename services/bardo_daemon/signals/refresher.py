@@ -48,7 +48,7 @@ class SignalFollower:
         return finished
 
     def keep_up(self, deriver: Deriver, state: GolemState, time: float, now: float) -> None:
-        """For a playback, whose signals are shown and not recorded."""
+        """Keep up with a playback, whose signals are shown and not recorded."""
         self.finish()
         self.begin(deriver, state, missing(state, time, self.derived), now)
         self.finish()
@@ -88,7 +88,9 @@ class SignalRefresher:
         return _LOOK_EVERY_S
 
     def _record(self, state: GolemState, finished: Derivation) -> None:
-        """At the time of the last event, so that no event which is on its way is made late."""
+        """Record at the time of the last event, so that no event which is on its way is made
+        late.
+        """
         for fault in set(finished.faults) - self._logged:
             if len(self._logged) < _FAULTS_LOGGED:
                 self._logged.add(fault)

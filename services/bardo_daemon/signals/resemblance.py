@@ -127,7 +127,7 @@ def _bundle(feeling: FeltMarker) -> np.typing.NDArray[np.float64]:
 
 
 def _matches(feelings: list[FeltMarker]) -> list[Match]:
-    """The best first."""
+    """Give the matches, the best first."""
     *earlier, latest = feelings
     situation = _bundle(latest)
     whole = hypervectors.encode(latest)
@@ -143,7 +143,7 @@ def _matches(feelings: list[FeltMarker]) -> list[Match]:
 
 
 def _trail(feelings: list[FeltMarker], length: int) -> list[float]:
-    """The best match of each of the last markers, among those before it."""
+    """Give the best match of each of the last markers, among those before it."""
     bundles = np.array([*map(_bundle, feelings)])
     first = max(len(feelings) - length, 1)
     squares = np.einsum("ij,ij->i", bundles, bundles)

@@ -54,7 +54,7 @@ def growth_of(log_returns: Floats, memory: float = MEMORY) -> Growth | None:
 
 
 def warning_at(steps: Steps, index: int) -> float | None:
-    """One half where the recent gap equals that of all the returns, weighted evenly."""
+    """Give one half where the recent gap equals that of all the returns, weighted evenly."""
     returns = steps.sizes[: steps.count_through(index)]
     recent = growth_of(returns)
     usual = growth_of(returns, memory=1.0)

@@ -53,7 +53,7 @@ def derive(inputs: Inputs, wanted: Wanted) -> dict[str, SignalFinding]:
         agreement,
         value=counts[-1],
         note=f"Timescales clash: {named}." if clashes else "No two timescales clash.",
-        shown=f"{len(clashes) or 'no'} clash{'es' * (len(clashes) > 1)}",
+        shown=f"{len(clashes) or 'no'} clash{'es' if len(clashes) > 1 else ''}",
         previous=counts[-2],
         rule=_DETECTOR_RULE,
         trail=counts if wanted.trail else [],
@@ -77,7 +77,7 @@ def _latest(window: list[Observation], features: list[Steps]) -> list[Sheaf]:
 
 
 def _clashes(sheaves: list[Sheaf]) -> list[int]:
-    """The worst first."""
+    """Give the clashes, the worst first."""
     if (model.agreement(sheaves) or 0) >= _FLAG_BELOW:
         return []
     energies = model.energies(sheaves)

@@ -53,7 +53,9 @@ class Sheaf(NamedTuple):
 
     @property
     def coboundary(self) -> Floats:
-        """A row for each edge, weighted so that it gives that edge's relative disagreement."""
+        """This is a row for each edge, weighted so that it gives that edge's relative
+        disagreement.
+        """
         rows = []
         for (fine, coarse), edge in zip(EDGES, self.edges, strict=True):
             maps = {scale: np.zeros_like(stalk) for scale, stalk in self.stalks.items()}
@@ -67,7 +69,9 @@ class Sheaf(NamedTuple):
 
 
 def compared(window: list[Observation]) -> list[Steps]:
-    """The price alone, if there is one: a volume wavers about a level, so always whipsaws."""
+    """Compare the price alone, if there is one: a volume wavers about a level, so always
+    whipsaws.
+    """
     price = price_steps(window)
     if price and len(price.sizes):
         return [price]
@@ -79,7 +83,7 @@ def sheaves_at(features: list[Steps], index: int) -> list[Sheaf]:
 
 
 def energies(sheaves: list[Sheaf]) -> Floats:
-    """Each edge's share of xᵀLx, averaged over the features."""
+    """Give each edge's share of xᵀLx, averaged over the features."""
     squares = [[edge.disagreement**2 for edge in sheaf.edges] for sheaf in sheaves]
     return np.asarray(np.mean(squares, axis=0))
 
@@ -89,7 +93,7 @@ def agreement(sheaves: list[Sheaf]) -> float | None:
 
 
 def spectrum(sheaf: Sheaf) -> tuple[Floats, Floats]:
-    """The eigenvalues of L = δᵀδ that can be above zero, and each one's share of xᵀLx.
+    """Give the eigenvalues of L = δᵀδ that can be above zero, and each one's share of xᵀLx.
 
     They are those of the Hodge Laplacian on the edges, δδᵀ, which is only 3 × 3.
     """
@@ -119,7 +123,7 @@ def _sheaf(steps: Steps, count: int) -> Sheaf | None:
 
 
 def _tiled(values: Floats, fine: int, coarse: int) -> Floats:
-    """For the coarse interval that ends at each step, the sum over the fine ones that tile it.
+    """Sum, for the coarse interval that ends at each step, the fine ones that tile it.
 
     The window is closed into a ring. Otherwise the latest step, which matters most, would lie in
     the fewest intervals.

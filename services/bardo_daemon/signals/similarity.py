@@ -100,7 +100,10 @@ def deep_dive(inputs: Inputs, signal: str, path: list[str]) -> Page:
 
 
 def trustworthiness(points: Array, plane: Array) -> float:
-    """After Venna and Kaski. Points at the same true distance share the best of their ranks."""
+    """Measure trustworthiness, after Venna and Kaski.
+
+    Points at the same true distance share the best of their ranks.
+    """
     count = len(points)
     true = cdist(points, points)
     drawn = cdist(plane, plane)

@@ -55,7 +55,7 @@ def steps_of(window: list[Observation], feature: str, only_positive: bool = Fals
 
 
 def all_steps(window: list[Observation]) -> list[Steps]:
-    """Of the features that were seen last."""
+    """Give the steps of the features that were seen last."""
     names = dict.fromkeys(name for seen in reversed(window) for name in seen.values)
     return [steps_of(window, name) for name in [*names][:MAX_FEATURES]]
 

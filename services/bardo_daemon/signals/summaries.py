@@ -28,7 +28,7 @@ class _Study(NamedTuple):
 
 
 def as_seen(archive: Archive, state: GolemState, time: float, family: str) -> GolemState:
-    """The state from which a family's standing record was derived, so that the two agree."""
+    """Give the state from which a family's standing record was derived, so that the two agree."""
     recorded = state.recorded.get(family)
     if recorded is None or recorded.outdated_at is None or not recorded.stands_at(time):
         return state
@@ -64,7 +64,10 @@ class Summaries:
     def of(
         self, deriver: Deriver, archive: Archive, state: GolemState, time: float
     ) -> tuple[list[Summary], Future[Result] | None]:
-        """And one of the derivations that are still under way. Each query has its own `state`."""
+        """Give a summary, and one of the derivations that are still under way.
+
+        Each query has its own `state`.
+        """
         found = {}
         under_way = None
         for family in FAMILIES:

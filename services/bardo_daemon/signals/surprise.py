@@ -66,7 +66,9 @@ def derive(inputs: Inputs, wanted: Wanted) -> dict[str, SignalFinding]:
 
 
 def _judge(window: list[Observation]) -> tuple[list[Beliefs], list[Beliefs], list[float | None]]:
-    """Every belief; those that judged the latest observation, most moved first; and all nats."""
+    """Give every belief; those that judged the latest observation, most moved first; and all
+    nats.
+    """
     beliefs = [one for steps in all_steps(window) if (one := model.beliefs_about(steps))]
     nats = model.greatest(model.nats_by_observation(beliefs, len(window)))
     if all(one is None for one in nats):

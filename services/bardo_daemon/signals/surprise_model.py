@@ -63,7 +63,7 @@ def beliefs_about(steps: Steps) -> Beliefs | None:
 
 
 def nats_by_observation(beliefs: list[Beliefs], count: int) -> Floats:
-    """A row for each feature, with NaN where it was not judged."""
+    """Give a row for each feature, with NaN where it was not judged."""
     table = np.full((len(beliefs), count), np.nan)
     for row, belief in zip(table, beliefs, strict=True):
         row[belief.steps.ends] = belief.nats
@@ -79,5 +79,5 @@ def score(nats: float) -> float:
 
 
 def _remembered(values: Floats) -> Floats:
-    """The faded sum of the first 0, 1, 2… values."""
+    """Give the faded sum of the first 0, 1, 2… values."""
     return np.array([*accumulate(values.tolist(), lambda s, v: MEMORY * (s + v), initial=0.0)])

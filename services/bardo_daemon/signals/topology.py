@@ -26,7 +26,9 @@ def derive(inputs: Inputs, wanted: Wanted) -> dict[str, SignalFinding]:
     senses = inputs.senses
     cloud = cloud_of(senses.market.observations)
     previous = earlier(senses, 1, values_of) or {}
-    trail = [earlier(senses, back, values_of) or {} for back in strides(senses) * wanted.trail]
+    trail = [
+        earlier(senses, back, values_of) or {} for back in (strides(senses) if wanted.trail else [])
+    ]
     shape = shape_of(cloud)
     values = values_of(cloud)
     findings = {
@@ -40,7 +42,7 @@ def derive(inputs: Inputs, wanted: Wanted) -> dict[str, SignalFinding]:
         finding.previous = previous.get(name)
         finding.inputs = cloud.inputs
         finding.rule += f", over the last {len(cloud.window)} observations of {cloud.embedding}."
-        finding.trail = [one.get(name) for one in (*trail, values)] * wanted.trail
+        finding.trail = [one.get(name) for one in (*trail, values)] if wanted.trail else []
         finding.detail = details.get(name, {})
     return findings
 
@@ -81,7 +83,7 @@ def _structure(shape: Shape, life: float) -> SignalFinding:
 
 def _count(shape: Shape, count: float, struck: float | None) -> SignalFinding:
     named = [*zip(shape.betti, ("piece", "loop", "void"), strict=True)]
-    words = ", ".join(f"{n} {word}{'s' * (n != 1)}" for n, word in named if n)
+    words = ", ".join(f"{n} {word}{'s' if n != 1 else ''}" for n, word in named if n)
     return SignalFinding(
         count,
         f"{words}: {_regime(*shape.betti)}.",

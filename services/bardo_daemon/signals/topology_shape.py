@@ -94,7 +94,7 @@ def values_of(cloud: Cloud) -> dict[str, float]:
 
 
 def pieces(cloud: Cloud) -> int:
-    """β₀ alone, which needs no complex."""
+    """Give β₀ alone, which needs no complex."""
     return 1 + len(_splits(cloud)[1])
 
 
@@ -103,7 +103,7 @@ def least_piece(cloud: Cloud) -> int:
 
 
 def _splits(cloud: Cloud) -> tuple[float, list[Feature]]:
-    """The noise threshold, and the wider gaps that have a piece on each side, widest first."""
+    """Give the noise threshold, and the wider gaps that have a piece on each side, widest first."""
     points = cloud.points[cloud.window]
     lengths = cdist(points, points)
     noise = max(NOISE_SIGMAS, NOISE_SPACINGS * float(np.median(np.partition(lengths, 3)[:, 3])))

@@ -22,7 +22,7 @@ def derive(inputs: Inputs, wanted: Wanted) -> dict[str, SignalFinding]:
     ranked = sorted(weights[-1].items(), key=lambda item: -item[1])
     (leader, value), (_, second) = ranked[:2]
     tops: list[float | None] = [max(one.values()) for one in weights[-TRAIL:]]
-    rounds = f"{len(trials)} outcome{'s' * (len(trials) > 1)}"
+    rounds = f"{len(trials)} outcome{'s' if len(trials) > 1 else ''}"
     note = f"{EXPERTS[leader].capitalize()} is trusted most, after {rounds}."
     finding = SignalFinding(
         value,

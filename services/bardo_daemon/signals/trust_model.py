@@ -47,7 +47,7 @@ class Trial(NamedTuple):
 
 
 def trials_of(senses: Senses) -> list[Trial]:
-    """Only rounds with two experts awake: one alone can neither gain nor lose."""
+    """Give only rounds with two experts awake: one alone can neither gain nor lose."""
     window = senses.market.observations
     rounds = senses.rounds.judged
     positions = [seen.position for seen in window]
@@ -64,7 +64,10 @@ def trials_of(senses: Senses) -> list[Trial]:
 
 
 def weights_after(trials: list[Trial]) -> list[dict[str, float]]:
-    """After each trial. Those awake share out what they held together; a sleeper keeps its own."""
+    """Give the weights after each trial.
+
+    Those awake share out what they held together; a sleeper keeps its own.
+    """
     experts = [name for name in EXPERTS if any(name in trial.warnings for trial in trials)]
     weights = {name: 1 / len(experts) for name in experts}
     all_weights = []

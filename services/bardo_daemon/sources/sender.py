@@ -48,11 +48,11 @@ class SourceSender:
 
     @property
     def confirmed(self) -> int:
-        """How many of those taken are committed, as rows or as refusals."""
+        """This is how many of those taken are committed, as rows or as refusals."""
         return self.taken - (self._outbox.pending if self._outbox else 0)
 
     def offer(self, raw: bytes, tag: wire.Tag, golem: str | None, wait_s: float = 0.0) -> bool:
-        """False if there is no room yet. An event that names no Golem belongs to `golem`."""
+        """Give False if there is no room yet. An event that names no Golem belongs to `golem`."""
         if self._outbox and golem != self._golem:
             if not self._outbox.flush(wait_s):
                 return False

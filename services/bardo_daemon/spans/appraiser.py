@@ -80,7 +80,10 @@ class Appraiser:
         self._seen = RecentlyUsed[None](_SEEN_SPANS, lambda _: None)
 
     def appraise(self, spans: Iterable[Span], now: float | None = None) -> Iterator[KeyedEvent]:
-        """In the order of time, however they are given. Only a live source gives `now`."""
+        """Appraise spans in the order of time, however they are given.
+
+        Only a live source gives `now`.
+        """
         fresh = {span.key: span for span in spans if span.key not in self._seen}
         steps = sorted(map(self._read, fresh.values()), key=lambda step: step.span.start_ns)
         self._lineage.place(steps)
@@ -110,7 +113,7 @@ class Appraiser:
                 yield KeyedEvent(step.span.key, _encoded(_stored(step, deed) | around))
 
     def forget_spans(self) -> None:
-        """So that one which comes again is appraised again."""
+        """Forget them, so that one which comes again is appraised again."""
         self._seen.clear()
 
     def _read(self, given: Span) -> PlacedSpan:

@@ -72,7 +72,7 @@ class Baseline:
         self._lately: deque[RuleFinding] = deque(maxlen=_FINDINGS_NAMED)
 
     def take(self, deed: CallRecord) -> list[RuleFinding]:
-        """The rules that it fires, of those that are on."""
+        """Give the rules that it fires, of those that are on."""
         fired = [*self._outcome(deed), *self._latency(deed)]
         fired = [finding for finding in fired if any(self._settings.rules[finding.rule])]
         quiet_s = max(deed.end - self._deeds[-1].end, 0.0) if self._deeds else 0.0
@@ -89,7 +89,7 @@ class Baseline:
         return fired
 
     def mood(self) -> tuple[list[float], list[RuleFinding]]:
-        """With the findings that have moved it last."""
+        """Give the mood, with the findings that have moved it last."""
         latest = self._deeds[-1]
         recent = [d for d in self._last(_PACE_CALLS) if latest.end - d.end <= _PACE_WINDOW_S]
         began = min(deed.end - deed.seconds for deed in recent)

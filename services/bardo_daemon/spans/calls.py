@@ -170,7 +170,7 @@ def read_usage(call: Call, given: Attributes) -> None:
     )
     in_cache = (call.cached or 0) + int(amount(given, *_CACHING) or 0)
     is_apart = call.tokens_in is not None and in_cache > call.tokens_in
-    call.held = call.tokens + in_cache * is_apart
+    call.held = call.tokens + (in_cache if is_apart else 0)
     costs = [cost for keys in (_COST_IN, _COST_OUT) if (cost := amount(given, *keys)) is not None]
     call.usd = amount(given, *COSTS) or (round(sum(costs), 12) if costs else None)
     if isinstance(options := unquoted(given.get("llm.invocation_parameters")), dict):

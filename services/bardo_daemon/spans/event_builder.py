@@ -84,7 +84,9 @@ class EventBuilder:
             self._offer(step, "risk", f"{call.name}: {call.error}", call.error, 0.9)
         elif call.kind == "tool" and step.is_call and not call.error:
             self._offer(step, "observe", f"{call.name}: {call.got or 'done'}", call.got, 0.6)
-        for rank, (text, score) in enumerate(call.documents[: _DOCUMENTS_SHOWN * step.is_call]):
+        for rank, (text, score) in enumerate(
+            call.documents[: (_DOCUMENTS_SHOWN if step.is_call else 0)]
+        ):
             salience = score if score is not None and score <= 1 else 0.8 - 0.08 * rank
             self._offer(step, "retrieve", text, text, salience)
         if span.parent is None:
@@ -106,7 +108,7 @@ class EventBuilder:
         elif step.is_call:
             # In brackets, as these are not the model's words.
             what = f"failed: {call.error}" if call.error else "answered"
-            end["decision"] = _line(f"[{call.name} {what}{'; ' * bool(usage)}{usage}]")
+            end["decision"] = _line(f"[{call.name} {what}{'; ' if usage else ''}{usage}]")
         if "tokens" not in step.below:
             end |= {"input_tokens": call.tokens_in, "output_tokens": call.tokens_out}
             end |= {"cache_read_tokens": call.cached, "cost_usd": call.usd}

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from bardo_daemon.spans.dialects import in_convention, is_observation, of_observation
+from bardo_daemon.spans.dialects.langfuse import is_observation, of_observation
+from bardo_daemon.spans.dialects.registry import in_convention
 from bardo_daemon.spans.span import Attributes, Span, first, unquoted, word
 from bardo_proto.errors import Refused
 
@@ -32,13 +33,13 @@ _DURATION = re.compile(r"PT(?:(\d+)H)?(?:(\d+)M)?(?:(\d+(?:\.\d+)?)S)?")
 
 
 def may_hold_spans(raw: bytes | bytearray) -> bool:
-    """Quick, since every event of every file is asked."""
+    """Guess quickly, since every event of every file is asked."""
     is_likely = (b"pan" in raw or b"traceId" in raw) and not _OUR_OWN.match(raw)
     return is_likely and _SIGN.search(raw) is not None
 
 
 def spans_of_record(raw: bytes) -> list[Span | Refused] | None:
-    """None if it is no trace after all, such as an event that mentions a span."""
+    """Give None if it is no trace after all, such as an event that mentions a span."""
     try:
         document = json.loads(raw.decode(errors="replace"), strict=False)
     except (ValueError, RecursionError):
@@ -125,12 +126,13 @@ def _span(fields: dict[str, Any], resource: Attributes, scope: str | None) -> Sp
     if (kind := word(fields, "spankind")) and kind.isupper() and "_" not in kind:
         attributes.setdefault("openinference.span.kind", kind)
     name = word(fields, "name", "spanname", "operationname") or "unnamed"
-    attributes = in_convention(name, attributes)
     events = [*_events(first(fields, "events", "logs"))]
     when = start, max(start, end)
     error = _error(fields, attributes, raised=any(name == "exception" for name, _ in events))
     parent = None if _id(parent, 8) == own else _id(parent, 8)
-    return Span(trace, own, parent, name, *when, error, attributes, events, resource, scope)
+    return in_convention(
+        Span(trace, own, parent, name, *when, error, attributes, events, resource, scope)
+    )
 
 
 def _events(given: Any) -> Iterator[tuple[str, Attributes]]:
@@ -151,7 +153,10 @@ def _error(fields: dict[str, Any], attributes: Attributes, raised: bool) -> str 
 
 
 def _id(written: Any, size: int) -> str | None:
-    """As lower-case hex. One that is in no known form still tells its span from the others."""
+    """Give an id as lower-case hex.
+
+    One that is in no known form still tells its span from the others.
+    """
     # An integer that has been through a tool with only doubles, or that was put in quotes.
     digits = len(written) if isinstance(written, str) and written.isdecimal() else 0
     if 2 * size < digits <= 2.5 * size or (isinstance(written, float) and written.is_integer()):
@@ -170,7 +175,7 @@ def _id(written: Any, size: int) -> str | None:
 
 
 def _time_ns(written: Any) -> int | None:
-    """ISO text, JavaScript's pair of seconds and nanoseconds, or Unix time in any unit."""
+    """Read ISO text, JavaScript's pair of seconds and nanoseconds, or Unix time in any unit."""
     try:
         if isinstance(written, list):
             written = int(written[0]) * 10**9 + int(written[1])
@@ -233,7 +238,7 @@ def _any_value(given: Any, depth: int) -> Any:
 
 
 def _plain(value: Any, depth: int) -> Any:
-    """No deeper than an event may be."""
+    """Give a plain value, no deeper than an event may be."""
     if not isinstance(value, dict | list):
         return value
     if depth > _MAX_DEPTH:

@@ -92,7 +92,7 @@ class Lineage:
         self._runs = RecentlyUsed(_RUNS, lambda _: _Known())
 
     def place(self, steps: list[PlacedSpan]) -> None:
-        """Fills in each one's Golem, depth, what is below it, and the limits stated for it."""
+        """Fill in each one's Golem, depth, what is below it, and the limits stated for it."""
         by_key = {step.span.key: step for step in steps}
         traces = dict[str, list[PlacedSpan]]()
         for step in steps:

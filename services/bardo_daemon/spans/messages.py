@@ -43,7 +43,9 @@ class MessagePart(NamedTuple):
 
 
 def under(attributes: Attributes, prefix: str) -> Any:
-    """The structure that was flattened into `prefix.0.role` and the like, or else its own value."""
+    """Give the structure that was flattened into `prefix.0.role` and the like, or else its own
+    value.
+    """
     tree: dict[str, Any] = {}
     for key, value in attributes.items():
         if key.startswith(prefix + "."):

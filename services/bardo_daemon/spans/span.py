@@ -48,7 +48,7 @@ def word(fields: Attributes, *names: str) -> str | None:
 
 
 def amount(fields: Attributes, *names: str) -> float | None:
-    """The first that is a count or a sum of money, even in quotes."""
+    """Give the first that is a count or a sum of money, even in quotes."""
     for name in names:
         if name in fields and not isinstance(fields[name], bool):
             try:

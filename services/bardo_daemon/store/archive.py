@@ -41,7 +41,7 @@ def stored_meaning(raw: bytes) -> Decoded:
 
 
 def with_meanings(rows: Iterable[wire.Row]) -> Iterator[tuple[wire.Row, Decoded | None]]:
-    """Decoded many at a time: one kind of work keeps its code in the processor's caches."""
+    """Decode many at a time: one kind of work keeps its code in the processor's caches."""
     remaining = iter(rows)
     while page := [*islice(remaining, _DECODED_AT_ONCE)]:
         yield from zip(page, [*map(meaning_of, page)], strict=True)
@@ -52,7 +52,7 @@ def fold_row(state: GolemState, row: wire.Row) -> Cue | None:
 
 
 def opening_state(log: Log, golem: str) -> GolemState:
-    """The state before the Golem's first row."""
+    """Give the state before the Golem's first row."""
     for base in log.bases(golem):
         return thaw(base)
     return newborn(golem, log.page(golem, 0, 1)[0].time)
@@ -98,7 +98,7 @@ class Archive:
         return max(self._bounds_of(golem)[1], self.head(golem).time)
 
     def opening(self, golem: str, time: float) -> wire.BaseState:
-        """The base state for a log that would begin at `time`, before any row of that time."""
+        """Give the base state for a log that would begin at `time`, before any row of that time."""
         if time <= self.start(golem):
             return next(iter(self.log.bases(golem)), None) or freeze(opening_state(self.log, golem))
         before = math.nextafter(time, 0)
@@ -116,11 +116,13 @@ class Archive:
         return freeze(self.state_as_of(golem, before), history, time)
 
     def state_at(self, golem: str, time: float, through: int | None = None) -> GolemState:
-        """A state of the caller's own, with every row up to `time`, and none after `through`."""
+        """Give a state of the caller's own, with every row up to `time`, and none after
+        `through`.
+        """
         return copy_of(self.state_as_of(golem, time, through))
 
     def state_as_of(self, golem: str, time: float | None, through: int | None = None) -> GolemState:
-        """To read, not to keep. None means the latest."""
+        """Give a state to read, and not to keep. None means the latest."""
         head = self.head(golem)
         if time is not None and time < (start := self.start(golem)):
             raise BardoError(f"the log of {golem} starts later, at {to_iso(start)}")

@@ -20,7 +20,7 @@ _T = TypeVar("_T")
 
 
 def freeze(state: GolemState, history: Sequence[Cue] = (), time: float = 0.0) -> BaseState:
-    """As JSON, so that the agent's words in it can be found and redacted like an event's."""
+    """Freeze as JSON, so that the agent's words can be found and redacted like an event's."""
     encode = msgspec.json.encode
     where = (state.golem, state.position, max(time, state.time))
     return BaseState(*where, STATE_VERSION, encode(state), encode(history))

@@ -163,7 +163,7 @@ def open_for_reading(path: Path) -> sqlite3.Connection:
 
 
 def open_scratch(copy_of: sqlite3.Connection | None = None) -> sqlite3.Connection:
-    """A nameless log that spills to disk as it grows, and is gone when the process ends."""
+    """Give a nameless log that spills to disk as it grows, and is gone when the process ends."""
     database = _connect("")
     if copy_of is not None:
         copy_of.backup(database)
@@ -172,7 +172,7 @@ def open_scratch(copy_of: sqlite3.Connection | None = None) -> sqlite3.Connectio
 
 
 def open_new(path: Path) -> sqlite3.Connection:
-    """For an empty file that is thrown away unless it is finished, and so needs no journal file."""
+    """Open an empty file that is thrown away unless it is finished, and so needs no journal."""
     database = _connect(path.resolve().as_uri())
     database.executescript(
         f"{_ABLE_TO_SHRINK}; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF;"

@@ -57,7 +57,7 @@ class Log:
         return int(count)
 
     def id_of(self, golem: str) -> int:
-        """0 for one that was never stored, as can happen while the disk is full."""
+        """Give 0 for one that was never stored, as can happen while the disk is full."""
         [(found,)] = self.database.execute("SELECT max(id) FROM golems WHERE name = ?", [golem])
         return int(found or 0)
 
@@ -103,7 +103,7 @@ class Log:
         return int(min(total, 2**62))
 
     def cursor(self, kind: str, name: str) -> str | None:
-        """Where a source was when its last event was stored."""
+        """Say where a source was when its last event was stored."""
         found = self.database.execute(
             "SELECT cursor FROM sources WHERE kind = ? AND name = ?", (kind, name)
         ).fetchall()
@@ -122,7 +122,10 @@ class Log:
     def walk(
         self, golem: str, start: int, backward: bool, stop: int | None = None
     ) -> Iterator[Row]:
-        """From position `start` to `stop`, both included. Pages grow, as most walks are short."""
+        """Walk from position `start` to `stop`, both included.
+
+        Pages grow, as most walks are short.
+        """
         low, high = (
             (stop or 0, start) if backward else (start, _LAST_POSITION if stop is None else stop)
         )
@@ -231,14 +234,17 @@ class Log:
         return [_read_cue(cue) for (cue,) in found]
 
     def decision_by(self, golem: str, position: int) -> Decision | None:
-        """The last one to have begun by then, as it ended."""
+        """Give the last one to have begun by then, as it ended."""
         found = self.cues(golem, 0, position + 1, ["decision"], 1)
         return found[0] if found and isinstance(found[0], Decision) else None
 
     def cues(
         self, golem: str, after: int, before: int, kinds: list[CueKind] | None, limit: int
     ) -> list[Cue]:
-        """Newest first. Of those that began by `after`, only the last decision can have grown."""
+        """Yield the cues, newest first.
+
+        Of those that began by `after`, only the last decision can have grown.
+        """
         found = self.database.execute(
             f"""SELECT cue FROM cues WHERE {_GOLEM_IS} AND entry < :before AND position > :after
                 AND entry >= coalesce((SELECT entry FROM cues WHERE {_GOLEM_IS} AND entry <= :after

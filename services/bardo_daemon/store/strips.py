@@ -60,7 +60,7 @@ class Strips:
         return _read(found[0][0]) if found else None
 
     def holding(self, bits: int, time: float, backward: bool) -> Iterator[Strip]:
-        """The finest strips with any of these bits, from the one at `time` onward."""
+        """Give the finest strips with any of these bits, from the one at `time` onward."""
         return self._descend("holds & :wanted", bits, time, backward)
 
     def spanning_tick(self, tick: int, time: float, backward: bool) -> Iterator[Strip]:

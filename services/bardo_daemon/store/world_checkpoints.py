@@ -49,7 +49,7 @@ def opening(log: Log) -> WorldState:
 
 
 def latest_checkpoint(log: Log, through: int, time: float = LAST) -> int:
-    """Its position, or 0."""
+    """Give its position, or 0."""
     found = log.database.execute(
         """SELECT position FROM world_checkpoints WHERE position <= ? AND time <= ?
            AND position > (SELECT coalesce(max(position), 0) FROM world_base)

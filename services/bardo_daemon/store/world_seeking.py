@@ -77,7 +77,7 @@ def forget_recent(log: Log) -> None:
 
 
 def _take(log: Log, recent: list[WorldState], through: int, time: float, anchor: int) -> WorldState:
-    """The latest state that is not past the place. It leaves `recent` while it is in use."""
+    """Give the latest state that is not past the place. It leaves `recent` while it is in use."""
     saved = world_checkpoints.latest_checkpoint(log, through, min(time, world_checkpoints.LAST))
     saved = max(saved, world_checkpoints.latest_checkpoint(log, anchor))
     usable = [

@@ -105,7 +105,9 @@ def _fall_silent(world: WorldState) -> None:
 
 
 def world_of(states: list[GolemState]) -> WorldState:
-    """As much of a world as some Golems' own base states hold: how each fared, and who is dead."""
+    """Give as much of a world as some Golems' own base states hold: how each fared, and who is
+    dead.
+    """
     world = WorldState()
     for state in sorted(states, key=lambda state: state.died_at or state.heard_at):
         if not state.events:

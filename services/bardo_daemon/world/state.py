@@ -215,7 +215,7 @@ class WorldState(Struct, array_like=True):
     stirred: float | None = None
 
     def find(self, name: str) -> Member | None:
-        """The latest life of that name."""
+        """Give the latest life of that name."""
         return self.living.get(name) or self.graves.get(self.buried.get(name, 0))
 
     def lately_dead(self, since: float) -> list[Member]:

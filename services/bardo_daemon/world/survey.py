@@ -66,7 +66,7 @@ def census_at(
 def _causes(
     present: list[Member], dead: list[Member], failing: int, now: float
 ) -> dict[str, float]:
-    """Each from 0 to 1. One that no event speaks to is left out."""
+    """Give each cause's weight, from 0 to 1. One that no event speaks to is left out."""
     causes = {"deaths": min(len(dead) / max(len(dead) + len(present), 1) / GRAVE_SHARE, 1.0)}
     kin = [member for member in present if member.clade]
     sizes = Counter(m.clade for m in kin)

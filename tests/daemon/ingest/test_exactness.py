@@ -10,13 +10,14 @@ import structlog
 
 from bardo_daemon.files.recording import Recording
 from bardo_daemon.golem.sample import sample
+from bardo_daemon.ingest import indexer
 from bardo_daemon.ingest.ingest import Ingest
+from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.queries.handler import QueryHandler
 from bardo_daemon.queries.player import Player
-from bardo_daemon.store import envelope, indexer
+from bardo_daemon.store import envelope
 from bardo_daemon.store.database import open_scratch
 from bardo_daemon.store.log import Log
-from bardo_daemon.store.recorder import Recorder
 from bardo_proto import wire
 from bardo_viewer.frontends.still import draw_still
 from bardo_viewer.model.preferences import Preferences

@@ -8,12 +8,12 @@ import msgspec
 import pytest
 import structlog
 
-from bardo_daemon.ingest import outage
+from bardo_daemon.ingest import outage, overlay
 from bardo_daemon.ingest.ingest import Ingest
+from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.queries.handler import QueryHandler
-from bardo_daemon.store import database, overlay
+from bardo_daemon.store import database
 from bardo_daemon.store.log import Log
-from bardo_daemon.store.recorder import Recorder
 from bardo_proto import Emitter, wire
 from bardo_proto.model.cues import Decision
 from bardo_proto.wire.previews import Preview, Unstored

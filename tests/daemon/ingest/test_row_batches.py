@@ -6,11 +6,11 @@ import msgspec
 import pytest
 import structlog
 
+from bardo_daemon.ingest import indexer
 from bardo_daemon.ingest.ingest import Ingest
-from bardo_daemon.store import indexer
+from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.store.database import open_scratch
 from bardo_daemon.store.log import Log
-from bardo_daemon.store.recorder import Recorder
 from bardo_proto import wire
 from tests.support.live import checkpoints_of
 from tests.support.lives import random_life

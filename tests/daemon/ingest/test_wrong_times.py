@@ -7,7 +7,8 @@ import pytest
 
 from bardo_daemon.common.steady_clock import DOUBT_S, SteadyClock
 from bardo_daemon.files.recording import Recording
-from bardo_daemon.store import indexer, world_checkpoints
+from bardo_daemon.ingest import indexer
+from bardo_daemon.store import world_checkpoints
 from bardo_proto import wire
 from tests.support.live import Live, assert_caches_follow_from_rows
 from tests.support.lives import random_life

@@ -6,9 +6,9 @@ from typing import get_args
 
 import pytest
 
+from bardo_daemon.ingest import indexer
 from bardo_daemon.queries import search
 from bardo_daemon.queries.handler import QueryHandler
-from bardo_daemon.store import indexer
 from bardo_daemon.store.bookmarks import BookmarksBeside
 from bardo_proto import wire
 from bardo_proto.errors import BardoError

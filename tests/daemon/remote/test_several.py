@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from bardo_cli.arguments.daemon_labels import labelled
+from bardo_cli.arguments.daemon_labels import label_daemons
 from bardo_proto.model.atlas.world import LINK, NODE, World
 from bardo_viewer.commands.controls import Controls
 from bardo_viewer.model.commands import Explain, Pause, Watch
@@ -176,6 +176,6 @@ def test_other_commands_take_one_daemon(bardo, tmp_path, command):
 
 def test_labels_are_short_unless_that_would_confuse_two():
     given = ["/a/north", "/a/north/", "/a/x", "/b/x", "tcp://h:1", "tcp://k:1", "tcp://k:2"]
-    assert list(labelled(given)) == ["north", "/a/x", "/b/x", "h", "k:1", "k:2"]
+    assert list(label_daemons(given)) == ["north", "/a/x", "/b/x", "h", "k:1", "k:2"]
     assert split_name("ann@b@a", ["a", "b"]) == ("ann@b", "a")
     assert split_name("ann@c", ["a", "b"]) == ("ann@c", None)

@@ -159,7 +159,7 @@ def test_only_the_daemons_one_connection_can_write(bardo, monkeypatch):
     disk.fill(2000)
     disk.close()
     monkeypatch.setattr(sqlite3, "connect", lambda n, **how: opened.append(n) or connect(n, **how))
-    with open_daemon(bardo.home, disk.logger, Config(keep_bytes=500_000)) as server:
+    with open_daemon(bardo.home, disk.logger, Config({"keep_size": 500_000})) as server:
         thread = threading.Thread(target=server.run)
         thread.start()
         try:

@@ -8,13 +8,13 @@ import structlog
 from structlog.testing import CapturingLogger
 
 from bardo_daemon.ingest.ingest import Ingest
+from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.queries.handler import QueryHandler
 from bardo_daemon.repair.verify import check
 from bardo_daemon.retention.feature import Retention
 from bardo_daemon.server.config import Config
 from bardo_daemon.store import database
 from bardo_daemon.store.log import Log
-from bardo_daemon.store.recorder import Recorder
 from bardo_proto import wire
 from bardo_proto.transport.home import Home
 from tests.support.logs import START, decision
@@ -37,7 +37,7 @@ class Disk:
             self.limit(**limits)
 
     def limit(self, **limits):
-        self.retention = Retention(self.recorder, self.home, Config(**limits), self.logger)
+        self.retention = Retention(self.recorder, self.home, Config(limits), self.logger)
 
     def send(self, events, run="run", first=None, **more):
         items = [(self.now, msgspec.json.encode(event)) for event in events]

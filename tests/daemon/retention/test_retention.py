@@ -8,11 +8,12 @@ from pathlib import Path
 import pytest
 
 from bardo_daemon.files.recording import Recording
+from bardo_daemon.ingest import indexer
 from bardo_daemon.queries.handler import QueryHandler
 from bardo_daemon.retention import feature, sweep
 from bardo_daemon.retention.prune import cut_oldest
 from bardo_daemon.share.log_range import LogRange
-from bardo_daemon.store import database, envelope, indexer
+from bardo_daemon.store import database, envelope
 from bardo_proto import Emitter, wire
 from bardo_proto.errors import BardoError
 from bardo_sim.run import Simulation
@@ -75,7 +76,7 @@ def test_what_remains_replays_from_its_first_moment(tmp_path, monkeypatch, seed)
 
 @pytest.mark.parametrize(("batch", "size"), [(40, 400), (2000, 150), (3, 10_000)])
 def test_the_files_stay_within_the_limit_however_fast_events_come(tmp_path, batch, size):
-    disk, limit, sizes = Disk(tmp_path, keep_bytes=2_000_000), 2_000_000, []
+    disk, limit, sizes = Disk(tmp_path, keep_size=2_000_000), 2_000_000, []
     while disk.recorder.position * size < limit:
         events = [decision("Hold.", padding="x" * size)] * batch
         disk.send(events, golem=f"golem {len(sizes) % 3}")
@@ -91,7 +92,7 @@ def test_a_lower_limit_shrinks_the_file_a_slice_at_a_time(tmp_path):
     disk = Disk(tmp_path)
     disk.fill(6000)
     assert bytes_on_disk(disk.home) > 3_000_000
-    disk.limit(keep_bytes=1_000_000)
+    disk.limit(keep_size=1_000_000)
     assert disk.turn() == 0
     assert disk.positions()[0] == feature.SLICE_ROWS + 1
     disk.settle()
@@ -126,7 +127,7 @@ def test_a_log_that_cannot_shrink_says_so_and_stops_growing(tmp_path):
     disk = Disk(tmp_path)
     disk.fill(3000)
     disk.database.executescript("PRAGMA auto_vacuum = NONE; VACUUM")
-    disk.limit(keep_bytes=500_000)
+    disk.limit(keep_size=500_000)
     disk.settle()
     before = disk.retention.space.file_bytes
     for _ in range(10):
@@ -136,7 +137,7 @@ def test_a_log_that_cannot_shrink_says_so_and_stops_growing(tmp_path):
 
 
 def test_a_limit_that_base_states_alone_exceed_is_warned_of(tmp_path):
-    disk = Disk(tmp_path, keep_bytes=300_000)
+    disk = Disk(tmp_path, keep_size=300_000)
     for _ in range(2):
         disk.fill(50, size=8000)
         disk.settle()
@@ -145,11 +146,11 @@ def test_a_limit_that_base_states_alone_exceed_is_warned_of(tmp_path):
 
 def test_a_size_without_its_unit_is_refused(tmp_path):
     with pytest.raises(BardoError, match="at least"):
-        Disk(tmp_path, keep_bytes=500)
+        Disk(tmp_path, keep_size=500)
 
 
 def test_rows_age_from_their_arrival_and_a_quiet_golem_keeps_its_state(tmp_path):
-    disk = Disk(tmp_path, keep_s=7 * DAY)
+    disk = Disk(tmp_path, keep_age=7 * DAY)
     disk.send([mood(0.5, 0.5, 0.5, timestamp=(START - 900 * DAY) * 1000)], golem="quiet")
     before = seen(disk.queries, "quiet", START)
     for day in range(10):
@@ -162,13 +163,13 @@ def test_rows_age_from_their_arrival_and_a_quiet_golem_keeps_its_state(tmp_path)
 
 @pytest.mark.parametrize("restart", [False, True])
 def test_a_clock_that_jumps_forward_and_is_put_right_prunes_nothing(tmp_path, restart):
-    disk = Disk(tmp_path, keep_s=7 * DAY)
+    disk = Disk(tmp_path, keep_age=7 * DAY)
     disk.fill(100)
     disk.settle()
     disk.now += 3650 * DAY
     disk.fill(5)
     if restart:
-        disk.limit(keep_s=7 * DAY)
+        disk.limit(keep_age=7 * DAY)
     for _ in range(20):
         disk.settle(3600)
     disk.now -= 3650 * DAY
@@ -180,7 +181,7 @@ def test_a_clock_that_jumps_forward_and_is_put_right_prunes_nothing(tmp_path, re
 
 
 def test_a_clock_that_jumps_back_and_is_put_right_prunes_nothing(tmp_path):
-    disk = Disk(tmp_path, keep_s=7 * DAY)
+    disk = Disk(tmp_path, keep_age=7 * DAY)
     disk.fill(100)
     disk.now -= 3650 * DAY
     disk.fill(5)
@@ -195,7 +196,7 @@ def test_a_long_stop_is_believed_once_the_clock_has_held(tmp_path):
     disk = Disk(tmp_path)
     disk.fill(100)
     disk.now += 30 * DAY
-    disk.limit(keep_s=7 * DAY)
+    disk.limit(keep_age=7 * DAY)
     disk.settle()
     assert len(disk.positions()) == 100
     disk.settle(DAY + 1)
@@ -203,7 +204,7 @@ def test_a_long_stop_is_believed_once_the_clock_has_held(tmp_path):
 
 
 def test_a_note_outlasts_its_event_and_the_journal_says_so(tmp_path):
-    disk = Disk(tmp_path, keep_s=DAY)
+    disk = Disk(tmp_path, keep_age=DAY)
     disk.fill(400)
     note = wire.Bookmark("golem", 200, START, "It turned here.")
     with disk.recorder.transaction():
@@ -217,7 +218,7 @@ def test_a_note_outlasts_its_event_and_the_journal_says_so(tmp_path):
 def test_each_golems_latest_keys_outlast_their_rows(tmp_path, monkeypatch):
     monkeypatch.setattr(sweep, "KEPT_KEYS", 50)
     monkeypatch.setattr(sweep, "PAGE", 30)
-    disk, runs = Disk(tmp_path, keep_s=DAY), itertools.count()
+    disk, runs = Disk(tmp_path, keep_age=DAY), itertools.count()
 
     def relay(golem, numbers):
         tags = [wire.Tag(f"{golem} {number} 0", str(number)) for number in numbers]
@@ -237,7 +238,7 @@ def test_each_golems_latest_keys_outlast_their_rows(tmp_path, monkeypatch):
 
 def test_old_runs_are_forgotten_but_not_their_counts(tmp_path, monkeypatch):
     monkeypatch.setattr(sweep, "KEPT_RUNS", 3)
-    disk, events = Disk(tmp_path, keep_s=DAY), [decision("x"), mood(None, 0, 0)]
+    disk, events = Disk(tmp_path, keep_age=DAY), [decision("x"), mood(None, 0, 0)]
     for run in ("dropper", "talker", *map(str, range(20))):
         disk.send(events, run, 1, dropped=7 * (run == "dropper"))
     disk.settle()
@@ -258,7 +259,7 @@ def test_old_runs_are_forgotten_but_not_their_counts(tmp_path, monkeypatch):
 def test_a_failed_prune_is_reported_once_and_tried_again(tmp_path):
     disk = Disk(tmp_path)
     disk.fill(3000)
-    disk.limit(keep_bytes=500_000)
+    disk.limit(keep_size=500_000)
     disk.database.execute(
         "CREATE TEMP TRIGGER t BEFORE DELETE ON rows BEGIN SELECT raise(FAIL, 'no room'); END"
     )
@@ -272,7 +273,7 @@ def test_a_failed_prune_is_reported_once_and_tried_again(tmp_path):
 
 
 def test_a_damaged_cue_does_not_stop_pruning(tmp_path):
-    disk = Disk(tmp_path, keep_s=DAY)
+    disk = Disk(tmp_path, keep_age=DAY)
     disk.fill(100)
     disk.database.execute("UPDATE cues SET cue = x'c1'")
     disk.settle()
@@ -281,7 +282,7 @@ def test_a_damaged_cue_does_not_stop_pruning(tmp_path):
 
 
 def recover_from_a_full_disk(folder):
-    disk = Disk(folder, keep_s=DAY)
+    disk = Disk(folder, keep_age=DAY)
     disk.settle()
     while disk.ingest.recording:
         disk.fill(100, size=2000)

@@ -15,12 +15,12 @@ import zmq
 from bardo_daemon.golem.fold import fold
 from bardo_daemon.golem.state import newborn
 from bardo_daemon.ingest.ingest import Ingest
+from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.queries.handler import QueryHandler
 from bardo_daemon.server import ingest_socket
 from bardo_daemon.server.feed_socket import FeedSocket
 from bardo_daemon.store import database
 from bardo_daemon.store.log import Log
-from bardo_daemon.store.recorder import Recorder
 from bardo_proto import wire
 from bardo_proto.events import decode
 from bardo_proto.transport import sockets

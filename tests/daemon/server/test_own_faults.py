@@ -7,9 +7,9 @@ from structlog.testing import CapturingLogger
 
 from bardo_daemon.daemon import open_daemon
 from bardo_daemon.golem import fold
-from bardo_daemon.ingest import batch_writer
+from bardo_daemon.ingest import batch_writer, indexer
 from bardo_daemon.queries import handler
-from bardo_daemon.store import indexer, world_checkpoints
+from bardo_daemon.store import world_checkpoints
 from bardo_daemon.world import fold as world_fold
 from bardo_proto import Emitter, wire
 from bardo_proto.events import decode

@@ -10,11 +10,11 @@ from bardo_cli.arguments.logs import OpenLog, open_handler
 from bardo_cli.arguments.privacy import Privacy
 from bardo_cli.arguments.ranges import range_of
 from bardo_daemon.golem.signal_values import Derived, DerivedRow, SignalValue
+from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.share.clip import write_clip
 from bardo_daemon.store.database import open_scratch
 from bardo_daemon.store.envelope import write
 from bardo_daemon.store.log import Log
-from bardo_daemon.store.recorder import Recorder
 from bardo_proto import wire
 from bardo_proto.wire.typed_times import When
 from tests.support.logs import START

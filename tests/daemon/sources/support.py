@@ -11,7 +11,7 @@ from structlog.testing import LogCapture
 
 from bardo_daemon.daemon import open_daemon
 from bardo_daemon.server.config import Config
-from bardo_daemon.sources import runtime
+from bardo_daemon.sources.runtime import start
 from bardo_daemon.store.log import Log
 from tests.support.logs import decision
 from tests.support.processes import eventually
@@ -72,7 +72,7 @@ class Stored:
 class Daemon(Stored):
     """Its waits between dials are noted, and cut short."""
 
-    def __init__(self, home, monkeypatch, **config):
+    def __init__(self, home, monkeypatch, alerts=(), **config):
         super().__init__(home)
         self.waits, self._server = [], None
         logger, self.journal = capturing()
@@ -82,10 +82,10 @@ class Daemon(Stored):
             await asyncio.sleep(0.02)
 
         def serve():
-            with open_daemon(home, logger, Config(**config)) as self._server:
+            with open_daemon(home, logger, Config(config, alerts=alerts)) as self._server:
                 self._server.run()
 
-        monkeypatch.setattr(runtime.attach.__wrapped__, "__defaults__", (sleep,))
+        monkeypatch.setattr(start.attach.__wrapped__, "__defaults__", (sleep,))
         self._thread = threading.Thread(target=serve)
         self._thread.start()
         eventually(lambda: self._server, "the daemon")

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from bardo_daemon.store.recorder import Recorder
+from bardo_daemon.ingest.recorder import Recorder
 from bardo_proto import wire
 from bardo_proto.transport.client import Client
 from tests.daemon.sources.support import said

@@ -7,10 +7,10 @@ import structlog
 
 from bardo_daemon.files.recording import Recording
 from bardo_daemon.ingest.ingest import Ingest
+from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.queries.handler import QueryHandler
 from bardo_daemon.store import base_state, database, envelope
 from bardo_daemon.store.log import Log
-from bardo_daemon.store.recorder import Recorder
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
 from bardo_proto.events import decode

@@ -5,10 +5,10 @@ import functools
 import msgspec
 import numpy as np
 
+from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.queries.handler import QueryHandler
 from bardo_daemon.store.database import open_scratch
 from bardo_daemon.store.log import Log
-from bardo_daemon.store.recorder import Recorder
 from bardo_proto import wire
 from bardo_proto.events import decode
 from bardo_proto.model.atlas.world import LINK, NODE

@@ -2,12 +2,13 @@ import sqlite3
 
 import pytest
 
+from bardo_daemon.ingest import indexer
 from bardo_daemon.queries.handler import QueryHandler
 from bardo_daemon.queries.world.answers import PANELS
 from bardo_daemon.repair.backup import back_up
 from bardo_daemon.retention.prune import cut_oldest
 from bardo_daemon.share.clip import scratch_log
-from bardo_daemon.store import database, indexer, world_checkpoints, world_seeking
+from bardo_daemon.store import database, world_checkpoints, world_seeking
 from bardo_proto import wire
 from bardo_sim.market import EPOCH
 from tests.daemon.world.support import Many, born, died, nodes, simulated, sync, world_of

@@ -17,10 +17,11 @@ from bardo_viewer.body.palette import ASH, BONE, ROSE_BRIGHT, WARNING
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.slow_motion import step_of
-from bardo_viewer.draw import lighting
-from bardo_viewer.draw.details import time_on
+from bardo_viewer.draw.captions import padded_caption
 from bardo_viewer.draw.dots import WHITE
-from bardo_viewer.draw.lighting import caption, fading
+from bardo_viewer.draw.geometry import REACH, sky
+from bardo_viewer.draw.light import fade_ramp
+from bardo_viewer.draw.timing import step_time
 from bardo_viewer.model.commands import GoTo
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.caching import cached
@@ -48,11 +49,11 @@ def _temperature(scene: Scene) -> int:
 
 
 def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
-    area = lighting.sky(scene)
+    area = sky(scene)
     streams = scene.panel(Streams)
     if scene.zones.gut.height > 1:  # the floor ends at the water
         area = area._replace(height=scene.zones.gut.y + 1 - area.y)
-    built = layout.built(area.width, area.height)
+    built = layout.build_layout(area.width, area.height)
     hue = _temperature(scene)
     score = score_of(ByIdentity(streams)) if streams else None
     inks = ramp(
@@ -75,11 +76,13 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     _draw_pulse(canvas, scene, area, built.horizon)
     if streams and not score:
         words = "No numbers fall: waiting for market.observation."
-        caption(canvas, area.width // 2, area.bottom - 2, words, scene.tones.plain, area.width)
+        padded_caption(
+            canvas, area.width // 2, area.bottom - 2, words, scene.tones.plain, area.width
+        )
 
 
 def _travelled(scene: Scene, streams: Streams, turn: Turn) -> float:
-    then = time_on(scene, turn)
+    then = step_time(scene, turn)
     return streams.current.at(scene.time if then is None else then) if scene.moves else 0.0
 
 
@@ -106,27 +109,27 @@ def _draw_stone(
 
 
 @cached(2)
-def _masonry(area: Rect) -> Marks:
-    """With each cell's nearness for its light."""
-    built = layout.built(area.width, area.height)
+def _stone_marks(area: Rect) -> Marks:
+    """Give the stonework, with each cell's nearness for its light."""
+    built = layout.build_layout(area.width, area.height)
     return marks_of(area, area.width, built.ribs * (built.ribs != SPACE), built.reach * 1.0, 1)
 
 
 @cached(2)
 def _ribs(area: Rect, front: float) -> Marks:
-    wave = np.exp(-(((lighting.REACH - front) * 8) ** 2))
-    stone = _masonry(area)
-    levels = ((0.42 - 0.22 * lighting.REACH + 0.45 * wave) * SHADES).astype(np.intp)
+    wave = np.exp(-(((REACH - front) * 8) ** 2))
+    stone = _stone_marks(area)
+    levels = ((0.42 - 0.22 * REACH + 0.45 * wave) * SHADES).astype(np.intp)
     return stone._replace(levels=levels.take(stone.levels))
 
 
 @cached(2)
 def _haze(area: Rect, void: int, hue: int, scents: tuple[tuple[str, float], ...]) -> Colours:
-    return _air(void, hue, scents).take(layout.built(area.width, area.height).air)
+    return _air_colours(void, hue, scents).take(layout.build_layout(area.width, area.height).air)
 
 
-def _air(void: int, hue: int, scents: tuple[tuple[str, float], ...]) -> Colours:
-    """A colour for each bearing and each level of light. A pheromone tints its own quarter."""
+def _air_colours(void: int, hue: int, scents: tuple[tuple[str, float], ...]) -> Colours:
+    """Give a colour for each bearing and each level of light. A pheromone tints its own quarter."""
     shifts = np.array([16, 8, 0])
     light = np.linspace(0, 1, layout.AIR_LEVELS)[None, :, None]
     colour = (void >> shifts & 255) + (hue >> shifts & 255) * 0.36 * light**1.5
@@ -191,7 +194,7 @@ def _amounts(streams: ByIdentity[Streams]) -> tuple[float, ...]:
 
 @layer
 def _draw_pipes(canvas: Canvas, box: Rect, amounts: tuple[float, ...], void: int) -> None:
-    """What it has paid for thinking, as an organ's pipes: the newest in the middle."""
+    """Draw what it has paid for thinking, as an organ's pipes: the newest in the middle."""
     if box.empty or not any(amounts):
         return
     heights = np.sqrt(np.array(amounts + (0.0,) * box.width) / max(amounts)) * box.height
@@ -199,7 +202,7 @@ def _draw_pipes(canvas: Canvas, box: Rect, amounts: tuple[float, ...], void: int
     eighths = (heights.take(aside // 2) * (aside % 2 == 0) - np.arange(box.height)[::-1, None]) * 8
     glyphs = _PIPES.take(eighths.astype(np.intp), mode="clip")
     light = np.linspace(1.1, 0.65, box.height)[:, None] * (1 - aside / box.width)
-    canvas.stamp(box, glyphs, pick(fading(void, mix(WARNING, _WARM, 0.5), 1, 8), light))
+    canvas.stamp(box, glyphs, pick(fade_ramp(void, mix(WARNING, _WARM, 0.5), 1, 8), light))
 
 
 def _draw_pulse(canvas: Canvas, scene: Scene, area: Rect, horizon: int) -> None:
@@ -216,7 +219,7 @@ def _draw_pulse(canvas: Canvas, scene: Scene, area: Rect, horizon: int) -> None:
 
 @cached(2)
 def _pulse(box: Rect, beats: float | None, arousal: float) -> Marks:
-    lag = _lags(box.width)
+    lag = _pulse_delays(box.width)
     rows = box.height
     if beats is None:
         swing = np.zeros_like(lag)
@@ -232,12 +235,12 @@ def _pulse(box: Rect, beats: float | None, arousal: float) -> Marks:
 
 
 @cached(2)
-def _lags(width: int) -> Floats:
-    """For each column of dots: the share of a beat that the pulse takes to reach it."""
+def _pulse_delays(width: int) -> Floats:
+    """Give, for each column of dots, the share of a beat that the pulse takes to reach it."""
     return np.abs(np.linspace(-1, 1, width * 2, dtype=np.float32)) / 1.5
 
 
-def _command(scene: Scene, command: Command) -> Command | None:
+def _intercept(scene: Scene, command: Command) -> Command | None:
     if command == GoTo(scene.view.screen):  # the key that came here leads back
         return GoTo(scene.view.came_from)
     return account_on_enter(scene, command, NAME)
@@ -251,6 +254,6 @@ MECHANISM = Mechanism(
     ("ambient",),
     draw,
     needs=(Streams, Knowledge),
-    command=_command,
+    intercept=_intercept,
     is_lasting=True,
 )

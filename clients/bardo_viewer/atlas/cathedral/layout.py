@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bardo_viewer.body.noise import Floats, hashed
-from bardo_viewer.draw import lighting
-from bardo_viewer.draw.lighting import Bytes, Codes, Indices
+from bardo_viewer.draw.arrays import Bytes, Codes, Indices, Mask, as_bytes
+from bardo_viewer.draw.stipple import dot_offsets, glyphs_of_dots, stipple_thresholds
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Rect
 
@@ -61,7 +61,9 @@ class CathedralLayout(NamedTuple):
 
 
 def _arch_through(across: Floats, up: Floats) -> Floats:
-    """Half the width of the pointed arch that passes through each place, all sharing a base."""
+    """Give half the width of the pointed arch that passes through each place, all sharing a
+    base.
+    """
     # Each side of its head is an arc about the opposite pier's top: (x+s)² + (y-ps)² = (2s)².
     a = 3 - _PIER**2
     b = across - _PIER * up
@@ -70,9 +72,9 @@ def _arch_through(across: Floats, up: Floats) -> Floats:
 
 
 @cached(2)
-def built(width: int, height: int) -> CathedralLayout:
+def build_layout(width: int, height: int) -> CathedralLayout:
     horizon = int(height * _HORIZON)
-    across, down = lighting.places(width, height)
+    across, down = dot_offsets(width, height)
     up = (horizon + 0.5 - height / 2) * 4 - down
     apse = max(min(_APSE * height * 4, width * 0.3), 1)
     # What stands on the floor is mirrored in it, and nearer piers stand lower.
@@ -84,7 +86,7 @@ def built(width: int, height: int) -> CathedralLayout:
     moulding = (
         (past < 1.1) | (np.abs(past - size * 0.028) < 0.5) | (np.abs(past - size * 0.065) < 0.5)
     )
-    stone = (past < size * 0.065) & (lighting.grain(width, height) < 40)
+    stone = (past < size * 0.065) & (stipple_thresholds(width, height) < 40)
     ribs = (moulding | stone) & (bays >= 0) & ~is_floor
 
     nearness = size.mean(axis=2) / max(width, apse + 1)
@@ -122,8 +124,8 @@ def built(width: int, height: int) -> CathedralLayout:
         horizon,
         window,
         organ,
-        lighting.dotted(ribs),
-        lighting.as_bytes(nearness).astype(np.intp),
+        glyphs_of_dots(ribs),
+        as_bytes(nearness).astype(np.intp),
         air,
         apse * 9 / depth[:, 0, :],
         files,
@@ -133,7 +135,7 @@ def built(width: int, height: int) -> CathedralLayout:
     )
 
 
-def _lanes(open_air: lighting.Mask, nearness: Floats) -> Lanes:
+def _lanes(open_air: Mask, nearness: Floats) -> Lanes:
     """Figures fall between the arches: whole ones close by, and single digits farther off."""
     width = open_air.shape[1]
     aside = np.abs(np.arange(width) - (width - 1) / 2).astype(np.intp)

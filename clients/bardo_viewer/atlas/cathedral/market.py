@@ -10,9 +10,10 @@ from bardo_viewer.atlas.cathedral.layout import FIGURE, PERIODS, SHADES, TAPE_RO
 from bardo_viewer.body.cache_keys import ByIdentity
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw import lighting
+from bardo_viewer.draw.arrays import Bytes, Codes, Mask, looked_up, turn_as_byte
 from bardo_viewer.draw.dots import WHITE
-from bardo_viewer.draw.lighting import Bytes, Codes, Mask, byte
+from bardo_viewer.draw.geometry import REACH, shaft_of
+from bardo_viewer.draw.stipple import glyphs_of_dots, marks_of_dots
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
@@ -60,18 +61,18 @@ def score_of(streams: ByIdentity[Streams]) -> MarketFigures | None:
 @cached(2)
 def floor(width: int, height: int, held: ByIdentity[MarketFigures], travelled: float) -> Marks:
     """It is paved with the bits of the last four prices."""
-    built = layout.built(width, height)
+    built = layout.build_layout(width, height)
     ranks = ((built.ranks + travelled * 0.12).astype(np.intp) * 37).astype(np.uint8)
     files = built.files + ranks.view(np.uint64).repeat(width).view(np.uint8).reshape(-1, width, 8)
-    dots = (lighting.looked_up(held.value.bits, files) & built.paved).view(np.bool_)
-    return lighting.marked(dots, Rect(0, built.horizon + 1, width, len(dots)), width, built.sheen)
+    dots = (looked_up(held.value.bits, files) & built.paved).view(np.bool_)
+    return marks_of_dots(dots, Rect(0, built.horizon + 1, width, len(dots)), width, built.sheen)
 
 
 @cached(2)
 def columns(
     width: int, height: int, held: ByIdentity[MarketFigures], travelled: float, agitation: float
 ) -> Marks:
-    lanes = layout.built(width, height).lanes
+    lanes = layout.build_layout(width, height).lanes
     tails = _tails(agitation)
     risen = -(lanes.start + travelled * lanes.pace).astype(np.intp) % TAPE_ROWS
     firsts = np.where(
@@ -103,30 +104,32 @@ def draw_window(
     travelled: float,
     hue: int,
 ) -> None:
-    """A rose window, whose tracery is the path of the price, mirrored twelve times."""
+    """Draw a rose window, whose tracery is the path of the price, mirrored twelve times."""
     if box.empty:
         return
     glass, colours = _glass(box, scene.tones.void, hue, round(scene.throb, 1))
-    np.copyto(canvas.glyph[box.cells], _tracery(box, score, byte(travelled * 0.002)), where=glass)
+    np.copyto(
+        canvas.glyph[box.cells], _tracery(box, score, turn_as_byte(travelled * 0.002)), where=glass
+    )
     np.copyto(canvas.planes[1:3, *box.cells], colours, where=glass)
 
 
 @cached(2)
 def _tracery(box: Rect, held: ByIdentity[MarketFigures], turn: np.uint8) -> Codes:
-    shaft = lighting.well(box.width, box.height)
+    shaft = shaft_of(box.width, box.height)
     slack = max(80 // box.height, 4)
     dots = (shaft.reach - np.uint8(178 - slack) < slack) | (shaft.reach - np.uint8(26) < slack)
     for edges, bearing in zip(
         _petals(held), (shaft.bearing + turn, shaft.bearing - turn), strict=True
     ):
-        dots |= shaft.reach - lighting.looked_up(edges, bearing) + np.uint8(slack) < slack * 2
+        dots |= shaft.reach - looked_up(edges, bearing) + np.uint8(slack) < slack * 2
     dots |= ((shaft.bearing + turn) * np.uint8(12) < 22) & (shaft.reach - np.uint8(30) < 145)
-    return lighting.dotted(dots)
+    return glyphs_of_dots(dots)
 
 
 @cached(1)
 def _petals(held: ByIdentity[MarketFigures]) -> list[Bytes]:
-    """How far the outer and the inner reach, at each bearing."""
+    """Say how far the outer and the inner reach, at each bearing."""
     path = held.value.path
     path = np.interp(_PETAL * (len(path) - 1), np.arange(len(path)), path)
     shape = 0.55 * path + 0.45 * np.sqrt(_PETAL)
@@ -135,9 +138,9 @@ def _petals(held: ByIdentity[MarketFigures]) -> list[Bytes]:
 
 @cached(12)
 def _glass(box: Rect, void: int, hue: int, throb: float) -> tuple[Mask, Colours]:
-    """Where it is; and its ink and its paper."""
-    cells = lighting.well(box.width, box.height).cells
-    lit = np.maximum(1 - lighting.REACH * 1.15, 0) * (0.8 + 0.2 * throb)
+    """Give the window's place, its ink and its paper."""
+    cells = shaft_of(box.width, box.height).cells
+    lit = np.maximum(1 - REACH * 1.15, 0) * (0.8 + 0.2 * throb)
     stain = ramp([mix(void, _GLASS, 0.2), mix(void, _GLASS, 0.45), mix(void, hue, 0.5), hue], 32)
     colours = np.array([pick(ramp([hue, WHITE], 8), lit), pick(stain, lit**1.3)])
     return cells < 182, colours.take(cells, axis=1)

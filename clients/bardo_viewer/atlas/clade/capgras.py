@@ -5,8 +5,8 @@ from bardo_viewer.atlas.clade.members import CAPGRAS_S, colour_of, impostor
 from bardo_viewer.atlas.mechanism import Mechanism, Rank
 from bardo_viewer.body.palette import BONE, LABEL
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.curves import lighten, pool
-from bardo_viewer.draw.lighting import caption
+from bardo_viewer.draw.captions import padded_caption
+from bardo_viewer.draw.light import lighten, radial_light
 from bardo_viewer.draw.small_golems import figure
 from bardo_viewer.paint.canvas import SPACE, URGENT, Canvas
 from bardo_viewer.paint.colour import graded, mix, scaled
@@ -36,15 +36,17 @@ def _draw(canvas: Canvas, scene: Scene, _: object) -> None:
     two = (-1, f"† {found.predecessor}", colour), (1, found.successor, other)
     for side, _name, ink in two:
         at = area.width + side * apart * 2, (top - area.y) * 4 + rows * 2
-        lighten(canvas.paper[cells], pool(area.width, area.height, *at, rows * 3.2, ink))
+        lighten(canvas.paper[cells], radial_light(area.width, area.height, *at, rows * 3.2, ink))
     for side, name, ink in two:
         figure(rows, found.last_emotion, ink).draw(canvas, middle + side * apart, top, area)
         aside = max(rows + 2, 6)
-        caption(canvas, middle + side * aside, top + rows, name, ink, max(rows * 2 + 3, 12))
+        padded_caption(canvas, middle + side * aside, top + rows, name, ink, max(rows * 2 + 3, 12))
     if area.height >= rows + 4:
         left = "its testament" if found.entries is None else f"{found.entries:,} of its entries"
-        caption(canvas, middle, top + rows + 2, f"the same archetype, and {left}", BONE, area.width)
-        caption(canvas, middle, top + rows + 3, "another life", LABEL, area.width)
+        padded_caption(
+            canvas, middle, top + rows + 2, f"the same archetype, and {left}", BONE, area.width
+        )
+        padded_caption(canvas, middle, top + rows + 3, "another life", LABEL, area.width)
 
 
 MECHANISM = Mechanism(

@@ -19,8 +19,9 @@ from bardo_viewer.atlas.mechanism import (
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import ASH, BONE, EMOTION_COLOURS, LABEL, MARKER_COLOURS, ROSE, TEXT
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.curves import Sketch, per_panel
-from bardo_viewer.draw.lighting import caption, has_room, letters_in
+from bardo_viewer.draw.captions import has_room, letters_in, padded_caption
+from bardo_viewer.draw.curves import Sketch
+from bardo_viewer.draw.panel_keys import per_panel
 from bardo_viewer.model.commands import Inspect, Pick, Scroll, Visit
 from bardo_viewer.model.view import Row
 from bardo_viewer.paint.canvas import BOLD, KEPT, REVERSE, Canvas, Rect
@@ -64,7 +65,7 @@ class CladeMember(NamedTuple):
 
     @property
     def state(self) -> str:
-        return self.life if self.life != "alive" else "offline" * self.is_offline
+        return self.life if self.life != "alive" else ("offline" if self.is_offline else "")
 
 
 class Label(NamedTuple):
@@ -96,7 +97,7 @@ class CladeMembers(NamedTuple):
     unshown: int
 
     def passing(self, time: float) -> Iterator[tuple[MemberExchange, float]]:
-        """With the share of its way that each has come."""
+        """Give what is on its way, with the share of the way that each has come."""
         under_way = [one for one in self.pulses if 0 <= time - one.time < TRAVELS_S]
         return ((one, (time - one.time) / TRAVELS_S) for one in under_way[-_MOST_PULSES:])
 
@@ -135,8 +136,11 @@ def _member(clade: Clade, node: int, one: np.void) -> CladeMember:
 
 
 @per_panel
-def _kin(clade: Clade, room: int) -> CladeMembers:
-    """Where there is no room for all: the asker, and those in most trouble."""
+def _members_to_show(clade: Clade, room: int) -> CladeMembers:
+    """Choose the members.
+
+    Where there is no room for all, the asker and those in most trouble stay.
+    """
     nodes = np.frombuffer(clade.nodes, NODE)
     shown = sorted(clade.fleet, key=lambda node: node != clade.own)[:room]
     members = sorted((_member(clade, n, nodes[n]) for n in shown), key=lambda m: (m.seat, m.id))
@@ -160,7 +164,7 @@ def _kin(clade: Clade, room: int) -> CladeMembers:
 def kin_of(scene: Scene) -> CladeMembers | None:
     clade = scene.panel(Clade)
     room = min(scene.zones.content.width // _COLUMNS_EACH, _MOST)
-    return _kin(clade, max(room, 1)) if clade and clade.names else None
+    return _members_to_show(clade, max(room, 1)) if clade and clade.names else None
 
 
 def impostor(scene: Scene) -> Succession | None:
@@ -186,17 +190,27 @@ def _draw_labels(canvas: Canvas, scene: Scene, area: Rect, labels: list[Label]) 
     for one, x, y, room, note in sorted(labels, key=rank):
         is_chosen = scene.view.pick == one.key
         y = max(min(y, area.bottom - 2), area.y + 1)
-        room = min(max(room, _CHOSEN_ROOM * is_chosen), area.width)
+        room = min(max(room, _CHOSEN_ROOM if is_chosen else 0), area.width)
         name = "† " * (one.life == "dead") + one.name
         half = min(max(width_of(name), width_of(note)), room - 2) // 2
         x = min(max(x, area.x + half), area.right - half)
         if not (is_chosen or has_room(canvas, x, y, name, room)):
             continue
         ink = BONE if one.is_own else mix(TEXT, one.colour, 0.6)
-        box = caption(canvas, x, y, name, ink, room, KEPT | BOLD * one.is_own | REVERSE * is_chosen)
+        box = padded_caption(
+            canvas,
+            x,
+            y,
+            name,
+            ink,
+            room,
+            KEPT | (BOLD if one.is_own else 0) | (REVERSE if is_chosen else 0),
+        )
         if note and has_room(canvas, x, y + 1, note, room):
             is_grave = one.life == "dying" or one.is_offline
-            caption(canvas, x, y + 1, note, MARKER_COLOURS["negative"] if is_grave else LABEL, room)
+            padded_caption(
+                canvas, x, y + 1, note, MARKER_COLOURS["negative"] if is_grave else LABEL, room
+            )
         canvas.hotspots.append((box._replace(height=2), Pick(one.key)))
 
 
@@ -220,7 +234,7 @@ def clade_view(name: str, summary: str, placement: Placement, draw: _Drawing) ->
         _framed(draw),
         needs=(Clade,),
         choices=_choices,
-        command=intercept,
+        intercept=intercept,
         hints=(Row("↑↓", "choose", Scroll(1)), Row("enter", "go in", Inspect())),
     )
 

@@ -14,11 +14,12 @@ from bardo_viewer.atlas.clade.members import (
     add_comet,
     clade_view,
 )
-from bardo_viewer.body.noise import Floats, lots
+from bardo_viewer.body.noise import Floats, random_table
 from bardo_viewer.body.palette import BONE, BONE_DIM, SUCCESS
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.curves import Layer, Sketch, distances, lighten, pool
-from bardo_viewer.draw.lighting import Codes, fading
+from bardo_viewer.draw.arrays import Codes
+from bardo_viewer.draw.curves import GlyphLayer, Sketch
+from bardo_viewer.draw.light import distances, fade_ramp, lighten, radial_light
 from bardo_viewer.model.commands import Pick
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas, Rect
@@ -60,7 +61,7 @@ def _trees(members: tuple[CladeMember, ...], now: float) -> tuple[_Tree, ...]:
     return tuple(trees)
 
 
-def _foot(width: int, height: int, count: int, at: int) -> tuple[int, int]:
+def _trunk_base(width: int, height: int, count: int, at: int) -> tuple[int, int]:
     return int(width * 2 * (at + 0.5) / count), int(height * _FLOOR) * 4
 
 
@@ -69,15 +70,15 @@ def _root(width: int, height: int, count: int, source: int | None, target: int |
     """The further it goes, the deeper. With no other end, it goes straight down and out."""
     if source is None or (target is not None and source > target):
         return _root(width, height, count, target, source)[:, ::-1]
-    start, floor = _foot(width, height, count, source)
+    start, floor = _trunk_base(width, height, count, source)
     depth = height * 4 - floor - 2
-    lot = lots("root", 1, source * 64 + (target or 0))[:, 0]
+    lot = random_table("root", 1, source * 64 + (target or 0))[:, 0]
     wander = np.sin(_ALONG * (9 + 8 * lot[:2, None]) + 6 * lot[2:4, None])
     wander += 0.35 * np.sin(_ALONG * (31 + 9 * lot[2:4, None]))
     wander *= np.sin(_ALONG * math.pi) * depth * 0.055
     if target is None:
         return np.asarray(np.stack([start + 0 * _ALONG, floor + depth * _ALONG]) + wander)
-    end = _foot(width, height, count, target)[0]
+    end = _trunk_base(width, height, count, target)[0]
     depth *= 0.3 + 0.2 * lot[4] + 0.5 * ((target - source) / count) ** 0.7
     x = start + (end - start) * _ALONG**2 * (3 - 2 * _ALONG)
     return np.asarray(np.stack([x, floor + depth * np.sin(_ALONG * math.pi)]) + wander)
@@ -92,7 +93,7 @@ def _add_tree(sketch: Sketch, tree: _Tree, at: int, x: int, floor: int, room: fl
     # Boughs in tiers, which droop, and needles that hang from them.
     tiers = max(round(tall / 6.5), 2)
     wide = min(tall * 0.4 + 2, room * 0.72)
-    tier, out, hang, _, shade = lots("needles", int(tall * wide * 1.1) + 24, at)
+    tier, out, hang, _, shade = random_table("needles", int(tall * wide * 1.1) + 24, at)
     tier = (np.floor(np.sqrt(tier) * tiers) + 1) / tiers
     out = out * 2 - 1
     hang = hang**2 * (1.15 - abs(out)) * tall / tiers * 0.2 * tree.leaves
@@ -100,7 +101,7 @@ def _add_tree(sketch: Sketch, tree: _Tree, at: int, x: int, floor: int, room: fl
     leaf = mix(_LEAF, tree.colour, 0.55) if tree.leaves > 1 else bark
     sketch.add(x + out * tier * wide, y, leaf, 0.65 + 0.3 * shade - 0.3 * out)
     # Its own rootlets, which reach nobody.
-    lean, long, bend, _, _ = lots("rootlets", tree.size + 2, at)[:, :, None]
+    lean, long, bend, _, _ = random_table("rootlets", tree.size + 2, at)[:, :, None]
     down = _ALONG[::8] * (0.4 + long) * (tall * 0.3 + 3)
     across = down * (lean * 3 - 1.5) + np.sin(down * 0.4 + bend * 6) * 1.5
     sketch.add(x + across, floor + down, BONE_DIM, 0.45)
@@ -121,7 +122,9 @@ def _strands(one: _Tree, other: _Tree, worth: int) -> int:
 
 
 @cached(2)
-def _roots(width: int, height: int, count: int, roots: tuple[tuple[int, int, int], ...]) -> Layer:
+def _roots(
+    width: int, height: int, count: int, roots: tuple[tuple[int, int, int], ...]
+) -> GlyphLayer:
     sketch = Sketch(width, height)
     for strands in (1, 2, 3):
         if ways := [_root(width, height, count, a, b) for a, b, n in roots if n == strands]:
@@ -133,28 +136,28 @@ def _roots(width: int, height: int, count: int, roots: tuple[tuple[int, int, int
 
 
 @cached(32)
-def _grown(width: int, height: int, count: int, at: int, tree: _Tree) -> Layer:
+def _grown_roots(width: int, height: int, count: int, at: int, tree: _Tree) -> GlyphLayer:
     sketch = Sketch(width, height)
-    _add_tree(sketch, tree, at, *_foot(width, height, count, at), width * 2 / count)
+    _add_tree(sketch, tree, at, *_trunk_base(width, height, count, at), width * 2 / count)
     return sketch.layer()
 
 
 @cached(2)
-def _forest(width: int, height: int, trees: tuple[_Tree, ...]) -> tuple[Layer, Codes]:
+def _forest(width: int, height: int, trees: tuple[_Tree, ...]) -> tuple[GlyphLayer, Codes]:
     sketch = Sketch(width, height)
     count = len(trees)
     floor = int(height * _FLOOR) * 4
-    x, blade, *_ = lots("floor", width * 4)
+    x, blade, *_ = random_table("floor", width * 4)
     sketch.add(x * width * 2, floor - 1 - blade**5 * 4, SUCCESS, 0.65)
     forest = sketch.layer()
     paper = _soil(width, height).copy()
     for at, tree in enumerate(trees):
-        grown = _grown(width, height, count, at, tree)
+        grown = _grown_roots(width, height, count, at, tree)
         crown = floor * tree.size / 24
         np.bitwise_or(forest.glyphs, grown.glyphs, out=forest.glyphs)
         np.maximum(forest.ink, grown.ink, out=forest.ink)
-        foot = _foot(width, height, count, at)[0]
-        lighten(paper, pool(width, height, foot, floor - crown, crown * 1.5, tree.colour))
+        foot = _trunk_base(width, height, count, at)[0]
+        lighten(paper, radial_light(width, height, foot, floor - crown, crown * 1.5, tree.colour))
     return forest, paper
 
 
@@ -178,9 +181,9 @@ def _add_burst(canvas: Canvas, scene: Scene, sketch: Sketch, kin: CladeMembers, 
                 sketch.add(np.stack([x, x + 1]), np.stack([y, y + 1]), colour, lit)
     if share is not None:
         share = share if scene.moves else 0.15
-        away = distances(area.width, area.height, *_foot(*grove, at)) / area.width
+        away = distances(area.width, area.height, *_trunk_base(*grove, at)) / area.width
         light = np.maximum(1 - abs(away - share * 1.3) * 5, 0) ** 2 * (1 - share)
-        lighten(canvas.paper[area.cells], pick(fading(0, 0xF0C890, 0.4), light))
+        lighten(canvas.paper[area.cells], pick(fade_ramp(0, 0xF0C890, 0.4), light))
 
 
 def _draw(canvas: Canvas, scene: Scene, area: Rect, kin: CladeMembers) -> list[Label]:
@@ -202,7 +205,7 @@ def _draw(canvas: Canvas, scene: Scene, area: Rect, kin: CladeMembers) -> list[L
     sketch.layer().draw(canvas, area)
     labels = []
     for at, (one, tree) in enumerate(zip(kin.members, trees, strict=True)):
-        x, floor = _foot(*size, count, at)
+        x, floor = _trunk_base(*size, count, at)
         room = area.width // count
         middle = area.x + x // 2
         whole = Rect(middle - room // 2, area.y, room, floor // 4)

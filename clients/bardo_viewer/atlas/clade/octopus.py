@@ -11,9 +11,11 @@ from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import BONE, LABEL, ROSE, ROSE_BRIGHT
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import draw_lines, fitted
-from bardo_viewer.body.words import span
-from bardo_viewer.draw import lighting
-from bardo_viewer.draw.curves import Layer, Sketch, lighten, pool
+from bardo_viewer.body.words import rough_duration
+from bardo_viewer.draw.arrays import Codes
+from bardo_viewer.draw.curves import GlyphLayer, Sketch
+from bardo_viewer.draw.light import fade_ramp, lighten, radial_light
+from bardo_viewer.draw.stipple import dot_offsets, glyphs_of_dots, stipple_thresholds
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import ITALIC, KEPT, SPACE, Canvas, Rect
 from bardo_viewer.paint.colour import pick
@@ -30,7 +32,7 @@ _STEPS_PER_S = 15
 
 
 def _arms(width: int, height: int, phases: Floats) -> tuple[Floats, Floats]:
-    """For each: the x and y of its spine, and its heading."""
+    """Give each arm's spine, as x and y, and its heading."""
     count = len(phases)
     phase = phases.astype(np.float32)[:, None]
     side = ((np.arange(count, dtype=np.float32) + 0.5) / count * 2 - 1)[:, None]
@@ -47,7 +49,7 @@ def _arms(width: int, height: int, phases: Floats) -> tuple[Floats, Floats]:
 
 @cached(4)
 def _name_places(width: int, height: int, count: int, room: int) -> list[tuple[int, int]]:
-    """Under where each arm's tip is on the whole, so that it keeps still, and clear of the rest."""
+    """Place each name under its arm's usual tip, so that it keeps still, and clear of the rest."""
     poses = [_arms(width, height, np.full(count, turn * math.pi / 2))[0] for turn in range(8)]
     tips = np.mean(poses, axis=0)[:, :, -12].tolist()
     places: dict[int, tuple[int, int]] = {}
@@ -60,17 +62,19 @@ def _name_places(width: int, height: int, count: int, room: int) -> list[tuple[i
 
 
 @cached(2)
-def _head(width: int, height: int) -> tuple[Layer, lighting.Codes]:
-    across, down = lighting.places(width, height)
+def _head(width: int, height: int) -> tuple[GlyphLayer, Codes]:
+    across, down = dot_offsets(width, height)
     tall = height * 4 * _NECK * 0.56
     y = (down + height * 2) / tall - 1
     round_ = np.hypot(across / (tall * (0.92 - 0.22 * np.clip(y, -1, 1))), y)
     density = (0.12 + 0.88 * round_**5 + 0.25 * np.maximum(-across / tall - y, 0)) * (round_ < 1)
-    glyphs = lighting.dotted(density * 255 > lighting.grain(width, height))
-    ink = pick(lighting.fading(0, ROSE_BRIGHT), 0.55 + 0.6 * density.mean(axis=2))
-    paper = pool(width, height, width, height * 2, max(height * 2.4, width * 0.7), 0x305078).copy()
-    lighten(paper, pool(width, height, width, tall, tall * 1.7, ROSE))
-    return Layer(np.where(glyphs == SPACE, 0, glyphs), ink), paper
+    glyphs = glyphs_of_dots(density * 255 > stipple_thresholds(width, height))
+    ink = pick(fade_ramp(0, ROSE_BRIGHT), 0.55 + 0.6 * density.mean(axis=2))
+    paper = radial_light(
+        width, height, width, height * 2, max(height * 2.4, width * 0.7), 0x305078
+    ).copy()
+    lighten(paper, radial_light(width, height, width, tall, tall * 1.7, ROSE))
+    return GlyphLayer(np.where(glyphs == SPACE, 0, glyphs), ink), paper
 
 
 def _draw(canvas: Canvas, scene: Scene, area: Rect, kin: CladeMembers) -> list[Label]:
@@ -104,7 +108,7 @@ def _draw(canvas: Canvas, scene: Scene, area: Rect, kin: CladeMembers) -> list[L
     draw_eye_pair(canvas, *eyes, EYES["trust"] if signal else SHUT, area.height * 0.62, BONE)
     room = area.width // 2 - area.height // 2 - 4
     if signal and room > 8:
-        when = f"coordinator, {span(scene.time - signal[0])} ago"
+        when = f"coordinator, {rough_duration(scene.time - signal[0])} ago"
         canvas.write(area.right - room, area.y, shorten(when, room), LABEL, KEPT)
         lines = fitted(signal[1], room, min(area.height // 6, 3))
         draw_lines(canvas, area.right - room, area.y + 1, lines, BONE, KEPT | ITALIC)

@@ -8,8 +8,9 @@ from bardo_viewer.atlas.clade.members import LIGHTS, CladeMembers, Label, add_co
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import DREAM_LIT, ROSE_BRIGHT
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.curves import Layer, Sketch, lighten, pool
-from bardo_viewer.draw.lighting import Codes
+from bardo_viewer.draw.arrays import Codes
+from bardo_viewer.draw.curves import GlyphLayer, Sketch
+from bardo_viewer.draw.light import lighten, radial_light
 from bardo_viewer.draw.small_golems import figure
 from bardo_viewer.model.commands import Pick
 from bardo_viewer.paint.caching import cached
@@ -21,17 +22,17 @@ _ROUND = np.linspace(0, math.tau, 120, endpoint=False, dtype=np.float32)
 
 
 def _rows(height: int, count: int) -> int:
-    """A figure's height."""
+    """Give a figure's height."""
     return max(min(height * 2 // (count + 2), height // 2, 11), 2)
 
 
 def _halo(rows: int) -> float:
-    """Its radius, in dots."""
+    """Give its radius, in dots."""
     return rows * 2.3 + 2
 
 
 def _depth(height: int, count: int) -> float:
-    """Half the ring's height, in dots. The halo of the topmost stands above its head."""
+    """Give half the ring's height, in dots. The halo of the topmost stands above its head."""
     rows = _rows(height, count)
     return max((height - rows - 2) * 2 - (_halo(rows) - rows * 2 + 1), 0) * (count > 1)
 
@@ -43,7 +44,7 @@ def _is_flat(height: int, count: int) -> bool:
 
 @cached(4)
 def _orbit(width: int, height: int, count: int, steps: int) -> Floats:
-    """Places round the ring, in dots. One alone sits in the middle. A flat ring is a row."""
+    """Give places round the ring, in dots. One alone sits in the middle. A flat ring is a row."""
     rows = _rows(height, count)
     turn = np.arange(steps) * math.tau / steps
     if _is_flat(height, count):
@@ -70,17 +71,17 @@ def _thread(width: int, height: int, count: int, source: int | None, target: int
 @cached(2)
 def _web(
     width: int, height: int, colours: tuple[int, ...], bonds: tuple[tuple[int, int, int], ...]
-) -> tuple[Layer, Codes]:
+) -> tuple[GlyphLayer, Codes]:
     sketch = Sketch(width, height)
     count = len(colours)
-    paper = pool(width, height, width, height * 2 - 4, height * 2.2, 0x484070).copy()
+    paper = radial_light(width, height, width, height * 2 - 4, height * 2.2, 0x484070).copy()
     x, y = _orbit(width, height, count, width)
     sketch.add(x, y, ROSE_BRIGHT, 0.5)
     for source, target, worth in bonds:
         x, y = _thread(width, height, count, source, target)[:, :: max(4 - worth, 1)]
         sketch.add(x, y, DREAM_LIT, 0.2 + 0.12 * worth)
     for colour, (x, y) in zip(colours, _orbit(width, height, count, count).T, strict=True):
-        lighten(paper, pool(width, height, x, y, _rows(height, count) * 5.5, colour))
+        lighten(paper, radial_light(width, height, x, y, _rows(height, count) * 5.5, colour))
     return sketch.layer(), paper
 
 

@@ -7,10 +7,12 @@ from bardo_viewer.atlas.clade.members import colour_of
 from bardo_viewer.atlas.mechanism import Choice, Mechanism, Rank, account_on_enter, draw_waiting
 from bardo_viewer.body.palette import ASH, BONE, BONE_DIM, LABEL, TEXT, VOID
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.body.words import span
-from bardo_viewer.draw import lighting
-from bardo_viewer.draw.curves import lighten, per_panel
+from bardo_viewer.body.words import rough_duration
+from bardo_viewer.draw.captions import padded_caption
+from bardo_viewer.draw.light import fade_ramp, lighten
+from bardo_viewer.draw.panel_keys import per_panel
 from bardo_viewer.draw.small_golems import figure
+from bardo_viewer.draw.stipple import dot_offsets, glyphs_of_dots
 from bardo_viewer.model.commands import Flip, Inspect, Pick, Scroll, Visit
 from bardo_viewer.model.view import Row
 from bardo_viewer.paint.caching import cached
@@ -42,20 +44,20 @@ def _chosen(scene: Scene) -> int | None:
 
 @cached(32)
 def _niche(width: int, height: int, face: str | None, is_chosen: bool) -> Canvas:
-    """A round arch of stones. The chosen one opens its eyes."""
+    """Draw a round arch of stones. The chosen one opens its eyes."""
     niche = Canvas(width, height)
     colour = colour_of(face)
-    across, down = lighting.places(width, height)
+    across, down = dot_offsets(width, height)
     radius = width - 1.5
     above = np.minimum(down + height * 2 - radius - 1, 0)
     out = np.hypot(across, above) - radius
     course = np.where(above < 0, np.arctan2(-above, abs(across)) * radius, down) % 7 > 1.4
     stone = (out < 0) & (out > -2.2) & course | (down > height * 2 - 1) & (out < 0)
-    niche.glyph[:] = lighting.dotted(stone)
+    niche.glyph[:] = glyphs_of_dots(stone)
     rise = np.linspace(0.25, 1, height, dtype=np.float32)[:, None]
-    niche.ink[:] = pick(lighting.fading(VOID, BONE if is_chosen else BONE_DIM), 0.4 + 0.5 * rise)
+    niche.ink[:] = pick(fade_ramp(VOID, BONE if is_chosen else BONE_DIM), 0.4 + 0.5 * rise)
     within = np.clip(-out / radius * 2, 0, 1).mean(axis=2) * rise**1.5
-    niche.paper[:] = pick(lighting.fading(VOID, colour, 0.42 if is_chosen else 0.22), within)
+    niche.paper[:] = pick(fade_ramp(VOID, colour, 0.42 if is_chosen else 0.22), within)
     rows = max(min(height - 2, width // 2 - 1), 2)
     shade = colour if is_chosen else mix(ASH, colour, 0.5)
     body = figure(rows, face if is_chosen else None, shade, 1.0 if is_chosen else 0.4)
@@ -65,7 +67,7 @@ def _niche(width: int, height: int, face: str | None, is_chosen: bool) -> Canvas
 
 @per_panel
 def _wall(crypt: Crypt, width: int, height: int, chosen: int | None) -> Canvas:
-    """The page that holds the chosen one."""
+    """Give the page that holds the chosen one."""
     wall = Canvas(width, height)
     tall = max(min(height, max(height // 3, 11)), 3)
     tiers = max(min(height // tall, -(-len(crypt.graves) * 2 * tall // width)), 1)
@@ -83,22 +85,26 @@ def _wall(crypt: Crypt, width: int, height: int, chosen: int | None) -> Canvas:
             wall.planes[:, y : y + tall - 2, x : x + wide] = niche.planes
             middle = x + wide // 2
             ink = BONE if tomb.lineage == crypt.lineage else TEXT
-            style = KEPT | REVERSE * is_chosen
-            lighting.caption(wall, middle, box.bottom - 2, tomb.name, ink, pitch, style)
-            lighting.caption(wall, middle, box.bottom - 1, tomb.cause or "", LABEL, pitch)
+            style = KEPT | (REVERSE if is_chosen else 0)
+            padded_caption(wall, middle, box.bottom - 2, tomb.name, ink, pitch, style)
+            padded_caption(wall, middle, box.bottom - 1, tomb.cause or "", LABEL, pitch)
             wall.hotspots.append((box, Pick(f"life/{tomb.id}")))
     return wall
 
 
 def _epitaph(tomb: Tomb, now: float) -> str:
     died = now if tomb.died is None else tomb.died
-    facts = [title_of(tomb), f"lived {span(died - tomb.born)}", f"died {span(now - died)} ago"]
+    facts = [
+        title_of(tomb),
+        f"lived {rough_duration(died - tomb.born)}",
+        f"died {rough_duration(now - died)} ago",
+    ]
     facts += [f"{tomb.fates[fate]:,} {fate}" for fate in ("passed", "lost") if fate in tomb.fates]
     return " · ".join([*facts, *filter(None, [tomb.emotion, tomb.archetype, tomb.clade])])
 
 
 def lay(canvas: Canvas, picture: Canvas, x: int, y: int) -> None:
-    """With its words and its hotspots. Its paper is light on what is there."""
+    """Draw it, with its words and its hotspots. Its paper is light on what is there."""
     under = canvas.planes[:, y : y + picture.height, x : x + picture.width]
     under[:2], under[3] = picture.planes[:2], picture.style
     lighten(under[2], picture.paper)
@@ -123,10 +129,10 @@ def _draw(canvas: Canvas, scene: Scene, _: object) -> None:
     if chosen is not None:
         words = f"{chosen + 1:,} of {len(crypt.graves):,} · "
         words += _epitaph(crypt.graves[chosen], scene.time)
-    lighting.caption(canvas, area.x + area.width // 2, area.bottom - 1, words, TEXT, area.width)
+    padded_caption(canvas, area.x + area.width // 2, area.bottom - 1, words, TEXT, area.width)
 
 
-def _command(scene: Scene, command: Command) -> Command | None:
+def _intercept(scene: Scene, command: Command) -> Command | None:
     crypt = scene.panel(Crypt)
     chosen = _chosen(scene)
     if command == Flip():  # the Spiral opens on the chosen one's lineage
@@ -145,6 +151,6 @@ MECHANISM = Mechanism(
     _draw,
     needs=(Crypt,),
     choices=_choices,
-    command=_command,
+    intercept=_intercept,
     hints=(Row("↑↓", "choose", Scroll(1)), Row("enter", "replay", Inspect())),
 )

@@ -14,8 +14,10 @@ from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import ASH, BONE, DREAM_LIT, LABEL, MARKER_COLOURS, ROSE, TEXT, VOID
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import draw_lines, fitted
-from bardo_viewer.draw import lighting
-from bardo_viewer.draw.curves import lighten, per_panel, pool
+from bardo_viewer.draw.arrays import Codes, Indices
+from bardo_viewer.draw.light import lighten, radial_light
+from bardo_viewer.draw.panel_keys import per_panel
+from bardo_viewer.draw.stipple import dot_offsets, glyphs_of_dots
 from bardo_viewer.model.commands import Explain, Inspect, Nothing, Pick, Scroll, WatchNext
 from bardo_viewer.model.view import Row
 from bardo_viewer.paint.caching import cached
@@ -49,14 +51,14 @@ class _Line(NamedTuple):
 
 
 def _arranged(tomb: Tomb) -> Tomb:
-    """By a hash of the id, so that what is carried lies at about one bearing in every turn."""
+    """Arrange by a hash of the id, so that what is carried keeps its bearing in every turn."""
     entries = sorted(tomb.entries or (), key=lambda entry: unit_noise(seed_of(entry.id), 0))
     return replace(tomb, entries=entries)
 
 
 @per_panel
-def _line(crypt: Crypt, wanted: str | None) -> _Line:
-    """The lineage asked for, or else the Golem's own, or else the last to mourn."""
+def _lineage(crypt: Crypt, wanted: str | None) -> _Line:
+    """Give the lineage asked for, or else the Golem's own, or else the last to mourn."""
     lineages = sorted({tomb.lineage for tomb in crypt.graves})
     own = crypt.lineage if crypt.lineage in lineages else crypt.graves[0].lineage
     lineage = next((one for one in lineages if str(one) == wanted), own)
@@ -74,11 +76,11 @@ def _line(crypt: Crypt, wanted: str | None) -> _Line:
 
 def _line_of(scene: Scene) -> _Line | None:
     crypt = scene.panel(Crypt)
-    return _line(crypt, scene.view.settings.get("lineage")) if crypt and crypt.graves else None
+    return _lineage(crypt, scene.view.settings.get("lineage")) if crypt and crypt.graves else None
 
 
 def _kind(entry: Legacy) -> int:
-    """Its place in `_KINDS`."""
+    """Give its place in `_KINDS`."""
     if entry.fate in ("lost", "unknown"):
         return 4 if entry.fate == "lost" else 3
     return 0 if entry.carried else 2 if entry.fate == "held" else 1
@@ -88,8 +90,8 @@ class _Winding(NamedTuple):
     stretch: float
     pitch: float
     # The dots that any stretch could cover: where each is, its life, and its bearing in turns.
-    dots: lighting.Indices
-    life: lighting.Indices
+    dots: Indices
+    life: Indices
     bearing: Floats
     # How far it lies from the middle of its turn, as a share of the pitch.
     aside: Floats
@@ -103,7 +105,7 @@ def _half_widths(pitch: float) -> Floats:
 def _winding(width: int, height: int, turns: int) -> _Winding:
     stretch = min(max(width / (height * 2), 1), 1.35)
     pitch = min(width / stretch, height * 2) / (turns + _EYE + 0.1)
-    across, down = lighting.places(width, height)
+    across, down = dot_offsets(width, height)
     bearing = np.arctan2(across / stretch, -down) / np.float32(math.tau) % 1
     out = np.hypot(across / stretch, down) / pitch - _EYE - bearing
     turn = np.rint(out).astype(np.intp)
@@ -113,10 +115,8 @@ def _winding(width: int, height: int, turns: int) -> _Winding:
 
 
 @cached(1)
-def _stretches(
-    width: int, height: int, kinds: tuple[bytes, ...]
-) -> tuple[lighting.Codes, lighting.Codes]:
-    """Glyphs and inks. The panel changes with any lineage, and these only with this one."""
+def _stretches(width: int, height: int, kinds: tuple[bytes, ...]) -> tuple[Codes, Codes]:
+    """Give glyphs and inks. The panel changes with any lineage, and these only with this one."""
     turns = len(kinds)
     counts = np.array([len(some) for some in kinds])
     _, pitch, places, life, bearing, aside = _winding(width, height, turns)
@@ -132,7 +132,7 @@ def _stretches(
     inks = np.zeros(height * width, np.uint32)
     dots.put(places, drawn)
     np.maximum.at(inks, places // 8, np.array(shades, np.uint32)[kind, life] * drawn)
-    return lighting.dotted(dots), inks.reshape(height, width)
+    return glyphs_of_dots(dots), inks.reshape(height, width)
 
 
 @per_panel
@@ -143,7 +143,7 @@ def _coil(line: _Line, width: int, height: int, first: int, turns: int) -> Canva
     # A life with no entries listed is a bare thread, so that every break is a loss.
     kinds = tuple(bytes([*map(_kind, tomb.entries or ())] or [3]) for tomb in lives)
     coil.glyph[:], coil.ink[:] = _stretches(width, height, kinds)
-    coil.paper[:] = pool(width, height, width, height * 2, height * 2.3, 0x806078)
+    coil.paper[:] = radial_light(width, height, width, height * 2, height * 2.3, 0x806078)
     for key, (whose, at) in line.gaps.items():
         if 0 <= whose - first < turns:
             share = (at + 0.5) / len(kinds[whose - first])
@@ -157,7 +157,7 @@ def _coil(line: _Line, width: int, height: int, first: int, turns: int) -> Canva
     return coil
 
 
-def _story(tomb: Tomb, entry: Legacy) -> list[tuple[str, int, int]]:
+def _description(tomb: Tomb, entry: Legacy) -> list[tuple[str, int, int]]:
     wrote = "It wrote this" + ("" if entry.tick is None else f" at tick {entry.tick:,}")
     sure = "" if entry.confidence is None else f", {entry.confidence:.0%} sure"
     died = "It died" + ("" if tomb.last_tick is None else f" at tick {tomb.last_tick:,}")
@@ -202,14 +202,14 @@ def _draw(canvas: Canvas, scene: Scene, _: object) -> None:
         _draw_legend(canvas, line, side, first, turns)
         return
     gap = next(box for box, does in reversed(coil.hotspots) if does == Pick(scene.view.pick or ""))
-    glow = pool(area.width, area.height, gap.x * 2 + 1, gap.y * 4 + 2, 16, 0xFF7090)
+    glow = radial_light(area.width, area.height, gap.x * 2 + 1, gap.y * 4 + 2, 16, 0xFF7090)
     lighten(canvas.paper[area.cells], glow)
     canvas.write(area.x + gap.x, area.y + gap.y, OPEN_GAP, 0xFFF4E0, KEPT | BOLD)
     tomb = line.lives[opened[0]]
     apart = area.height > 14
     parts = [
         (fitted(words, room, max(area.height - 5, 1)), ink, style)
-        for words, ink, style in _story(tomb, (tomb.entries or [])[opened[1]])
+        for words, ink, style in _description(tomb, (tomb.entries or [])[opened[1]])
     ]
     y = area.y + max(area.height - sum(len(lines) + apart for lines, *_rest in parts), 0) // 2
     for lines, ink, style in parts:
@@ -222,7 +222,7 @@ def _choices(scene: Scene) -> list[Choice]:
     return line.choices if line else []
 
 
-def _command(scene: Scene, command: Command) -> Command | None:
+def _intercept(scene: Scene, command: Command) -> Command | None:
     if command == WatchNext() and (line := _line_of(scene)):
         following = line.lineages.index(line.lives[0].lineage) + 1
         scene.view.settings["lineage"] = str(line.lineages[following % len(line.lineages)])
@@ -241,6 +241,6 @@ MECHANISM = Mechanism(
     _draw,
     needs=(Crypt,),
     choices=_choices,
-    command=_command,
+    intercept=_intercept,
     hints=(Row("n", "lineage", WatchNext()), Row("↑↓", "gaps", Scroll(1))),
 )

@@ -14,8 +14,8 @@ from bardo_viewer.body.cache_keys import ByIdentity, Turn
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.details import time_on
-from bardo_viewer.draw.lighting import Mask
+from bardo_viewer.draw.arrays import Mask
+from bardo_viewer.draw.timing import step_time
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import SPACE, SPARED, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, pick, ramp
@@ -36,7 +36,7 @@ def _absence(scene: Scene, turn: Turn) -> float:
         return 0.0
     if not scene.moves:
         return float(episode.holds_at(scene.time))
-    now = time_on(scene, turn) or scene.time
+    now = step_time(scene, turn) or scene.time
     return smooth(now - episode.since, 0, GOES_S) - smooth(now - episode.until, 0, RETURNS_S)
 
 
@@ -46,7 +46,7 @@ def bend(scene: Scene) -> None:
 
 @cached(4)
 def _outline(width: int, height: int) -> Floats:
-    """How far out each cell is in the shape of the bell, where 1 is its edge."""
+    """Give how far out each cell is in the shape of the bell, where 1 is its edge."""
     scale = min(width * 0.66, height * 1.34)
     across = (np.arange(width, dtype=np.float32) - width // 2) * 2 / (scale * 1.2)
     down = (np.arange(height, dtype=np.float32)[:, None] + 0.5 - height * 0.47) * 4 / (scale * 1.15)
@@ -113,7 +113,9 @@ def _rows_outward(width: int, height: int) -> list[float]:
 
 @cached(2)
 def _opening(width: int, height: int, opened: int, figures: int) -> tuple[Mask, list[int]]:
-    """The cells that show with so many rows open, and the rows that are left to the figures."""
+    """Give the cells that show with so many rows open, and the rows that are left to the
+    figures.
+    """
     outline = _outline(width, height)
     farthest = [-1.0, *_rows_outward(width, height)][opened]
     shown = (outline < 1.04) & (outline[:, width // 2, None] <= farthest)

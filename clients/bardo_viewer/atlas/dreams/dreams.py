@@ -10,14 +10,14 @@ from bardo_proto.model.atlas.tenor import STAGES
 from bardo_viewer.atlas.dreams.landscape import draw_land
 from bardo_viewer.atlas.mechanism import Choice, Mechanism, Rank
 from bardo_viewer.body.limbs import is_stirred
-from bardo_viewer.body.noise import lots
+from bardo_viewer.body.noise import random_table
 from bardo_viewer.body.palette import BONE, DREAM, DREAM_LIT, LABEL, TEXT
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.spectre import draw_spectre
 from bardo_viewer.body.typography import draw_lines, fitted
-from bardo_viewer.body.words import span
-from bardo_viewer.draw.around_spectre import toward
+from bardo_viewer.body.words import rough_duration
+from bardo_viewer.draw.posture import style_toward
 from bardo_viewer.model.commands import Explain, Pick, Scroll
 from bardo_viewer.model.view import Row
 from bardo_viewer.paint.caching import cached
@@ -65,9 +65,9 @@ def bend(scene: Scene) -> None:
     bearing = scene.bearing
     deep = weights.get("nrem", 0.0)
     vivid = weights.get("rem", 0.0)
-    manner = toward(scene.manner, asleep, size=0.86, sink=0.3, sway=1.8, tremble=0, spikes=0)
-    manner = toward(manner, deep, squat=1.15, sink=0.6, sway=0.6, spread=0.6)
-    bearing.posture["manner"] = toward(manner, vivid, sway=3.5, spread=2)
+    manner = style_toward(scene.manner, asleep, size=0.86, sink=0.3, sway=1.8, tremble=0, spikes=0)
+    manner = style_toward(manner, deep, squat=1.15, sink=0.6, sway=0.6, spread=0.6)
+    bearing.posture["manner"] = style_toward(manner, vivid, sway=3.5, spread=2)
     bearing.lids = deep + 0.55 * weights.get("onset", 0.0) + 0.5 * weights.get("integration", 0.0)
     bearing.pulses = asleep <= 0.5
     if asleep > 0.25:
@@ -89,11 +89,11 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     land = Rect(area.x - 2, area.y, area.width + 4, area.height - 1)
     if canvas.holds(land) and scene.distorts and not scene.is_stale:
         clearing = chamber.words.right - land.x, chamber.meter.x - land.x
-        draw_land(canvas, land, clearing, seen.tenor.sleep, seen.time * scene.moves)
+        draw_land(canvas, land, clearing, seen.tenor.sleep, seen.time if scene.moves else 0.0)
 
 
 def _draw_night(canvas: Canvas, scene: Scene, area: Rect, dream: Dream | None) -> None:
-    """Its five stages in a row: those that this dream has had, and the present one."""
+    """Draw its five stages in a row: those that this dream has had, and the present one."""
     stage = scene.snapshot.tenor.stage if scene.snapshot else None
     passages = dream.passages if dream else []
     y = area.bottom - 1
@@ -101,7 +101,8 @@ def _draw_night(canvas: Canvas, scene: Scene, area: Rect, dream: Dream | None) -
         waiting = _SIMULATED if scene.snapshot and scene.snapshot.simulated else _WAITING
         words = waiting if dream else ""
         if dream and passages:
-            words = f"Awake. Dream {dream.count} ended {span(scene.time - passages[-1].time)} ago."
+            ago = rough_duration(scene.time - passages[-1].time)
+            words = f"Awake. Dream {dream.count} ended {ago} ago."
         lines = fitted(words, area.width, 1)
         draw_lines(canvas, area.x + area.width // 2, y, lines, TEXT, centred=True)
         return
@@ -139,7 +140,9 @@ def _draw_musings(canvas: Canvas, scene: Scene, area: Rect, dream: Dream) -> Non
     first = max(keys.index(scene.view.pick) - 1, 0) if scene.view.pick in keys else 0
     shown = musings[first : first + 6]
     swaying = stage == "rem" and scene.distorts
-    sways = (round(math.sin(scene.shimmer * 0.4 + one.position)) * swaying for one in shown)
+    sways = (
+        (round(math.sin(scene.shimmer * 0.4 + one.position)) if swaying else 0) for one in shown
+    )
     _draw_cards(canvas, area, tuple(zip(shown, sways, strict=True)), stage, scene.view.pick)
 
 
@@ -163,7 +166,9 @@ def _draw_cards(
         ink = own if is_picked else mix(own, LABEL, age * 0.22 + 0.4 * (stage is None))
         box = Rect(x - 1, y, width + 2, len(lines))
         canvas.glyph[box.cells], canvas.style[box.cells] = SPACE, URGENT
-        canvas.write(x, y, lines[0], ink if is_picked else LABEL, URGENT | BOLD * is_picked)
+        canvas.write(
+            x, y, lines[0], ink if is_picked else LABEL, URGENT | (BOLD if is_picked else 0)
+        )
         draw_lines(canvas, x, y + 1, [*lines[1:]], ink, URGENT | ITALIC * (stage == "rem"))
         if is_picked or musing.kind == "replay":
             edge = "╭" + "│" * (len(lines) - 2) + "╰" if not is_picked else "▌" * len(lines)
@@ -194,7 +199,11 @@ def distort(canvas: Canvas, scene: Scene) -> None:
     glyph[cells[lost]] = SPACE
     if melted > 0.1:
         fallen = (
-            1 + (lot * 40 + seen.time % 1000 * scene.moves * (0.1 + 0.3 * pace)) % 1 * 7 * melted
+            1
+            + (lot * 40 + (seen.time % 1000 if scene.moves else 0.0) * (0.1 + 0.3 * pace))
+            % 1
+            * 7
+            * melted
         )
         drops = (cells + fallen.astype(np.intp) * canvas.width)[lost & (pace < 0.5)]
         drops = drops[drops < frame.bottom * canvas.width]
@@ -207,7 +216,7 @@ def _frame_cells(frame: Rect, width: int) -> tuple[np.ndarray, np.ndarray, np.nd
     outline = np.ones((frame.height, frame.width), bool)
     outline[1:-1, 1:-1] = False
     rows, columns = np.nonzero(outline)
-    lot, pace, *_ = lots("wax", len(rows))
+    lot, pace, *_ = random_table("wax", len(rows))
     return (rows + frame.y) * width + columns + frame.x, lot.take(np.arange(len(rows)) // 3), pace
 
 

@@ -14,13 +14,14 @@ from bardo_proto.noise import seed_of, unit_noise
 from bardo_viewer.atlas.dreams.dreams import chamber_in
 from bardo_viewer.atlas.mechanism import Mechanism, Rank
 from bardo_viewer.body.cache_keys import ByIdentity, Turn
-from bardo_viewer.body.noise import Floats, lots
+from bardo_viewer.body.noise import Floats, random_table
 from bardo_viewer.body.palette import BONE, DREAM, LABEL
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.slow_motion import step_of
-from bardo_viewer.draw.details import time_on
-from bardo_viewer.draw.lighting import Codes, Indices, adopt
+from bardo_viewer.draw.arrays import Codes, Indices
+from bardo_viewer.draw.captions import register_run
+from bardo_viewer.draw.timing import step_time
 from bardo_viewer.model.commands import Explain
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.caching import cached
@@ -62,7 +63,7 @@ _VIVID = [
 def disorder(scene: Scene) -> float:
     entropy = scene.snapshot.tenor.entropy if scene.snapshot else None
     is_shown = entropy is not None and scene.distorts and not scene.is_stale
-    return smooth(entropy or 0.0, GIVES_WAY_FROM, GONE_AT) * is_shown
+    return smooth(entropy or 0.0, GIVES_WAY_FROM, GONE_AT) if is_shown else 0.0
 
 
 def bend(scene: Scene) -> None:
@@ -117,7 +118,7 @@ def _draw_glass(canvas: Canvas, area: Rect, glass: Rect, near: frozenset[str], v
         is_here = state in near
         ink = int(_HEAT[int(ENTROPY[state] * len(_HEAT))]) | 0x404040 if is_here else LABEL
         words = f"{'◂' if is_here else '┤'} {labels[is_wide]}"
-        canvas.write(glass.right, y, words, ink, URGENT | BOLD * is_here)
+        canvas.write(glass.right, y, words, ink, URGENT | (BOLD if is_here else 0))
 
 
 class _Loom(NamedTuple):
@@ -136,10 +137,10 @@ class _Loom(NamedTuple):
 
 
 @cached(2)
-def _loom(width: int, height: int) -> _Loom:
+def _thread_layout(width: int, height: int) -> _Loom:
     count = max(width * 2 // 3, 2)
     up = np.linspace(0, 1, height * 8, dtype=np.float32)[:, None]
-    lag, pitch, pace, _, _ = lots("threads", count)
+    lag, pitch, pace, _, _ = random_table("threads", count)
     home = (np.arange(count, dtype=np.float32) + 0.5) / count
     slow = up * (14 + 22 * pitch) + 9 * lag, 1 + 2 * np.round(pace, 1)
     fine = up * (50 + 40 * lag) + 9 * pitch, up * up
@@ -152,7 +153,7 @@ def _threads(glass: Rect, stride: int, percent: int, step: int) -> tuple[Marks, 
     _, _, width, height = glass
     time = step / _STEPS_PER_S
     level = percent / 100
-    loom = _loom(width, height)
+    loom = _thread_layout(width, height)
     level = min(level * (1 + 0.03 * math.sin(2.2 * time) + 0.02 * level * math.sin(5.1 * time)), 1)
     filled = loom.up.searchsorted(np.float32(level), "right")
     y, light, home, room, slow, pace, fine, fray = (part[:filled] for part in loom[1:])
@@ -187,7 +188,7 @@ def _spliced(one: str, other: str) -> TextRun:
 def _draw_bleeding(
     canvas: Canvas, scene: Scene, area: Rect, texts: tuple[str, ...], share: float
 ) -> None:
-    time = time_on(scene, Turn.AIR) or 0.0
+    time = step_time(scene, Turn.AIR) or 0.0
     count = min(_RIBBONS, area.height // 4)
     if texts and (shown := round(count * share)):
         some = shown, count
@@ -197,14 +198,17 @@ def _draw_bleeding(
         cells = cells.take(free)
         glyph[cells], ink[cells], style[cells] = codes.take(free), inks.take(free), ITALIC
         for run in runs:  # whole, since an edge may part a wide glyph from its tail
-            adopt(canvas, run)
+            register_run(canvas, run)
 
 
 @cached(2)
 def _ribbons(
     area: Rect, width: int, golem: str, texts: tuple[str, ...], some: tuple[int, int], time: float
 ) -> tuple[Indices, Codes, Colours, list[TextRun]]:
-    """Their cells, glyphs and inks, end to end; and their runs. `some` is how many of how many."""
+    """Give their cells, glyphs and inks, end to end; and their runs.
+
+    `some` is how many of how many.
+    """
     cells = list[Indices]()
     codes = list[Codes]()
     hues = list[Indices]()

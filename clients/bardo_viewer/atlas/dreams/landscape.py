@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from bardo_viewer.body.cache_keys import Turn
 from bardo_viewer.body.noise import Floats, hashed
-from bardo_viewer.draw.around_spectre import edge_fade, packed, shine, stamp_behind, unpacked
-from bardo_viewer.draw.lighting import Bytes
+from bardo_viewer.draw.arrays import Bytes
+from bardo_viewer.draw.light import edge_fade, light_area, packed, unpacked
+from bardo_viewer.draw.stipple import stamp_behind
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas, Rect
@@ -41,12 +42,12 @@ class Landscape(NamedTuple):
 
 
 def _distance(x: Floats, y: Floats) -> Floats:
-    """Several times quicker than `hypot`."""
+    """Measure distances, several times quicker than `hypot` does."""
     return np.sqrt(x * x + y * y)
 
 
 def _melting(x: Floats, y: Floats) -> Floats:
-    """Phosphenes that close in, and run like wax."""
+    """Draw phosphenes that close in, and run like wax."""
     drip = (0.5 + 0.5 * np.sin(9 * x + 2 * np.sin(4 * x))) ** 3
     return np.asarray(0.8 * _distance(x, y - 0.33 * drip * np.clip(y + 1.1, 0, 1.6)))
 
@@ -57,7 +58,7 @@ def _slow_waves(x: Floats, y: Floats) -> Floats:
 
 
 def _kaleidoscope(x: Floats, y: Floats) -> Floats:
-    """The spirals and cobwebs that a disordered visual cortex makes by itself."""
+    """Draw the spirals and cobwebs that a disordered visual cortex makes by itself."""
     depth = np.log(_distance(x, y) + 0.12)
     turn = np.arctan2(y, x)
     return np.asarray(
@@ -107,7 +108,7 @@ class _Survey(NamedTuple):
 
 
 @cached(2 * len(LANDS) * _STRIPS)
-def _survey(stage: str, place: _Place, strip: int) -> _Survey:
+def _land_heights(stage: str, place: _Place, strip: int) -> _Survey:
     width, height, clearing = place
     top, bottom = (height * edge // _STRIPS for edge in (strip, strip + 1))
     x, y = _dot_places(place)
@@ -137,7 +138,7 @@ def _crossings(dots: Bytes) -> tuple[Bytes, Bytes]:
 
 
 def _by_cell(dots: Bytes) -> Bytes:
-    """Each cell's eight in a run, in reading order."""
+    """Reorder dots so that each cell's eight are in a run, in reading order."""
     pairs = dots.view(np.uint16).reshape(-1, 4, dots.shape[1] // 2)
     return np.ascontiguousarray(pairs.transpose(0, 2, 1)).view(np.uint8).reshape(-1, 8)
 
@@ -149,7 +150,7 @@ def _dot_places(place: _Place) -> tuple[Floats, Floats]:
 
 
 @cached(2)
-def _order(place: _Place) -> Floats:
+def _spread_order(place: _Place) -> Floats:
     """As one stage gives way to another, the new one spreads from the sleeper in this order."""
     x, y = _dot_places(place)
     distance = _distance(x[1::2], y[2::4])
@@ -158,8 +159,8 @@ def _order(place: _Place) -> Floats:
 
 
 @cached(len(LANDS))
-def _tables(stage: str) -> Colours:
-    """Inks and glows, for a hue in a byte's upper half and a light in its lower."""
+def _colour_tables(stage: str) -> Colours:
+    """Give inks and glows, for a hue in a byte's upper half and a light in its lower."""
     land = LANDS[stage]
     lights = np.resize(np.linspace(0, 1, _LIGHTS), 256 // _HUES)
     hues = unpacked(ramp(land.colours, _HUES))[:, None] * lights[:, None]
@@ -168,9 +169,9 @@ def _tables(stage: str) -> Colours:
 
 @cached(3 * _STRIPS)
 def _strip(stage: str, place: _Place, strip: int, shift: int) -> NDArray[np.uint32]:
-    """Its glyphs, inks and lights."""
-    dots, lasts, cells, light = _survey(stage, place, strip)
-    planes, (inks, glows) = np.empty((3, *cells.shape), np.uint32), _tables(stage)
+    """Give its glyphs, inks and lights."""
+    dots, lasts, cells, light = _land_heights(stage, place, strip)
+    planes, (inks, glows) = np.empty((3, *cells.shape), np.uint32), _colour_tables(stage)
     bits = np.packbits(dots - np.uint8(shift * _CONTOURS % 256) < lasts, bitorder="little")
     # A contour lies in the middle of a hue, so that it has one colour along its length.
     shade = (cells - np.uint8((shift - 8) % 256) & 0xF0 | light).astype(np.intp)
@@ -192,12 +193,14 @@ def _joined(stage: str, place: _Place, *shifts: int) -> NDArray[np.uint32]:
 
 
 def _prepare(place: _Place, time: float) -> None:
-    """A strip of some land at each step of the air, so that no stage begins with all of its own."""
+    """Prepare a strip of land at each step of the air, so that no stage has to make all of its
+    own.
+    """
     step = round((time - Turn.AIR.began_before(time, _SURVEYS_PER_S)) * _SURVEYS_PER_S)
     land, strip = divmod(step % (len(LANDS) * _STRIPS), _STRIPS)
-    _survey(stage := [*LANDS][land], place, strip)
-    _tables(stage)
-    _order(place)
+    _land_heights(stage := [*LANDS][land], place, strip)
+    _colour_tables(stage)
+    _spread_order(place)
 
 
 def draw_land(
@@ -213,9 +216,9 @@ def draw_land(
         view = _view(stage, place, time)
         reached = sum(weights.values()) if shown is None else weights[stage]
         if reached < 0.9:
-            is_reached = _order(place) < reached
+            is_reached = _spread_order(place) < reached
             view = view * is_reached if shown is None else np.where(is_reached, view, shown)
         shown = view
     if shown is not None:
         stamp_behind(canvas, area, shown[0], shown[1])
-        shine(canvas, area, shown[2])
+        light_area(canvas, area, shown[2])

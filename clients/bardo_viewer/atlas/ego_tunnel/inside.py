@@ -31,8 +31,10 @@ from bardo_viewer.body.palette import BONE, LABEL, Tones
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.slow_motion import step_of
-from bardo_viewer.draw import lighting
-from bardo_viewer.draw.lighting import REACH, Codes, Indices, byte, caption
+from bardo_viewer.draw.arrays import Codes, Indices, turn_as_byte
+from bardo_viewer.draw.captions import joined_run, padded_caption, register_run
+from bardo_viewer.draw.geometry import REACH
+from bardo_viewer.draw.stipple import fill_area, glyphs_of_dots
 from bardo_viewer.model.commands import Explain
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import SPACE, Canvas, Rect
@@ -53,7 +55,7 @@ _SHINE = 0.14 + 0.9 * np.exp(-REACH * 6)
 
 
 def aperture(scene: Scene) -> float:
-    """How much of the view the tunnel's mouth takes. Absent vitality narrows nothing."""
+    """Say how much of the view the tunnel's mouth takes. Absent vitality narrows nothing."""
     seen = scene.snapshot
     if seen is None or seen.life != "alive":
         return _PINPOINT
@@ -74,7 +76,7 @@ class _Tape(NamedTuple):
 
 @cached(128)
 def _slot(text: str) -> tuple[TextRun, Floats]:
-    """An inscription's cells, and its claim on each slot."""
+    """Give an inscription's cells, and its claim on each slot."""
     once = f"{shorten(text, SLOT_CELLS - 3)} · "
     run = typeset(once * max(SLOT_CELLS // width_of(once), 1))
     filled = np.full(SLOT_CELLS, ord("·"), np.uint32)
@@ -92,7 +94,7 @@ def _tape(held: ByIdentity[tuple[Inscription, ...]], picked: str | None) -> _Tap
     owners[np.argmax(claims, axis=1)[::-1]] = np.arange(len(found))[::-1]  # each has its best
     codes: Codes = np.array([run.codes for run in runs]).take(owners, axis=0).ravel()
     hues = [_PICKED if key_of(one) == picked else _HUE_OF.get(one.source, _OTHER) for one in found]
-    run = lighting.joined(codes, runs)
+    run = joined_run(codes, runs)
     return _Tape(run, np.repeat(np.take(hues, owners) * _SHADES, SLOT_CELLS))
 
 
@@ -108,17 +110,17 @@ _Side = Callable[[Thought, Knowledge], tuple[Inscription, ...]]
 def _on(
     side: _Side, thought: ByIdentity[Thought], known: ByIdentity[Knowledge]
 ) -> tuple[Inscription, ...]:
-    return _held(side(thought.value, known.value))
+    return _same_if_equal(side(thought.value, known.value))
 
 
 @cached(2)
-def _held(found: tuple[Inscription, ...]) -> tuple[Inscription, ...]:
-    """The same object, where a new panel says the same."""
+def _same_if_equal(found: tuple[Inscription, ...]) -> tuple[Inscription, ...]:
+    """Give the same object, where a new panel says the same."""
     return found
 
 
 def inscriptions(scene: Scene, side: _Side = inside) -> tuple[Inscription, ...] | None:
-    """None until the panels have come."""
+    """Give None until the panels have come."""
     thought = scene.panel(Thought)
     known = scene.panel(Knowledge)
     return _on(side, ByIdentity(thought), ByIdentity(known)) if thought and known else None
@@ -135,13 +137,13 @@ def choices_of(found: tuple[Inscription, ...] | None) -> list[Choice]:
 def draw_footing(
     canvas: Canvas, scene: Scene, area: Rect, found: tuple[Inscription, ...], otherwise: str
 ) -> None:
-    """The selected inscription, held still and whole; or else a word on the view."""
+    """Draw the selected inscription, held still and whole; or else a word on the view."""
     one = (
         next((o for o in found if key_of(o) == scene.view.pick), None) if scene.view.pick else None
     )
     words, ink = (f"▸ {one.source}: {one.text}", BONE) if one else (otherwise, LABEL)
     canvas.glyph[area.bottom - 1, area.x : area.right] = SPACE
-    caption(canvas, area.x + area.width // 2, area.bottom - 1, words, ink, area.width)
+    padded_caption(canvas, area.x + area.width // 2, area.bottom - 1, words, ink, area.width)
 
 
 def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
@@ -157,14 +159,14 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     part = slice(None), slice(left, left + area.width)
     air = step_of(scene, Turn.AIR)
     paper, ink = _light(shape, air.shimmer, round(air.throb, 1), scene.tones)
-    glyphs = _streaks(shape, byte(step_of(scene, Turn.BODY).shimmer * 0.5))
+    glyphs = _streaks(shape, turn_as_byte(step_of(scene, Turn.BODY).shimmer * 0.5))
     canvas.paper[area.cells] = paper[part]
-    lighting.lay(canvas, area, glyphs[part], ink[part])
+    fill_area(canvas, area, glyphs[part], ink[part])
     if found:
         tape = _tape(ByIdentity(found), scene.view.pick)
         flowed = step_of(scene, Turn.WATER).shimmer
         cells, codes, shades = _inscribed(shape, area, canvas.width, ByIdentity(tape), flowed)
-        lighting.adopt(canvas, tape.run)
+        register_run(canvas, tape.run)
         canvas.glyph.ravel()[cells] = codes
         canvas.ink.ravel()[cells] = _inks(scene.tones.void).take(shades)
     elif found is not None:
@@ -174,8 +176,8 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     feeling = f"feeling {seen.emotion}" if seen.emotion else "feeling absent"
     count = len(found or ())
     thought = scene.panel(Thought)
-    derived = " (derived)" * bool(thought and any(one.derived for one in thought.context))
-    words = f"{count} thing{'s' * (count != 1)} in mind{derived} · {feeling} · {vitality}"
+    derived = " (derived)" if thought and any(one.derived for one in thought.context) else ""
+    words = f"{count} thing{'s' if count != 1 else ''} in mind{derived} · {feeling} · {vitality}"
     draw_footing(canvas, scene, area, found or (), words)
 
 
@@ -188,20 +190,20 @@ def _wave(shimmer: float) -> Floats:
 def _light(
     shape: TunnelShape, shimmer: float, throb: float, tones: Tones
 ) -> tuple[Colours, Colours]:
-    """Paper and ink."""
+    """Give paper and ink."""
     cells = shaft_of(shape.width, shape.height).cells
     wave = _wave(shimmer)
     void = tones.void
     glow = ramp([void, mix(void, tones.accent, 0.3), mix(tones.accent, tones.light, 0.7)], 48)
     light = _END * (0.9 + 0.1 * throb) + walls_of(*shape).ribs * (0.3 + 0.25 * wave)
-    within, dimmed = _within(shape.mouth)
+    within, dimmed = _light_by_distance(shape.mouth)
     shine = (_SHINE + 0.2 * wave) * dimmed
     return pick(glow, light * within).take(cells), pick(tones.body, shine).take(cells)
 
 
 @cached(2)
-def _within(mouth: float) -> tuple[Floats, Floats]:
-    """How much light each distance keeps: on the paper, and in the ink."""
+def _light_by_distance(mouth: float) -> tuple[Floats, Floats]:
+    """Say how much light each distance keeps: on the paper, and in the ink."""
     within = np.clip((mouth - REACH) * 14 + 0.5, 0, 1)
     return within, np.maximum(within, 0.5)
 
@@ -210,12 +212,12 @@ def _within(mouth: float) -> tuple[Floats, Floats]:
 def _streaks(shape: TunnelShape, travelled: np.uint8) -> Codes:
     walls = walls_of(*shape)
     depth = shaft_of(shape.width, shape.height).depth
-    return lighting.dotted((depth - travelled < walls.rays) | walls.hoops)
+    return glyphs_of_dots((depth - travelled < walls.rays) | walls.hoops)
 
 
 @cached(2)
 def _in_view(shape: TunnelShape, area: Rect, width: int) -> tuple[Indices, Indices, Indices]:
-    """Of the cells that bear words: each one's place on the canvas, its ring, and its way along."""
+    """Give, for each cell that bears words, its place on the canvas, its ring and its way along."""
     walls = walls_of(*shape)
     columns = walls.columns - (shape.width - area.width) // 2
     seen = (columns >= 0) & (columns < area.width)
@@ -254,7 +256,7 @@ def view_of(side: _Side, name: str, summary: str, drawing: Draw) -> Mechanism:
         drawing,
         needs=(Thought, Knowledge),
         choices=choices,
-        command=lambda scene, asked: account_on_enter(scene, asked, name, choices(scene)),
+        intercept=lambda scene, asked: account_on_enter(scene, asked, name, choices(scene)),
     )
 
 

@@ -15,8 +15,11 @@ from bardo_viewer.body.palette import BONE, DREAM, DREAM_LIT, EMOTION_COLOURS, V
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.slow_motion import step_of
-from bardo_viewer.draw import lighting
-from bardo_viewer.draw.lighting import byte, caption, fading
+from bardo_viewer.draw.arrays import Mask, as_bytes, turn_as_byte
+from bardo_viewer.draw.captions import padded_caption
+from bardo_viewer.draw.geometry import REACH, shaft_of
+from bardo_viewer.draw.light import fade_ramp
+from bardo_viewer.draw.stipple import glyphs_of_dots, marks_of_dots, stipple_thresholds
 from bardo_viewer.model.commands import GoTo, Pick
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import SPACE, SPARED, URGENT, Canvas, Rect
@@ -48,9 +51,9 @@ class _Dark(NamedTuple):
 def _stars(width: int, height: int) -> Canvas:
     picture = Canvas(width, height)
     clouds = _clouds(width, height)
-    picture.paper[:] = pick(fading(VOID, DREAM, 0.34, 14), clouds)
-    dust = lighting.as_bytes(0.004 + 0.1 * np.maximum(clouds, 0) ** 2)[..., None]
-    picture.glyph[:] = lighting.dotted(lighting.grain(width, height) < dust)
+    picture.paper[:] = pick(fade_ramp(VOID, DREAM, 0.34, 14), clouds)
+    dust = as_bytes(0.004 + 0.1 * np.maximum(clouds, 0) ** 2)[..., None]
+    picture.glyph[:] = glyphs_of_dots(stipple_thresholds(width, height) < dust)
     lot = hashed("stars", 0, np.arange(width * height)).reshape(height, width)
     picture.ink[:] = pick(ramp([0x28243C, 0x403C5C, DREAM_LIT], 8), lot**3)
     picture.ink *= picture.glyph != SPACE
@@ -58,7 +61,7 @@ def _stars(width: int, height: int) -> Canvas:
 
 
 @cached(3)
-def _dark(width: int, height: int, face: str | None, widest: int) -> _Dark:
+def _starfield(width: int, height: int, face: str | None, widest: int) -> _Dark:
     """The stars stay where they are as the margins close over them."""
     picture = Canvas(width, height)
     left = (widest - width) // 2
@@ -77,17 +80,19 @@ def _dark(width: int, height: int, face: str | None, widest: int) -> _Dark:
             continue
         ink = mix(VOID, EMOTION_COLOURS[name], 0.8)
         if height < _ROOM_FOR_EYES:
-            label = caption(picture, x, y, f"{eye.pupil} {eye.pupil} {name}", ink, width, SPARED)
+            label = padded_caption(
+                picture, x, y, f"{eye.pupil} {eye.pupil} {name}", ink, width, SPARED
+            )
             taken[label.cells] = True
         else:
             picture.glyph[box] = SPACE
             taken[box] = True
             draw_eye_pair(picture, x, y, eye, scale, mix(VOID, ink, 0.85))
-            caption(picture, x, y + rows, name, ink, width, SPARED)
-    return _Dark(picture, _berths(taken))
+            padded_caption(picture, x, y + rows, name, ink, width, SPARED)
+    return _Dark(picture, _floating_places(taken))
 
 
-def _berths(taken: lighting.Mask) -> list[Rect]:
+def _floating_places(taken: Mask) -> list[Rect]:
     height, width = taken.shape
     found = []
     most = min(max(width // 3, 40), 56)
@@ -117,7 +122,9 @@ class _Adrift(NamedTuple):
 
 
 @cached(2)
-def _adrift(held: ByIdentity[tuple[Inscription, ...]], dark: ByIdentity[_Dark]) -> list[_Adrift]:
+def _floating_entries(
+    held: ByIdentity[tuple[Inscription, ...]], dark: ByIdentity[_Dark]
+) -> list[_Adrift]:
     """The older keep their berths, so that a newcomer moves nothing."""
     found = held.value
     berths = dark.value.berths
@@ -145,10 +152,10 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     seen = scene.snapshot
     if area.empty or seen is None:
         return
-    dark = _dark(area.width, area.height, seen.face, canvas.width)
+    dark = _starfield(area.width, area.height, seen.face, canvas.width)
     canvas.planes[:, *area.cells] = dark.picture.planes
     _draw_tunnel(canvas, scene, area)
-    adrift = _adrift(ByIdentity(found or ()), ByIdentity(dark))
+    adrift = _floating_entries(ByIdentity(found or ()), ByIdentity(dark))
     shimmer = step_of(scene, Turn.AIR).shimmer
     _draw_adrift(canvas, area, ByIdentity(adrift), coarse(shimmer, _DRIFT_GRAINS), scene.view.pick)
     lost = sum(one.source == "forgotten" for one in found or ())
@@ -176,12 +183,12 @@ def _draw_adrift(
 
 
 def _draw_tunnel(canvas: Canvas, scene: Scene, area: Rect) -> None:
-    """All that it knows, from far off: one small, warm light."""
+    """Draw all that it knows, from far off: one small, warm light."""
     x, y, width, height = _tube(area.width, area.height)
     box = Rect(area.x + x, area.y + y, width, height)
     mouth = 0.1 + 0.42 * inside.aperture(scene)
     inks, glow = _tube_light(width, height, mouth, scene.tones)
-    travelled = byte(step_of(scene, Turn.BODY).shimmer * 0.4)
+    travelled = turn_as_byte(step_of(scene, Turn.BODY).shimmer * 0.4)
     _tube_rings(box, canvas.width, mouth, travelled).draw(canvas, inks)
     paper = canvas.paper[box.cells]
     np.maximum(paper, glow, out=paper)
@@ -190,17 +197,17 @@ def _draw_tunnel(canvas: Canvas, scene: Scene, area: Rect) -> None:
 
 @cached(2)
 def _tube_rings(box: Rect, width: int, mouth: float, travelled: np.uint8) -> Marks:
-    shaft = lighting.well(box.width, box.height)
+    shaft = shaft_of(box.width, box.height)
     rings = (shaft.depth - travelled < shaft.line) & (shaft.reach < int(mouth * 255))
-    return lighting.marked(rings, box, width, shaft.cells)
+    return marks_of_dots(rings, box, width, shaft.cells)
 
 
 @cached(2)
 def _tube_light(width: int, height: int, mouth: float, tones: Tones) -> tuple[Colours, Colours]:
-    """An ink for each distance from the centre, and the paper."""
-    light = np.maximum(1 - lighting.REACH / (mouth + 0.19), 0)
-    glow = pick(fading(VOID, tones.accent, 0.75), light**2)
-    return pick(tones.body, 0.45 + 0.6 * light), glow.take(lighting.well(width, height).cells)
+    """Give an ink for each distance from the centre, and the paper."""
+    light = np.maximum(1 - REACH / (mouth + 0.19), 0)
+    glow = pick(fade_ramp(VOID, tones.accent, 0.75), light**2)
+    return pick(tones.body, 0.45 + 0.6 * light), glow.take(shaft_of(width, height).cells)
 
 
 MECHANISM = inside.view_of(outside, NAME, "all that is not in its mind", draw)

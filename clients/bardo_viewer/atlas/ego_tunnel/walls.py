@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bardo_viewer.body.noise import Floats, hashed
-from bardo_viewer.draw import lighting
-from bardo_viewer.draw.lighting import REACH, Bytes, Indices
+from bardo_viewer.draw.arrays import Bytes, Indices, Mask, as_bytes, looked_up
+from bardo_viewer.draw.geometry import REACH
+from bardo_viewer.draw.stipple import dot_offsets
 from bardo_viewer.paint.caching import cached
 
 # An inscription keeps its slots on the wall for as long as it is in mind, so the wall holds still.
@@ -37,14 +38,17 @@ class _Shaft(NamedTuple):
 
 
 def _bend(size: Floats) -> tuple[Floats, Floats]:
-    """Where the centre of a ring is. The tunnel curves away, so its end is never straight ahead."""
+    """Say where the centre of a ring is.
+
+    The tunnel curves away, so its end is never straight ahead.
+    """
     far = np.maximum(1 - size, 0) ** 2
     return 0.2 * far, -0.05 * far
 
 
 @cached(2)
 def shaft_of(width: int, height: int) -> _Shaft:
-    across, down = lighting.places(width, height)
+    across, down = dot_offsets(width, height)
     across, down = across / width, down / (height * 2)
     size: Floats = np.full((height, width, 8), 0.5, np.float32)
     for _ in range(4):
@@ -57,8 +61,8 @@ def shaft_of(width: int, height: int) -> _Shaft:
     return _Shaft(
         ((np.log(size) * 2 + lot) * 256).astype(np.int32).astype(np.uint8),
         spoke * np.uint8(36),
-        lighting.as_bytes(size / CORNER),
-        lighting.as_bytes(size.mean(axis=2) / CORNER).astype(np.intp),
+        as_bytes(size / CORNER),
+        as_bytes(size.mean(axis=2) / CORNER).astype(np.intp),
     )
 
 
@@ -71,7 +75,7 @@ class _Walls(NamedTuple):
     along: Indices
     sizes: Floats
     # For each dot: whether it is on a hoop, and how long its streak is.
-    hoops: lighting.Mask
+    hoops: Mask
     rays: Bytes
     # For each size: how much light the wall has there, most just inside each hoop.
     ribs: Floats
@@ -99,14 +103,14 @@ def walls_of(width: int, height: int, mouth: float) -> _Walls:
     )  # finer than a cell, far off
     rows, columns, rings, along = np.concatenate(parts, axis=1)
     shaft = shaft_of(width, height)
-    hoops = lighting.looked_up(edges.view(np.uint8), shaft.line).view(np.bool_)
+    hoops = looked_up(edges.view(np.uint8), shaft.line).view(np.bool_)
     rays = shaft.ray * (shaft.line < int(mouth * 255))
     return _Walls(rows, columns, rings, along, legible, hoops, rays, ribs * (1 - 0.7 * REACH))
 
 
 @cached(64)
 def _ring(width: int, height: int, size: float) -> Indices:
-    """Its upper half and then its lower, both from left to right, so that both can be read."""
+    """Give its upper half and then its lower, both from left to right, so that both can be read."""
     angle = np.linspace(np.pi, 0, round(6 * size * (width + height)) + 8)
     right, below = _bend(np.array(size))
     power = 2 / _SQUARENESS

@@ -11,9 +11,9 @@ from bardo_viewer.body.palette import LABEL
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
-from bardo_viewer.body.words import span
-from bardo_viewer.draw.details import Lettering, caption, lettering_of
-from bardo_viewer.draw.dots import living
+from bardo_viewer.body.words import rough_duration
+from bardo_viewer.draw.captions import Lettering, caption, lettering_of
+from bardo_viewer.draw.light import hue_unless_stale
 from bardo_viewer.model.commands import Back, Explain, Nothing, Pick, Prompt, Scroll, Sift
 from bardo_viewer.model.view import Modal, Row
 from bardo_viewer.paint.caching import cached
@@ -30,8 +30,8 @@ _PAGE_FROM = 100
 
 
 @cached(2)
-def _sifted(panel: ByIdentity[Knowledge], wanted: str) -> list[Lore]:
-    """Those with every word that is wanted, the most trusted first."""
+def _filtered_entries(panel: ByIdentity[Knowledge], wanted: str) -> list[Lore]:
+    """Give those with every word that is wanted, the most trusted first."""
     entries = panel.value.by_confidence()
     for word in wanted.casefold().split():
         entries = [one for one in entries if word in _searched(one)]
@@ -43,9 +43,9 @@ def _searched(entry: Lore) -> str:
     return " ".join(filter(None, parts)).casefold()
 
 
-def _books(panel: ByIdentity[Knowledge], wanted: str) -> tuple[Book, ...]:
-    """In the order in which they were written."""
-    found = {one.id for one in _sifted(panel, wanted)}
+def _entries_by_age(panel: ByIdentity[Knowledge], wanted: str) -> tuple[Book, ...]:
+    """List the entries in the order in which they were written."""
+    found = {one.id for one in _filtered_entries(panel, wanted)}
     entries = sorted(panel.value.entries.values(), key=lambda one: one.position)
     return tuple(book_of(one, one.id in found) for one in entries)
 
@@ -60,7 +60,7 @@ def _wanted(scene: Scene) -> str:
 
 def _matching(scene: Scene) -> list[Lore]:
     knowledge = scene.panel(Knowledge)
-    return _sifted(ByIdentity(knowledge), _wanted(scene)) if knowledge else []
+    return _filtered_entries(ByIdentity(knowledge), _wanted(scene)) if knowledge else []
 
 
 def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
@@ -100,14 +100,14 @@ def _draw_list(
     at: int,
     lettering: Lettering,
 ) -> None:
-    found = _sifted(panel, wanted)
+    found = _filtered_entries(panel, wanted)
     pick = lettering.pick
     pitch = 2 if len(panel.value.entries) * 2 <= area.height + 2 else 1
     shown = (area.height + pitch - 1) // pitch
     first = max(min(at - shown // 2, len(found) - shown), 0)
     for y, entry in zip(range(area.y, area.bottom, pitch), found[first:], strict=False):
         line = Rect(area.x, y, area.width, 1)
-        hue = living(lettering, KINDS[entry.kind][1])
+        hue = hue_unless_stale(lettering, KINDS[entry.kind][1])
         paste(canvas, line, line_of(entry, area.width, entry.id == pick, wanted, hue))
         canvas.hotspots.append((line, Pick(entry.id)))
         if entry.id == pick:
@@ -126,7 +126,7 @@ def _draw_shelf(
 def _shelved(
     area: Rect, panel: ByIdentity[Knowledge], wanted: str, chosen: str, void: int
 ) -> tuple[Canvas, list[tuple[Rect, Command]]]:
-    books = _books(panel, wanted)
+    books = _entries_by_age(panel, wanted)
     if len(books) > area.width:  # the stretch around the one selected
         at = next((index for index, book in enumerate(books) if book[0] == chosen), 0)
         first = min(max(at - area.width // 2, 0), len(books) - area.width)
@@ -156,7 +156,7 @@ def _draw_heading(
     end = wanted[-max(room - 3, 1) :]
     while len(end) > 1 and width_of(end) > room - 3:
         end = end[1:]
-    prompt = f"/ {end}{'▏' * is_typing}" if wanted or is_typing else "/ filter"
+    prompt = f"/ {end}{'▏' if is_typing else ''}" if wanted or is_typing else "/ filter"
     ink = scene.tones.speech if wanted or is_typing else LABEL
     canvas.write(area.x, area.y, prompt, ink, KEPT, room)
     canvas.hotspots.append((area, Prompt("search")))
@@ -165,9 +165,9 @@ def _draw_heading(
 def _draw_page(canvas: Canvas, scene: Scene, area: Rect, entry: Lore) -> None:
     seal = Rect(area.x, area.y, area.width, min(area.height * 11 // 20, area.width // 2 + 1))
     hue = KINDS[entry.kind][1]
-    age = span(scene.time - entry.time)
+    age = rough_duration(scene.time - entry.time)
     draw_seal(canvas, scene, seal, entry.id, hue, entry.confidence)
-    _draw_entry(canvas, area, seal, entry, age, living(scene, hue), scene.tones.speech)
+    _draw_entry(canvas, area, seal, entry, age, hue_unless_stale(scene, hue), scene.tones.speech)
 
 
 @layer
@@ -192,7 +192,7 @@ def _draw_entry(
     canvas.hotspots.append((area, Explain(f"grimoire/{entry.id}")))
 
 
-def _command(scene: Scene, command: Command) -> Command | None:
+def _intercept(scene: Scene, command: Command) -> Command | None:
     view = scene.view
     if command == Prompt("search"):
         view.pick = None
@@ -219,6 +219,6 @@ MECHANISM = Mechanism(
     choices=lambda scene: [
         Choice(one.id, Explain(f"grimoire/{one.id}")) for one in _matching(scene)
     ],
-    command=_command,
+    intercept=_intercept,
     hints=(Row("↑↓", "entry", Scroll(1)),),
 )

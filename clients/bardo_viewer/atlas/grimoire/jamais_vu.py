@@ -13,13 +13,15 @@ from bardo_proto.noise import seed_of, unit_noise
 from bardo_viewer.atlas.grimoire.seal import KINDS, draw_seal
 from bardo_viewer.atlas.mechanism import Mechanism, Rank
 from bardo_viewer.body.cache_keys import Turn
-from bardo_viewer.body.noise import lots
+from bardo_viewer.body.noise import random_table
 from bardo_viewer.body.palette import DREAM_LIT, LABEL, WARNING
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
-from bardo_viewer.draw.details import LONG_AGO_S, age_of, caption, clock_of, left_of, shine, time_on
+from bardo_viewer.draw.captions import caption
 from bardo_viewer.draw.dots import WHITE
+from bardo_viewer.draw.light import light_pool
+from bardo_viewer.draw.timing import LONG_AGO_S, age_of, clock_of, seconds_left, step_time
 from bardo_viewer.model.commands import Explain
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, SPACE, URGENT, Canvas, Rect
@@ -47,7 +49,7 @@ def _strangeness(age_s: float) -> float:
 
 @cached(32)
 def _scrambled(text: str, tenths: int, spell: int, turns: bool) -> str:
-    """Word by word, its own letters in another order. Figures stay as they are."""
+    """Put each word's own letters in another order. Figures stay as they are."""
 
     def estranged(word: re.Match[str]) -> str:
         seed = seed_of(word[0]) + spell
@@ -74,7 +76,7 @@ def _now(scene: Scene, episode: Episode) -> tuple[str, float | None]:
 
 
 def is_showing(scene: Scene) -> bool:
-    """Not while a filter is being typed, which it would cover."""
+    """Say whether it shows. It never covers a filter that is being typed."""
     episode = scene.episode(_NAME)
     if episode is None or not episode.holds_at(scene.time) or not scene.distorts:
         return False
@@ -83,7 +85,7 @@ def is_showing(scene: Scene) -> bool:
 
 
 def _opened(scene: Scene, episode: Episode) -> float:
-    return smooth(min(age_of(scene, episode.since), left_of(scene, episode)), 0, _OPENS_S)
+    return smooth(min(age_of(scene, episode.since), seconds_left(scene, episode)), 0, _OPENS_S)
 
 
 def covers_all(scene: Scene) -> bool:
@@ -92,7 +94,7 @@ def covers_all(scene: Scene) -> bool:
 
 
 def _age_on(scene: Scene, episode: Episode, turn: Turn) -> float:
-    then = time_on(scene, turn)
+    then = step_time(scene, turn)
     return LONG_AGO_S if then is None else then - episode.since
 
 
@@ -132,7 +134,9 @@ def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
             canvas, scene, area._replace(y=area.bottom - foot, height=foot), episode, confidence
         )
     y = max(seal.bottom, area.y) + (area.height > 10)
-    shine(canvas, scene, area, Rect(centre, y, area.width // 2, 3), DREAM_LIT, 0.7 * strangeness)
+    light_pool(
+        canvas, scene, area, Rect(centre, y, area.width // 2, 3), DREAM_LIT, 0.7 * strangeness
+    )
     loose = _strangeness(_age_on(scene, episode, Turn.WATER))
     drift = loose, clock_of(scene, Turn.WATER) if loose else 0.0
     above = area._replace(height=area.height - max(foot, 0))
@@ -185,11 +189,13 @@ def _draw_letters(
 def _letters(
     area: Rect, width: int, at: tuple[int, int], line: str, gap: int
 ) -> tuple[NDArray[Any], ...]:
-    """Each one's cell at rest, its glyph, whether it can come loose, and its order and lots."""
+    """Give each one's cell at rest, its glyph, whether it can come loose, and its order and
+    lots.
+    """
     codes = typeset(line).codes
     x = at[0] + (np.arange(len(codes)) - len(codes) // 2) * gap
     order = ((codes != SPACE) & (x >= area.x) & (x < area.right)).nonzero()[0]
-    codes, (phase, reach) = codes.take(order), lots("letters", 256)[:2].take(order, axis=1)
+    codes, (phase, reach) = codes.take(order), random_table("letters", 256)[:2].take(order, axis=1)
     # Figures and punctuation hold their places.
     return x.take(order) + at[1] * width, codes, codes > 64, order, phase * math.tau, reach
 

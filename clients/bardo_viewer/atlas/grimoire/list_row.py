@@ -22,20 +22,20 @@ def line_of(entry: Lore, width: int, is_chosen: bool, wanted: str, hue: int) -> 
     line = Canvas(width, 1)
     confidence = entry.confidence
     has_bar = width >= _BAR_FROM_WIDTH
-    room = max(width - 8 - (_BAR + 7) * has_bar, 0)
+    room = max(width - 8 - (_BAR + 7 if has_bar else 0), 0)
     line.write(0, 0, "▸" if is_chosen else KINDS[entry.kind][0], hue)
     # The less it is believed, the fainter it is written.
     ink = mix(LABEL, _CERTAIN, round(confidence or 0, 1) ** 2 + is_chosen)
     text = shorten(text_of(entry), room)
     x = 2 + room
-    end = line.write(2, 0, text, ink, URGENT | BOLD * is_chosen)
+    end = line.write(2, 0, text, ink, URGENT | (BOLD if is_chosen else 0))
     line.glyph[0, end + 2 - end % 2 : x : 2], line.ink[0, end:x] = ord("·"), GHOST
     for word in wanted.lower().split() if text.isascii() else ():
         if (at := text.lower().find(word)) >= 0:
             line.write(2 + at, 0, text[at : at + len(word)], BONE, URGENT | UNDERLINE)
     if has_bar:
         uses = f"{entry.retrievals}×" if entry.retrievals < 10_000 else "many"
-        line.write(x, 0, uses.rjust(6) * bool(entry.retrievals), LABEL)
+        line.write(x, 0, uses.rjust(6) if entry.retrievals else "", LABEL)
         halves = round((confidence or 0) * _BAR * 2)
         line.write(x + 7, 0, "·" * _BAR, GHOST, style=0)
         line.write(x + 7, 0, "━" * (halves // 2) + "╸" * (halves % 2), hue, style=0)

@@ -5,11 +5,13 @@ import math
 import numpy as np
 
 from bardo_proto.noise import seed_of
-from bardo_viewer.body.noise import Floats, lots
+from bardo_viewer.body.noise import Floats, random_table
 from bardo_viewer.body.palette import BONE, DREAM_LIT
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.details import circle, clock_of, shine, spread
-from bardo_viewer.draw.dots import DotCanvas, DotLayer, imprint
+from bardo_viewer.draw.dots import DotCanvas, DotLayer, draw_layers
+from bardo_viewer.draw.geometry import circle, evenly_spaced
+from bardo_viewer.draw.light import light_pool
+from bardo_viewer.draw.timing import clock_of
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas, Rect
 
@@ -27,12 +29,12 @@ _CRUMBLES_S = 5.0
 
 @cached(8)
 def _rosette(name: str, radius: int) -> tuple[Floats, Floats]:
-    """Angle and reach: woven waves, as on a banknote."""
+    """Give angle and reach: woven waves, as on a banknote."""
     seed = seed_of(name)
     petals = 5 + seed % 5
     strands = 1 + (radius > 14) + (radius > 30)
-    along = spread(radius * 11) * math.tau
-    shift = spread(strands)[:, None] * math.tau
+    along = evenly_spaced(radius * 11) * math.tau
+    shift = evenly_spaced(strands)[:, None] * math.tau
     wave = np.cos(petals * along + shift)
     outer = 0.62 + 0.2 * wave
     twist = along + (seed // 5 % 4 - 1) * 0.45 / petals * np.sin(petals * along + shift)
@@ -55,16 +57,16 @@ def draw_seal(
     if radius < 5:
         return
     had, falling_s = lost
-    etchings = [_engraved(area, name, radius, strangeness, clock_of(scene))]
-    etchings.append(_ring(area, radius, confidence))
+    layers = [_engraved(area, name, radius, strangeness, clock_of(scene))]
+    layers.append(_ring(area, radius, confidence))
     if confidence is not None and had > confidence and falling_s < _CRUMBLES_S:
-        etchings.append(_crumbs(area, radius, confidence, had, max(falling_s, 0)))
+        layers.append(_lost_fragments(area, radius, confidence, had, max(falling_s, 0)))
     pool = Rect(
         area.x + area.width // 2, area.y + area.height // 2, int(radius * 0.62), int(radius * 0.31)
     )
     lamp = DREAM_LIT if strangeness > _ALIEN_FROM else hue
-    shine(canvas, scene, area, pool, lamp, 0.3 + 0.5 * (confidence or 0))
-    imprint(canvas, scene, area, (hue, BONE, DREAM_LIT), *etchings)
+    light_pool(canvas, scene, area, pool, lamp, 0.3 + 0.5 * (confidence or 0))
+    draw_layers(canvas, scene, area, (hue, BONE, DREAM_LIT), *layers)
 
 
 @cached(2)
@@ -80,7 +82,7 @@ def _engraved(area: Rect, name: str, radius: int, strangeness: float, clock: flo
     angle = angle + clock * 0.05
     tint = 2 * (strangeness > _ALIEN_FROM)
     dots.add(x + radius * reach * np.sin(angle), y - radius * reach * np.cos(angle), light, tint)
-    return dots.etched()
+    return dots.layer()
 
 
 @cached(2)
@@ -92,25 +94,27 @@ def _ring(area: Rect, radius: int, confidence: float | None) -> DotLayer:
     dots.add(x + across[0, ::4], y + down[0, ::4], 0.3, 2)
     if confidence is not None:
         dots.add(x + across, y + down, 0.7 * (along < confidence), 1)
-    return dots.etched()
+    return dots.layer()
 
 
 @cached(2)
 def _bands(radius: int) -> tuple[Floats, Floats, Floats]:
-    """The way round the ring, and each band's place."""
+    """Give the way round the ring, and each band's place."""
     cosine, sine = circle(radius * 7)
     bands = radius - np.arange(1 + radius // 12, dtype=np.float32)[:, None]
-    return spread(radius * 7), bands * sine, -bands * cosine
+    return evenly_spaced(radius * 7), bands * sine, -bands * cosine
 
 
 @cached(2)
-def _crumbs(area: Rect, radius: int, confidence: float, had: float, falling_s: float) -> DotLayer:
+def _lost_fragments(
+    area: Rect, radius: int, confidence: float, had: float, falling_s: float
+) -> DotLayer:
     """The part of the ring that it has lost falls away."""
     dots, (along, across, down) = DotCanvas(area), _bands(radius)
     lost = slice(*along.searchsorted(np.array([confidence, had], np.float32)))
-    drift, weight = lots("crumbs", across.size).reshape(5, *across.shape)[:2, :, lost]
+    drift, weight = random_table("crumbs", across.size).reshape(5, *across.shape)[:2, :, lost]
     fallen_s = np.maximum(falling_s - (had - along[lost]) / (had - confidence) * 2, 0)
     x = area.width + across[:, lost] + (drift - 0.5) * fallen_s * 9
     down = down[:, lost] + fallen_s * fallen_s * radius * (0.15 + 0.4 * weight)
     dots.add(x, area.height * 2 + down, 0.7 - 0.25 * fallen_s, 1)
-    return dots.etched()
+    return dots.layer()

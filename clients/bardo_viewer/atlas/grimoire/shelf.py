@@ -37,7 +37,9 @@ def shelf(books: tuple[Book, ...], chosen: str, width: int, height: int, void: i
     drawing = Canvas(width, height, void)
     pitch = book_width(len(books), width)
     tops = np.array([max(round((book[2] or 0) * (height - 1) * 8), 1) for book in books])
-    inks = np.array([_leather(*book[:2], *book[3:], book[0] == chosen, void) for book in books])
+    inks = np.array(
+        [_spine_colours(*book[:2], *book[3:], book[0] == chosen, void) for book in books]
+    )
     across = np.arange(len(books) * pitch)
     book = across // pitch
     within = across % pitch
@@ -59,12 +61,12 @@ def shelf(books: tuple[Book, ...], chosen: str, width: int, height: int, void: i
 
 
 @cached(1024)
-def _leather(
+def _spine_colours(
     name: str, kind: str, wear: int, matches: bool, is_chosen: bool, void: int
 ) -> tuple[int, ...]:
-    """Its lit side, its middle, its shaded side and its gilt."""
+    """Give its lit side, its middle, its shaded side and its gilt."""
     seed = seed_of(name)
     hue = graded(KINDS[kind][1], 1, 1.1 + seed % 4 / 10, seed % 70 - 45)
     light = 0.95 if is_chosen else 0.36 + 0.03 * wear if matches else 0.1
     sides = (mix(void, hue, light * side) for side in (1, 0.82, 0.6))
-    return *sides, mix(void, 0xF0DCA8, min(light + 0.25 * matches, 1))
+    return *sides, mix(void, 0xF0DCA8, min(light + (0.25 if matches else 0.0), 1))

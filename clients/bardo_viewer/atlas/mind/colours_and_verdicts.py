@@ -37,7 +37,7 @@ def hue_of(name: str) -> int:
 
 
 def above_verdicts(canvas: Canvas, scene: Scene, area: Rect, roomy_from: int = 18) -> Rect:
-    """Draws the MAGI along the foot of an area, if they have ever voted, and gives the rest."""
+    """Draw the MAGI along the foot of an area, if they have ever voted, and gives the rest."""
     if scene.council is None or area.height < 2:
         return area
     rows = 1 if area.height < roomy_from or area.width < 90 else 3 if area.height < 28 else 4

@@ -15,19 +15,12 @@ from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import BONE, DREAM_LIT, LABEL
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
-from bardo_viewer.draw.details import (
-    MotionInputs,
-    caption,
-    circle,
-    globe,
-    in_turn,
-    moment_of,
-    part_of,
-    spread,
-    time_of,
-)
-from bardo_viewer.draw.dots import DotCanvas, DotLayer, Lamp, imprint, lamp
-from bardo_viewer.draw.lighting import Indices
+from bardo_viewer.draw.arrays import Indices
+from bardo_viewer.draw.captions import caption
+from bardo_viewer.draw.dots import DotCanvas, DotLayer, Lamp, draw_layers, lamp
+from bardo_viewer.draw.geometry import circle, evenly_spaced, globe
+from bardo_viewer.draw.panel_keys import part_of
+from bardo_viewer.draw.timing import MotionInputs, motion_inputs, staggered, time_of
 from bardo_viewer.model.commands import Explain
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, URGENT, Canvas, Rect
@@ -53,12 +46,12 @@ class _Stations(NamedTuple):
 def draw_pipeline(canvas: Canvas, scene: Scene, area: Rect) -> None:
     thought = part_of(scene.panel(Thought) or _NO_THOUGHT, "steps", "past")
     tones = scene.tones
-    arrivals, (braid, _) = _arrivals(thought), _braid(area)
+    arrivals, (braid, _) = _arrivals(thought), _strand_area(area)
     if braid.height > 0:
-        moving = moment_of(scene, Turn.AIR, arrivals[-1] if arrivals else 0)
-        clock, time = moment_of(scene, Turn.WATER)
+        moving = motion_inputs(scene, Turn.AIR, arrivals[-1] if arrivals else 0)
+        clock, time = motion_inputs(scene, Turn.WATER)
         stations = _stations_at(thought, time)
-        imprint(
+        draw_layers(
             canvas,
             scene,
             braid,
@@ -73,8 +66,8 @@ def draw_pipeline(canvas: Canvas, scene: Scene, area: Rect) -> None:
 
 
 @cached(4)
-def _braid(area: Rect) -> tuple[Rect, int]:
-    """Its place, and the rows for a station's words."""
+def _strand_area(area: Rect) -> tuple[Rect, int]:
+    """Give its place, and the rows for a station's words."""
     is_roomy = area.width / len(STEPS) >= _ROOMY_FROM
     text_rows = min(max((area.height - 3) // 2, 1), 3 if area.height > 12 else 2) if is_roomy else 1
     height = area.height - text_rows - 2 + is_roomy
@@ -83,7 +76,9 @@ def _braid(area: Rect) -> tuple[Rect, int]:
 
 @cached(2)
 def _arrivals(thought: ByIdentity[Thought]) -> list[float]:
-    return [turn + _HOP_S for turn in in_turn([step.time for step in thought.value.steps], _HOP_S)]
+    return [
+        turn + _HOP_S for turn in staggered([step.time for step in thought.value.steps], _HOP_S)
+    ]
 
 
 def _arrived(thought: ByIdentity[Thought], time: float | None) -> int:
@@ -93,7 +88,7 @@ def _arrived(thought: ByIdentity[Thought], time: float | None) -> int:
 
 @cached(4)
 def _progress(thought: ByIdentity[Thought], arrived: int) -> tuple[dict[int, int], int | None]:
-    """Which step last reached each station, and the station where the thought is."""
+    """Say which step last reached each station, and the station where the thought is."""
     steps = thought.value.steps[:arrived]
     route = _route(thought)
     reached = {_INDEX[step.step]: order for order, step in enumerate(steps)}
@@ -119,7 +114,11 @@ def _said(panel: ByIdentity[Thought], arrived: int) -> _Said:
 def _draw_words(
     canvas: Canvas, area: Rect, said: _Said, light: int, accent: int, plain: int, text: int
 ) -> None:
-    pitch, (braid, text_rows), reached = area.width / len(STEPS), _braid(area), dict(said.steps)
+    pitch, (braid, text_rows), reached = (
+        area.width / len(STEPS),
+        _strand_area(area),
+        dict(said.steps),
+    )
     is_roomy = pitch >= _ROOMY_FROM
     for index, name in enumerate(STEPS):
         x = area.x + int((index + 0.5) * pitch)
@@ -129,7 +128,13 @@ def _draw_words(
         ink = light if is_here else accent if step else LABEL
         name = name.upper() if step else name
         caption(
-            canvas, area, x, y, name if pitch >= 4.5 else name[:3], ink, URGENT | BOLD * is_here
+            canvas,
+            area,
+            x,
+            y,
+            name if pitch >= 4.5 else name[:3],
+            ink,
+            URGENT | (BOLD if is_here else 0),
         )
         if step and step.text and is_roomy:
             for row, line in enumerate(fitted(step.text, int(pitch) - 1, text_rows), y + 1):
@@ -149,7 +154,7 @@ def _draw_words(
 
 @cached(2)
 def _route(thought: ByIdentity[Thought]) -> list[tuple[int, int]]:
-    """Stations, and the step that reached each. Only a reported step leads backward."""
+    """Give stations, and the step that reached each. Only a reported step leads backward."""
     route: list[tuple[int, int]] = []
     for order, step in enumerate(thought.value.steps):
         station = _INDEX[step.step]
@@ -160,10 +165,10 @@ def _route(thought: ByIdentity[Thought]) -> list[tuple[int, int]]:
 
 @cached(128)
 def _leg(start: int, end: int, width: int, height: int) -> Floats:
-    """From one station to another: the share gone, the place, and how far a strand may stray."""
+    """Give, between two stations, the share gone, the place, and how far a strand may stray."""
     pitch = 2 * width / len(STEPS)
     half = 2 * height - 0.5
-    along = spread(int(abs(end - start) * pitch) + 1)
+    along = evenly_spaced(int(abs(end - start) * pitch) + 1)
     swell = np.sin(along * np.float32(math.pi))
     # Forward leaps go over the stations between, and the way back goes under.
     leap = 0 if end == start + 1 else -0.85 if end > start else 0.85
@@ -181,7 +186,7 @@ def _radius(width: int, height: int) -> float:
 
 @cached(32)
 def _thread(taken: int, order: int, width: int, height: int) -> Floats:
-    """A round's place, its room and its phase, as rows."""
+    """Give a round's place, its room and its phase, as rows."""
     stations = [index for index in range(len(STEPS)) if taken >> index & 1]
     legs = [
         _leg(start, end, width, height)[1:, order % 3 :: 3] for start, end in pairwise(stations)
@@ -206,7 +211,7 @@ def _strands(area: Rect, thought: ByIdentity[Thought], moment: MotionInputs) -> 
     route = route[: 1 + sum(moment.age_of(arrivals[order]) >= 0 for _, order in route)]
     if len(route) > 1:
         stations, ages = zip(*[(at, moment.age_of(arrivals[n])) for at, n in route], strict=True)
-        x, y, light = _twisted(stations, area.width, area.height, moment.clock)
+        x, y, light = _strand_points(stations, area.width, area.height, moment.clock)
         *_, left, leg = _way(stations, area.width, area.height)
         # It sets out no sooner than it arrived, nor than it is known where it is going.
         times = [(after, min(before - after, _HOP_S)) for before, after in pairwise(ages)]
@@ -214,14 +219,14 @@ def _strands(area: Rect, thought: ByIdentity[Thought], moment: MotionInputs) -> 
         passed_s = arrived_s + left * lasts_s
         flare = np.where(passed_s >= 0, 0.5 / (1 + np.abs(passed_s) * 7), -1)
         dots.add(x, y, light + flare, (passed_s < 0.1) * _HEAD)
-    return dots.etched()
+    return dots.layer()
 
 
 @cached(2)
-def _twisted(
+def _strand_points(
     stations: tuple[int, ...], width: int, height: int, clock: float
 ) -> tuple[Floats, Floats, Floats]:
-    """Each strand's place and light."""
+    """Give each strand's place and light."""
     x, y, room, turn, *_ = _way(stations, width, height)
     turn = turn - clock * 1.5
     return x, y + room * np.sin(turn), 0.5 + 0.13 * np.cos(turn)
@@ -244,7 +249,7 @@ def _way(stations: tuple[int, ...], width: int, height: int) -> _Way:
     legs = [_leg(start, end, width, height) for start, end in pairwise(stations)]
     along, x, y, room = np.concatenate(legs, axis=1)
     leg = np.arange(len(legs)).repeat([one.shape[1] for one in legs])
-    turn = x * (20 / width) + spread(2 + (height > 5))[:, None] * math.tau
+    turn = x * (20 / width) + evenly_spaced(2 + (height > 5))[:, None] * math.tau
     return _Way(x[None].repeat(len(turn), axis=0), y, room, turn, 1 - along, leg)
 
 
@@ -259,7 +264,10 @@ def _stations_at(thought: ByIdentity[Thought], time: float | None) -> _Stations:
 
 @cached(2)
 def _stations(area: Rect, stations: _Stations, past: tuple[int, ...], clock: float) -> DotLayer:
-    """One that was reached is a turning globe, and flares as it is. The others are bare rings."""
+    """Give one that was reached is a turning globe, and flares as it is.
+
+    The others are bare rings.
+    """
     dots = DotCanvas(area)
     pitch = 2 * area.width / len(STEPS)
     middle = area.height * 2
@@ -283,7 +291,7 @@ def _stations(area: Rect, stations: _Stations, past: tuple[int, ...], clock: flo
     across, up, front = globe(int(radius * radius * 1.3), clock)
     light = 0.55 + 0.25 * front + blaze
     dots.add(x + 0.8 * radius * across, middle + 0.8 * radius * up, light, hues)
-    return dots.etched()
+    return dots.layer()
 
 
 @cached(2)
@@ -312,6 +320,6 @@ MECHANISM = Mechanism(
     "over",
     ("mind",),
     needs=(Thought,),
-    choices=lambda scene: workspace.choices(scene) * workspace.is_on_the_mind(scene),
-    command=explaining("pipeline"),
+    choices=lambda scene: workspace.choices(scene) if workspace.is_on_the_mind(scene) else [],
+    intercept=explaining("pipeline"),
 )

@@ -10,27 +10,18 @@ from bardo_proto.model.atlas.thought import SPECIALISTS, Percept, Thought
 from bardo_viewer.atlas.mechanism import Choice, Mechanism, Rank, draw_waiting, explaining
 from bardo_viewer.atlas.mind.colours_and_verdicts import hue_of
 from bardo_viewer.body.cache_keys import ByIdentity, Turn
-from bardo_viewer.body.noise import Floats, lots
+from bardo_viewer.body.noise import Floats, random_table
 from bardo_viewer.body.palette import LABEL
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
-from bardo_viewer.draw.details import (
-    LONG_AGO_S,
-    Lettering,
-    MotionInputs,
-    caption,
-    circle,
-    globe,
-    in_turn,
-    lettering_of,
-    moment_of,
-    part_of,
-    spread,
-    time_of,
-)
-from bardo_viewer.draw.dots import DotCanvas, DotLayer, Lamp, imprint, lamp, living
-from bardo_viewer.draw.lighting import Indices, Mask
+from bardo_viewer.draw.arrays import Indices, Mask
+from bardo_viewer.draw.captions import Lettering, caption, lettering_of
+from bardo_viewer.draw.dots import DotCanvas, DotLayer, Lamp, draw_layers, lamp
+from bardo_viewer.draw.geometry import circle, evenly_spaced, globe
+from bardo_viewer.draw.light import hue_unless_stale
+from bardo_viewer.draw.panel_keys import part_of
+from bardo_viewer.draw.timing import LONG_AGO_S, MotionInputs, motion_inputs, staggered, time_of
 from bardo_viewer.model.commands import Explain, Pick, Scroll
 from bardo_viewer.model.view import Row
 from bardo_viewer.paint.caching import cached
@@ -106,11 +97,11 @@ def draw_workspace(canvas: Canvas, scene: Scene, area: Rect) -> None:
     if area.width < _SMALLEST[0] or area.height < _SMALLEST[1]:
         _draw_context(canvas, area, panel, landed, lettering)
         return
-    moving = moment_of(scene, Turn.AIR, turns[-1] + _FLIGHT_S if turns else 0)
-    resting = moment_of(scene, Turn.BODY)
+    moving = motion_inputs(scene, Turn.AIR, turns[-1] + _FLIGHT_S if turns else 0)
+    resting = motion_inputs(scene, Turn.BODY)
     levels, lamps = _lighting(area, panel, resting.time)
-    etchings = _bodies(area, levels, resting.clock), _beams(area, panel, moving)
-    imprint(canvas, scene, area, (*_HUES, scene.tones.accent), *etchings, lamps=lamps)
+    layers = _bodies(area, levels, resting.clock), _beams(area, panel, moving)
+    draw_layers(canvas, scene, area, (*_HUES, scene.tones.accent), *layers, lamps=lamps)
     _name_specialists(canvas, area, panel, lettering)
     _draw_context(canvas, _middle(area), panel, landed, lettering)
     tally = _tally(panel, flown, is_wide=area.width >= 90)
@@ -132,8 +123,8 @@ def _tally(panel: ByIdentity[Thought], flown: int, is_wide: bool) -> str:
     flights = thought.percepts[:flown]
     tally = f"{sum(one.promoted for one in flights)} of {len(flights)} {fate}"
     tally = tally if flights else "from earlier rounds"
-    return tally + " · derived" * any(
-        one.derived for one in thought.percepts or thought.context[-1:]
+    return tally + (
+        " · derived" if any(one.derived for one in thought.percepts or thought.context[-1:]) else ""
     )
 
 
@@ -143,7 +134,7 @@ def _flown(turns: list[float], now: float | None, for_s: float = 0.0) -> int:
 
 @cached(2)
 def _turns(thought: ByIdentity[Thought]) -> list[float]:
-    return in_turn([one.time for one in thought.value.percepts], _GAP_S)
+    return staggered([one.time for one in thought.value.percepts], _GAP_S)
 
 
 def _flights(thought: ByIdentity[Thought], time: float | None) -> list[tuple[Percept, float]]:
@@ -158,8 +149,8 @@ def _arrivals(flights: list[tuple[Percept, float]]) -> list[tuple[Percept, float
 
 
 @cached(4)
-def _wreath(count: int) -> tuple[Floats, ...]:
-    turn, out, pace, spark, _ = lots("halo", count)
+def _rim_points(count: int) -> tuple[Floats, ...]:
+    turn, out, pace, spark, _ = random_table("halo", count)
     out = out * out * out
     return (
         turn * math.tau,
@@ -172,9 +163,9 @@ def _wreath(count: int) -> tuple[Floats, ...]:
 
 @cached(1)
 def _halo(width: int, height: int, clock: float) -> tuple[Floats, Floats, Floats]:
-    """The workspace's rim: a wreath that streams around the words, thinning outward."""
+    """Draw the workspace's rim: a wreath that streams around the words, thinning outward."""
     x, y, across, down, _, _ = _orbit(width, height)
-    start, pace, reach, phase, light = _wreath(min(int(across * down * 0.5), 1100))
+    start, pace, reach, phase, light = _rim_points(min(int(across * down * 0.5), 1100))
     angle = start + clock * pace
     reach = reach + 0.025 * np.sin(5 * angle + clock + phase)
     light = light + 0.14 * np.sin(2 * angle - clock * 0.7)
@@ -183,7 +174,7 @@ def _halo(width: int, height: int, clock: float) -> tuple[Floats, Floats, Floats
 
 @cached(2)
 def _beams(area: Rect, thought: ByIdentity[Thought], moment: MotionInputs) -> DotLayer:
-    """The flights, and the wave in which what has entered is broadcast to all."""
+    """Draw the flights, and the wave in which what has entered is broadcast to all."""
     dots = DotCanvas(area)
     orbit = _orbit(area.width, area.height)
     if flights := _flights(thought, moment.time):
@@ -193,7 +184,7 @@ def _beams(area: Rect, thought: ByIdentity[Thought], moment: MotionInputs) -> Do
             (cosine, sine), reach = circle(int(orbit.across * 4)), 1 + 0.75 * share**0.7
             x, y = orbit.across * reach * cosine, orbit.down * reach * sine
             dots.add(orbit.x + x, orbit.y + y, 0.75 - 0.6 * share, _INDEX[one.specialist])
-    return dots.etched()
+    return dots.layer()
 
 
 class _Courses(NamedTuple):
@@ -211,16 +202,16 @@ class _Courses(NamedTuple):
 
 
 @cached(4)
-def _courses(width: int, height: int, fates: _Fates) -> _Courses:
+def _flight_paths(width: int, height: int, fates: _Fates) -> _Courses:
     """A promoted output lights a line to the centre. Any other turns aside at the rim."""
     orbit, (hue, promoted) = _orbit(width, height), np.array(fates, np.float32).T[:, :, None]
     start = (orbit.nodes[hue[:, 0].astype(np.intp)] - (orbit.x, orbit.y)).astype(np.float32)
     across, down = start[:, :1] / orbit.across, start[:, 1:] / orbit.down
     far = np.hypot(across, down)
     bearing = np.arctan2(down, across)
-    along = spread(int(orbit.across * 0.8))
+    along = evenly_spaced(int(orbit.across * 0.8))
     lost = 1 - promoted
-    order = spread(len(fates))[:, None]
+    order = evenly_spaced(len(fates))[:, None]
     ends_at = promoted * 0.9 + lost * (1.2 + 0.2 * order)
     reach = far + (ends_at - far) * (promoted * along + lost * np.minimum(along * 1.8, 1) ** 0.7)
     angle = bearing + lost * along * along * (0.5 + 0.4 * order)
@@ -245,11 +236,11 @@ def _courses(width: int, height: int, fates: _Fates) -> _Courses:
 
 
 @cached(2)
-def _spindles(
+def _flight_points(
     width: int, height: int, fates: _Fates, clock: float
 ) -> tuple[Floats, Floats, Floats]:
-    """Each strand's place, and the beads of light on each flight."""
-    way = _courses(width, height, fates)
+    """Give each strand's place, and the beads of light on each flight."""
+    way = _flight_paths(width, height, fates)
     beads = np.sin(way.along * 22 - clock * 6)
     twist = np.sin(way.along * 7 - clock * 3)
     light = np.where(way.promoted, 0.7 + 0.14 * beads, np.float32(0.36) * (beads > 0))
@@ -258,7 +249,10 @@ def _spindles(
 
 def _add_flights(dots: DotCanvas, flights: list[tuple[Percept, float]], clock: float) -> None:
     fates = tuple([(_INDEX[one.specialist], one.promoted) for one, _ in flights])
-    way, (x, y, light) = _courses(*dots.area[2:], fates), _spindles(*dots.area[2:], fates, clock)
+    way, (x, y, light) = (
+        _flight_paths(*dots.area[2:], fates),
+        _flight_points(*dots.area[2:], fates, clock),
+    )
     gone = [min(age, 9) / (_FLIGHT_S if one.promoted else _STRAYS_S) for one, age in flights]
     behind = np.array(gone, np.float32)[:, None] - way.along
     light = (light + 0.5 / (1 + 9 * np.abs(behind))) * (behind >= 0)
@@ -269,7 +263,7 @@ def _add_flights(dots: DotCanvas, flights: list[tuple[Percept, float]], clock: f
 def _lighting(
     area: Rect, thought: ByIdentity[Thought], time: float | None
 ) -> tuple[tuple[float, ...], tuple[Lamp, ...]]:
-    """How lit each specialist is, and the lamps."""
+    """Say how lit each specialist is, and the lamps."""
     flights, levels, (*pools, centre) = _flights(thought, time), [0.0] * _BODY, _pools(area)
     for one, _ in flights:
         index = _INDEX[one.specialist]
@@ -281,7 +275,7 @@ def _lighting(
 
 @cached(2)
 def _pools(area: Rect) -> list[Rect]:
-    """Each specialist's, and then the workspace's."""
+    """Give each specialist's pool of light, and then the workspace's."""
     orbit = _orbit(area.width, area.height)
     size = int(orbit.radius * 1.1) + 1, int(orbit.radius * 0.5) + 1
     pools = [(x, y, *size) for x, y in orbit.nodes.tolist()]
@@ -291,19 +285,19 @@ def _pools(area: Rect) -> list[Rect]:
 
 @cached(2)
 def _bodies(area: Rect, levels: tuple[float, ...], clock: float) -> DotLayer:
-    """The rim and the globes."""
+    """Draw the rim and the globes."""
     dots = DotCanvas(area)
     orbit = _orbit(area.width, area.height)
     dots.add(*_halo(area.width, area.height, clock), _BODY)
     across, up, front = globe(int(orbit.radius**2 * 2.6), clock)
     x, y, size, light, hue = _globes(area.width, area.height, levels)
     dots.add(x + size * across, y + size * up, light + 0.2 * front, hue)
-    return dots.etched()
+    return dots.layer()
 
 
 @cached(2)
 def _globes(width: int, height: int, levels: tuple[float, ...]) -> tuple[Floats, ...]:
-    """Columns of each one's place, size, light and hue."""
+    """Give columns of each one's place, size, light and hue."""
     orbit = _orbit(width, height)
     globes = [
         (x, y, orbit.radius * (0.75 + 0.25 * lit), 0.42 + 0.3 * lit, hue)
@@ -336,13 +330,13 @@ def _name_specialists(
         said = fitted(one.text, room, 1 if on_top else min(rows, end - top - 1)) if one else []
         style = URGENT | BOLD | REVERSE * (lettering.pick == name)
         ink = lettering.plain if one and one.promoted and one.position >= thought.began else LABEL
-        lines = [(shorten(name.upper(), room), living(lettering, hue), style)]
+        lines = [(shorten(name.upper(), room), hue_unless_stale(lettering, hue), style)]
         for row, (line, colour, look) in enumerate(lines + [(s, ink, URGENT) for s in said]):
             is_before = on_left or (on_top and row == 0)
             left = x - clear + 1 - width_of(line) if is_before else x + clear
             canvas.write(left, top + row * (not on_top), line, colour, look)
-        left = x - clear - (room if on_left else 8 * on_top)
-        spot = Rect(left, top, 2 * clear + room + 8 * on_top, max(rows, y - top) + 1)
+        left = x - clear - (room if on_left else (8 if on_top else 0))
+        spot = Rect(left, top, 2 * clear + room + (8 if on_top else 0), max(rows, y - top) + 1)
         canvas.hotspots.append((spot, Pick(name)))
 
 
@@ -358,9 +352,14 @@ def _draw_context(
     shown = (present or older[-3:])[-area.height :] if area.height > 0 else []
     centre = area.x + area.width // 2
     has_title = area.height >= len(shown) + 2
-    rows = min((area.height - 2 * has_title) // max(len(shown), 1), 2)
+    rows = min((area.height - (2 if has_title else 0)) // max(len(shown), 1), 2)
     lines = [
-        (line, living(lettering, _HUES[_INDEX[one.specialist]]) if present else lettering.text)
+        (
+            line,
+            hue_unless_stale(lettering, _HUES[_INDEX[one.specialist]])
+            if present
+            else lettering.text,
+        )
         for one in shown
         for line in fitted(one.text, area.width - 2, rows)
     ]
@@ -368,7 +367,7 @@ def _draw_context(
         lines = [("GLOBAL WORKSPACE", lettering.speech), ("", 0), *lines]
     top = area.y + (area.height - len(lines)) // 2
     for y, (line, ink) in enumerate(lines, area.y if has_title and area.height < 9 else top):
-        caption(canvas, area, centre, y, line, ink, URGENT | BOLD * bool(present))
+        caption(canvas, area, centre, y, line, ink, URGENT | (BOLD if present else 0))
 
 
 @layer
@@ -378,7 +377,7 @@ def _draw_outputs(
     name = lettering.pick or ""
     outputs = [*{one.text: one for one in panel.value.outputs_of(name)}.values()]
     outputs = sorted(outputs, key=lambda one: -one.position)
-    hue = living(lettering, hue_of(name))
+    hue = hue_unless_stale(lettering, hue_of(name))
     heading = f"─ {name.upper()}: {'its latest outputs' if outputs else 'no output yet'} "
     canvas.write(area.x, area.y, heading.ljust(area.width, "─"), hue, limit=area.width)
     for y, one in zip(range(area.y + 1, area.bottom), outputs, strict=False):
@@ -402,6 +401,6 @@ MECHANISM = Mechanism(
     _draw,
     needs=(Thought,),
     choices=choices,
-    command=explaining("workspace"),
+    intercept=explaining("workspace"),
     hints=(Row("↑↓", "specialist", Scroll(1)),),
 )

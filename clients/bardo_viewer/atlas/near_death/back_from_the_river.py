@@ -10,9 +10,11 @@ from bardo_viewer.atlas.near_death import styx
 from bardo_viewer.body.palette import BONE, ROSE, ROSE_BRIGHT
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw import lighting
-from bardo_viewer.draw.lighting import byte, caption
+from bardo_viewer.draw.arrays import turn_as_byte
+from bardo_viewer.draw.captions import padded_caption
+from bardo_viewer.draw.geometry import Shaft, last_row, shaft_of, sky
 from bardo_viewer.draw.small_golems import figure
+from bardo_viewer.draw.stipple import glyphs_of_dots
 from bardo_viewer.paint.canvas import BOLD, KEPT, SPACE, SPARED, Canvas, Rect
 from bardo_viewer.paint.colour import mix
 from bardo_viewer.paint.easing import smooth
@@ -26,7 +28,7 @@ _HALO = 0xF4E4B8
 
 
 def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
-    area = lighting.sky(scene)
+    area = sky(scene)
     episode = scene.episode(NAME)
     seen = scene.snapshot
     if episode is None or episode.until is None or seen is None:
@@ -39,11 +41,13 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     dawn = mix(BONE, mix(_GOLD, ROSE_BRIGHT, 0.45), round(risen, 1))
     styx.draw_light(canvas, area, 0.2 + 0.25 * risen, age_s * 2, dawn)
     # The rings that closed on it now open.
-    shaft = lighting.well(area.width, area.height)
-    rings = (shaft.depth - byte(age_s * 1.2) < shaft.line) & (shaft.reach < int(255 * risen))
-    glyphs = lighting.dotted(rings)
+    shaft = shaft_of(area.width, area.height)
+    rings = (shaft.depth - turn_as_byte(age_s * 1.2) < shaft.line) & (
+        shaft.reach < int(255 * risen)
+    )
+    glyphs = glyphs_of_dots(rings)
     np.copyto(canvas.glyph[area.cells], glyphs, where=glyphs != SPACE)
-    lowest = max(lighting.last_row(scene) - 1, area.height // 2)
+    lowest = max(last_row(scene) - 1, area.height // 2)
     shore = area.height // 2 + round((lowest - area.height // 2) * risen)
     if seen.phi is not None:
         _draw_halo(canvas, area, shaft, seen.phi * smooth(age_s - _RISES_S + 1))
@@ -53,19 +57,21 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     y = round(area.height * 0.5 + ((area.height - rows) / 2 - area.height * 0.5) * risen)
     body.draw(canvas, middle, y, area._replace(height=shore))
     if risen > 0.5:
-        caption(canvas, middle, shore, f"✦ {ACHIEVEMENT} ✦", _HALO, area.width, KEPT | BOLD)
-        caption(canvas, middle, min(shore + 1, area.bottom - 1), _phi(seen), BONE, area.width)
+        padded_caption(canvas, middle, shore, f"✦ {ACHIEVEMENT} ✦", _HALO, area.width, KEPT | BOLD)
+        padded_caption(
+            canvas, middle, min(shore + 1, area.bottom - 1), _phi(seen), BONE, area.width
+        )
     styx.fade(canvas, scene, area, (episode.until - scene.time) / _FADES_S)
 
 
-def _draw_halo(canvas: Canvas, area: Rect, shaft: lighting.Shaft, phi: float) -> None:
-    """Its Φ, as the share of a ring that spreads from the crown down either side."""
+def _draw_halo(canvas: Canvas, area: Rect, shaft: Shaft, phi: float) -> None:
+    """Draw its Φ, as the share of a ring that spreads from the crown down either side."""
     radius = round(
         255 * min(1.3 * area.height, 0.56 * area.width) / math.hypot(area.width, 2 * area.height)
     )
     spread = round(phi * 127)
     arc = shaft.bearing + np.uint8(64 + spread) < 2 * spread
-    glyphs = lighting.dotted(arc & (shaft.reach - np.uint8(radius) < 7))
+    glyphs = glyphs_of_dots(arc & (shaft.reach - np.uint8(radius) < 7))
     canvas.stamp(area, glyphs * (glyphs != SPACE), _HALO)
 
 
@@ -86,5 +92,5 @@ MECHANISM = Mechanism(
     draw,
     episode=NAME,
     shows=lambda scene: scene.distorts and not scene.is_stale,
-    command=lambda scene, command: account_on_enter(scene, command, NAME),
+    intercept=lambda scene, command: account_on_enter(scene, command, NAME),
 )

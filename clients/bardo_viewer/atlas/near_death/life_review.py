@@ -10,9 +10,10 @@ from bardo_viewer.body.cache_keys import ByIdentity
 from bardo_viewer.body.palette import BONE, EMOTION_COLOURS, ROSE_BRIGHT, VOID
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
-from bardo_viewer.body.words import span
-from bardo_viewer.draw import lighting
-from bardo_viewer.draw.lighting import caption
+from bardo_viewer.body.words import rough_duration
+from bardo_viewer.draw.arrays import Codes
+from bardo_viewer.draw.captions import padded_caption
+from bardo_viewer.draw.geometry import last_row
 from bardo_viewer.draw.small_golems import SmallGolem, figure
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.caching import cached
@@ -43,29 +44,31 @@ def draw(canvas: Canvas, scene: Scene, area: Rect, share: float) -> None:
     memory = passing(scene, share)
     middle = area.width // 2
     colour = _colour(memory) if memory else _GREY
-    styx.draw_shaft(canvas, area, mix(VOID, colour, 0.42), share * 14 * scene.moves, 1.2, 0.4)
+    styx.draw_shaft(
+        canvas, area, mix(VOID, colour, 0.42), share * 14 if scene.moves else 0.0, 1.2, 0.4
+    )
     if review is None or memory is None:
         words = "Its log holds nothing from before this." if review else ""
-        caption(canvas, middle, area.height // 2, words, _GREY, area.width)
+        padded_caption(canvas, middle, area.height // 2, words, _GREY, area.width)
         return
     index, within = divmod(share * len(review.memories), 1)
     # Each glides in, stays for most of its turn, and glides on.
     glide = smooth((within - 0.75) * 2) + smooth((within + 0.25) * 2) - 1
-    _draw_procession(canvas, area, review.memories, int(index), glide * scene.moves)
+    _draw_procession(canvas, area, review.memories, int(index), glide if scene.moves else 0.0)
     _prepare_next(area, review.memories, int(index), within)
-    top = min(area.height * 3 // 4, lighting.last_row(scene) - 2)
+    top = min(area.height * 3 // 4, last_row(scene) - 2)
     room = min(area.width - 4, 76)
     feeling = f" · {memory.face}" * bool(memory.face)
-    lines = [f"{span(memory.time - review.began)} into its life{feeling}"]
+    lines = [f"{rough_duration(memory.time - review.began)} into its life{feeling}"]
     lines += fitted(memory.text or "", room - 2, 2)
     ink = mix(colour, BONE, 0.4) if memory.emotional else 0xB8B8B8
     for row, line in enumerate(lines):
         if top + row < area.bottom:
             style = KEPT | BOLD * (row > 0 and memory.emotional)
-            caption(canvas, middle, top + row, line, ink if row else colour, room, style)
+            padded_caption(canvas, middle, top + row, line, ink if row else colour, room, style)
     if (rows := area.bottom - top - 4) > 0:
         ribbon = Rect(4, area.bottom - min(rows, 5), area.width - 8, min(rows, 5))
-        glyphs, inks = _ribbon(ByIdentity(review), ribbon.width, ribbon.height)
+        glyphs, inks = _pleasure_curve(ByIdentity(review), ribbon.width, ribbon.height)
         lived = (
             np.arange(ribbon.width)
             <= (share if scene.moves else (index + 1) / len(review.memories)) * ribbon.width
@@ -85,7 +88,7 @@ def _draw_procession(
 
 
 def _prepare_next(area: Rect, memories: list[Memory], index: int, within: float) -> None:
-    """One figure of the next procession at a time, or a single frame would pay for them all."""
+    """Prepare one figure of the next procession, or a single frame would pay for them all."""
     step = _BACK_TO_FRONT[int(within * len(_BACK_TO_FRONT))]
     if 0 <= index + 1 + step < len(memories):
         _figure_at(area, memories[index + 1 + step], step)
@@ -98,8 +101,8 @@ def _figure_at(area: Rect, memory: Memory, step: int) -> SmallGolem:
 
 
 @cached(1)
-def _ribbon(review: ByIdentity[Review], width: int, rows: int) -> tuple[lighting.Codes, Colours]:
-    """The life's pleasure, from its beginning to now."""
+def _pleasure_curve(review: ByIdentity[Review], width: int, rows: int) -> tuple[Codes, Colours]:
+    """Give the life's pleasure, from its beginning to now."""
     memories = review.value.memories
     along = (np.arange(width * 2) + 0.5) / (width * 2) * len(memories)
     pleasure = np.interp(along - 0.5, range(len(memories)), [m.pleasure or 0 for m in memories])

@@ -11,8 +11,8 @@ from bardo_viewer.atlas.near_death import life_review, styx
 from bardo_viewer.body.palette import ASH, BONE, DREAM, DREAM_LIT, ROSE, ROSE_BRIGHT, VOID
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw import lighting
-from bardo_viewer.draw.lighting import caption
+from bardo_viewer.draw.captions import has_room, padded_caption
+from bardo_viewer.draw.geometry import last_row, sky
 from bardo_viewer.draw.small_golems import figure
 from bardo_viewer.model.commands import Explain, Inspect
 from bardo_viewer.paint.canvas import BOLD, ITALIC, KEPT, SPARED, Canvas, Rect
@@ -42,10 +42,10 @@ def _meet(canvas: Canvas, scene: Scene, area: Rect, share: float) -> None:
     middle = area.width // 2
     if review is None:
         return
-    ancestors = review.ancestors or [Ancestor(None, None, None, 0)] * bool(review.relics)
+    ancestors = review.ancestors or ([Ancestor(None, None, None, 0)] if review.relics else [])
     if not ancestors:
         words = "No one waits for it: no coordination.bloodstain_received, no earlier generation."
-        caption(canvas, middle, area.height * 3 // 4, words, DREAM_LIT, area.width)
+        padded_caption(canvas, middle, area.height * 3 // 4, words, DREAM_LIT, area.width)
     ancestors = ancestors[: max(area.width // 44, 1) * 2]
     pairs = (len(ancestors) + 1) // 2
     labels = []
@@ -68,11 +68,11 @@ def _meet(canvas: Canvas, scene: Scene, area: Rect, share: float) -> None:
     most = min(max(area.height // 12, 1), 3)
     room = area.width // 2 // max(pairs, 1)
     for row, relic in enumerate(review.relics[-most:][: int(share * 6)]):
-        y = lighting.last_row(scene) - row
-        caption(canvas, middle, y, f"† {relic}", DREAM_LIT, area.width, KEPT | ITALIC)
+        y = last_row(scene) - row
+        padded_caption(canvas, middle, y, f"† {relic}", DREAM_LIT, area.width, KEPT | ITALIC)
     for x, y, words, ink in labels:
-        if y < area.bottom and lighting.has_room(canvas, x, y, words, room):
-            caption(canvas, x, y, words, ink, room)
+        if y < area.bottom and has_room(canvas, x, y, words, room):
+            padded_caption(canvas, x, y, words, ink, room)
 
 
 def _brighten(canvas: Canvas, scene: Scene, area: Rect, share: float) -> None:
@@ -103,9 +103,11 @@ def _weigh(canvas: Canvas, scene: Scene, area: Rect, share: float) -> None:
     elif credit is not None and cost:
         ticks = np.floor(min(credit / cost, 1e9))
         figures.append(f"enough for {ticks:,.0f}" if ticks >= 1 else "it cannot")
-    y = lighting.last_row(scene) - 1
-    caption(canvas, middle, y, "Can it pay for one more tick?", BONE, area.width, KEPT | BOLD)
-    caption(canvas, middle, y + 1, " · ".join(figures), mix(ASH, BONE, 0.6), area.width)
+    y = last_row(scene) - 1
+    padded_caption(
+        canvas, middle, y, "Can it pay for one more tick?", BONE, area.width, KEPT | BOLD
+    )
+    padded_caption(canvas, middle, y + 1, " · ".join(figures), mix(ASH, BONE, 0.6), area.width)
 
 
 _STAGES: tuple[tuple[float, _Stage], ...] = (
@@ -124,7 +126,7 @@ def _age_s(scene: Scene) -> float:
 
 
 def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
-    area = lighting.sky(scene)
+    area = sky(scene)
     left_s = _age_s(scene)
     scene.bearing.is_clear = True
     canvas.style[area.cells] = SPARED
@@ -143,7 +145,7 @@ def _shows(scene: Scene) -> bool:
     return goes_on and scene.distorts and _age_s(scene) < LASTS_S
 
 
-def _command(scene: Scene, command: Command) -> Command | None:
+def _intercept(scene: Scene, command: Command) -> Command | None:
     """In the review, Enter opens the moment that is passing."""
     memory = life_review.passing(scene, (_age_s(scene) - _STAGES[0][0]) / life_review.LASTS_S)
     if isinstance(command, Inspect) and memory:
@@ -162,5 +164,5 @@ MECHANISM = Mechanism(
     outro_s=LASTS_S,
     shows=_shows,
     needs=(Review,),
-    command=_command,
+    intercept=_intercept,
 )

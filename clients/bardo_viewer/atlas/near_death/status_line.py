@@ -17,9 +17,10 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     if brink and brink.holds_at(scene.time) and scene.view.traits.is_home:
         is_playing = scene.time - brink.since < near_death.LASTS_S
         command: Command = GoTo("mortality") if is_playing else Explain(near_death.NAME)
-        signs.append((f"◎ near death{': f to see' * is_playing}", ROSE_BRIGHT, command))
+        signs.append((f"◎ near death{': f to see' if is_playing else ''}", ROSE_BRIGHT, command))
     if seen and seen.survivals:
-        words = f"✦ {back_from_the_river.ACHIEVEMENT}{f' ×{seen.survivals}' * (seen.survivals > 1)}"
+        times = f" ×{seen.survivals}" if seen.survivals > 1 else ""
+        words = f"✦ {back_from_the_river.ACHIEVEMENT}{times}"
         signs.append((words, BONE, Explain(back_from_the_river.NAME)))
     zones = scene.zones
     area = zones.spectre if scene.view.traits.is_home else zones.content

@@ -8,18 +8,14 @@ from bardo_proto.model.atlas.thought import SEATS, Thought
 from bardo_viewer.atlas.mind.colours_and_verdicts import hue_of
 from bardo_viewer.atlas.parliament.debate import Debate, Speaker, debate_at
 from bardo_viewer.body.cache_keys import ByIdentity, Turn
-from bardo_viewer.body.noise import Floats, lots
+from bardo_viewer.body.noise import Floats, random_table
 from bardo_viewer.body.palette import BONE, DREAM_LIT, LABEL
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.details import (
-    LONG_AGO_S,
-    Lettering,
-    MotionInputs,
-    lettering_of,
-    moment_of,
-    spread,
-)
-from bardo_viewer.draw.dots import DotCanvas, DotLayer, Lamp, imprint, lamp, living
+from bardo_viewer.draw.captions import Lettering, lettering_of
+from bardo_viewer.draw.dots import DotCanvas, DotLayer, Lamp, draw_layers, lamp
+from bardo_viewer.draw.geometry import evenly_spaced
+from bardo_viewer.draw.light import hue_unless_stale
+from bardo_viewer.draw.timing import LONG_AGO_S, MotionInputs, motion_inputs
 from bardo_viewer.model.commands import Pick
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.caching import cached
@@ -45,8 +41,8 @@ _Quarrels = tuple[tuple[int, int], ...]
 
 
 @cached(8)
-def _hall(width: int, height: int) -> tuple[Floats, Floats, float]:
-    """In dots: the benches' points, the seats in their order of use, and a flame's height."""
+def _seating(width: int, height: int) -> tuple[Floats, Floats, float]:
+    """Give, in dots, the benches' points, the seats in their order of use, and a flame's height."""
     flame = min(max(height * 1.05, 6), 24)
     across = min(width - 9, height * 7)
     up = height * 4 - flame - 6
@@ -55,8 +51,8 @@ def _hall(width: int, height: int) -> tuple[Floats, Floats, float]:
     seats = list[list[Floats]]()
     for reach, count in _BENCHES:
         for places, angle, far in (
-            (seats, (spread(count) + 0.5 / count) * math.pi, reach),
-            (rails, spread(int(across * reach * 2.2)) * math.pi, reach - 0.02),
+            (seats, (evenly_spaced(count) + 0.5 / count) * math.pi, reach),
+            (rails, evenly_spaced(int(across * reach * 2.2)) * math.pi, reach - 0.02),
         ):
             places.append([width - across * far * np.cos(angle), floor - up * far * np.sin(angle)])
     return np.concatenate(rails, axis=1), np.concatenate(seats, axis=1)[:, _SEATING], flame
@@ -64,7 +60,7 @@ def _hall(width: int, height: int) -> tuple[Floats, Floats, float]:
 
 @cached(32)
 def _benches(area: Rect, width: int, taken: int) -> Marks:
-    rails, seats, _ = _hall(area.width, area.height)
+    rails, seats, _ = _seating(area.width, area.height)
     chairs = (seats[:, taken:, None] + _CHAIR[:, None]).reshape(2, -1)
     x, y = np.concatenate([rails, chairs], axis=1)
     light = np.repeat([0.4, 0.65], [rails.shape[1], chairs.shape[1]])
@@ -80,19 +76,19 @@ def draw_chamber(
     debate: ByIdentity[Debate],
 ) -> None:
     speakers = debate.value.speakers
-    benches = ramp([scene.tones.void, living(scene, DREAM_LIT)], _BENCH_SHADES)
+    benches = ramp([scene.tones.void, hue_unless_stale(scene, DREAM_LIT)], _BENCH_SHADES)
     _benches(area, canvas.width, len(speakers)).draw(canvas, benches)
     hues = RED, BONE, *(hue_of(voice.extension) for voice in thought.value.voices)
-    resting = moment_of(scene, Turn.BODY)
-    moving = moment_of(scene, Turn.AIR)
-    vigour, lamps = _vigour(area, debate_at(thought, resting.time), resting.time)
+    resting = motion_inputs(scene, Turn.BODY)
+    moving = motion_inputs(scene, Turn.AIR)
+    vigour, lamps = _flame_sizes(area, debate_at(thought, resting.time), resting.time)
     arcs = _arcs(area, debate_at(thought, moving.time), moving)
-    imprint(canvas, scene, area, hues, _flames(area, vigour, resting.clock), arcs, lamps=lamps)
+    draw_layers(canvas, scene, area, hues, _flames(area, vigour, resting.clock), arcs, lamps=lamps)
     _name_seats(canvas, area, debate, lettering_of(scene))
 
 
-def _ruled(debate: Debate, time: float | None) -> float:
-    """How far the ruling has taken hold."""
+def _ruling_share(debate: Debate, time: float | None) -> float:
+    """Say how far the ruling has taken hold."""
     if debate.ruled_at is None:
         return 0.0
     return 1.0 if time is None else smooth(time - debate.ruled_at, 0, 0.6)
@@ -100,17 +96,17 @@ def _ruled(debate: Debate, time: float | None) -> float:
 
 @cached(4)
 def _places(area: Rect) -> list[tuple[int, int]]:
-    seats = _hall(area.width, area.height)[1]
+    seats = _seating(area.width, area.height)[1]
     return [(area.x + int(x / 2), area.y + int(y / 4)) for x, y in seats.T.tolist()]
 
 
 @cached(2)
-def _vigour(
+def _flame_sizes(
     area: Rect, debate: ByIdentity[Debate], time: float | None
 ) -> tuple[tuple[float, ...], tuple[Lamp, ...]]:
-    """Each flame's size, and the lamps."""
+    """Give each flame's size, and the lamps."""
     speakers = debate.value.speakers
-    ruled = _ruled(debate.value, time)
+    ruled = _ruling_share(debate.value, time)
     ages = (LONG_AGO_S if time is None else time - one.rose_at for one in speakers)
     vigour = tuple(
         smooth(age_s, -0.05, 0.3)
@@ -126,8 +122,8 @@ def _vigour(
 
 @cached(2)
 def _pools(area: Rect) -> list[Rect]:
-    """The floor's, and then each seat's."""
-    flame = _hall(area.width, area.height)[2]
+    """Give the floor's pool of light, and then each seat's."""
+    flame = _seating(area.width, area.height)[2]
     across, down = int(flame * 0.5) + 1, int(flame * 0.2) + 1
     floor = Rect(area.x + area.width // 2, area.bottom - 1, across * 3, area.height // 3)
     return [floor, *(Rect(x, y - down // 2, across, down) for x, y in _places(area))]
@@ -135,7 +131,7 @@ def _pools(area: Rect) -> list[Rect]:
 
 @cached(2)
 def _flames(area: Rect, vigour: tuple[float, ...], clock: float) -> DotLayer:
-    dots, (_, seats, flame) = DotCanvas(area), _hall(area.width, area.height)
+    dots, (_, seats, flame) = DotCanvas(area), _seating(area.width, area.height)
     if vigour:
         rise, pace, side = _sparks(int(flame * flame * 0.5 * min(1, 14 / len(vigour))) + 8)
         flames = [
@@ -150,13 +146,13 @@ def _flames(area: Rect, vigour: tuple[float, ...], clock: float) -> DotLayer:
         x, y = seats[:, : len(vigour), None]
         light = (1.05 - 0.55 * up - 0.8 * np.abs(girth)) * blaze
         dots.add(x + (girth + sway) * height, y - up * height, light, hue)
-    return dots.etched()
+    return dots.layer()
 
 
 @cached(2)
 def _sparks(count: int) -> tuple[Floats, Floats, Floats]:
-    """How high each begins, how fast it rises, and how far aside."""
-    rise, side, pace, *_ = lots("flame", count)
+    """Give how high each begins, how fast it rises, and how far aside."""
+    rise, side, pace, *_ = random_table("flame", count)
     return rise, 0.4 + 0.5 * pace, (side * 2 - 1) * 0.8
 
 
@@ -164,7 +160,7 @@ def _sparks(count: int) -> tuple[Floats, Floats, Floats]:
 def _arcs(area: Rect, debate: ByIdentity[Debate], moment: MotionInputs) -> DotLayer:
     dots = DotCanvas(area)
     speakers = debate.value.speakers
-    ruled = _ruled(debate.value, moment.time)
+    ruled = _ruling_share(debate.value, moment.time)
     pairs = {
         (max(index, one.opposes), min(index, one.opposes))
         for index, one in enumerate(speakers)
@@ -174,16 +170,16 @@ def _arcs(area: Rect, debate: ByIdentity[Debate], moment: MotionInputs) -> DotLa
         grown = [smooth(moment.age_of(speakers[later].rose_at), 0, 0.35) for later, _ in quarrels]
         _add_quarrels(dots, moment.clock, quarrels, grown, ruled)
     _add_floor(dots, moment.clock, speakers, ruled)
-    return dots.etched()
+    return dots.layer()
 
 
 @cached(2)
 def _spans(width: int, height: int, quarrels: _Quarrels) -> tuple[Floats, ...]:
-    """The way along each, its place, the phase of its teeth, and how far it may sag."""
-    (_, seats, flame), (later, earlier) = _hall(width, height), np.array(quarrels).T
+    """Give the way along each, its place, the phase of its teeth, and how far it may sag."""
+    (_, seats, flame), (later, earlier) = _seating(width, height), np.array(quarrels).T
     start = seats[:, later, None]
     way = seats[:, earlier, None] - start
-    along = spread(int(np.abs(way).max() * 1.1) + 2)
+    along = evenly_spaced(int(np.abs(way).max() * 1.1) + 2)
     x, y = start + way * along
     teeth = along * 11 + (later[:, None] * 0.37).astype(np.float32)
     return along, x, y - 2, teeth, np.sin(along * math.pi) * flame
@@ -204,7 +200,7 @@ def _add_quarrels(
 
 
 def _add_floor(dots: DotCanvas, clock: float, speakers: tuple[Speaker, ...], ruled: float) -> None:
-    """The decision stands on the floor, fed by a stream from each voice that it followed."""
+    """Draw the decision stands on the floor, fed by a stream from each voice that it followed."""
     _, _, width, height = dots.area
     dots.add(*_dais(width, height, 3 if ruled else 1), 0.4 + 0.45 * ruled, _FLOOR)
     if followed := [index for index, one in enumerate(speakers) if one.fate == "followed"][:14]:
@@ -215,16 +211,16 @@ def _add_floor(dots: DotCanvas, clock: float, speakers: tuple[Speaker, ...], rul
 @cached(2)
 def _dais(width: int, height: int, rings: int) -> tuple[Floats, Floats]:
     radius = min(height * 0.7, 11)
-    angle = spread(int(radius * 6)) * math.pi
+    angle = evenly_spaced(int(radius * 6)) * math.pi
     reach = np.array([[1], [0.66], [0.33]], np.float32)[:rings] * radius
     return width + 1.5 * reach * np.cos(angle), height * 4 - 2 - reach * np.sin(angle)
 
 
 @cached(2)
 def _streams(width: int, height: int, *followed: int) -> tuple[Floats, ...]:
-    """The way along each, its place and its hue."""
-    along = spread(int(min(width, height * 8) * 0.8))
-    x, y = _hall(width, height)[1][:, followed, None]
+    """Give the way along each, its place and its hue."""
+    along = evenly_spaced(int(min(width, height * 8) * 0.8))
+    x, y = _seating(width, height)[1][:, followed, None]
     bent = along * (2 - along) * 0.7 + 0.3 * along
     hue = np.array(followed, np.float32)[:, None] + _FIRST_VOICE
     return along, x + (width - x) * bent, y + (height * 4 - 2 - y) * along, hue
@@ -234,7 +230,7 @@ def _streams(width: int, height: int, *followed: int) -> tuple[Floats, ...]:
 def _name_seats(
     canvas: Canvas, area: Rect, debate: ByIdentity[Debate], lettering: Lettering
 ) -> None:
-    """As many as do not run into each other. The one selected comes first."""
+    """Name as many seats as do not run into each other. The one selected comes first."""
     taken: list[tuple[int, int, int]] = []
     speakers = debate.value.speakers
     seated = zip(speakers, _places(area), strict=False)
@@ -250,5 +246,5 @@ def _name_seats(
             y != row or left > end or left + width < start for row, start, end in taken
         ):
             taken.append((y, left, left + width))
-            ink = LABEL if one.fate == "overruled" else living(lettering, hue_of(name))
+            ink = LABEL if one.fate == "overruled" else hue_unless_stale(lettering, hue_of(name))
             canvas.write(left, y, label, ink, URGENT | BOLD | REVERSE * (lettering.pick == name))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bardo_proto.model.atlas.thought import Thought, Voice, fate_of
 from bardo_viewer.body.cache_keys import ByIdentity
-from bardo_viewer.draw.details import in_turn
+from bardo_viewer.draw.timing import staggered
 from bardo_viewer.paint.caching import cached
 
 _TURN_S = 0.16
@@ -43,7 +43,7 @@ def _turns(thought: ByIdentity[Thought]) -> tuple[list[float], float | None]:
     voices = thought.value.voices
     ruling = thought.value.ruling
     gap_s = _TURN_S if len(voices) <= 10 else _ALL_HEARD_S / len(voices)
-    turns = in_turn([voice.time for voice in voices], gap_s)
+    turns = staggered([voice.time for voice in voices], gap_s)
     return turns, max(ruling.time, turns[-1] + gap_s) if ruling else None
 
 
@@ -55,11 +55,11 @@ def _debate(thought: ByIdentity[Thought], count: int, is_ruled: bool) -> ByIdent
         Speaker(voice, turn, fate_of(voice, ruling), opposes)
         for voice, turn, opposes in zip(heard, turns, _opponents(heard), strict=False)
     )
-    return _held(Debate(tuple(speakers), ruled_at if is_ruled else None))
+    return _same_if_equal(Debate(tuple(speakers), ruled_at if is_ruled else None))
 
 
 @cached(4)
-def _held(debate: Debate) -> ByIdentity[Debate]:
+def _same_if_equal(debate: Debate) -> ByIdentity[Debate]:
     """A voice whose turn has yet to come changes nothing that was drawn."""
     return ByIdentity(debate)
 

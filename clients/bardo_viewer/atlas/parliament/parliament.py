@@ -11,8 +11,10 @@ from bardo_viewer.body.palette import LABEL, SUCCESS
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import draw_lines, fitted, spoken_share
-from bardo_viewer.draw.details import Lettering, caption, lettering_of, part_of, time_of
-from bardo_viewer.draw.dots import living
+from bardo_viewer.draw.captions import Lettering, caption, lettering_of
+from bardo_viewer.draw.light import hue_unless_stale
+from bardo_viewer.draw.panel_keys import part_of
+from bardo_viewer.draw.timing import time_of
 from bardo_viewer.model.commands import Explain, Pick, Scroll
 from bardo_viewer.model.view import Row
 from bardo_viewer.paint.canvas import BOLD, REVERSE, URGENT, Canvas, Rect
@@ -62,12 +64,12 @@ def _draw_record(
     last = names.index(pick) + room // 2 + 1 if pick in names else len(names)
     first = max(min(last, len(names)) - room, 0)
     widest = min(max([9, *map(width_of, names)]), 14, area.width // 5)
-    red = living(lettering, RED)
+    red = hue_unless_stale(lettering, RED)
     for y, one in enumerate(speakers[first : first + room], area.y):
         name = one.voice.extension
         line = Rect(area.x, y, area.width, 1)
         opponent = None if one.opposes is None else names[one.opposes]
-        inks = living(lettering, hue_of(name)), red
+        inks = hue_unless_stale(lettering, hue_of(name)), red
         _draw_minute(canvas, line, one, opponent, name == pick, inks, widest)
         if opponent:
             canvas.paper[line.cells] = mix(lettering.void, red, 0.12)
@@ -93,12 +95,12 @@ def _draw_minute(
     notes = min(36 if is_wide else 10, width // 3)
     canvas.write(x, y, sign, sign_ink, URGENT | BOLD)
     name = shorten(voice.extension.upper(), widest)
-    canvas.write(x + 2, y, name, hue, URGENT | BOLD | REVERSE * is_chosen)
+    canvas.write(x + 2, y, name, hue, URGENT | BOLD | (REVERSE if is_chosen else 0))
     words = shorten(f"“{voice.text}”", max(width - widest - notes - 5, 0))
     canvas.write(x + widest + 4, y, words, LABEL if fate == "overruled" else hue)
     if opponent:
         stance = f"{stance} ≠ {opponent}" if is_wide else f"≠ {stance}"
-    stance = shorten(stance, notes - 10 * is_wide)
+    stance = shorten(stance, notes - (10 if is_wide else 0))
     canvas.write(line.right - notes, y, stance, red if opponent else LABEL)
     if is_wide and fate:
         canvas.write(line.right - len(fate), y, fate, sign_ink)
@@ -107,7 +109,7 @@ def _draw_minute(
 def _draw_ruling(canvas: Canvas, scene: Scene, area: Rect, thought: Thought) -> None:
     ruling = thought.ruling
     y = area.y + (area.height > 1)
-    heading = "DELIBERATION" + " (verdict derived)" * bool(ruling and ruling.derived)
+    heading = "DELIBERATION" + (" (verdict derived)" if ruling and ruling.derived else "")
     x = canvas.write(area.x + 2, y, f"{heading}: ", scene.tones.text, URGENT | BOLD, area.width - 2)
     found = (
         one.cue for one in reversed(scene.entries) if ruling and one.cue.entry <= ruling.position
@@ -136,6 +138,6 @@ MECHANISM = Mechanism(
     draw_parliament,
     needs=(Thought,),
     choices=_choices,
-    command=explaining("parliament"),
+    intercept=explaining("parliament"),
     hints=(Row("↑↓", "voice", Scroll(1)),),
 )

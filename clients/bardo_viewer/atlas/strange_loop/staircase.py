@@ -87,7 +87,7 @@ def _raise_pillar(
     scale: tuple[float, float],
     wall: float,
 ) -> None:
-    """A tread, and under it a lit wall and a shaded one, which fade into the dark."""
+    """Draw a tread, and under it a lit wall and a shaded one, which fade into the dark."""
     left, top = max(int(tread[0] - scale[0]), 0), max(int(tread[1] - scale[1]), 0)
     box = slice(top, int(tread[1] + 3 * scale[1])), slice(left, int(tread[0] + scale[0]) + 2)
     height, width = face[box].shape

@@ -15,13 +15,15 @@ from bardo_viewer.atlas.mind.colours_and_verdicts import above_verdicts
 from bardo_viewer.atlas.strange_loop.staircase import STAIRS, Staircase, staircase
 from bardo_viewer.body.cache_keys import Turn
 from bardo_viewer.body.eyes import EYES
-from bardo_viewer.body.noise import Floats, lots
+from bardo_viewer.body.noise import Floats, random_table
 from bardo_viewer.body.palette import BONE, DREAM_LIT, LABEL, Tones
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.details import age_of, caption, clock_of, left_of, spread, time_on
-from bardo_viewer.draw.dots import WHITE, DotCanvas, DotLayer, Lamp, imprint, lamp
-from bardo_viewer.draw.lighting import Indices
+from bardo_viewer.draw.arrays import Indices
+from bardo_viewer.draw.captions import caption
+from bardo_viewer.draw.dots import WHITE, DotCanvas, DotLayer, Lamp, draw_layers, lamp
+from bardo_viewer.draw.geometry import evenly_spaced
+from bardo_viewer.draw.timing import age_of, clock_of, seconds_left, step_time
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, ITALIC, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
@@ -48,14 +50,14 @@ def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     stairs = staircase(area.width, area.height)
     hues = (scene.tones.accent, DREAM_LIT, BONE)
     age_s = age_of(scene, episode.since)
-    curled = min(age_s / _CURLS_S, left_of(scene, episode) / _CURLS_S, 1)
-    lit, hopped = (_climbed(time_on(scene, turn), episode) for turn in (Turn.WATER, Turn.AIR))
-    etchings = [_curling(area, curled) if curled < 1 else _climber(area, hopped)]
+    curled = min(age_s / _CURLS_S, seconds_left(scene, episode) / _CURLS_S, 1)
+    lit, hopped = (_climbed(step_time(scene, turn), episode) for turn in (Turn.WATER, Turn.AIR))
+    layers = [_curling(area, curled) if curled < 1 else _climber(area, hopped)]
     if (solid := smooth(curled, 0.75, 1)) > 0:
         _draw_stairs(canvas, area, lit, solid, scene.tones)
         depth = int(episode.levels.get("depth", 1))
-        etchings.append(_mirror(area, scene.golem, depth, clock_of(scene)))
-    imprint(canvas, scene, area, hues, *etchings, lamps=(_lamp(area),) * (solid > 0))
+        layers.append(_mirror(area, scene.golem, depth, clock_of(scene)))
+    draw_layers(canvas, scene, area, hues, *layers, lamps=(_lamp(area),) * (solid > 0))
     if solid > 0:
         _draw_eyes(canvas, scene, area, stairs)
     here = int(hopped + 0.5) if curled == 1 else None
@@ -76,7 +78,7 @@ def _name_steps(canvas: Canvas, area: Rect, curled: float, here: int | None, lig
         x, y = start + (x - start) * share, 8 + (y - 8) * share
         is_here = here is not None and (here - stair) % STAIRS < 2
         ink = mix(light, WHITE, 1 if is_here else 0.5)
-        style = URGENT | BOLD * is_here
+        style = URGENT | (BOLD if is_here else 0)
         name = name.upper() if stairs.size > 8 else name[:3].upper()
         caption(canvas, area, area.x + int(x / 2), area.y + int(y / 4), name, ink, style)
 
@@ -95,12 +97,12 @@ def _curling(area: Rect, curled: float) -> DotLayer:
     share = np.array([_share(curled, one) for one in range(STAIRS)], np.float32).take(stair)
     x, y = flat + way * share
     dots.add(x, y, 0.5 + 0.2 * share)
-    return dots.etched()
+    return dots.layer()
 
 
 @cached(1)
 def _unfolding(width: int, height: int) -> tuple[Indices, Floats, Floats]:
-    """For each dot: its stair, its place on the straight, and the way from there."""
+    """Give each dot's stair, its place on the straight, and the way from there."""
     stairs = staircase(width, height)
     x, y, stair = stairs.outline[:, :: stairs.outline.shape[1] // 2500 + 1]
     tread_x, tread_y = stairs.treads.T.take(stair.astype(np.intp), axis=1)
@@ -118,7 +120,10 @@ def _draw_stairs(canvas: Canvas, area: Rect, climbed: float, solid: float, tones
 
 @cached(2)
 def _masonry(area: Rect, width: int) -> tuple[NDArray[Any], ...]:
-    """The cells with dots: place, glyph, stair and light. Then those with stone, less the glyph."""
+    """Give the cells with dots: place, glyph, stair and light.
+
+    Then those with stone, less the glyph.
+    """
     stairs = staircase(area.width, area.height)
     cells = cells_in(area, width)
     dotted = stairs.glyphs != 0
@@ -134,7 +139,7 @@ def _lit_stairs(
     area: Rect, width: int, climbed: float, solid: float, tones: Tones
 ) -> tuple[Colours, Colours]:
     _, _, stair, light, _, stone_stair, stone_light = _masonry(area, width)
-    behind = (climbed + 0.3 - spread(STAIRS) * STAIRS) % STAIRS
+    behind = (climbed + 0.3 - evenly_spaced(STAIRS) * STAIRS) % STAIRS
     warmth = solid * (0.56 + 0.44 / (1 + 0.25 * behind * behind))
     stone = mix(tones.void, tones.accent, 0.28), mix(tones.void, tones.accent, 0.54)
     paper = pick(ramp([tones.void, *stone], 16), stone_light * warmth.take(stone_stair))
@@ -143,10 +148,10 @@ def _lit_stairs(
 
 @cached(2)
 def _climber(area: Rect, climbed: float) -> DotLayer:
-    """A thought that hops up one stair after another, and gets no higher."""
+    """Draw a thought that hops up one stair after another, and gets no higher."""
     dots = DotCanvas(area)
     stairs = staircase(area.width, area.height)
-    lag, scatter_x, scatter_y, *_ = lots("climber", int(stairs.size * 7))
+    lag, scatter_x, scatter_y, *_ = random_table("climber", int(stairs.size * 7))
     at = (climbed - lag * lag * 2.2) % STAIRS
     stair = at.astype(np.intp)
     share = at % 1
@@ -161,22 +166,24 @@ def _climber(area: Rect, climbed: float) -> DotLayer:
         1.1 - 0.6 * lag,
         _CLIMBER,
     )
-    return dots.etched()
+    return dots.layer()
 
 
 def _bodies(stairs: Staircase) -> tuple[float, float]:
-    """The creature's radius, and how far it floats from the glass."""
+    """Give the creature's radius, and how far it floats from the glass."""
     radius = stairs.size * 0.4
     return radius, radius * 1.45
 
 
 @cached(2)
 def _creature(golem: str, radius: float) -> tuple[Floats, ...]:
-    """Its bell's angle, height and girth; its tendrils' way and root; depths; and their light."""
-    turn, rise, *_ = lots(golem, int(radius * radius * 2.2) + 20)
+    """Give its bell's angle, height and girth; its tendrils' way and root; depths; and their
+    light.
+    """
+    turn, rise, *_ = random_table(golem, int(radius * radius * 2.2) + 20)
     up = rise * 1.5 - 0.5
-    along = np.tile(spread(int(radius * 1.1) + 1), 5)
-    root = (spread(5) * 1.6 - 0.64).repeat(len(along) // 5)
+    along = np.tile(evenly_spaced(int(radius * 1.1) + 1), 5)
+    root = (evenly_spaced(5) * 1.6 - 0.64).repeat(len(along) // 5)
     down = [-up, 0.55 + 0.85 * along]
     bell = turn * math.tau, up, np.sqrt(1 - up * up)
     return *bell, along, root, np.concatenate(down), 0.7 - 0.45 * along
@@ -184,7 +191,10 @@ def _creature(golem: str, radius: float) -> tuple[Floats, ...]:
 
 @cached(2)
 def _mirror(area: Rect, golem: str, depth: int, clock: float) -> DotLayer:
-    """The creature, and its image. Each further depth of self-reference is one more, receding."""
+    """Give the creature, and its image.
+
+    Each further depth of self-reference is one more, receding.
+    """
     dots = DotCanvas(area)
     stairs = staircase(area.width, area.height)
     (x, y), (radius, apart) = stairs.well, _bodies(stairs)
@@ -202,10 +212,10 @@ def _mirror(area: Rect, golem: str, depth: int, clock: float) -> DotLayer:
         image_x, image_y, image_light = image
         dots.add(x + far - image_x * size, y + image_y * size * 0.9, image_light * 0.9, _IMAGE)
         far += size * 1.65
-    glass = spread(int(radius * 3) + 2)
+    glass = evenly_spaced(int(radius * 3) + 2)
     glint = 0.6 + 0.35 * np.sin(glass * 5 - clock * 2)
     dots.add(x + 0 * glass, y + (glass * 2.7 - 1.25) * radius, glint, _CLIMBER)
-    return dots.etched()
+    return dots.layer()
 
 
 @cached(2)
@@ -262,5 +272,5 @@ MECHANISM = Mechanism(
     shows=lambda scene: scene.distorts,
     # So that the Mind has its panel when this ends.
     needs=(Thought,),
-    command=explaining(_NAME),
+    intercept=explaining(_NAME),
 )

@@ -21,8 +21,8 @@ from bardo_viewer.body.cache_keys import ByIdentity, coarse
 from bardo_viewer.body.noise import Floats, hashed
 from bardo_viewer.body.palette import LABEL, TEXT
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.body.words import span
-from bardo_viewer.draw.lighting import Indices
+from bardo_viewer.body.words import rough_duration
+from bardo_viewer.draw.arrays import Indices
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas, Rect
 from bardo_viewer.paint.pasting import paste
@@ -105,7 +105,7 @@ def _age(held: ByIdentity[Ages], area: Rect, swept: float, void: int) -> Canvas:
         paste(layer, lethe, river(lethe, swept * 3, strands, void, 0), paper=True)
         graves = -(-dead * min(area.width, len(spans)) // len(spans))
         layer.write(0, area.height - 1, "†" * graves, LABEL)
-    parts = [f"{span(ages.time - now)} ago", f"{len(alive)} alive", f"Crypt {dead}"]
+    parts = [f"{rough_duration(ages.time - now)} ago", f"{len(alive)} alive", f"Crypt {dead}"]
     parts += [f"Lethe {then['lethe']}", f"passed on {then['passed']}"]
     draw_heading(layer, area, *((part, TEXT, "scale-shift") for part in parts))
     return layer

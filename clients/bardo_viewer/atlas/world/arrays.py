@@ -1,5 +1,6 @@
 """The `world` panel as arrays, and where its parts go on the screen."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -7,11 +8,11 @@ import numpy as np
 from bardo_proto.model.atlas.world import LINK, LIVES, NODE, PULSE, World
 from bardo_proto.noise import seed_of
 from bardo_viewer.atlas.world.colours import CORALS, FIRST_CORAL, HUE_OF_EMOTION, NO_HUE
-from bardo_viewer.body.cache_keys import cached_property, coarse
+from bardo_viewer.body.cache_keys import coarse
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.curves import per_panel
-from bardo_viewer.draw.lighting import Codes, Indices
+from bardo_viewer.draw.arrays import Codes, Indices
+from bardo_viewer.draw.panel_keys import per_panel
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Rect
 from bardo_viewer.paint.easing import smooth
@@ -37,7 +38,7 @@ class WorldArrays:
 
     @cached_property
     def places(self) -> Floats:
-        """(2, nodes), in -1..1."""
+        """These have the shape (2, nodes), and lie in -1..1."""
         (began, ends), place = self.world.keyframes, self.nodes["place"]
         # A crowd's drift is less than a cell, and not worth drawing again for.
         share = 1 if self.count > CROWD else smooth((self.world.time - began) / (ends - began or 1))
@@ -45,7 +46,7 @@ class WorldArrays:
 
     @cached_property
     def corals(self) -> Indices:
-        """Each node's hue by its clade. Few clades have one each."""
+        """These are the nodes' hues, by clade. Few clades have one each."""
         words = self.world.words
         clades = self.nodes["clade"]
         hues = np.full(len(words), FIRST_CORAL)
@@ -67,7 +68,7 @@ class WorldArrays:
 
     @cached_property
     def glyphs(self) -> Codes:
-        """Larger with vitality. One of whom that is unknown is hollow."""
+        """A node's glyph grows with its vitality. One of whom that is unknown is hollow."""
         life = self.nodes["life"]
         sizes = 2 if self.count > CROWD else 3.99
         kinds = np.where(np.isnan(self.nodes["vitality"]), 6, (self.vigour * sizes).astype(int))
@@ -85,7 +86,7 @@ class WorldArrays:
         return str(self.nodes["id"][node])
 
     def picked(self, scene: Scene) -> int:
-        """The selected node, or -1."""
+        """Give the selected node, or -1."""
         pick = scene.view.pick or ""
         found = (self.nodes["id"] == int(pick)).nonzero()[0].tolist() if pick.isdecimal() else []
         return next(iter(found), -1)
@@ -122,7 +123,7 @@ def plan_of(area: Rect) -> WorldLayout:
     """The map keeps what room there is: the field goes first, and then the list."""
     x, y, width, height = area
     side = 34 if width >= 130 else 27 if width >= 96 else 21 if width >= 56 else 0
-    wide = width - side - 2 * bool(side)
+    wide = width - side - (2 if side else 0)
     field = 4 * (height >= 11 and wide >= 30)
     river = 2 if height >= 26 else int(height >= 11)
     sea = Rect(x, y + 1, wide, height - 1 - field - river)

@@ -7,10 +7,11 @@ import numpy as np
 from bardo_proto.model.atlas.world import TRAFFIC
 from bardo_viewer.atlas.mechanism import Mechanism, Rank
 from bardo_viewer.atlas.world.arrays import CROWD, WorldArrays, chart_of, in_dots
-from bardo_viewer.atlas.world.colours import arcs, cells_at, inks, shine, sprinkle
+from bardo_viewer.atlas.world.colours import arcs, cells_at, inks, sprinkle
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.lighting import Indices
+from bardo_viewer.draw.arrays import Indices
+from bardo_viewer.draw.light import light_cells
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas, Rect
 
@@ -81,13 +82,13 @@ def draw_light(canvas: Canvas, scene: Scene, chart: WorldArrays, area: Rect) -> 
         (x, y), kinds, light = points[:, shown], lights.kinds[shown], light[shown]
         sprinkle(canvas, area, x, y, inks(void, chart.bleach, kinds, light))
         glow = inks(void, chart.bleach, kinds, light[:, -1:] * 0.25)
-        shine(canvas, cells_at(canvas, area, x[:, -1], y[:, -1]), glow)
+        light_cells(canvas, cells_at(canvas, area, x[:, -1], y[:, -1]), glow)
     if len(lights.phases) and scene.moves:
         phase = (lights.phases + lights.rates * (scene.time - chart.world.time)) % 1
         lit = (phase < 0.4).nonzero()[0]
         light = _HALO[2, -lights.halos.shape[1] :] * (1 - phase[lit] / 0.4)
         x, y = lights.halos[..., lit]
-        shine(canvas, cells_at(canvas, area, x, y), inks(void, chart.bleach, _SYNC, light))
+        light_cells(canvas, cells_at(canvas, area, x, y), inks(void, chart.bleach, _SYNC, light))
 
 
 MECHANISM = Mechanism(

@@ -5,7 +5,7 @@ import numpy as np
 from bardo_viewer.atlas.mechanism import Mechanism, Rank
 from bardo_viewer.atlas.world.arrays import WorldArrays
 from bardo_viewer.atlas.world.colours import CORALS, FIRST_CORAL, inks, sprinkle
-from bardo_viewer.body.noise import lots
+from bardo_viewer.body.noise import random_table
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.paint.canvas import Canvas, Rect
 
@@ -21,8 +21,10 @@ def condition(chart: WorldArrays) -> str:
 
 def draw_plankton(canvas: Canvas, scene: Scene, chart: WorldArrays, area: Rect) -> None:
     most = area.width * area.height // _CELLS_A_MOTE
-    across, down, near, hue, _ = lots("plankton", most)[:, : int(most * (1 - chart.bleach) ** 2)]
-    time = scene.time % 3600 * scene.moves
+    across, down, near, hue, _ = random_table("plankton", most)[
+        :, : int(most * (1 - chart.bleach) ** 2)
+    ]
+    time = scene.time % 3600 if scene.moves else 0.0
     x = across * (area.width * 2) + 3 * np.sin(down * 40 + time * 0.3)
     y = (down * (area.height * 4) - time * (0.3 + 1.2 * near)) % (area.height * 4)
     hues = (hue * len(CORALS)).astype(np.intp) + FIRST_CORAL

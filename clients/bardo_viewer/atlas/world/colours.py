@@ -4,8 +4,7 @@ import numpy as np
 
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import ASH, EMOTION_COLOURS
-from bardo_viewer.draw.curves import lighten
-from bardo_viewer.draw.lighting import Indices
+from bardo_viewer.draw.arrays import Indices
 from bardo_viewer.paint.braille import BLANK, DOT_BITS
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas, Rect
@@ -46,7 +45,10 @@ def inks(void: int, bleach: float, hues: Indices | int, light: Floats) -> Colour
 
 
 def cells_at(canvas: Canvas, area: Rect, x: Floats, y: Floats) -> Indices:
-    """Along the canvas's rows, for dots of the area. Those outside it go to its edge."""
+    """Give the cells of these dots of the area, counted along the canvas's rows.
+
+    Those outside it go to its edge.
+    """
     column = np.minimum(np.maximum(x.astype(np.intp) >> 1, 0), area.width - 1)
     row = np.minimum(np.maximum(y.astype(np.intp) >> 2, 0), area.height - 1)
     return np.asarray((row + area.y) * canvas.width + column + area.x)
@@ -65,13 +67,6 @@ def sprinkle(canvas: Canvas, area: Rect, x: Floats, y: Floats, ink: Colours) -> 
     glyphs[cells] = np.where(under >> 8 == BLANK >> 8, under, BLANK)
     np.bitwise_or.at(glyphs, cells, bits)
     canvas.ink.reshape(-1)[cells] = ink.take(kept.take(free))
-
-
-def shine(canvas: Canvas, cells: Indices, light: Colours) -> None:
-    """Paper that is nowhere darker than it was."""
-    paper = canvas.paper.reshape(-1)
-    lighten(lit := paper.take(cells.ravel()), light.ravel())
-    paper[cells.ravel()] = lit
 
 
 def arcs(start: Floats, end: Floats, along: Floats, bow: Floats | float = 0.12) -> Floats:
@@ -96,7 +91,10 @@ def _spread(cells: int, bins: int, reach: float) -> Floats:
 
 
 def haze(area: Rect, points: Floats, colours: Colours, reach: float, most: float) -> Colours:
-    """Light that spreads from points, to be added to the void. It never passes `most` of 255."""
+    """Give light that spreads from points, to be added to the void.
+
+    It never passes `most` of 255.
+    """
     rows, columns = area.height // 2 + 1, area.width // 4 + 1
     x = (points[0] * (columns / (area.width * 2))).astype(np.intp).clip(0, columns - 1)
     y = (points[1] * (rows / (area.height * 4))).astype(np.intp).clip(0, rows - 1)

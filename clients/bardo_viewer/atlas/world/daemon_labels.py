@@ -4,7 +4,7 @@ from bardo_viewer.atlas.world.arrays import REACH
 from bardo_viewer.body.palette import BONE, GHOST, TEXT, WARNING
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import draw_lines, fitted
-from bardo_viewer.body.words import plight
+from bardo_viewer.body.words import daemon_trouble
 from bardo_viewer.model.commands import OpenList
 from bardo_viewer.model.merge_worlds import shores
 from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas, Rect
@@ -30,5 +30,5 @@ def draw_islands(canvas: Canvas, scene: Scene, sea: Rect) -> None:
         canvas.write((left + right - width_of(name)) // 2, top, name, ink, KEPT | BOLD)
         canvas.hotspots.append((Rect(left, top, right - left, 1), OpenList("golems")))
         if not (daemon.is_up and daemon.golems):
-            lines = fitted(plight(daemon), right - left - 2, bottom - top - 1)
+            lines = fitted(daemon_trouble(daemon), right - left - 2, bottom - top - 1)
             draw_lines(canvas, (left + right) // 2, top + 1, lines, ink, centred=True)

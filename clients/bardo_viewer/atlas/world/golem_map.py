@@ -15,7 +15,7 @@ from bardo_viewer.atlas.world.colours import (
 )
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import BONE
-from bardo_viewer.draw.lighting import Indices
+from bardo_viewer.draw.arrays import Indices
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, KEPT, SPARED, Canvas, Rect
 from bardo_viewer.paint.colour import ramp
@@ -66,7 +66,7 @@ def draw_links(
     some: Indices,
     gain: float,
 ) -> None:
-    """The most valuable that there is room for, and the best of those on top."""
+    """Draw the most valuable that there is room for, and the best of those on top."""
     most = min(area.width * area.height // _CELLS_A_LINK + 1, _MOST_LINKS)
     value = chart.links["value"].take(some)
     best = np.argpartition(value, -most)[-most:] if len(some) > most else np.arange(len(some))
@@ -88,7 +88,11 @@ def draw_names(
     others: list[int],
     only_those: bool = False,
 ) -> None:
-    """The selected and the one in most trouble always. The others where nothing is covered."""
+    """Draw names.
+
+    The selected Golem and the one in most trouble always get theirs. The others where nothing is
+    covered.
+    """
     world = chart.world
     worst = chart.world.fleet[0]
     worst = worst if worst in chart.troubled else -1
@@ -111,7 +115,9 @@ def draw_names(
             at = spot[1] * area.width + spot[0]
             taken[at : at + width] = b"\1" * width
             ink = TESTAMENT if node == world.own and ink == _NAME else ink
-            canvas.write(area.x + spot[0], area.y + spot[1], text, ink, KEPT | BOLD * is_first)
+            canvas.write(
+                area.x + spot[0], area.y + spot[1], text, ink, KEPT | (BOLD if is_first else 0)
+            )
 
 
 def named(chart: WorldArrays, area: Rect) -> list[int]:

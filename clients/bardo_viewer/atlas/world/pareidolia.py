@@ -10,7 +10,7 @@ from bardo_viewer.body.noise import glyphs_of, hashed
 from bardo_viewer.body.palette import LABEL
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.lighting import Codes
+from bardo_viewer.draw.arrays import Codes
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import SPACE, Canvas
 from bardo_viewer.paint.colour import mix
@@ -40,7 +40,7 @@ def _idleness(scene: Scene) -> float:
 
 def _draw(canvas: Canvas, scene: Scene, _: Particles) -> None:
     if not (area := plan_of(scene.zones.content).sea).empty:
-        noise = static(area.width, area.height, int(scene.time / _STEP_S) * scene.moves)
+        noise = static(area.width, area.height, int(scene.time / _STEP_S) if scene.moves else 0)
         is_empty = (canvas.glyph[area.cells] == SPACE) & (canvas.style[area.cells] == 0)
         ink = mix(scene.tones.void, LABEL, 0.2 + 0.55 * coarse(_idleness(scene), 6))
         canvas.stamp(area, noise * is_empty, ink)

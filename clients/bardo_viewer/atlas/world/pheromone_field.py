@@ -8,10 +8,10 @@ from bardo_proto.model.atlas.world import Quorum, World
 from bardo_viewer.atlas.world.arrays import WorldArrays
 from bardo_viewer.atlas.world.colours import PHEROMONE, SYNC, TRADE, bleached
 from bardo_viewer.body.cache_keys import coarse
-from bardo_viewer.body.noise import lots
+from bardo_viewer.body.noise import random_table
 from bardo_viewer.body.palette import LABEL, TEXT
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.lighting import dotted, grain
+from bardo_viewer.draw.stipple import glyphs_of_dots, stipple_thresholds
 from bardo_viewer.model.commands import Explain
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas, Rect
@@ -28,8 +28,10 @@ _NEWS_S = 15.0
 _FADES_S = 5.0
 
 
-def foremost(world: World) -> list[Quorum]:
-    """Those that are news, then the rest: the latest to form, and then the nearest to forming."""
+def fields_in_order(world: World) -> list[Quorum]:
+    """Give those that are news, then the rest: the latest to form, and then the nearest to
+    forming.
+    """
     return sorted(
         world.quorums,
         key=lambda one: (not news_of(one, world.time), -(one.formed or -math.inf), -one.count),
@@ -52,7 +54,7 @@ def is_near(quorum: Quorum) -> bool:
 
 
 def news_of(quorum: Quorum | None, time: float) -> float:
-    """1 as it forms, or gains a Golem on its way there, and later 0: agreement can last hours."""
+    """Give 1 as a field forms or gains a Golem, and later 0, since agreement can last hours."""
     if quorum is None or not is_near(quorum):
         return 0.0
     since = max(quorum.since, default=-math.inf) if quorum.formed is None else quorum.formed
@@ -72,7 +74,7 @@ def glow_of(scene: Scene, quorum: Quorum | None) -> float:
 
 @cached(2)
 def _columns(chart: WorldArrays, room: int) -> list[tuple[str, Quorum | None, tuple[float, ...]]]:
-    quorums = {one.domain: one for one in foremost(chart.world)}
+    quorums = {one.domain: one for one in fields_in_order(chart.world)}
     sums: dict[tuple[str, str], float] = {}
     for scent in chart.world.field:
         # As in the daemon, a layer of any other name is of the middle kind.
@@ -98,7 +100,7 @@ def draw_field(canvas: Canvas, scene: Scene, chart: WorldArrays, area: Rect) -> 
         count = f" {share(quorum)}" if quorum and is_near(quorum) else ""
         count = count if width - len(count) > _NARROWEST else count.partition("/")[0]
         is_formed = quorum is not None and quorum.formed is not None
-        green = news_of(quorum, scene.time) * is_formed
+        green = news_of(quorum, scene.time) if is_formed else 0.0
         look = is_formed, green, glow_of(scene, quorum), chart.bleach, scene.tones.void
         column = _column(domain, count, heats, width - 1, *look)
         paste(
@@ -128,9 +130,11 @@ def _column(
     void: int,
 ) -> Canvas:
     column = Canvas(width, 4, mix(void, AGREED if is_formed else TEXT, glow * 0.35))
-    hill = np.sin(np.linspace(0.25, math.pi - 0.25, width)) * (0.8 + 0.2 * lots(domain, width)[0])
+    hill = np.sin(np.linspace(0.25, math.pi - 0.25, width)) * (
+        0.8 + 0.2 * random_table(domain, width)[0]
+    )
     density = np.array(heats)[:, None] * hill
-    column.glyph[1:] = dotted(grain(width, 3) < (density * 170)[..., None])
+    column.glyph[1:] = glyphs_of_dots(stipple_thresholds(width, 3) < (density * 170)[..., None])
     for y, hue in enumerate(_LAYERS.values(), 1):
         hue = mix(bleached(hue, bleach), AGREED, 0.55 * green)
         steps = ramp([int(column.paper[0, 0]), hue], 32)

@@ -10,7 +10,7 @@ from bardo_viewer.atlas.world import fleet_list
 from bardo_viewer.atlas.world.arrays import WorldArrays, in_dots, plan_of
 from bardo_viewer.atlas.world.colours import arcs, cells_at, sprinkle
 from bardo_viewer.atlas.world.golem_map import draw_names, draw_nodes
-from bardo_viewer.atlas.world.world import HINTS, draw_heading, of_the_chart, steering
+from bardo_viewer.atlas.world.world import HINTS, draw_heading, with_world_panel, world_intercept
 from bardo_viewer.body.cache_keys import ByIdentity
 from bardo_viewer.body.noise import Floats, hashed
 from bardo_viewer.body.palette import LABEL, TEXT
@@ -45,7 +45,10 @@ def sea_of(scene: Scene) -> Rect:
 def _tubes(
     chart: WorldArrays, held: ByIdentity[Physarum | None], step: int, most: int
 ) -> tuple[bytes, bytes]:
-    """Ends and widths. Until a run has come, the links are the even mesh that it starts from."""
+    """Give ends and widths.
+
+    Until a run has come, the links are the even mesh that it starts from.
+    """
     if (run := held.value) is None:
         links = chart.links[:: len(chart.links) // most + 1]
         ends = np.array([links["source"], links["target"]])
@@ -134,9 +137,9 @@ MECHANISM = Mechanism(
     Rank.AMBIENT,
     "view",
     ("world",),
-    of_the_chart(_draw),
+    with_world_panel(_draw),
     needs=(World, Physarum),
     choices=fleet_list.choices,
-    command=steering("physarum"),
+    intercept=world_intercept("physarum"),
     hints=HINTS,
 )

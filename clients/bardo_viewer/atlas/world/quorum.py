@@ -6,12 +6,18 @@ from bardo_proto.model.atlas.world import Quorum, World
 from bardo_viewer.atlas.mechanism import Mechanism, Rank, draw_waiting
 from bardo_viewer.atlas.world.arrays import WorldArrays
 from bardo_viewer.atlas.world.colours import TRADE, cells_at, sprinkle
-from bardo_viewer.atlas.world.pheromone_field import AGREED, counter, foremost, glow_of, share
-from bardo_viewer.atlas.world.world import of_the_chart, steering
-from bardo_viewer.body.noise import lots
+from bardo_viewer.atlas.world.pheromone_field import (
+    AGREED,
+    counter,
+    fields_in_order,
+    glow_of,
+    share,
+)
+from bardo_viewer.atlas.world.world import with_world_panel, world_intercept
+from bardo_viewer.body.noise import random_table
 from bardo_viewer.body.palette import GHOST, LABEL, TEXT
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.lighting import caption
+from bardo_viewer.draw.captions import padded_caption
 from bardo_viewer.model.commands import Explain
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import SPARED, Canvas, Rect
@@ -26,7 +32,7 @@ _MOST_MOTES = 700
 
 def _draw(canvas: Canvas, scene: Scene, chart: WorldArrays) -> None:
     area = scene.zones.content
-    shown = foremost(chart.world)[: min(max(area.width // _NARROWEST, 1), _MOST_COLUMNS)]
+    shown = fields_in_order(chart.world)[: min(max(area.width // _NARROWEST, 1), _MOST_COLUMNS)]
     if not shown:
         words = "Waiting for heartbeat.market_observation, with a domain and a regime or a posture."
         draw_waiting(canvas, scene, area, words)
@@ -45,13 +51,13 @@ def _draw(canvas: Canvas, scene: Scene, chart: WorldArrays) -> None:
             if column.width >= len(counter(quorum)) + 2
             else f"{share(quorum)} agree"
         )
-        caption(canvas, middle, area.y, count, ink, column.width)
-        caption(canvas, middle, area.y + 1, quorum.signal or "", LABEL, column.width)
-        caption(canvas, middle, area.bottom - 1, quorum.domain, ink, column.width)
+        padded_caption(canvas, middle, area.y, count, ink, column.width)
+        padded_caption(canvas, middle, area.y + 1, quorum.signal or "", LABEL, column.width)
+        padded_caption(canvas, middle, area.bottom - 1, quorum.domain, ink, column.width)
 
 
 @cached(64)
-def _broth(width: int, height: int, line: int, hue: int, light: float, void: int) -> Colours:
+def _background(width: int, height: int, line: int, hue: int, light: float, void: int) -> Colours:
     below = (np.arange(height)[:, None] - line) / height
     depth = np.exp(-np.abs(below) * np.where(below < 0, 9, 3.5))
     round_ = np.sin(np.linspace(0.1, np.pi - 0.1, width)) ** 0.8
@@ -65,7 +71,7 @@ def _draw_vessel(canvas: Canvas, scene: Scene, quorum: Quorum, area: Rect) -> No
     hue = AGREED if is_formed else TRADE
     needed = max(quorum.threshold, 1)
     light = 0.2 * min(quorum.count / needed, 1) + 0.3 * glow_of(scene, quorum)
-    canvas.paper[area.cells] = _broth(area.width, area.height, line, hue, light, void)
+    canvas.paper[area.cells] = _background(area.width, area.height, line, hue, light, void)
     canvas.write(area.x, area.y + line, "┄" * area.width, mix(GHOST, hue, 0.5), 0)
     count = len(quorum.aligned)
     everyone = len(quorum.aligned) + len(quorum.unaligned)
@@ -75,9 +81,11 @@ def _draw_vessel(canvas: Canvas, scene: Scene, quorum: Quorum, area: Rect) -> No
     members = np.array([*quorum.aligned, *quorum.unaligned], np.intp)
     homes = (members.argsort().argsort() + 0.5) / max(everyone, 1) * wide
     if count:
-        who, when, sway, pace, _ = lots(quorum.domain, _MOST_MOTES)[:, : count * _MOTES_EACH]
+        who, when, sway, pace, _ = random_table(quorum.domain, _MOST_MOTES)[
+            :, : count * _MOTES_EACH
+        ]
         source = (who * count).astype(np.intp)
-        time = scene.time % 3600 * scene.moves
+        time = scene.time % 3600 if scene.moves else 0.0
         risen = (when + time * (0.08 + 0.1 * pace)) % 1
         x = homes[source] + np.sin(risen * 7 + sway * 40) * risen * wide * 0.3 * sway
         ceiling = top * pace if is_formed else top + 2
@@ -92,7 +100,7 @@ def _draw_vessel(canvas: Canvas, scene: Scene, quorum: Quorum, area: Rect) -> No
 
     # The first take the places on the line, and the rest gather above it.
     order = np.arange(max(count, min(needed, area.width)))
-    across, down = lots("docks", len(order))[:2]
+    across, down = random_table("docks", len(order))[:2]
     docks_x = np.where(order < needed, (order + 0.5) / needed, 0.1 + 0.8 * across) * wide
     docks_y = np.where(order < needed, top, (top - 4) * down)
     put(docks_x[:needed], docks_y[:needed], "○", mix(void, hue, 0.7))
@@ -109,7 +117,7 @@ MECHANISM = Mechanism(
     Rank.AMBIENT,
     "view",
     ("world",),
-    of_the_chart(_draw),
+    with_world_panel(_draw),
     needs=(World,),
-    command=steering("quorum"),
+    intercept=world_intercept("quorum"),
 )

@@ -14,14 +14,14 @@ from bardo_viewer.atlas.world.world import (
     HINTS,
     SCALE,
     draw_world,
-    of_the_chart,
-    steering,
+    with_world_panel,
+    world_intercept,
 )
 from bardo_viewer.body import whole_body
 from bardo_viewer.body.palette import BONE, TEXT
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.lighting import letters_in
+from bardo_viewer.draw.captions import letters_in
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import KEPT, SPACE, Canvas, Rect
 from bardo_viewer.paint.pasting import paste
@@ -38,7 +38,7 @@ def _level(scene: Scene) -> int:
 
 def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     level = _level(scene)
-    (whole_body.draw, *map(of_the_chart, (_draw_clade, draw_world, _draw_ages)))[level - 1](
+    (whole_body.draw, *map(with_world_panel, (_draw_clade, draw_world, _draw_ages)))[level - 1](
         canvas, scene, particles
     )
     area = scene.zones.content
@@ -64,7 +64,10 @@ def _draw_ages(canvas: Canvas, scene: Scene, _: WorldArrays) -> None:
 
 
 def _family(chart: WorldArrays, picked: int) -> np.ndarray:
-    """That of the selected Golem, or else the viewer's. One that names no clade is alone."""
+    """Give the family of the selected Golem, or else the viewer's.
+
+    One that names no clade is alone.
+    """
     one = picked if picked >= 0 else max(chart.world.own, 0)
     clades = chart.nodes["clade"]
     return (clades == clades[one]).nonzero()[0] if clades[one] else np.array([one])
@@ -78,7 +81,7 @@ def _draw_clade(canvas: Canvas, scene: Scene, chart: WorldArrays) -> None:
     paste(canvas, area, layer, paper=True)
     # Each sibling is a small cloud, as wide as its vitality, that turns with its arousal.
     spin = 0.3 + 0.25 * np.nan_to_num(chart.nodes["pad"][family, 1, None]).round(1)
-    angle = _SEEDS * 2.4 + np.sin(scene.time % 3600 * scene.moves * 0.8 + _SEEDS) * spin
+    angle = _SEEDS * 2.4 + np.sin((scene.time % 3600 if scene.moves else 0.0) * 0.8 + _SEEDS) * spin
     widest = min(area.height * 0.45, (area.width * area.height / len(family)) ** 0.5 * 0.6)
     out = (_SEEDS / len(_SEEDS)) ** 0.5
     reach = (0.3 + 0.7 * out) * widest * (0.4 + 0.6 * chart.vigour[family, None])
@@ -128,6 +131,6 @@ MECHANISM = Mechanism(
     _draw,
     needs=(World, Ages),
     choices=_choices,
-    command=steering("scale-shift"),
+    intercept=world_intercept("scale-shift"),
     hints=HINTS[:1],
 )

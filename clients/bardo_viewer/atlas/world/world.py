@@ -14,7 +14,13 @@ from bardo_viewer.atlas.world.colours import ALARM, HUES, PHEROMONE, SYNC, TESTA
 from bardo_viewer.atlas.world.daemon_labels import draw_islands
 from bardo_viewer.atlas.world.golem_map import draw_sea
 from bardo_viewer.atlas.world.murmuration import draw_flock, flight_in
-from bardo_viewer.atlas.world.pheromone_field import AGREED, counter, draw_field, foremost, news_of
+from bardo_viewer.atlas.world.pheromone_field import (
+    AGREED,
+    counter,
+    draw_field,
+    fields_in_order,
+    news_of,
+)
 from bardo_viewer.body.cache_keys import coarse
 from bardo_viewer.body.palette import BONE, LABEL, TEXT
 from bardo_viewer.body.particles import Particles
@@ -37,8 +43,8 @@ _WAKE = np.linspace(0.2, 0, 8, dtype=np.float32)
 _RED, _BLUE, _WHITE = map(HUES.index, (PHEROMONE, SYNC, TESTAMENT))
 
 
-def of_the_chart(draw: Callable[[Canvas, Scene, WorldArrays], None]) -> Draw:
-    """A drawing that waits for the panel, and for room."""
+def with_world_panel(draw: Callable[[Canvas, Scene, WorldArrays], None]) -> Draw:
+    """Make a drawing that waits for the panel, and for room."""
 
     def drawn(canvas: Canvas, scene: Scene, _: Particles) -> None:
         area = scene.zones.content
@@ -55,7 +61,7 @@ def of_the_chart(draw: Callable[[Canvas, Scene, WorldArrays], None]) -> Draw:
 
 
 def draw_heading(canvas: Canvas, area: Rect, *parts: tuple[str, int, str]) -> None:
-    """Words, their ink, and the account that a click on them opens."""
+    """Draw phrases, each given with its ink and the account that a click on it opens."""
     x = area.x
     for text, ink, account in parts:
         if (room := area.right - x) >= min(len(text), 12):
@@ -76,7 +82,7 @@ def draw_world(canvas: Canvas, scene: Scene, chart: WorldArrays) -> None:
         _draw_signs(canvas, scene, chart, plan.sea)
         draw_light(canvas, scene, chart, plan.sea)
     if not plan.river.empty:
-        time = coarse(scene.time % 3600, 8) * scene.moves
+        time = coarse(scene.time % 3600, 8) if scene.moves else 0.0
         paste(
             canvas,
             plan.river,
@@ -102,8 +108,8 @@ def _words(chart: WorldArrays) -> list[tuple[str, int, str]]:
     living = int((chart.nodes["life"] != DEAD).sum())
     world = chart.world
     count = "a world of one" if living == chart.count == 1 else f"{living} alive"
-    words = [(count + f", {world.deaths} dead" * bool(world.deaths), TEXT, "world")]
-    for quorum in [one for one in foremost(world) if news_of(one, world.time)][:1]:
+    words = [(count + (f", {world.deaths} dead" if world.deaths else ""), TEXT, "world")]
+    for quorum in [one for one in fields_in_order(world) if news_of(one, world.time)][:1]:
         ink = TEXT if quorum.formed is None else AGREED
         words.append((counter(quorum), ink, f"world/quorum/{quorum.domain}"))
     return [*words, (condition(chart), ALARM if chart.bleach > 0.5 else LABEL, "bleaching")]
@@ -153,8 +159,8 @@ def _draw_signs(canvas: Canvas, scene: Scene, chart: WorldArrays, area: Rect) ->
         sprinkle(canvas, area, sinking[0] + 2 * np.sin(fallen * 14), y, ink)
 
 
-def steering(account: str) -> Intercept:
-    """The commands that all the World's views share."""
+def world_intercept(account: str) -> Intercept:
+    """Handle the commands that all the World's views share."""
 
     def intercept(scene: Scene, command: Command) -> Command | None:
         view = scene.view
@@ -177,9 +183,9 @@ MECHANISM = Mechanism(
     Rank.AMBIENT,
     "content",
     ("world",),
-    of_the_chart(draw_world),
+    with_world_panel(draw_world),
     needs=(World,),
     choices=fleet_list.choices,
-    command=steering("world"),
+    intercept=world_intercept("world"),
     hints=HINTS,
 )

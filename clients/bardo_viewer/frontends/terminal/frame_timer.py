@@ -36,7 +36,7 @@ class FrameTimer:
                     return
                 self._draw()
                 due = max(due + FRAME_S, loop.time())  # a late frame is dropped, never queued
-                loop.call_at(due, beat, due, _SNAPSHOT_WAITS * flowing)
+                loop.call_at(due, beat, due, _SNAPSHOT_WAITS if flowing else 0)
             except Exception as error:
                 ended.set_exception(error)
 

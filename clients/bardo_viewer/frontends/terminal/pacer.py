@@ -104,12 +104,14 @@ class Pacer:
         return self._probe(now, width) if due and listens else b""
 
     def nudge(self, now: float, width: int) -> bytes:
-        """While held up: another probe now and then, in case an answer was lost."""
+        """While held up, send another probe now and then, in case an answer was lost."""
         due = self.answers and self._probes and now - self._probed_at >= _RETRY_PROBE_S
         return self._probe(now, width) if due else b""
 
     def answered(self, now: float, column: int) -> tuple[float, float] | None:
-        """When the answered frame was sent, and when it arrived (less the link's fixed delay)."""
+        """Say when the answered frame was sent, and when it arrived (less the link's fixed
+        delay).
+        """
         if not self._probes:
             return None
         if any(probe.column == column for probe in self._probes):
@@ -140,7 +142,7 @@ class Pacer:
         return is_the_limit and now - self._onset_at < _KEPT_CLEAR_S
 
     def _note_receipt(self, now: float) -> float:
-        """Gives the rate at which the link has lately carried bytes."""
+        """Give gives the rate at which the link has lately carried bytes."""
         self._receipts.append((now, self._confirmed))
         while len(self._receipts) > 1 and now - self._receipts[1][0] >= _PROVEN_OVER_S:
             self._receipts.popleft()

@@ -63,7 +63,7 @@ class Painter:
             frame = frame + _COPY % base64.b64encode(copied.encode())
         if self._state.unrung:
             self._state.unrung = None
-            frame = frame + b"\a" * self._rings
+            frame = frame + (b"\a" if self._rings else b"")
         probe = self.pacer.sent(now, len(frame), onset_begins, size[0], time.monotonic() - now)
         self._writer.send(frame + probe)
         if self._writer.backlog:

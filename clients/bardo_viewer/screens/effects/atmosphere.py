@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bardo_viewer.body.cache_keys import coarse
-from bardo_viewer.body.noise import glyphs_of, lots
+from bardo_viewer.body.noise import glyphs_of, random_table
 from bardo_viewer.body.palette import DREAM, ROSE
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.paint.braille import BLANK
@@ -28,7 +28,7 @@ def _is_on(scene: Scene) -> bool:
 
 
 def add_noise(canvas: Canvas, scene: Scene) -> None:
-    """Of a thriving Golem's empty cells, 0.1% when it is dormant and 0.5% when it races."""
+    """Fill a thriving Golem's empty cells: 0.1% when it is dormant, and 0.5% when it races."""
     if not _is_on(scene):
         return
     share = scene.season.noise_share * (1 + coarse(scene.mood.arousal, 4) * 2 / 3)
@@ -45,7 +45,7 @@ def add_noise(canvas: Canvas, scene: Scene) -> None:
 def _specks(
     golem: str, spell: int, room: int, count: int
 ) -> tuple[NDArray[np.intp], NDArray[np.uint32]]:
-    place, look, *_ = lots(golem + "noise", count, spell)
+    place, look, *_ = random_table(golem + "noise", count, spell)
     return (place * np.float64(room)).astype(np.intp), glyphs_of(NOISE_GLYPHS, look)
 
 

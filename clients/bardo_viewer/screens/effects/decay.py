@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from bardo_proto.noise import seed_of, unit_noise
 from bardo_viewer.body.clock_costs import between
-from bardo_viewer.body.noise import glyphs_of, hashed, lot
+from bardo_viewer.body.noise import glyphs_of, hashed, random_share
 from bardo_viewer.body.palette import DREAM_LIT, ROSE, VOID
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.paint.caching import cached
@@ -49,7 +49,9 @@ def _blocks(size: int, heavy: bool) -> NDArray[np.uint32]:
 
 
 @cached(2)
-def _stricken(golem: str, spell: int, width: int, height: int, count: int, frayed: int) -> _Cells:
+def _corrupted_cells(
+    golem: str, spell: int, width: int, height: int, count: int, frayed: int
+) -> _Cells:
     size = width * height
     order = _shuffled(width * height)
     cells = (order[: count + frayed] + int(unit_noise(seed_of(golem), spell) * size)) % size
@@ -61,12 +63,12 @@ def corrupt(canvas: Canvas, scene: Scene) -> None:
     size = canvas.glyph.size
     seen = scene.snapshot
     count = round(scene.frailty.corrupt_share * size)
-    frayed = round(_FEAR_FRAYS * round(scene.feels("fear")) * scene.distorts * size)
+    frayed = round((_FEAR_FRAYS * round(scene.feels("fear")) if scene.distorts else 0.0) * size)
     if seen is None or not count + frayed:
         return
     # Off the beat of the glitches, so that the two are never planned in one frame.
     spell = int(seen.time * _FLICKERS_PER_S + 0.5) if scene.moves and not scene.is_stale else 0
-    cells = _stricken(seen.golem, spell, canvas.width, canvas.height, count, frayed)
+    cells = _corrupted_cells(seen.golem, spell, canvas.width, canvas.height, count, frayed)
     glyph, ink, _, style = canvas.planes.reshape(4, -1)
     hit = cells[(glyph.take(cells) != SPACE) & (style.take(cells) & (SPARED | BONE) == 0)]
     glyph[hit] = _blocks(size, scene.frailty.epistemic < 0.4).take(hit)
@@ -111,7 +113,7 @@ def glitch(canvas: Canvas, scene: Scene) -> None:
     if seen is None or not scene.moves or scene.is_stale:
         return
     slot, within_s = divmod(seen.time, _SLOT_S)
-    if lot(seen.golem + "glitch", int(slot)) >= scene.frailty.glitches_per_s * _SLOT_S:
+    if random_share(seen.golem + "glitch", int(slot)) >= scene.frailty.glitches_per_s * _SLOT_S:
         return
     if within_s * 60 >= between(stochastic, _STOCHASTIC, _GLITCH_FRAMES):
         return

@@ -67,7 +67,7 @@ def _brighten(colours: Colours, gain: float) -> None:
 
 @cached(16)
 def shades(colour: int, lift: float) -> Colours:
-    """The colour at the brightness of each level, times `lift`."""
+    """Give the colour at the brightness of each level, times `lift`."""
     lifted = np.minimum(np.arange(256) * lift, 245)[:, None] / max(channels(colour))
     return np.asarray(
         (lifted * [*reversed(channels(colour)), 0]).astype(np.uint8).view(np.uint32).ravel()
@@ -91,5 +91,5 @@ def _share_of_shades(colour: int, lift: float, share: float) -> Colours:
 
 
 def levels(colours: Colours) -> Colours:
-    """Each colour's strongest channel."""
+    """Give each colour's strongest channel."""
     return np.asarray(np.maximum(np.maximum(colours >> 16, colours >> 8 & 255), colours & 255))

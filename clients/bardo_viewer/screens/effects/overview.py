@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from bardo_viewer.body.fixed_colours import COOL, WARM
 from bardo_viewer.body.limbs import is_stirred
-from bardo_viewer.body.noise import glyphs_of, hashed, lots
+from bardo_viewer.body.noise import glyphs_of, hashed, random_table
 from bardo_viewer.body.palette import DREAM_LIT
 from bardo_viewer.body.scene import GUT_AT_S, Scene
 from bardo_viewer.paint.braille import BLANK
@@ -44,7 +44,7 @@ def _reach(
 
 
 def _within_reach(scene: Scene, rim: bool = True) -> NDArray[np.bool_]:
-    """The cells that a metaphor may have: of a screen of text, only the frame and the gut."""
+    """Give the cells that a metaphor may have: of a screen of text, only the frame and the gut."""
     zones = scene.zones
     return _reach(scene.width, scene.height, zones.limbs, zones.gut, scene.distorts, rim)
 
@@ -62,7 +62,7 @@ def _clear_of_words(canvas: Canvas, scene: Scene, cells: _Cells) -> NDArray[np.b
 
 @cached(4)
 def _sides(width: int, height: int, middle: int) -> NDArray[np.uint32]:
-    """For each cell, where its side's shades begin."""
+    """Give, for each cell, where its side's shades begin."""
     return np.tile((np.arange(width) >= middle) * np.uint32(256), height).astype(np.uint32)
 
 
@@ -72,7 +72,7 @@ def _temperatures(share: float, lift: float) -> Colours:
 
 
 def split_temperature(canvas: Canvas, scene: Scene) -> None:
-    """Warm to the left of the body's middle, and cool to the right. A marker keeps its colour."""
+    """Warm the left of the body's middle, and cool the right. A marker keeps its colour."""
     if not (share := round(_strength(scene, "split") * 6) / 10):
         return
     felt = is_stirred(scene) or any(scene.reaction(kind, GUT_AT_S) > 0.15 for kind in scene.onsets)
@@ -90,7 +90,7 @@ def split_temperature(canvas: Canvas, scene: Scene) -> None:
 
 
 def shed_bones(canvas: Canvas, scene: Scene) -> None:
-    """Dispersal, in the frame: pieces of it crumble to dust."""
+    """Show dispersal in the frame: pieces of it crumble to dust."""
     if share := round(_strength(scene, "dispersal") * 8) / 8:
         cells = _crumbling(scene.golem, canvas.width, scene.frame, share)
         cells = cells[canvas.style.take(cells) & (BONE | URGENT) == BONE]
@@ -105,7 +105,10 @@ def _crumbling(golem: str, width: int, frame: Rect, share: float) -> _Cells:
 
 
 def flash(canvas: Canvas, scene: Scene) -> None:
-    """One flash that fades, with sparks. With reduced motion there are only the sparks, still."""
+    """Draw one flash that fades, with sparks.
+
+    With reduced motion there are only the sparks, still.
+    """
     if not (strength := _strength(scene, "flash")):
         return
     share = math.ceil(strength * 4) / 4 if scene.moves else 1.0
@@ -125,7 +128,7 @@ def flash(canvas: Canvas, scene: Scene) -> None:
 @cached(4)
 def _sparks(golem: str, width: int, limbs: Rect, share: float) -> tuple[_Cells, Colours]:
     count = limbs.width * limbs.height // 50
-    across, down, look, *_ = lots(golem + "flash", count)[:, : round(count * share)]
+    across, down, look, *_ = random_table(golem + "flash", count)[:, : round(count * share)]
     rows, columns = (down * limbs.height).astype(np.intp), (across * limbs.width).astype(np.intp)
     return (limbs.y + rows) * width + limbs.x + columns, glyphs_of(SPARKS, look)
 

@@ -113,6 +113,6 @@ class Thought(Content, tag="thought"):
         return replace(self, ruling=ruling, **lists)
 
     def outputs_of(self, specialist: str) -> list[Percept]:
-        """A specialist's latest, of any round."""
+        """Give a specialist's latest, of any round."""
         found = (one for one in (*self.missed, *self.context) if one.specialist == specialist)
         return sorted(found, key=lambda one: one.position)

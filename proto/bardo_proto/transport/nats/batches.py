@@ -55,7 +55,10 @@ def _key_of(item: Queued) -> str | None:
 
 
 def _that_fit(lane: Iterable[Queued], most_bytes: int) -> tuple[list[Queued], int]:
-    """One at least. An event with a key goes alone, since that is its message's id."""
+    """Take the events that fit, and at least one.
+
+    An event with a key goes alone, since that is its message's id.
+    """
     first = next(rest := iter(lane))
     items = [first]
     size = len(first.raw)

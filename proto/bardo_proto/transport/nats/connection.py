@@ -66,7 +66,7 @@ class NatsConnection(Client):
     async def post(
         self, subject: str, body: bytes, headers: dict[str, str] | None = None
     ) -> asyncio.Future[NatsFrame]:
-        """Sends a request, and does not wait. `answer_in` reads what comes of it."""
+        """Send a request, and does not wait. `answer_in` reads what comes of it."""
         if not self._answers_to:
             self._answers_to = self.new_inbox()
             await self.listen(f"{self._answers_to}.*", self._hear_answer)
@@ -103,7 +103,10 @@ class NatsConnection(Client):
         return self.answer_in(awaited)
 
     async def stream_for(self, subject: str) -> str:
-        """The name of the stream that holds it. If there is none, one is made for all events."""
+        """Give the name of the stream that holds it.
+
+        If there is none, one is made for all events.
+        """
         names = (await self.api("STREAM.NAMES", subject=subject)).get("streams") or []
         if len(names) > 1:
             raise BardoError(f"{subject} is spread over the streams {', '.join(names)}: narrow it")
@@ -142,7 +145,7 @@ class Dialler:
         self._complaint: Exception | None = None
 
     def check(self) -> None:
-        """Raises if the files cannot be used."""
+        """Raise if the files cannot be used."""
         self._options()
 
     @contextlib.asynccontextmanager

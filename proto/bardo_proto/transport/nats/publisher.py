@@ -1,13 +1,13 @@
 """The thread that publishes events until the stream has them."""
 
 import asyncio
-import random
 import socket
 import threading
 from collections import defaultdict
 from typing import Any
 
 from bardo_proto import wire
+from bardo_proto.backoff import Backoff
 from bardo_proto.errors import BardoError, Refused
 from bardo_proto.events.decode import decode
 from bardo_proto.text import golem_name, safe_text
@@ -55,7 +55,7 @@ class Publisher(SendQueue):
         self._messages: dict[str, EventMessage] = {}
         self._message_bytes = _MESSAGE_BYTES
         self._drops_reported = 0
-        self._retry_after_s = 0.0
+        self._backoff: Backoff | None = None
         threading.Thread(target=self._work, name="bardo-outbox", daemon=True).start()
 
     @property
@@ -78,15 +78,15 @@ class Publisher(SendQueue):
     def _rest(self, trouble: str) -> None:
         with self._changed:
             # The first failure may be only a connection that went stale while nothing was sent.
-            if self._retry_after_s:
-                self.last_error = self.trouble = trouble
-                self._changed.notify_all()
-            wait_s = self._retry_after_s * random.uniform(0.5, 1)
-            self._changed.wait_for(lambda: self._closed, wait_s)
-        self._retry_after_s = min(max(2 * self._retry_after_s, _FIRST_WAIT_S), _LONGEST_WAIT_S)
+            if self._backoff is None:
+                self._backoff = Backoff(_FIRST_WAIT_S, _LONGEST_WAIT_S, spread=0.5)
+                return
+            self.last_error = self.trouble = trouble
+            self._changed.notify_all()
+            self._changed.wait_for(lambda: self._closed, self._backoff.next_s())
 
     def _wait_for_events(self, timeout_s: float | None) -> bool:
-        """False once there will be no more."""
+        """Give False once there will be no more."""
         with self._changed:
             self._changed.wait_for(lambda: self.pending or self._closed or self._retired, timeout_s)
             self._closed |= self._retired and not self.pending
@@ -138,7 +138,7 @@ class Publisher(SendQueue):
                 raise BardoError(f"the stream {await link.stream_for(subject)} has no leader yet")
             raise failure
         self.trouble = None
-        self._retry_after_s = 0.0
+        self._backoff = None
 
     def _message_for(self, subject: str, room: int) -> EventMessage:
         if subject not in self._messages:

@@ -32,7 +32,10 @@ def subject_of(golem: str, group: str | None = None) -> str:
 
 @functools.lru_cache(4096)
 def golems_in(subject: str) -> list[str]:
-    """The last token first. A client may also have left the dots of a name as they are."""
+    """Give the Golems that a subject may name, the last token first.
+
+    A client may also have left the dots of a name as they are.
+    """
     tokens = [unquote(token) for token in subject.removeprefix(PREFIX).split(".")]
     counts = range(1, min(len(tokens), _MOST_TOKENS) + 1)
     return [golem_name(".".join(tokens[-count:]) or "?") for count in counts]
@@ -45,7 +48,7 @@ def checked_filter(text: str) -> str:
 
 
 def overlap(one: str, other: str) -> bool:
-    """Whether some subject matches both filters."""
+    """Say whether some subject matches both filters."""
     for ours, theirs in zip_longest(one.split("."), other.split(".")):
         if ours is None or theirs is None:
             return False

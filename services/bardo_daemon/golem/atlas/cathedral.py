@@ -23,7 +23,7 @@ _FIRST_GAP_S = 60.0
 
 
 def _price_of(values: dict[str, float]) -> str:
-    """Or else its first feature."""
+    """Give an observation's price, or else its first feature."""
     for name in values:
         if name.lower() in PRICE_NAMES:
             return name
@@ -71,7 +71,7 @@ def _note_cost(state: GolemState, amount: float) -> Cost:
 
 
 @senses
-def _smell(
+def _note_pheromone(
     state: GolemState,
     event: catalogue.CoordinationPheromoneSensed
     | catalogue.CoordinationPheromoneDeposited
@@ -129,7 +129,7 @@ def _account(state: GolemState, time: float, part: str) -> MechanismExplanation:
     rows = [
         TableRow([name, number(value)], f"event/{position}") for name, value, position in readings
     ]
-    blocks = [Table("The latest readings", ["stream", "value"], rows)] * bool(rows)
+    blocks = [Table("The latest readings", ["stream", "value"], rows)] if rows else []
     value = supply.current.volatility if seen else None
     sources = [one.position for one in seen[-_VALUES_SHOWN:]]
     return MechanismExplanation(value, meaning, "market.observation", rule, sources, blocks)

@@ -76,7 +76,7 @@ def _means(state: GolemState) -> _Parts:
 
 
 def _balance(state: GolemState) -> tuple[float, float] | None:
-    """Challenge and skill, if both are known."""
+    """Give challenge and skill, if both are known."""
     if not (means := _means(state)) or "volatility" not in (demands := _demands(state)):
         return None
     market = demands["volatility"]
@@ -145,13 +145,13 @@ def _error(state: GolemState, event: catalogue.HeartbeatTick) -> Notice | None:
 
 
 @senses
-def _mature(state: GolemState, event: Deciding) -> None:
+def _count_decision(state: GolemState, event: Deciding) -> None:
     if (decision := state.speech.latest) and decision.first == state.position:
         state.inner.running.fit.decisions += 1
 
 
 @senses
-def _wear(state: GolemState, event: inner.GrimoireRetrieved) -> None:
+def _note_retrieval(state: GolemState, event: inner.GrimoireRetrieved) -> None:
     fit = state.inner.running.fit
     entry = entry_named(state, event.entry_id)
     if entry and entry.retrievals > fit.most_retrieved:
@@ -233,9 +233,9 @@ def _account(state: GolemState, time: float, part: str) -> MechanismExplanation:
         }
         parts["challenge"], parts["skill"] = balance
         rows = [TableRow([name, written(parts.get(name)), rule]) for name, rule in rules.items()]
-        blocks += [Prose(_diagnosis(fit))] * bool(fit.position)
+        blocks += [Prose(_diagnosis(fit))] if fit.position else []
         blocks.append(Table("Challenge and skill", ["measure", "now", "rule"], rows))
-    sources = [fit.position, state.set_by.get("exposure", 0)] * bool(balance)
+    sources = [fit.position, state.set_by.get("exposure", 0)] if balance else []
     rule = _RULE
     if flow:
         sources += [flow.position, *flow.sources]

@@ -24,7 +24,7 @@ _RARITY = {tier: rank for rank, tier in enumerate(LASTS_S)}
 
 
 def _offer(state: GolemState, tier: str, topic: str) -> bool:
-    """False if it had to give way."""
+    """Give False if it had to give way."""
     recital = state.inner.recital
     if recital.waiting and recital.waiting.since <= state.time:
         recital.latest = recital.waiting

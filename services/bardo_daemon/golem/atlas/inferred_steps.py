@@ -45,7 +45,7 @@ def _both(state: GolemState, step: str, specialist: str, text: str | None) -> No
 
 
 def _is_all_told(state: GolemState) -> bool:
-    """For the commonest events, which are not worth putting into words for nothing."""
+    """Spot the commonest events, which are not worth putting into words for nothing."""
     thought = state.inner.thought
     return state.time < thought.steps_told_until and state.time < thought.percepts_told_until
 

@@ -12,7 +12,9 @@ _FAMILIAR_FROM = 50
 _LASTS_S = 9.0
 
 
-def estrange(state: GolemState, before: Lore, after: Lore, reason: str | None) -> Notice | None:
+def begin_jamais_vu(
+    state: GolemState, before: Lore, after: Lore, reason: str | None
+) -> Notice | None:
     # A shock fells several at once, and each would cut the last one short.
     if before.retrievals < _FAMILIAR_FROM or episodes.under_way(state, _NAME):
         return None

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from bardo_daemon.golem import labels
-from bardo_daemon.golem.atlas.jamais_vu import estrange
+from bardo_daemon.golem.atlas.jamais_vu import begin_jamais_vu
 from bardo_daemon.golem.explanations import MechanismExplanation, accounts_for
 from bardo_daemon.golem.rules.common import senses
 from bardo_daemon.golem.state import GolemState
@@ -99,7 +99,7 @@ def _contradict(
         contradictions=before.contradictions + 1,
     )
     _keep(state, after)
-    return estrange(state, before, after, event.reason)
+    return begin_jamais_vu(state, before, after, event.reason)
 
 
 @senses
@@ -157,7 +157,7 @@ def _account(state: GolemState, time: float, part: str) -> MechanismExplanation:
         f"What it knows. The {ENTRIES_KEPT} entries that it touched last are listed.",
         send,
         sources=[one.position for one in knowledge.entries.values()],
-        blocks=[Table("Entries", ["confidence", "kind", "text"], rows)] * bool(rows),
+        blocks=[Table("Entries", ["confidence", "kind", "text"], rows)] if rows else [],
     )
 
 

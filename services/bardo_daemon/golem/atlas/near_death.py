@@ -132,7 +132,7 @@ def _account(state: GolemState, time: float, part: str) -> MechanismExplanation:
         TableRow([one.name or "unnamed", one.cause or "–"], f"event/{one.position}")
         for one in ancestors
     ]
-    blocks: list[AnyBlock] = [Table("Its ancestors", ["who", "died of"], rows)] * bool(rows)
+    blocks: list[AnyBlock] = [Table("Its ancestors", ["who", "died of"], rows)] if rows else []
     value = "under way" if episode.holds_at(time) else f"ended: {episode.ending}"
     rule = "Its vitality fell below 0.1." if episode.derived else None
     return MechanismExplanation(

@@ -22,7 +22,7 @@ _QUORUM = 2
 _RULE = "The decision gave no verdict, so the stance of more than half is taken to have prevailed."
 
 
-def _sit(state: GolemState, tier: str | None, lasts_s: float) -> None:
+def _open_session(state: GolemState, tier: str | None, lasts_s: float) -> None:
     """A round of unknown tier counts as T2, as it does for the MAGI."""
     voices = state.inner.thought.voices
     sitting = episodes.under_way(state, "deliberation")
@@ -51,11 +51,11 @@ def _voice(state: GolemState, event: inner.ExtensionVoice) -> None:
     said = labels.phrase(event.text) or "", labels.label(event.stance), event.confidence, others
     rest = [voice for voice in thought.voices if voice.extension != name]
     thought.voices = [*rest, Voice(name, *said, state.position, state.time)][-SEATS:]
-    _sit(state, state.speech.tier or state.tier, _SITS_S)
+    _open_session(state, state.speech.tier or state.tier, _SITS_S)
 
 
 @senses
-def _rule(state: GolemState, event: DecisionText) -> None:
+def _close_session(state: GolemState, event: DecisionText) -> None:
     """A streamed decision ends the debate with its first token, and gives its verdict last."""
     thought = state.inner.thought
     decision = state.speech.latest
@@ -69,7 +69,7 @@ def _rule(state: GolemState, event: DecisionText) -> None:
         thought.ruling = Ruling(verdict, ruling.position, state.time)
     elif decision.done and ruling.verdict is None and (verdict := _majority(thought.voices)):
         thought.ruling = Ruling(verdict, ruling.position, state.time, derived=True)
-    _sit(state, decision.tier or state.tier, _RISES_S)
+    _open_session(state, decision.tier or state.tier, _RISES_S)
 
 
 def _majority(voices: list[Voice]) -> str | None:
@@ -103,7 +103,9 @@ def _account(state: GolemState, time: float, part: str) -> MechanismExplanation:
         "extension.voice events, and then a decision with a verdict",
         _RULE if ruling and ruling.derived else None,
         [*(voice.position for voice in voices), ruling.position if ruling else 0],
-        [Table("Voices", ["extension", "stance", "confidence", "fate", "text"], rows)] * bool(rows),
+        [Table("Voices", ["extension", "stance", "confidence", "fate", "text"], rows)]
+        if rows
+        else [],
     )
 
 

@@ -72,7 +72,7 @@ def _begin_round(state: GolemState) -> None:
 
 
 def _joined(state: GolemState) -> Integration:
-    """The round to which the present event belongs. Without ticks, a decision ends one."""
+    """Give the round to which the present event belongs. Without ticks, a decision ends one."""
     found = state.inner.running.integration
     if found.has_decided and not found.has_rounds:
         _begin_round(state)

@@ -22,7 +22,7 @@ _RULES = {
 
 
 @senses
-def _dress(
+def _set_pattern(
     state: GolemState,
     event: catalogue.DaimonAppraisal
     | catalogue.HeartbeatMarketObservation
@@ -61,9 +61,11 @@ def _account(state: GolemState, time: float, part: str) -> MechanismExplanation:
     value: str | None = max(shares, key=shares.__getitem__)
     if max(shares.values()) < 0.05:
         value = "plain" if running.skin.pattern else None
-    rests_on = ["regime", "arousal"] * bool(running.skin.pattern)
-    rests_on += ["alarm"] * (time < running.skin.alarmed_until) + ["vitality"] * bool(tenor.fading)
-    rests_on += ["sleep"] * bool(tenor.sleep)
+    rests_on = ["regime", "arousal"] if running.skin.pattern else []
+    rests_on += ["alarm"] * (time < running.skin.alarmed_until) + (
+        ["vitality"] if tenor.fading else []
+    )
+    rests_on += ["sleep"] if tenor.sleep else []
     rows = [TableRow([name, f"{shares.get(name, 0):.0%}", rule]) for name, rule in _RULES.items()]
     return MechanismExplanation(
         value,

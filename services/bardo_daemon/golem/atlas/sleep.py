@@ -61,8 +61,10 @@ def _enter(state: GolemState, stage: str) -> None:
     state.set_by["sleep"] = state.position
 
 
-def _dream_on(state: GolemState, trigger: str | None = None, anew: bool = False) -> Notice | None:
-    """A notice if it has just fallen asleep."""
+def _continue_dream(
+    state: GolemState, trigger: str | None = None, anew: bool = False
+) -> Notice | None:
+    """Give a notice if it has just fallen asleep."""
     sleep = _caught_up(state)
     dreaming = None if anew else under_way(state, "dreams")
     sleep.wakes_at = state.time + LONGEST_LULL_S
@@ -88,7 +90,7 @@ def _wake(state: GolemState, at_once: bool = False) -> None:
 def _start(state: GolemState, event: catalogue.DreamStart | rust.DreamStart) -> Notice | None:
     if state.life == "dead":
         return None
-    noticed = _dream_on(state, _words(event.trigger), anew=True)
+    noticed = _continue_dream(state, _words(event.trigger), anew=True)
     _enter(state, "onset")
     return noticed
 
@@ -100,7 +102,7 @@ def _phase(state: GolemState, event: Staged) -> Notice | None:
         _wake(state)
     if stage in (None, AWAKE):
         return None
-    noticed = _dream_on(state)
+    noticed = _continue_dream(state)
     _enter(state, str(stage))
     return noticed
 
@@ -126,7 +128,7 @@ def _words(loose: Any) -> str | None:
     return labels.phrase(str(loose)) if isinstance(loose, str | int | float) else None
 
 
-def _muse(state: GolemState, musing: Musing) -> None:
+def _note_dream_thought(state: GolemState, musing: Musing) -> None:
     dream = state.inner.running.sleep.dream
     dream.musings = [*dream.musings, musing][-_MUSINGS_KEPT:]
 
@@ -156,10 +158,12 @@ def _imagine(
     is_what_if = isinstance(event, catalogue.DreamCounterfactual | rust.DreamCounterfactual)
     sure = None if confidence is None else min(max(confidence, 0.0), 1.0)
     said = labels.phrase(text), state.position, state.time, _words(outcome), labels.phrase(lesson)
-    _muse(state, Musing("counterfactual" if is_what_if else "hypothesis", *said, sure))
+    _note_dream_thought(
+        state, Musing("counterfactual" if is_what_if else "hypothesis", *said, sure)
+    )
     if not under_way(state, "dreams"):
         return None
-    _dream_on(state)
+    _continue_dream(state)
     sleep = state.inner.running.sleep
     if sleep.stage and sleep.stage.current == "rem" and sleep.entropy and sleep.reported_at is None:
         _stir(state, min(sleep.entropy.target + REM_LIFT, 1.0))
@@ -178,7 +182,7 @@ def _replay(state: GolemState, event: rust.DreamReplay | inner.GrimoireRetrieved
     else:
         entry = entry_named(state, event.entry_id)
         text = entry.text if entry else labels.phrase(event.entry_id)
-    _muse(state, Musing("replay", text, state.position, state.time))
+    _note_dream_thought(state, Musing("replay", text, state.position, state.time))
 
 
 @senses
@@ -186,7 +190,7 @@ def _crystallise(
     state: GolemState, event: catalogue.GrimoireInsight | older.GrimoireHeuristic
 ) -> None:
     if under_way(state, "dreams") and (text := labels.phrase(event.summary)):
-        _muse(state, Musing("insight", text, state.position, state.time))
+        _note_dream_thought(state, Musing("insight", text, state.position, state.time))
 
 
 @senses

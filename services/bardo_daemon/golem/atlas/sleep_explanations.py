@@ -23,7 +23,7 @@ def _dreams(state: GolemState, time: float, part: str) -> MechanismExplanation:
     stage = running.at(time, 0, None).stage
     if not (dream.count or dream.musings):
         return MechanismExplanation(None, meaning, "dream.start or dream.phase")
-    blocks: list[AnyBlock] = [Prose(f"Brought on by: {dream.trigger}")] * bool(dream.trigger)
+    blocks: list[AnyBlock] = [Prose(f"Brought on by: {dream.trigger}")] if dream.trigger else []
     stages = [
         TableRow([one.stage, f"{time - one.time:.0f} s ago"], f"event/{one.position}")
         for one in dream.passages
@@ -34,8 +34,8 @@ def _dreams(state: GolemState, time: float, part: str) -> MechanismExplanation:
         )
         for one in dream.musings
     ]
-    blocks += [Table(f"Dream {dream.count}", ["stage", "began"], stages)] * bool(stages)
-    blocks += [Table("What it dreamt", ["kind", "words", "came to"], dreamt)] * bool(dreamt)
+    blocks += [Table(f"Dream {dream.count}", ["stage", "began"], stages)] if stages else []
+    blocks += [Table("What it dreamt", ["kind", "words", "came to"], dreamt)] if dreamt else []
     episode = state.inner.episodes.get("dreams")
     sources = [one.position for one in dream.passages] + [one.position for one in dream.musings]
     sources += [episode.position, *episode.sources] if episode else []

@@ -22,7 +22,7 @@ _SPELLINGS = {
 
 
 def stage_of(state: GolemState, event: Staged) -> str | None:
-    """None if it changes nothing."""
+    """Give None if it changes nothing."""
     written = event.phase if isinstance(event, catalogue.DreamPhase) else event.to
     letters = re.sub("[^a-z]", "", labels.label(written) or "")
     stage = next((name for name, spelled in _SPELLINGS.items() if spelled.search(letters)), None)

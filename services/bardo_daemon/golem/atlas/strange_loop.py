@@ -42,7 +42,7 @@ def self_references(text: str, whole: bool = True) -> list[str]:
     text = text.lower()
     if "my" not in text and "why " not in text and "i notice" not in text and "i was" not in text:
         return []
-    return _SELF_REFERENCE.findall(text + " " * whole)
+    return _SELF_REFERENCE.findall(text + (" " if whole else ""))
 
 
 def _is_resting(state: GolemState) -> bool:

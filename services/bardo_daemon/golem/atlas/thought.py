@@ -140,7 +140,7 @@ def _pipeline(state: GolemState, time: float, part: str) -> MechanismExplanation
         "mind.step or heartbeat.tick events",
         _STEP_RULE if any(step.derived for step in steps) else None,
         [step.position for step in steps],
-        [Table("This round", ["step", "what it said"], rows)] * bool(rows)
+        ([Table("This round", ["step", "what it said"], rows)] if rows else [])
         + [Table("Also in the Mind", ["name"], beside)],
     )
 
@@ -164,5 +164,5 @@ def _workspace(state: GolemState, time: float, part: str) -> MechanismExplanatio
         f"workspace.item events with a specialist of {', '.join(SPECIALISTS)}",
         _PERCEPT_RULE if any(one.derived for one in percepts) else None,
         [one.position for one in percepts],
-        [Table("Outputs", ["specialist", "promoted", "salience", "text"], rows)] * bool(rows),
+        [Table("Outputs", ["specialist", "promoted", "salience", "text"], rows)] if rows else [],
     )

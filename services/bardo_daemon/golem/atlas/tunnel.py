@@ -16,7 +16,7 @@ def _account(
 ) -> MechanismExplanation:
     rule = _RULE if any(percept.derived for percept in percepts) else None
     rows = [TableRow([one.source, one.text], f"event/{one.position}") for one in found]
-    blocks = [Table("Newest first", ["from", "words"], rows)] * bool(rows)
+    blocks = [Table("Newest first", ["from", "words"], rows)] if rows else []
     return MechanismExplanation(
         len(found) or None, meaning, send, rule, [o.position for o in found], blocks
     )

@@ -1,8 +1,9 @@
 """The table of handlers, and the steps that several of them take."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, get_args, get_type_hints
+from typing import Any, TypeVar
 
+from bardo_daemon.common.handler_table import HandlerTable, event_types
 from bardo_daemon.golem import labels
 from bardo_daemon.golem.ease import RATES_PER_S, Ease
 from bardo_daemon.golem.heart import ARRHYTHMIA_ABOVE_AROUSAL
@@ -18,21 +19,16 @@ Deciding = (
 )
 _Handler = Callable[[GolemState, Any], Cue | None]
 _H = TypeVar("_H", bound=_Handler)
-HANDLERS: dict[type, _Handler] = {}
+HANDLERS = HandlerTable[_Handler]()
+handles = HANDLERS.register
 # After its handler, an event goes to each of these, which keep the inputs of the signals and
 # watch for the Atlas's conditions. A sensor's notice counts if the row has no other cue.
 SENSORS: dict[type, list[_Handler]] = {}
 
 
-def handles(handler: _H) -> _H:
-    HANDLERS[get_type_hints(handler)["event"]] = handler
-    return handler
-
-
 def senses(sensor: _H) -> _H:
-    """Its `event` may be a union."""
-    hint = get_type_hints(sensor)["event"]
-    for kind in get_args(hint) or [hint]:
+    """Register a sensor for the types that annotate its `event`."""
+    for kind in event_types(sensor):
         SENSORS.setdefault(kind, []).append(sensor)
     return sensor
 
@@ -71,7 +67,7 @@ def update_rhythm(state: GolemState) -> None:
 
 
 def pace(state: GolemState) -> float:
-    """A factor on the rate of transitions: half when dormant, and double when racing."""
+    """Give a factor on the rate of transitions: half when dormant, and double when racing."""
     arousal = state.eased.get("arousal")
     return float(2**arousal.target) if arousal else 1.0
 

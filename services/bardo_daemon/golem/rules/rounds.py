@@ -19,7 +19,7 @@ def _note_error(state: GolemState, event: catalogue.HeartbeatTick) -> None:
     if event.pe is not None:
         error = abs(event.pe)
         threshold = event.threshold or 0
-        warning = _against(error, threshold) if threshold > 0 else min(error, 1.0)
+        warning = _relative_to_usual(error, threshold) if threshold > 0 else min(error, 1.0)
         advice = Advice(warning, (state.position,))
     state.senses.rounds.error = advice
 
@@ -52,8 +52,8 @@ def _close_round(state: GolemState, event: native.DecisionOutcome) -> None:
         note_sense(state, "rounds")
 
 
-def _against(value: float, usual: float) -> float:
-    """One half at the usual level, whatever the unit."""
+def _relative_to_usual(value: float, usual: float) -> float:
+    """Give one half at the usual level, whatever the unit."""
     return 1 / (1 + usual / value) if value > 0 else 0.0
 
 
@@ -75,4 +75,4 @@ def _structure(state: GolemState) -> Advice | None:
     if not trail:
         return None
     usual = max(sorted(trail)[len(trail) // 2], 0.0)
-    return Advice(_against(trail[-1], usual), (state.set_by[_STRUCTURE],))
+    return Advice(_relative_to_usual(trail[-1], usual), (state.set_by[_STRUCTURE],))

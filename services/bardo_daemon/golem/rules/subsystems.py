@@ -79,7 +79,7 @@ def _begin(state: GolemState) -> Sample:
 
 
 def _sample(state: GolemState, level: int | None = None) -> Sample:
-    """The one to which the present event belongs."""
+    """Give the one to which the present event belongs."""
     sense = state.senses.subsystems
     sample = sense.open
     if sample is None or sense.tick != state.tick:

@@ -29,11 +29,14 @@ class Feelings(Struct):
 
 
 def pull(marker: Marker) -> float:
-    """Its strength, below zero if it is unease. A startle is, unless its valence is positive."""
+    """Give its strength, below zero if it is unease.
+
+    A startle is, unless its valence is positive.
+    """
     is_pleasant = marker.kind == "positive" or (marker.valence or 0) > 0
     return marker.strength if is_pleasant else 0.0 - marker.strength
 
 
 def strongest(markers: list[Marker]) -> Marker:
-    """Of equals, the latest."""
+    """Give the strongest and, of equals, the latest."""
     return max(reversed(markers), key=lambda marker: marker.strength)

@@ -20,7 +20,7 @@ def reported_quorums(moment: WorldMoment) -> dict[str, FormedQuorum]:
 
 
 def quorums(moment: WorldMoment, members: list[Member]) -> Iterator[Quorum]:
-    """One at a time, so that a job can pause between them."""
+    """Yield one at a time, so that a job can pause between them."""
     reports = reported_quorums(moment)
     domains: defaultdict[str, list[int]] = defaultdict(list, {domain: [] for domain in reports})
     for index, member in enumerate(members):

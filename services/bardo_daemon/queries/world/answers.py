@@ -27,7 +27,7 @@ def panel(archive: Archive, query: wire.GetPanel) -> Job[AnyContent]:
     from bardo_daemon.queries.world import dead, living
 
     views: list[Callable[[WorldMoment], Job[AnyContent]]]
-    views = [living.world, living.clade, living.slime, dead.ages, dead.crypt]
+    views = [living.world, living.clade, living.physarum_panel, dead.ages, dead.crypt]
     return at_moment(
         archive, query.golem, query.at, query.through, views[PANELS.index(query.panel)]
     )
@@ -52,7 +52,7 @@ def explain(archive: Archive, query: wire.Explain, path: list[str]) -> Job[wire.
         said.append(f"To see it, send {send}." if value is None else None)
         events = [_event(archive, position) for position in positions[: -_SOURCES_SHOWN - 1 : -1]]
         title = f"Source events: the last {len(events)} of {len(positions)}"
-        tables = [Table(title, ["position", "golem", "time", "event"], events)] * bool(events)
+        tables = [Table(title, ["position", "golem", "time", "event"], events)] if events else []
         page = Page(name, [*(Prose(text) for text in said if text), *more, *tables])
         note = f"Send {send}." if value is None else meaning
         oldest = min((row.position for row in archive.log.page(None, 0, 1)), default=2**63)
@@ -77,7 +77,7 @@ def _event(archive: Archive, position: int) -> TableRow:
 
 
 def _of_event(archive: Archive, moment: WorldMoment, part: str) -> wire.Explanation:
-    """Any Golem's, but none that is still to come."""
+    """Explain any Golem's event, but none that is still to come."""
     if not (part.isascii() and part.isdigit() and len(part) < 19):
         raise BardoError(f"{part!r} is not a position")
     if int(part) <= moment.world.position and (row := _row(archive, int(part))):

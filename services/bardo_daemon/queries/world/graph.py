@@ -15,13 +15,13 @@ AT_ONCE = 125
 
 
 def shown(world: WorldState, time: float) -> list[Member]:
-    """By id, so that the order changes only as they come and go."""
+    """Order them by id, so that the order changes only as they come and go."""
     members = [*world.living.values(), *world.lately_dead(time - SHOWN_DEAD_S)]
     return sorted(members, key=lambda member: member.id)
 
 
 def index_of(members: list[Member]) -> dict[str, int]:
-    """Of two lives with one name, the later."""
+    """Of two lives with one name, find the later."""
     return {member.name: index for index, member in enumerate(members)}
 
 
@@ -52,7 +52,7 @@ def homes_of(members: list[Member]) -> Floats:
 
 
 def places(world: WorldState, members: list[Member], keyframe: float) -> Job[Floats]:
-    """As the graph of that time lays them out. One born since waits at its home."""
+    """Give the places as the graph of that time lays them out. One born since waits at its home."""
     then = [*world.living.values(), *world.lately_dead(keyframe - SHOWN_DEAD_S)]
     then = sorted((one for one in then if one.born < keyframe), key=lambda one: one.id)
     links = yield from links_among(then)

@@ -36,7 +36,9 @@ def emotion_of(member: Member) -> str | None:
 
 
 def fleet_order(member: Member, time: float) -> tuple[int, float, int]:
-    """The dying, then the living by vitality, then those of whom less is known, then the dead."""
+    """Give the dying, then the living by vitality, then those of whom less is known, then the
+    dead.
+    """
     if member.died is not None:
         rank = 4
     elif not is_present(member, time):
@@ -187,7 +189,7 @@ def succession(moment: WorldMoment, members: list[Member]) -> panels.Succession 
     return None
 
 
-def slime(moment: WorldMoment) -> Job[panels.Physarum]:
+def physarum_panel(moment: WorldMoment) -> Job[panels.Physarum]:
     began = moment.time // exchange.RUN_S * exchange.RUN_S
     members = [*moment.world.living.values(), *moment.world.lately_dead(began)]
     members = sorted((one for one in members if one.born < began), key=lambda one: one.id)

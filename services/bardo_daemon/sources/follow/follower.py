@@ -64,7 +64,10 @@ class FileFollower:
             logger.tell("loss", "warning", "the saved place is unreadable: starting from the top")
 
     def poll(self) -> Events:
-        """What is new. Nothing is skipped as long as each event is taken before the next poll."""
+        """Give what is new.
+
+        Nothing is skipped as long as each event is taken before the next poll.
+        """
         self.is_behind = False
         if self._sought and not self._search():
             return

@@ -33,7 +33,7 @@ class _Stream(io.RawIOBase):
 
 
 def cut(lines: bytes, prefix: bytes, is_all: bool) -> tuple[list[Record], int]:
-    """Also gives the bytes used. Unless this `is_all`, an event that needs more lines is left.
+    """Also give the bytes used. Unless this `is_all`, an event that needs more lines is left.
 
     `prefix` is the start of the first line, which was in another file.
     """

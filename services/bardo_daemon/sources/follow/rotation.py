@@ -61,7 +61,7 @@ class RotatedFiles:
         return tails
 
     def find(self, place: FilePlace) -> Path | None:
-        """The file that holds all that was read up to `place`."""
+        """Give the file that holds all that was read up to `place`."""
 
         def likeliest_first(path: Path) -> tuple[float, ...]:
             found = self._files[path]
@@ -78,14 +78,16 @@ class RotatedFiles:
         return None
 
     def is_early_copy(self, path: Path, place: FilePlace) -> bool:
-        """Whether it was copied from the file a moment before we read that file's last lines."""
+        """Say whether it was copied from the file a moment before we read that file's last
+        lines.
+        """
         is_of_then = self._files[path].st_mtime < place.modified + _SLACK_S
         with contextlib.suppress(PermissionError), contextlib.closing(Tail(path)) as tail:
             return is_of_then and tail.starts_like(place) and not tail.reaches(place)
         return False
 
     def after(self, ours: Path | None, place: FilePlace, known: Sequence[FilePlace]) -> list[Path]:
-        """The rotated files that were written after the one at `place`, oldest first."""
+        """Give the rotated files that were written after the one at `place`, oldest first."""
         if ours == self._path:
             return []
         series = self._series(ours) if ours else []
@@ -108,7 +110,7 @@ class RotatedFiles:
         return [path for path in newer if path not in read and self._files[path].st_ino != live]
 
     def _series(self, member: Path) -> list[Path]:
-        """Those named as it is, oldest first. Dates count up, and numbers usually down."""
+        """Give those named as it is, oldest first. Dates count up, and numbers usually down."""
         series = [path for path in self._files if self._shape(path) == self._shape(member)]
         series = [path for path in series if path != self._path]
         series.sort(key=_numbers)
@@ -120,7 +122,10 @@ class RotatedFiles:
         return series if times and times[0] < times[-1] else series[::-1]
 
     def _shape(self, path: Path) -> str:
-        """Its name without what counts. Digits in the followed name tell agents apart, not ages."""
+        """Give its name without what counts.
+
+        Digits in the followed name tell agents apart, not ages.
+        """
         if not self._is_kin(path):
             return path.name
         return _NUMBER.sub("/", _unpacked_name(path).removeprefix(self._path.stem))

@@ -63,7 +63,7 @@ class Tail:
         # A cursor has little room, and holds only UTF-8.
         is_kept = real != str(path) and real.isprintable() and len(real) <= _LONGEST_PATH
         self.path = path
-        self.place = FilePlace(found.st_ino, found.st_mtime, real=real * is_kept)
+        self.place = FilePlace(found.st_ino, found.st_mtime, real=real if is_kept else "")
         # The last line of the file before this one, if rotation cut it short.
         self.torn = b""
         self.at_end = False
@@ -95,7 +95,7 @@ class Tail:
         self.place = replace(place, inode=self.place.inode, real=self.place.real or place.real)
 
     def read(self) -> list[tuple[bytes, FilePlace]]:
-        """The next whole events, each with the place after it."""
+        """Give the next whole events, each with the place after it."""
         found = self.stat()
         start = self.place.offset
         if self.at_end and found.st_size == self._size_seen:
@@ -141,7 +141,7 @@ class Tail:
         return events
 
     def finish(self) -> tuple[list[bytes], bytes]:
-        """What a rotated file holds past its last whole event: records, or half a line."""
+        """Give what a rotated file holds past its last whole event: records, or half a line."""
         start = self.place.offset
         if self._passed_over:
             self._move_to(start + self._passed_over)
@@ -179,7 +179,7 @@ class Tail:
         self.place = replace(self.place, offset=offset, skip=0, end=offset, window=window)
 
     def note_first_lines(self) -> None:
-        """So that a file can be found again before any of it is read."""
+        """Note how a file begins, so that it can be found again before any of it is read."""
         if self.place.end:
             return
         start = self._read(0, _WINDOW_BYTES)

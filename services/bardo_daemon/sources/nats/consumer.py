@@ -76,7 +76,7 @@ class Consumer:
         self._config: dict[str, Any] = {}
 
     async def open(self, subject: str, after: int) -> float | None:
-        """Gives our clock less the server's, if it had to be made."""
+        """Give our clock less the server's, if it had to be made."""
         await self._link.listen(self._inbox, self._hear)
         try:
             info = await self._call("INFO")
@@ -105,7 +105,10 @@ class Consumer:
         return self._is_live
 
     async def fetch(self, wait_s: float) -> list[StreamMessage]:
-        """Whatever has come. nats-py's own `fetch` holds the first message while more may come."""
+        """Give whatever has come.
+
+        nats-py's own `fetch` holds the first message while more may come.
+        """
         # By our own clock, since a server does not always say that a pull has expired.
         if not self._owed or time.monotonic() >= self._expires_at:
             await self._pull()

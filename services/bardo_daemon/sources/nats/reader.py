@@ -1,7 +1,6 @@
 """One filter's messages into the log. Each is acknowledged only once its commit is confirmed."""
 
 import asyncio
-import random
 import time
 from collections import deque
 
@@ -11,6 +10,7 @@ from bardo_daemon.sources.nats.events import events_in
 from bardo_daemon.sources.nats.refused_messages import MAX_BODY_BYTES, RefusedMessages
 from bardo_daemon.sources.nats.stream_position import StreamPosition
 from bardo_daemon.sources.sender import SourceSender, ThrottledLogger
+from bardo_proto.backoff import Backoff
 from bardo_proto.transport.home import Address
 from bardo_proto.transport.nats.connection import Dialler, NatsConnection
 
@@ -45,7 +45,7 @@ class StreamReader:
         self._to_acknowledge: deque[tuple[int, StreamMessage]] = deque()
         self._offsets = ProducerOffsets()
         self._skew = 0.0
-        self._wait_s = _FIRST_WAIT_S
+        self._backoff = Backoff(_FIRST_WAIT_S, _LONGEST_WAIT_S, spread=0.5)
         self._surveyed_at = 0.0
 
     def close(self) -> None:
@@ -60,8 +60,7 @@ class StreamReader:
                 cause = dialler.explain(error)
                 self._logger.tell("link", "warning", "cannot read the stream", cause=cause)
             self._catching_up.pop(self._place.subject, None)
-            await asyncio.sleep(self._wait_s * random.uniform(0.5, 1))
-            self._wait_s = min(2 * self._wait_s, _LONGEST_WAIT_S)
+            await asyncio.sleep(self._backoff.next_s())
 
     async def _read(self, link: NatsConnection, name: str) -> None:
         place = self._place
@@ -79,7 +78,7 @@ class StreamReader:
                 await self._survey(link, stream)
                 if await consumer.is_drained():
                     place.note_drained()
-                    self._wait_s = _FIRST_WAIT_S
+                    self._backoff.reset()
             messages = await consumer.fetch(_BUSY_S if self._to_acknowledge else _IDLE_S)
             for message in messages:
                 if place.may_have_gap_before(message) and self._is_survey_due():
@@ -87,7 +86,7 @@ class StreamReader:
                 await self._take(message)
             if messages:
                 self._to_acknowledge.append((self._sender.taken, messages[-1]._replace(body=b"")))
-                self._wait_s = _FIRST_WAIT_S
+                self._backoff.reset()
                 heard_at = time.monotonic()
             elif is_quiet and not self._to_acknowledge:
                 self._catching_up.pop(place.subject, None)
@@ -134,5 +133,5 @@ class StreamReader:
         await consumer.acknowledge_through(last)
 
     def _set_aside(self, number: int, cause: str) -> None:
-        """On the relay's thread, before the refusal counts as confirmed."""
+        """Run on the sender's thread, before the refusal counts as confirmed."""
         self._aside.keep(*self._unconfirmed[number], cause)

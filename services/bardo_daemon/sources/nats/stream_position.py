@@ -48,7 +48,7 @@ class StreamPosition:
 
     @property
     def filter(self) -> str:
-        """Empty for the whole stream: matching a wildcard against many subjects slows a server."""
+        """This is empty for the whole stream: a wildcard against many subjects slows a server."""
         return "" if self._is_whole else self.subject
 
     async def survey(self, link: NatsConnection, stream: str) -> dict[str, Any]:
@@ -104,7 +104,7 @@ class StreamPosition:
         self._accounted = max(self._accounted, self._last)
 
     def pass_over(self, message: StreamMessage) -> wire.Tag | None:
-        """Its tag, or None if the log has it already."""
+        """Give its tag, or None if the log has it already."""
         if message.sequence <= self.mark.sequence:
             return None
         self._note_start(message.sequence if self._is_whole else min(self._first, message.sequence))

@@ -12,7 +12,7 @@ TOKEN_VARIABLE = "BARDO_OTLP_TOKEN"
 
 
 def address_of(written: str) -> HostPort:
-    """From `PORT`, `HOST`, `HOST:PORT` or an endpoint's URL. With no host, it is loopback."""
+    """Read `PORT`, `HOST`, `HOST:PORT` or an endpoint's URL. With no host, it is loopback."""
     text = written.removeprefix("http://").removesuffix("/v1/traces").rstrip("/")
     if text.removeprefix(":").isdecimal():
         text = f"127.0.0.1:{text.removeprefix(':')}"

@@ -135,7 +135,10 @@ def _unpacked(body: bytes, headers: Headers) -> bytes:
 
 
 def _request(body: bytes, headers: Headers) -> Any:
-    """As JSON either way. OTLP's differs from protobuf's own: its ids are hex."""
+    """Give the request as JSON, however it came.
+
+    OTLP's differs from protobuf's own: its ids are hex.
+    """
     try:
         if _media_type(headers) == JSON:
             request = json.loads(body)
@@ -155,7 +158,7 @@ def _request(body: bytes, headers: Headers) -> Any:
 
 
 def _parsed(body: bytes) -> ExportTraceServiceRequest:
-    """Counted before it becomes objects: an empty span is two bytes here, and hundreds there."""
+    """Count before it becomes objects: an empty span is two bytes here, and hundreds there."""
     request = ExportTraceServiceRequest.FromString(body)
     level: list[Any] = [request]
     for name in ("resource_spans", "scope_spans", "spans"):

@@ -121,7 +121,7 @@ class SpanWriter:
 
     @contextlib.contextmanager
     def _reading(self) -> Iterator[Log | None]:
-        """Briefly: a reader that stayed would keep a stopping daemon from tidying its log."""
+        """Read briefly: a reader that stayed would keep a stopping daemon from tidying its log."""
         try:
             opened = database.open_for_reading(self._log) if self._log else None
         except (BardoError, OSError, sqlite3.Error):  # none yet, and so nothing to remember

@@ -33,8 +33,8 @@ class RuntimeAccess:
         user, password = (
             unquote(part or "") for part in (endpoint.url.username, endpoint.url.password)
         )
-        self.basic = base64.b64encode(f"{user}:{password}".encode()).decode() * bool(
-            user or password
+        self.basic = (
+            base64.b64encode(f"{user}:{password}".encode()).decode() if user or password else ""
         )
         # A query may be a bare secret, with no key.
         pairs = [(key, value) if value else ("", key) for key, value in endpoint.private_query]

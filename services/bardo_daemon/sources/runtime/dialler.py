@@ -5,6 +5,7 @@ import time
 from collections.abc import Awaitable, Callable
 
 from bardo_daemon.sources.runtime.session import Session
+from bardo_proto.backoff import Backoff
 from bardo_proto.errors import BardoError
 
 Sleep = Callable[[float], Awaitable[None]]
@@ -20,7 +21,7 @@ async def keep_dialling(session: Session, sleep: Sleep) -> None:
         from bardo_daemon.sources.runtime.websocket import listen
 
     releasing = asyncio.create_task(session.release_held())
-    wait_s = _FIRST_WAIT_S
+    backoff = Backoff(_FIRST_WAIT_S, _LONGEST_WAIT_S)
     try:
         while True:
             _refresh_token(session)
@@ -35,9 +36,8 @@ async def keep_dialling(session: Session, sleep: Sleep) -> None:
             session.logger.tell("state", "warning", "not connected", cause=cause)
             # A server that lets us in only to turn us away has not earned a quick return.
             if session.last_sequence != before or time.monotonic() - began > _LONGEST_WAIT_S:
-                wait_s = _FIRST_WAIT_S
-            await sleep(wait_s)
-            wait_s = min(2 * wait_s, _LONGEST_WAIT_S)
+                backoff.reset()
+            await sleep(backoff.next_s())
     finally:
         releasing.cancel()
 

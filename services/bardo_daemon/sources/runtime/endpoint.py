@@ -73,7 +73,7 @@ class Endpoint:
 
     @property
     def streams(self) -> list[list[str]]:
-        """The categories to ask for, a list for each connection."""
+        """This is the categories to ask for, a list for each connection."""
         asked = ",".join(value for key, value in self.query if key == "categories")
         names = list(dict.fromkeys(filter(None, map(str.strip, asked.split(",")))))
         if not names:

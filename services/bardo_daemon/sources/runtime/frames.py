@@ -59,7 +59,7 @@ class RuntimeFrame(NamedTuple):
         stamp = hashlib.blake2b(self.raw, digest_size=8).hexdigest()
         if self.is_snapshot and self.time:
             stamp = str(self.time)
-        return f"{self.golem or golem}/{'s' * self.is_snapshot}{self.sequence}/{stamp}"
+        return f"{self.golem or golem}/{'s' if self.is_snapshot else ''}{self.sequence}/{stamp}"
 
 
 def read_frame(raw: bytes, label: str = "", id: str = "") -> RuntimeFrame | Control:

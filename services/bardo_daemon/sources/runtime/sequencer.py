@@ -171,7 +171,7 @@ class Sequencer:
             gap = range(at.last + 1, sequence + frame.is_snapshot)
             self._gaps.append((gap, self._sees_all))
             at.has_snapshot = frame.is_snapshot
-            missing = len(gap) * self._sees_all
+            missing = len(gap) if self._sees_all else 0
         elif sequence <= at.last and not frame.is_snapshot:
             missing = -self._fill(sequence)
         if at.last is None or sequence > at.last or (sequence == at.last and at.is_open):

@@ -57,7 +57,7 @@ class Session:
         return self._sequencer.position.last
 
     def resume_from(self, stream: int = 0) -> int | None:
-        """To be called as the replay is asked for."""
+        """Call this as the replay is asked for."""
         self.wants_replay.clear()
         last = self._sequencer.resume_from(stream)
         if last is None:
@@ -87,7 +87,7 @@ class Session:
             await asyncio.sleep(0)  # a flood must not keep out the other streams, or the stop
 
     async def release_held(self) -> None:
-        """Runs for as long as the source does, connected or not."""
+        """Run for as long as the source does, connected or not."""
         while await self._has_work.wait():
             await asyncio.sleep(_POLL_S)
             await self._hand_on()

@@ -68,7 +68,7 @@ def _client(session: Session) -> httpx.AsyncClient:
 
 
 async def _listen_to_all(client: httpx.AsyncClient, session: Session) -> bool:
-    """Until any one ends. True if they are to be opened again at once, for a replay."""
+    """Listen until any one ends. Give True if they are to be opened again at once, for a replay."""
     session.wants_replay.clear()
     is_open = asyncio.Event()
     async with asyncio.TaskGroup() as group:

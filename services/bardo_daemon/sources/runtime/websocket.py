@@ -86,7 +86,7 @@ async def _resync(link: _Connection, session: Session) -> None:
 async def _ask(
     link: _Connection, session: Session, type: Literal["subscribe", "resync"], **fields: object
 ) -> None:
-    """The only place that writes to the socket."""
+    """Send a request. Nothing else writes to the socket."""
     if token := session.access.token:
         fields["auth"] = f"Bearer {token}"
     # What a server said before it closed is still to be read.

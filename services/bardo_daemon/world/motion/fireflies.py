@@ -13,7 +13,10 @@ _STEP_S = 0.25
 
 
 def flash(bouts: list[Bout], time: float) -> Job[dict[int, tuple[float, float]]]:
-    """For each Golem's id its phase in turns, and its rate. Each bout runs from its own start."""
+    """Give each Golem's phase in turns, and its rate, by its id.
+
+    Each bout runs from its own start.
+    """
     rows = [
         (id, index, joined - bout.began, time - bout.began)
         for index, bout in enumerate(bouts)

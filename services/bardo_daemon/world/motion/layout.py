@@ -28,7 +28,7 @@ class LayoutGraph(NamedTuple):
 
 @remembered
 def lay_out(graph: LayoutGraph) -> Job[Floats]:
-    """Each node's displacement from its home."""
+    """Give each node's displacement from its home."""
     size = len(graph.nodes)
     if size < 2:
         return np.zeros((size, 2))

@@ -35,7 +35,7 @@ class Mesh(NamedTuple):
 
 @remembered
 def grow(mesh: Mesh) -> Job[Floats]:
-    """Each tube's conductivity, from 0 to 1, at the start and after each step."""
+    """Give each tube's conductivity, from 0 to 1, at the start and after each step."""
     frames = np.full((STEPS + 1, len(mesh.tubes)), _FIRST)
     if not mesh.flows:
         return frames
@@ -63,7 +63,7 @@ def grow(mesh: Mesh) -> Job[Floats]:
 def _pressures(
     tail: Indices, head: Indices, width: Floats, supply: Floats, guess: Floats
 ) -> Job[Floats]:
-    """Kirchhoff's law, by conjugate gradients from the last step's answer."""
+    """Solve Kirchhoff's law, by conjugate gradients from the last step's answer."""
     size = len(supply)
 
     def outflow(pressure: Floats) -> Floats:

@@ -78,11 +78,11 @@ def look_for_flock(world: WorldState, member: Member) -> None:
                 for position in (seen.position, other.set_by.get("mood", 0))
             ]
             latest = sorted(sources)[-2 * SOURCES_KEPT :]
-            world.flight = Flight(world.clock, _birds(world), alike, False, latest)
+            world.flight = Flight(world.clock, _flock_members(world), alike, False, latest)
             return
 
 
-def _birds(world: WorldState) -> tuple[Bird, ...]:
+def _flock_members(world: WorldState) -> tuple[Bird, ...]:
     """All fly whose mood is known: those that differ split off."""
     return tuple(
         Bird(one.id, one.plot, one.seat, one.pad)
@@ -126,6 +126,6 @@ def _murmuration(
 ) -> None:
     # Every Golem of a flock may report it, which must not start it again.
     if not (world.flight and world.clock < world.flight.began + FLIGHT_S):
-        birds = _birds(world)
+        birds = _flock_members(world)
         alike = count(event.golem_count) or len(birds)
         world.flight = Flight(world.clock, birds, alike, True, [world.position])

@@ -1,24 +1,16 @@
 """The table of handlers, and the bounds on what an agent writes."""
 
-import typing
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
+from bardo_daemon.common.handler_table import HandlerTable
 from bardo_daemon.world.state import Member, WorldState
 from bardo_proto.text import golem_name
 
-Handler = Callable[[WorldState, Member, Any], None]
-_H = TypeVar("_H", bound=Handler)
-HANDLERS: dict[type, Handler] = {}
+HANDLERS = HandlerTable[Callable[[WorldState, Member, Any], None]]()
+handles = HANDLERS.register
 MOST_COUNTED = 2**31 - 1
 SOURCES_KEPT = 24
-
-
-def handles(handler: _H) -> _H:
-    """Registers it for the types that annotate its `event`."""
-    hint = typing.get_type_hints(handler)["event"]
-    HANDLERS.update(dict.fromkeys(typing.get_args(hint) or [hint], handler))
-    return handler
 
 
 def count(written: int | None) -> int | None:

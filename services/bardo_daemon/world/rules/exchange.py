@@ -93,7 +93,7 @@ def _give(
 
 
 def _heard_from(world: WorldState, member: Member, source: Id, kind: str, n: int | None) -> None:
-    """The receiver's side of an exchange."""
+    """Take the receiver's side of an exchange."""
     if giver := world.find(name_of(source) or ""):
         _give(world, giver, member.name, kind, None, n)
     else:
@@ -139,7 +139,7 @@ def _alerted(world: WorldState, member: Member, event: older.CladeAlert) -> None
 
 
 @handles
-def _stained(
+def _bloodstain_received(
     world: WorldState, member: Member, event: catalogue.CoordinationBloodstainReceived
 ) -> None:
     _heard_from(world, member, event.source_golem_id, "testament", None)

@@ -33,7 +33,7 @@ def fates_of(member: Member) -> dict[Fate, int]:
 
 
 def pass_on(world: WorldState, member: Member, ids: Ids, number: int | None) -> int:
-    """`number` is how many entries went. Gives that, or else how many are named."""
+    """`number` is how many entries went. Give that, or else how many are named."""
     named = [member.entries.get(labels.phrase(id) or "") for id in ids or ()]
     lost = fates_of(member).get("lost", 0) if member.died is not None else 0
     for entry in named:
@@ -48,7 +48,7 @@ def pass_on(world: WorldState, member: Member, ids: Ids, number: int | None) -> 
 
 
 def value_of(member: Member, ids: Ids) -> float | None:
-    """The mean confidence of those entries."""
+    """Give the mean confidence of those entries."""
     entries = (member.entries.get(labels.phrase(id) or "") for id in ids or ())
     known = [entry.confidence for entry in entries if entry and entry.confidence is not None]
     return sum(known) / len(known) if known else None

@@ -24,7 +24,7 @@ def be_born(world: WorldState, name: str, own_time: float) -> Member:
     )
     succeed(world, member, world.expected.pop(name, None))
     world.living[name] = member
-    _sit(world, member)
+    _assign_place(world, member)
     world.totals.births += 1
     world.stirred = now
     return member
@@ -60,10 +60,10 @@ def join(world: WorldState, member: Member, clade: str | None) -> None:
         _rise(world, member)
         member.clade = clade
         member.set_by["clade"] = world.position
-        _sit(world, member)
+        _assign_place(world, member)
 
 
-def _sit(world: WorldState, member: Member) -> None:
+def _assign_place(world: WorldState, member: Member) -> None:
     """Places are kept for life, so that the map holds still as others come and go."""
     group = group_of(member)
     parent = world.graves.get(member.parent)

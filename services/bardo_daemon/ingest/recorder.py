@@ -10,16 +10,16 @@ from typing import NamedTuple
 import msgspec
 
 from bardo_daemon.golem.state import GolemState, newborn
-from bardo_daemon.store import indexer
+from bardo_daemon.ingest import indexer
+from bardo_daemon.ingest.duplicates import DuplicateFinder
+from bardo_daemon.ingest.redating import SLACK_S, Dates, InquiryBackoff, LateEvent, better_dates
+from bardo_daemon.ingest.row_batch import RowBatch, Witness
+from bardo_daemon.ingest.undo import Undo
 from bardo_daemon.store.archive import Archive, meaning_of
 from bardo_daemon.store.base_state import thaw
-from bardo_daemon.store.duplicates import DuplicateFinder
 from bardo_daemon.store.heads import DEFAULT_MOST_AWAKE
 from bardo_daemon.store.inserting import StoredRow, insert_rows
 from bardo_daemon.store.log import Log
-from bardo_daemon.store.redating import SLACK_S, Dates, InquiryBackoff, LateEvent, better_dates
-from bardo_daemon.store.row_batch import RowBatch, Witness
-from bardo_daemon.store.undo import Undo
 from bardo_daemon.store.world_checkpoints import WorldCheckpointer
 from bardo_daemon.store.world_seeking import forget_recent
 from bardo_proto.errors import Refused
@@ -111,7 +111,7 @@ class Recorder:
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
-        """Durable once the block is left. After an error, memory is as the log has it again."""
+        """Commit as the block is left. After an error, memory is as the log has it again."""
         archive = self.archive
         before = archive.position, archive.last_event, archive.latest
         try:
@@ -153,7 +153,7 @@ class Recorder:
             self._leaving.update(golems)
 
     def probe(self) -> None:
-        """Raises sqlite3.Error unless the log can be written. It leaves nothing behind."""
+        """Raise sqlite3.Error unless the log can be written. It leaves nothing behind."""
         with self.transaction():
             self._database.execute(
                 "INSERT INTO rows VALUES (-1, 0, 0, 0, 0, zeroblob(?))", [_PROBE_BYTES]
@@ -163,7 +163,10 @@ class Recorder:
         self._database.execute("PRAGMA journal_mode = WAL").fetchall()
 
     def watermark(self, kind: SourceKind, name: str) -> int:
-        """As committed. This and `has_key` only read, so they work on a full disk."""
+        """Give the watermark as committed.
+
+        This and `has_key` only read, so they work on a full disk.
+        """
         found = self._database.execute(
             "SELECT watermark FROM sources WHERE kind = ? AND name = ?", (kind, name)
         ).fetchall()
@@ -188,9 +191,9 @@ class Recorder:
         return self._sources[kind, name]
 
     def claim(self, source: Source, key: str, ahead: int = 0) -> bool:
-        """For sources with no counter: True if a row is the first to bear this key.
+        """Reserve `key` for the row that will be stored `ahead` rows after the next one.
 
-        It is the next one, but for so many that are to be stored `ahead` of it.
+        Give False if another row has it. Sources that have no counter use this.
         """
         return bool(
             self._database.execute(
@@ -224,7 +227,7 @@ class Recorder:
         self.position += 1
 
     def take(self, source: Source, golem: str, time: float, raw: bytes, decoded: Decoded) -> bool:
-        """Store a file's event at the time that it states. Gives False for a duplicate."""
+        """Store a file's event at the time that it states. Give False for a duplicate."""
         if not self.is_new(golem, decoded, raw, flushes=True):
             return False
         held = self._held
@@ -246,7 +249,7 @@ class Recorder:
     def dispute(self, golem: str, late: LateEvent) -> bool:
         """Hear that the next row is dated well before its Golem's last.
 
-        Gives True if that proves earlier rows to have been dated ahead, which are then re-dated.
+        Give True if that proves earlier rows to have been dated ahead, which are then re-dated.
         """
         self._enter_held()
         patience = self._patience.setdefault(golem, InquiryBackoff())
@@ -284,7 +287,7 @@ class Recorder:
         return [Announcement(row_batch.golem, previous, cue) for previous, cue in cues]
 
     def note_delays(self, delays_s: dict[str, float]) -> None:
-        """How far Golems' timelines run behind our clock, which a restart must keep."""
+        """Note how far Golems' timelines run behind our clock, which a restart must keep."""
         self._delays |= delays_s
 
     def restore(self, item: Item) -> None:
@@ -306,7 +309,7 @@ class Recorder:
             self._open_with(item)
 
     def _make_way(self, golem: str, time: float, position: int = 0) -> GolemState:
-        """Gives the Golem's head, and moves to just before the position of its next row."""
+        """Give the Golem's head, and moves to just before the position of its next row."""
         state = self.archive.heads.get(golem) or self._bear(golem, newborn(golem, time))
         self.position = max(position - 1, self.position, state.position)
         return state
@@ -383,7 +386,7 @@ class Recorder:
         forget_recent(self._log)
 
     def _roll_back(self) -> None:
-        """Not from the log, which would need a disk that works."""
+        """Restore memory without the log, which would need a disk that works."""
         for golem in self._undo.roll_back():
             self._golem_ids.pop(golem, None)
         self.position = self.archive.position

@@ -1,12 +1,11 @@
 """Readers of the values that a flag or the file may give. Each raises ValueError."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urlsplit
 
-from bardo_cli.settings.config_file import advice
 from bardo_proto.wire.typed_times import duration
 
 _T = TypeVar("_T")
@@ -22,6 +21,30 @@ def text(value: object) -> str:
     return str(value)
 
 
+def advice(wrong: str, known: Iterable[str]) -> str:
+    import difflib
+
+    names = list(known)
+    [nearest] = difflib.get_close_matches(wrong.lower(), names, 1, cutoff=0)
+    return f"the nearest is {nearest} (known: {', '.join(names)})"
+
+
+def switch(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError(f"{value!r} is neither true nor false")
+    return value
+
+
+def checked_text(check: Callable[[str], object]) -> Callable[[object], str]:
+    """Make a reader that keeps a text as it was written, if `check` does not raise."""
+
+    def read(value: object) -> str:
+        check(text(value))
+        return text(value)
+
+    return read
+
+
 def one_of(known: Collection[str]) -> Callable[[object], str]:
     def read(value: object) -> str:
         if (word := text(value).lower()) not in known:
@@ -32,7 +55,7 @@ def one_of(known: Collection[str]) -> Callable[[object], str]:
 
 
 def or_off(read: Callable[[object], _T]) -> Callable[[object], _T | None]:
-    """So that a flag can undo what the file asks for."""
+    """Let "off" stand for no value, so that a flag can undo what the file asks for."""
     return lambda value: None if value is False or value == "off" else read(value)
 
 

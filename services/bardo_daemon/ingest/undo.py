@@ -10,10 +10,10 @@ from itertools import count
 from operator import not_
 
 from bardo_daemon.golem.fold import fold
+from bardo_daemon.ingest.row_batch import RowBatch
 from bardo_daemon.store.archive import stored_meaning
 from bardo_daemon.store.heads import Heads
 from bardo_daemon.store.packing import pack_state, read_state
-from bardo_daemon.store.row_batch import RowBatch
 
 # Bounds both the memory for a Golem, and the rows that a rollback folds again: about 250.
 MAX_TRAIL_BYTES = 80 << 10
@@ -75,7 +75,7 @@ class Undo:
         self._most_bytes = MAX_TRAIL_BYTES * max(_SHARED_TRAILS // (len(self._heads.awake) or 1), 1)
 
     def roll_back(self) -> list[str]:
-        """Gives the Golems that are no more."""
+        """Give the Golems that are no more."""
         unborn = []
         for golem, committed in self._committed.items():
             trail = self._trails.pop(golem)

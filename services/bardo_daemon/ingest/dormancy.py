@@ -3,7 +3,7 @@
 import contextlib
 import sqlite3
 
-from bardo_daemon.store.recorder import Recorder
+from bardo_daemon.ingest.recorder import Recorder
 
 # A Golem that has had no event, viewer or query for one whole period goes dormant.
 PERIOD_S = 60.0

@@ -6,10 +6,10 @@ import random
 import msgspec
 import pytest
 
-from bardo_daemon.store import undo
+from bardo_daemon.ingest import undo
+from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.store.database import open_scratch
 from bardo_daemon.store.log import Log
-from bardo_daemon.store.recorder import Recorder
 from bardo_proto.events import decode
 from tests.support.lives import random_life
 from tests.support.logs import START

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 from bardo_daemon.golem.fold import fold
 from bardo_daemon.golem.state import GolemState, newborn
+from bardo_daemon.ingest.recorder import Announcement
 from bardo_daemon.store.archive import Archive
 from bardo_daemon.store.base_state import freeze
 from bardo_daemon.store.log import Log
 from bardo_daemon.store.packing import copy_of
-from bardo_daemon.store.recorder import Announcement
 from bardo_proto import wire
 from bardo_proto.events import Decoded
 from bardo_proto.model.cues import Cue
@@ -47,7 +47,7 @@ class Overlay(Archive):
         super().__init__(_LogWithNewcomers(stored.log, self._newcomers), stored.heads.most_awake)
 
     def _opening_heads(self) -> Iterator[GolemState]:
-        """From the heads in memory: refolding them all would stop the frames."""
+        """Start from the heads in memory, since refolding them all would stop the frames."""
         return map(copy_of, self._stored.heads.awake.values())
 
     def show(self, golem: str, time: float, decoded: Decoded | None) -> Announcement | None:

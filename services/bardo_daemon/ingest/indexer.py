@@ -12,13 +12,13 @@ from bardo_daemon.golem.fold import FOLD_VERSION, fold
 from bardo_daemon.golem.sample import DEFAULT_SILENCE_S
 from bardo_daemon.golem.state import GolemState
 from bardo_daemon.golem.strip import Strip, standing_of, strip_of
+from bardo_daemon.ingest.row_batch import Foldable, Witness
 from bardo_daemon.store import world_checkpoints
 from bardo_daemon.store.archive import Archive, fold_row, opening_state, with_meanings
 from bardo_daemon.store.base_state import history_of
 from bardo_daemon.store.database import CACHE_TABLES
 from bardo_daemon.store.log import Log
 from bardo_daemon.store.packing import pack_state
-from bardo_daemon.store.row_batch import Foldable, Witness
 from bardo_daemon.store.strips import Strips, StripWriter
 from bardo_daemon.store.summary import summary_of
 from bardo_proto.model.browsing import Notable
@@ -55,7 +55,7 @@ class Indexer:
         rows: Iterable[Foldable],
         witness: Witness | None = None,
     ) -> list[tuple[int, Cue]]:
-        """Gives each cue, after the position of the one before it."""
+        """Give each cue, after the position of the one before it."""
         strips = self._strips[golem_id]
         cues = []
         for position, time, decoded, raw in rows:

@@ -1,8 +1,10 @@
-"""`--otlp ADDR`: traces from any exporter."""
+"""The daemon binds the receiver's port, and starts its process."""
 
 import contextlib
 from collections.abc import Iterator
+from pathlib import Path
 
+from bardo_daemon.server.config import GOLEM
 from bardo_daemon.server.feature_context import FeatureContext
 from bardo_daemon.sources.otlp.access import address_of, is_loopback, token_for
 from bardo_daemon.sources.otlp.listener import Listener, ReceiverSettings
@@ -11,14 +13,14 @@ from bardo_proto.errors import BardoError
 
 
 @contextlib.contextmanager
-def attach(context: FeatureContext) -> Iterator[None]:
+def attach(context: FeatureContext, written: str, token_file: Path | None) -> Iterator[None]:
     config = context.config
     home = context.home
     logger = ThrottledLogger(context.logger)
-    address = address_of(config.otlp or "")
-    token = token_for(address, config.otlp_token_file)
+    address = address_of(written)
+    token = token_for(address, token_file)
     orders = ReceiverSettings(
-        home.address, home.log, config.traces, config.golem, token, token is None
+        home.address, home.log, config.traces, config[GOLEM], token, token is None
     )
 
     def warn(cause: str) -> None:
@@ -27,7 +29,7 @@ def attach(context: FeatureContext) -> Iterator[None]:
     try:
         listener = Listener(address, lambda: orders, warn)
     except OSError as error:
-        raise BardoError(f"cannot receive traces at {config.otlp}: {error.strerror}") from None
+        raise BardoError(f"cannot receive traces at {written}: {error.strerror}") from None
     with listener.serving(is_lazy=False):
         context.logger.info("receiving traces", host=address.host, port=address.port)
         if not is_loopback(address):

@@ -1,0 +1,1 @@
+"""A dialect restates one library's spans in the GenAI conventions."""
