@@ -1,10 +1,12 @@
 """A viewer without its terminal or its sockets: what it knows, and the frame that follows."""
 
 import math
+from collections import deque
 from collections.abc import Iterator
 
 from bardo_proto import wire
 from bardo_proto.model.cues import Cue, Decision, Marker
+from bardo_proto.model.runs import Run
 from bardo_proto.model.snapshot import Snapshot
 from bardo_viewer.atlas.selection import selection_of
 from bardo_viewer.body.modal import MOST_DRAWN, ModalContent, draw_modals
@@ -16,7 +18,7 @@ from bardo_viewer.model.capabilities import detect
 from bardo_viewer.model.commands import Inspect, SeekColumn
 from bardo_viewer.model.connection import Connection
 from bardo_viewer.model.history import KEPT, KEPT_WHILE_SCROLLING, History
-from bardo_viewer.model.lead import Lead
+from bardo_viewer.model.lead import MAX_WAITING, Lead
 from bardo_viewer.model.panels import PanelRequest, Panels
 from bardo_viewer.model.preferences import Preferences
 from bardo_viewer.model.view import Modal, View
@@ -82,6 +84,7 @@ class ViewerState:
             self.history = History()
         self.history.cut_after(position)
         self.lead = Lead()
+        self._runs = deque[Run](maxlen=MAX_WAITING)
         self.backlog_through = 0
         self.received_through = 0
         self.view.scrolled_to = None
@@ -196,7 +199,11 @@ class ViewerState:
     def scene(self, now: float, width: int = 120, height: int = 40) -> Scene:
         lead = self.lead
         playback = self.snapshot.playback if self.snapshot else None
+        run = self.snapshot.run if self.snapshot else None
+        if run and (not self._runs or self._runs[-1].position != run.position):
+            self._runs.append(run)
         return Scene(
+            earlier_runs=self._runs,
             width=width,
             height=height,
             view=self.view,

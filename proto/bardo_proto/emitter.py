@@ -14,8 +14,11 @@ from typing import Any, Self
 
 import msgspec
 
+from bardo_proto.errors import Refused
+from bardo_proto.events import decode
 from bardo_proto.events.parse import MAX_EVENT_BYTES, TOO_LONG
 from bardo_proto.text import safe_text
+from bardo_proto.transport import speakers
 from bardo_proto.transport.destinations import destination
 from bardo_proto.transport.redelivery import open_spooling_outbox
 from bardo_proto.transport.send_queue import Policy, SendQueue, new_run
@@ -57,12 +60,16 @@ class Emitter:
         )
         self._exit_grace_s = exit_grace_s
         self._unstored = 0
+        self._speakers = os.environ.get(speakers.VARIABLE) if connect is None else None
         self._open()
 
     def emit(self, event: Mapping[str, Any] | msgspec.Struct | str | bytes) -> None:
         """Queue one event: a mapping, a typed event, or JSON text."""
         try:
-            self._own_outbox().put(_to_json(event))
+            raw = _to_json(event)
+            self._own_outbox().put(raw)
+            if self._speakers:
+                self._note_speaker(raw)
         except Exception as error:
             with contextlib.suppress(Exception):
                 self._own_outbox().count_dropped(f"not sent: {error}")
@@ -90,6 +97,11 @@ class Emitter:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _note_speaker(self, first: bytes) -> None:
+        with contextlib.suppress(Refused):
+            speakers.note(self._speakers or "", decode(first).golem or self._golem)
+            self._speakers = None
 
     def _own_outbox(self) -> SendQueue:
         # A forked child has no thread, and what was queued is its parent's to send.

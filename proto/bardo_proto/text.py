@@ -1,5 +1,6 @@
 """The one gate between an agent's text and any terminal."""
 
+import json
 import re
 
 MAX_NAME_CHARS = 128
@@ -33,3 +34,10 @@ def safe_json(document: bytes) -> bytes:
     if document.isascii() and b"\x7f" not in document:
         return document
     return _UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", document.decode()).encode()
+
+
+def as_text(value: object) -> str:
+    """Give a string as it is, nothing as empty, and any other JSON value as JSON."""
+    if value is None or isinstance(value, str):
+        return value or ""
+    return json.dumps(value, ensure_ascii=False)

@@ -15,6 +15,7 @@ from bardo_daemon.ingest.ingest import Ingest
 from bardo_daemon.ingest.log_bookmarks import BookmarksInLog
 from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.queries.handler import QueryHandler
+from bardo_daemon.runs.appraiser import Appraiser
 from bardo_daemon.server.config import (
     KEEP_AGE,
     KEEP_SIZE,
@@ -59,7 +60,9 @@ def open_daemon(
         faults = stack.enter_context(counting_faults(logger))
         connection = database.open_for_writing(home.log)
         stack.callback(database.close_for_writing, connection)
-        recorder = Recorder(Log(connection, safe_text(str(home.log))), config[MAX_GOLEMS])
+        appraiser = Appraiser(lambda: config.traces, config[SILENCE])
+        log = Log(connection, safe_text(str(home.log)))
+        recorder = Recorder(log, config[MAX_GOLEMS], appraiser)
         dormancy = Dormancy(recorder)
         stack.callback(dormancy.finish)
         try:

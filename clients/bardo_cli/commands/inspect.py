@@ -6,6 +6,7 @@ import click
 import msgspec
 
 from bardo_cli.arguments import options, privacy
+from bardo_cli.output.run_json import run_json
 from bardo_cli.output.streams import destination, print_json
 from bardo_cli.settings import viewer_flags
 from bardo_proto.errors import BardoError
@@ -29,7 +30,8 @@ def state(logs: tuple[Path, ...], at: When | None, golem: str | None, connect: s
         found = opened.state(opened.choose(golem), at)
     fields = msgspec.to_builtins(found.snapshot) | {"targets": found.targets}
     del fields["playback"]
-    print_json(_rounded(fields) | {"at": to_iso(found.snapshot.time)})
+    run = found.snapshot.run and run_json(found.snapshot.golem, found.snapshot.run)
+    print_json(_rounded(fields) | {"run": run, "at": to_iso(found.snapshot.time)})
 
 
 def _rounded(fields: dict[str, object]) -> dict[str, object]:

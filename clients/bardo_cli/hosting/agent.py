@@ -10,10 +10,12 @@ from pathlib import Path
 
 from bardo_cli.hosting.agent_output import AgentOutput
 from bardo_cli.hosting.agent_signals import ENDING, SignalForwarder
+from bardo_cli.hosting.command_ending import CommandEnding
 from bardo_cli.hosting.run_daemon import RunDaemon
 from bardo_cli.hosting.trace_receiver import TraceReceiver
 from bardo_cli.output.streams import warn
 from bardo_proto.errors import BardoError
+from bardo_proto.transport import speakers
 from bardo_proto.transport.destinations import Destination, destination, spool_for
 from bardo_proto.transport.home import Home
 from bardo_proto.transport.redelivery import Redelivery, open_spooling_outbox
@@ -51,7 +53,10 @@ def record(
         while not host.wait_until_ready(_POLL_S):
             if stops := ENDING.intersection(signals.wait(0)):
                 return -min(stops)
-        exporting = TraceReceiver(address, not connect, golem, settings)
+        ending = stack.enter_context(contextlib.closing(CommandEnding(command, golem)))
+        if ending.path and not connect:
+            env = {**env, speakers.VARIABLE: str(ending.path)}
+        exporting = TraceReceiver(address, not connect, golem, settings, ending)
         env = stack.enter_context(exporting.around(env, otlp))
         try:
             agent = subprocess.Popen(command, env=env, stdout=outlet.agents_end, close_fds=False)
@@ -63,7 +68,12 @@ def record(
         policy = Policy(_BUFFERED_EVENTS, _BUFFERED_BYTES)
         outbox = open_spooling_outbox(address, new_run(golem, relayed=True), policy)
         stack.callback(outbox.close)
-        outlet.start(agent, outbox)
+
+        def record_printed(raw: bytes) -> None:
+            ending.note_printed(raw)
+            outbox.put(raw)
+
+        outlet.start(agent, record_printed)
         while agent.poll() is None:
             if signal.SIGWINCH in signals.wait(1.0):
                 outlet.copy_size()
@@ -73,8 +83,12 @@ def record(
             pass
         exporting.finish()
         _settle(outbox, host, signals)
-        if not outbox.pending:
+        if is_heard := not outbox.pending:
             _deliver_spool(address, host, signals)
+        for raw in ending.events(agent.returncode):
+            outbox.put(raw)
+        if is_heard:
+            _settle(outbox, host, signals)
         _close_and_report(outbox, host)
     return agent.returncode
 

@@ -9,9 +9,9 @@ import termios
 import threading
 import time
 import tty
+from collections.abc import Callable
 
 from bardo_cli.hosting.output_sorter import OutputSorter
-from bardo_proto.transport.send_queue import SendQueue
 
 _STDOUT = 1
 _READ_BYTES = 1 << 16
@@ -43,9 +43,9 @@ class AgentOutput:
             size = termios.tcgetwinsize(_STDOUT) if os.isatty(_STDOUT) else (24, 80)
             termios.tcsetwinsize(self._ours, size)
 
-    def start(self, agent: subprocess.Popen[bytes], outbox: SendQueue) -> None:
+    def start(self, agent: subprocess.Popen[bytes], record: Callable[[bytes], None]) -> None:
         os.close(self.agents_end)
-        threading.Thread(target=self._pump, args=(agent, outbox), daemon=True).start()
+        threading.Thread(target=self._pump, args=(agent, record), daemon=True).start()
 
     def finish(self) -> None:
         self._ends_at = time.monotonic() + _LAST_WORDS_S
@@ -53,8 +53,8 @@ class AgentOutput:
     def wait_until_empty(self, timeout_s: float) -> bool:
         return self._closed.wait(timeout_s)
 
-    def _pump(self, agent: subprocess.Popen[bytes], outbox: SendQueue) -> None:
-        sorter = OutputSorter(outbox.put)
+    def _pump(self, agent: subprocess.Popen[bytes], record: Callable[[bytes], None]) -> None:
+        sorter = OutputSorter(record)
         late_bytes = 0
         try:
             while late_bytes < _LAST_WORDS_BYTES:

@@ -5,9 +5,10 @@ import secrets
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from bardo_cli.hosting.command_ending import CommandEnding
 from bardo_cli.output.streams import warn
+from bardo_daemon.runs.settings import TraceSettings
 from bardo_daemon.sources.otlp.listener import Listener, ReceiverSettings
-from bardo_daemon.spans.settings import TraceSettings
 from bardo_proto.errors import BardoError
 from bardo_proto.transport.destinations import Destination
 from bardo_proto.transport.home import Home
@@ -23,12 +24,18 @@ class TraceReceiver:
     """The receiver takes one agent's traces, and points its exporter there."""
 
     def __init__(
-        self, address: Destination, is_home: bool, golem: str | None, settings: Path | None
+        self,
+        address: Destination,
+        is_home: bool,
+        golem: str | None,
+        settings: Path | None,
+        ending: CommandEnding,
     ) -> None:
         self._address = address
         self._is_home = is_home
         self._golem = golem
         self._settings = settings
+        self._ending = ending
         self._said = set[str]()
         self._token = secrets.token_hex(16)
         self._serving = contextlib.ExitStack()
@@ -67,7 +74,14 @@ class TraceReceiver:
             settings = TraceSettings(content=False)
         log = Home.default().log if self._is_home else None
         return ReceiverSettings(
-            self._address, log, settings, self._golem, self._token, admits_own_user=True
+            self._address,
+            log,
+            settings,
+            self._golem,
+            self._token,
+            True,
+            self._ending.id,
+            self._ending.path,
         )
 
     def _warn(self, cause: str) -> None:
@@ -83,13 +97,17 @@ def _exporter_environment(
     endpoint, (for_all, for_traces) = f"http://{_LOOPBACK}:{port}", _ENDPOINTS
     ours = {for_traces: f"{endpoint}/v1/traces"}
     ours["OTEL_EXPORTER_OTLP_TRACES_PROTOCOL"] = "http/protobuf"
-    ours["OTEL_EXPORTER_OTLP_TRACES_HEADERS"] = f"Authorization=Bearer%20{token}"
+    ours["OTEL_EXPORTER_OTLP_TRACES_HEADERS"] = f"authorization=Bearer%20{token}"
     defaults = {"OTEL_TRACES_EXPORTER": "otlp", "OTEL_BSP_SCHEDULE_DELAY": _BATCH_DELAY_MS}
     if not env.get(for_all):
         ours[for_all] = endpoint
         defaults["OTEL_EXPORTER_OTLP_PROTOCOL"] = "http/protobuf"
-        # These would follow that endpoint too, and be turned away.
-        defaults |= {"OTEL_METRICS_EXPORTER": "none", "OTEL_LOGS_EXPORTER": "none"}
+        # Metrics would follow that endpoint too, and be turned away.
+        defaults["OTEL_METRICS_EXPORTER"] = "none"
+        if not env.get("OTEL_EXPORTER_OTLP_LOGS_ENDPOINT"):
+            ours["OTEL_EXPORTER_OTLP_LOGS_HEADERS"] = ours["OTEL_EXPORTER_OTLP_TRACES_HEADERS"]
+            # A call's content should come ahead of its span.
+            defaults |= {"OTEL_LOGS_EXPORTER": "otlp", "OTEL_BLRP_SCHEDULE_DELAY": "50"}
     if golem:
         ours["OTEL_SERVICE_NAME"] = golem
     if any(name.lower() in ("http_proxy", "all_proxy") for name in env):

@@ -10,7 +10,14 @@ import click
 from bardo_cli.settings import config_file, viewer_flags
 from bardo_daemon.common import setting_values
 from bardo_daemon.files.span_records import SpanReader
-from bardo_daemon.spans.settings import REMEMBERED_CALLS, RULES, BudgetScope, Effect, TraceSettings
+from bardo_daemon.runs.settings import (
+    REMEMBERED_CALLS,
+    RULES,
+    BudgetScope,
+    Effect,
+    Price,
+    TraceSettings,
+)
 
 
 def read_traces(file: Path | None) -> TraceSettings:
@@ -20,11 +27,13 @@ def read_traces(file: Path | None) -> TraceSettings:
     readers: dict[str, Callable[[object], Any]] = {
         "content": setting_values.switch,
         "redact": _patterns,
-        "golem_by": setting_values.one_of(("service", "agent")),
+        "golem_by": setting_values.one_of(("service", "agent", "run")),
         "token_budget": setting_values.or_off(setting_values.count),
         "cost_budget": setting_values.or_off(_above(0)),
         "budget_per": setting_values.one_of(get_args(BudgetScope)),
         "context_window": _windows,
+        "prices": _prices,
+        "failures": _failures,
         "loop_calls": _calls(2, REMEMBERED_CALLS // 4),
         "latency_factor": _above(1),
         "usual_pace": _above(0),
@@ -92,6 +101,29 @@ def _calls(least: int, most: int) -> Callable[[object], int]:
 def _windows(value: object) -> dict[str, int]:
     by_model = value if isinstance(value, dict) else {"": value}
     return {model: setting_values.count(size) for model, size in by_model.items()}
+
+
+def _prices(value: object) -> dict[str, Price]:
+    example = 'must be a table such as { "my-model" = { input = 3.0, output = 15.0 } }'
+    if not isinstance(value, dict) or not all(isinstance(one, dict) for one in value.values()):
+        raise ValueError(example)
+    for model, price in value.items():
+        for key, number in price.items():
+            if key not in Price._fields:
+                raise ValueError(
+                    f"{model} has no {key}; {setting_values.advice(key, Price._fields)}"
+                )
+            if not 0 <= _number(number) < 1e9:
+                raise ValueError(f"{model}.{key}: {number!r} is not a price in dollars")
+        if not {"input", "output"} <= price.keys():
+            raise ValueError(example)
+    return {model: Price(**price) for model, price in value.items()}
+
+
+def _failures(value: object) -> dict[str, tuple[str, ...]]:
+    if not isinstance(value, dict):
+        raise ValueError("must be a table of patterns by tool, headed [traces.failures]")
+    return {tool: _patterns(patterns) for tool, patterns in value.items()}
 
 
 def _rules(value: object) -> dict[str, Effect]:

@@ -40,6 +40,8 @@ def selection_of(scene: Scene) -> Selection:
     if scene.snapshot is None or scene.zones.content.empty:
         return Selection()
     showing = [one for one in _possible(scene.view.place, scene.distorts) if _shows(one, scene)]
+    if scene.run and scene.view.shows_whole_body:  # nothing may cover a run's evidence
+        showing = [one for one in showing if not (one.draw or one.distort)]
     # What an episode brings on displaces what is always there.
     mains = (one for one in showing if one.placement != "over")
     main = min(mains, key=lambda one: (one.episode is None, one.rank), default=None)

@@ -16,6 +16,7 @@ _CORRUPT_SHARE = (1 / 3, 1 / 5, 1 / 30, 1 / 80, 1 / 200, 0)
 _GLITCHES_PER_S = (3.5, 2.5, 1 / 5, 1 / 15, 1 / 60, 0)
 _CONTAMINATES_BELOW = 0.3
 _COMPOUNDS_BELOW = 0.1
+_RUN_DECAYS_BELOW = 0.25
 
 
 def between(x: float, xs: Sequence[float], ys: Sequence[float]) -> float:
@@ -38,6 +39,11 @@ class ClockCosts(NamedTuple):
     epistemic: float = 1.0
     stochastic: float = 1.0
     contamination: float = 0.0
+
+    def of_a_run(self) -> "ClockCosts":
+        """A window or a budget is there to be used, so it costs nothing until it is nearly gone."""
+        economic, epistemic = (min(left / _RUN_DECAYS_BELOW, 1.0) for left in self[:2])
+        return self._replace(economic=economic, epistemic=epistemic)
 
     def margin(self, width: int) -> int:
         return round(between(self.economic, _CLOCK, _margins(width)))

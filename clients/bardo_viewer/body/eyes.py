@@ -40,6 +40,7 @@ EYES: dict[Emotion, Eye] = {
     "anticipation": Eye("◊", upper=0.2, slope=0.2),
 }
 SHUT = Eye("", upper=0.44, lower=0.38)
+_STARE = Eye("◉", size=1.3, dilation=0.45)
 _BLINK_EVERY_S = 6.0
 _BLINK_S = 0.14
 _APPEAR_AT_S = 4.0
@@ -86,6 +87,8 @@ def _light(scene: Scene, seen: Snapshot) -> float:
 def _expression(scene: Scene, seen: Snapshot, face: Emotion) -> Eye:
     weights = scene.faces_on(Turn.WATER)
     eye = _blend(face, *[(name, coarse(weight, 8)) for name, weight in weights.items()])
+    if scene.bearing.stares:
+        eye = _STARE
     if (startle := scene.onsets.get("startle")) and startle.age_s < SETTLED_S / 2:
         eye = EYES["surprise"]
     if seen.vitality is not None and seen.vitality < 0.05:

@@ -6,7 +6,10 @@ from numpy.typing import NDArray
 from bardo_proto.model.snapshot import Playback, Snapshot
 from bardo_viewer.body.cache_keys import coarse
 from bardo_viewer.body.noise import hashed
-from bardo_viewer.body.palette import CLOCK_COLOURS, DREAM_LIT, GHOST, LABEL, SUCCESS, WARNING
+from bardo_viewer.body.palette import CLOCK_COLOURS, DREAM_LIT, GHOST, LABEL, SUCCESS, TEXT, WARNING
+from bardo_viewer.body.run_clocks import Gauge, gauges_of
+from bardo_viewer.body.run_evidence import status_words
+from bardo_viewer.body.run_signs import STATUS_COLOURS, sign_of
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.words import moment, rough_duration
 from bardo_viewer.model.commands import Explain, Nothing
@@ -24,7 +27,9 @@ _ROOMY = 110
 
 def draw_ground(canvas: Canvas, scene: Scene, area: Rect, hints: list[Row]) -> None:
     """`hints` join the key bar, ahead of all but its last two."""
-    if area.height > 1 and (seen := scene.snapshot) is not None:
+    if area.height > 1 and scene.run:
+        _draw_gauges(canvas, area, *gauges_of(scene.run))
+    elif area.height > 1 and (seen := scene.snapshot) is not None:
         clocks = seen.clocks.economic, seen.clocks.epistemic, seen.clocks.stochastic
         # Finer than half a cell, and what is not nothing stays so.
         grain = area.width
@@ -43,6 +48,11 @@ def draw_ground(canvas: Canvas, scene: Scene, area: Rect, hints: list[Row]) -> N
     if silence := feed_silence(scene):
         words = f"FEED SILENT {silence}"
         x = canvas.write(x + 2, row, words, WARNING, KEPT | BOLD, max(area.right - x - 2, 0)) + 1
+    if scene.run and scene.zones.content.empty:  # with no frame, there is no title to say it
+        ink = STATUS_COLOURS[sign_of(scene.run)]
+        x = canvas.write(
+            x + 1, row, status_words(scene.run), ink, KEPT | BOLD, max(area.right - x - 1, 0)
+        )
     if area.right < scene.width - 2:  # the rest of the line is the gut's and the head's
         return
     if scene.note:
@@ -93,6 +103,18 @@ def _draw_clocks(canvas: Canvas, area: Rect, *values: float | None) -> None:
         canvas.hotspots.append((_clock_place(area, index), Explain(name)))
 
 
+@layer
+def _draw_gauges(canvas: Canvas, area: Rect, *gauges: Gauge) -> None:
+    for index, ((name, ink), gauge) in enumerate(zip(CLOCK_COLOURS.items(), gauges, strict=True)):
+        place = _clock_place(area, index)
+        room = place.width + (index < 2)
+        words = next((one for one in gauge.words if len(one) <= room), gauge.words[-1])
+        x = canvas.write(place.x, place.y, words, TEXT, KEPT, room) + 1
+        if gauge.used is not None and (length := place.right - x) >= 3:
+            _draw_bar(canvas, x, place.y, length, min(gauge.used, 1.0), ink)
+        canvas.hotspots.append((place, Explain(name)))
+
+
 def _blur(canvas: Canvas, scene: Scene, area: Rect) -> None:
     """A Golem whose luck is failing cannot tell what it has left."""
     if (doubt := scene.frailty.unsure_of_credit) > 0:
@@ -114,9 +136,13 @@ def _draw_clock(canvas: Canvas, area: Rect, name: str, value: float | None, ink:
     if value is None:
         canvas.write(x, area.y, "absent", LABEL, KEPT, length)
         return
+    _draw_bar(canvas, x, area.y, length, value, ink)
+
+
+def _draw_bar(canvas: Canvas, x: int, y: int, length: int, value: float, ink: int) -> None:
     halves = max(round(value * length * 2), value > 0)
-    canvas.write(x, area.y, "·" * length, GHOST, SPARED)
-    canvas.write(x, area.y, "━" * (halves // 2) + "╸" * (halves % 2), ink, SPARED)
+    canvas.write(x, y, "·" * length, GHOST, SPARED)
+    canvas.write(x, y, "━" * (halves // 2) + "╸" * (halves % 2), ink, SPARED)
 
 
 def status(scene: Scene, brief: bool = False) -> tuple[str, str, int]:

@@ -2,6 +2,8 @@
 
 from bardo_proto.model.cues import Decision
 from bardo_viewer.body.palette import BONE, BONE_DIM, LABEL, PHASE_COLOURS, ROSE_BRIGHT, WARNING
+from bardo_viewer.body.run_evidence import status_words
+from bardo_viewer.body.run_signs import STATUS_COLOURS, sign_of
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import (
     diction_of,
@@ -34,7 +36,7 @@ def draw_title(canvas: Canvas, scene: Scene, area: Rect, screen: str | None) -> 
     if seen and seen.life != "dead":
         if seen.regime:
             state.append((spaced(scene, wavering(scene, "regime", seen.regime), most=1), LABEL))
-        if seen.emotion:
+        if seen.emotion and not (scene.run and scene.is_stale):
             state.append(
                 (
                     spaced(scene, wavering(scene, "emotion", seen.emotion), most=1),
@@ -43,6 +45,8 @@ def draw_title(canvas: Canvas, scene: Scene, area: Rect, screen: str | None) -> 
             )
     if seen and seen.life != "alive":
         state.append((f"† {seen.life.upper()}", ROSE_BRIGHT))
+    elif run := scene.run:
+        state.append((status_words(run), STATUS_COLOURS[sign_of(run)]))
     elif seen and seen.phase:
         ink = PHASE_COLOURS.get(seen.phase, tones.text)
         state.append((wavering(scene, "phase", seen.phase).upper(), ink))
@@ -96,7 +100,7 @@ def draw_decision(canvas: Canvas, scene: Scene, area: Rect, centred: bool = Fals
     share = spoken_share(scene, entry.cue.entry)
     spoken = scene.spoken
     shown_s = spoken.age_s if spoken and entry.cue.entry >= spoken.entry else age_s
-    intact = shown_s < _INTACT_S or share < 1
+    intact = shown_s < _INTACT_S or share < 1 or scene.run is not None
     lines = fitted(
         entry.cue.text if intact else in_mood(scene, entry.cue.text), area.width, area.height
     )

@@ -53,7 +53,7 @@ def draw_history(canvas: Canvas, scene: Scene, area: Rect) -> None:
     if top is not None:
         hint = shorten("↑ newer above · esc returns", area.width - _AGE_COLUMNS)
         canvas.write(area.x + _AGE_COLUMNS, y - 1, hint, LABEL)
-    elif scene.distorts:  # a sad Golem's words slide toward the floor
+    elif scene.distorts_words:  # a sad Golem's words slide toward the floor
         y += round(scene.feels("sadness") * area.height / 3)
     in_head = latest if fits_in_head(scene) else None
     listed = (
@@ -62,7 +62,7 @@ def draw_history(canvas: Canvas, scene: Scene, area: Rect) -> None:
         if entry is not in_head and (top is None or entry.cue.entry <= top)
     )
     entries = tuple(islice(listed, area.height // (1 + (area.height >= 16)) + 1))
-    unevenness = coarse(max(-scene.mood.dominance, 0) * 0.5 if scene.distorts else 0.0, 16)
+    unevenness = coarse(max(-scene.mood.dominance, 0) * 0.5 if scene.distorts_words else 0.0, 16)
     news = latest.cue.entry if latest and not in_head else None
     page = _laid_out(entries, news, area, y, diction_of(scene), scene.golem, unevenness)
     share = 1.0 if news is None else spoken_share(scene, news)

@@ -27,6 +27,9 @@ class Zones(NamedTuple):
     history: Rect = NOWHERE
     # Within the ground, between the clocks and the link's status.
     timeline: Rect = NOWHERE
+    # On the Hearth, a run's sign and its evidence take the place of the chest.
+    sign: Rect = NOWHERE
+    evidence: Rect = NOWHERE
 
 
 @cached(16)
@@ -75,6 +78,42 @@ def zones_for(
     body = Rect(body.x + 2 * max(drift, 0), body.y, body.width - 2 * abs(drift), body.height)
     content = content._replace(x=content.x + drift)
     return Zones(head, gut, ground, limbs, content, body, chest, history, timeline)
+
+
+@cached(4)
+def with_evidence(zones: Zones) -> Zones:
+    """Divide the Hearth anew for a run. Its evidence has room before the creature does."""
+    limbs, head, gut = zones.limbs, zones.head, zones.gut
+    if zones.content.empty:
+        rows = head.height // 2
+        above = head._replace(height=head.height - rows)
+        return zones._replace(head=above, evidence=head._replace(y=above.bottom, height=rows))
+    if limbs.width >= _SIDE_BY_SIDE_FROM and zones.content.height >= 8:
+        side = min(max(limbs.width // 2, 36), 72)
+        column = Rect(limbs.right - 3 - side, zones.content.y, side, gut.y - zones.content.y)
+        rows = min(max(column.height // 3, 4), 9)
+        evidence = column._replace(y=column.y + rows + 1, height=column.height - rows - 1)
+        body = Rect(limbs.x + 2, head.bottom, column.x - limbs.x - 3, gut.y + 1 - head.bottom)
+        sign = column._replace(width=2 * rows + 1, height=rows)
+        return zones._replace(
+            spectre=body, chest=NOWHERE, history=evidence, sign=sign, evidence=evidence
+        )
+    if limbs.height < 16:
+        head = head._replace(x=limbs.x + 2, width=limbs.width - 4, height=1)
+        gut = gut._replace(y=gut.bottom - 1, height=1)
+    room = gut.y - head.bottom
+    lines = min(max(room // 3, 2), 6)
+    evidence = Rect(limbs.x + 2, gut.y - lines, limbs.width - 4, lines)
+    rows = min(room - lines, 7, (limbs.width - 18) // 2)
+    sign = Rect(
+        limbs.right - 4 - (2 * rows + 1),
+        head.bottom + (room - lines - rows) // 2,
+        2 * rows + 1,
+        rows,
+    )
+    body = Rect(evidence.x, head.bottom, sign.x - evidence.x - 1, room - lines)
+    parts = {"spectre": body, "chest": NOWHERE, "history": NOWHERE, "sign": sign}
+    return zones._replace(head=head, gut=gut, evidence=evidence, **parts)
 
 
 def _bare_zones(width: int, height: int) -> Zones:

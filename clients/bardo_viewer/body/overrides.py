@@ -34,6 +34,8 @@ class BodyOverrides:
     # A factor on its eyes, for a body that is posed smaller.
     eye_scale: float = 1.0
     may_blink: bool = True
+    # It looks straight at the viewer, with its eyes wide open.
+    stares: bool = False
     # Whether the heartbeat brightens the whole screen.
     pulses: bool = True
     # Values of the scene, such as `manner` or `clock`, as the Spectre alone has them.

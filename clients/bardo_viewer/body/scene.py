@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, TypeVar, cast
@@ -11,11 +11,12 @@ from bardo_proto.model.atlas.content import Content
 from bardo_proto.model.atlas.episode import Episode
 from bardo_proto.model.browsing import Line
 from bardo_proto.model.cues import Decision, Marker, MarkerKind
+from bardo_proto.model.runs import Run
 from bardo_proto.model.snapshot import Council, Snapshot
 from bardo_viewer.body.cache_keys import ByIdentity, Turn, faces_before
 from bardo_viewer.body.clock_costs import ClockCosts, clock_costs_of
 from bardo_viewer.body.emotion_styles import EmotionStyle, blended
-from bardo_viewer.body.layout import Zones, zones_for
+from bardo_viewer.body.layout import Zones, with_evidence, zones_for
 from bardo_viewer.body.metaphors import breath, strengths_of
 from bardo_viewer.body.overrides import BodyOverrides
 from bardo_viewer.body.palette import Tones, tones_for
@@ -117,6 +118,8 @@ class Scene:
     # Those of the body, and those of the player.
     all_keys: tuple[list[Row], list[Row]]
     bearing: BodyOverrides = field(default_factory=BodyOverrides)
+    # The snapshots before this one showed these runs, the latest last.
+    earlier_runs: Sequence[Run] = ()
 
     @cached_property
     def time(self) -> float:
@@ -153,6 +156,23 @@ class Scene:
         """Help, signals and log never are: they are needed most when the Golem is at its worst."""
         is_spared = self.view.undistorted or self.view.traits.is_never_distorted
         return not (is_spared or self.view.lists_signals or self.snapshot is None)
+
+    @cached_property
+    def run(self) -> Run | None:
+        """This is the run that the body stands for, unless the Golem reports its own feelings."""
+        seen = self.snapshot
+        return seen.run if seen and seen.run and "pad.pleasure" in seen.derived else None
+
+    @cached_property
+    def evidence(self) -> Run | None:
+        """This is the run as it last stood with all its words past the watermark."""
+        known = (self.run, *reversed(self.earlier_runs)) if self.run else ()
+        return next((run for run in known if self._may_show(run.position)), None)
+
+    @cached_property
+    def distorts_words(self) -> bool:
+        """A run's words are evidence, which only its creature's decay must not reach."""
+        return self.distorts and self.run is None
 
     def posed(self) -> "Scene":
         """Give the scene that the Spectre and its aura are drawn from."""
@@ -230,7 +250,10 @@ class Scene:
 
     @cached_property
     def frailty(self) -> ClockCosts:
-        return clock_costs_of(self.snapshot) if self.snapshot and self.distorts else ClockCosts()
+        if not (self.snapshot and self.distorts):
+            return ClockCosts()
+        costs = clock_costs_of(self.snapshot)
+        return costs.of_a_run() if self.run else costs
 
     @cached_property
     def tones(self) -> Tones:
@@ -242,6 +265,9 @@ class Scene:
 
     @cached_property
     def zones(self) -> Zones:
+        if self.run:
+            zones = zones_for(self.width, self.height, has_timeline=self.shows_timeline)
+            return with_evidence(zones) if self.view.shows_whole_body else zones
         economic = self.frailty.economic
         drift = 0
         # Anger pushes outward.

@@ -10,7 +10,7 @@ from bardo_viewer.body.noise import random_share
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.model.lead import LEAD_S
 from bardo_viewer.paint.caching import cached
-from bardo_viewer.paint.canvas import BOLD, ITALIC, URGENT, Canvas
+from bardo_viewer.paint.canvas import BOLD, ITALIC, KEPT, URGENT, Canvas
 from bardo_viewer.paint.typeset import shorten, width_of, wrap
 
 TYPING_S = LEAD_S / 3
@@ -37,9 +37,9 @@ class TextDistortion(NamedTuple):
 
 
 def diction_of(scene: Scene) -> TextDistortion:
-    epistemic = scene.frailty.epistemic
+    epistemic = 1.0 if scene.run else scene.frailty.epistemic
     lost = coarse(min((0.4 - epistemic) * 10, 1), 16) if epistemic < 0.4 else 0.0
-    if not scene.distorts or scene.snapshot is None or scene.is_stale:
+    if not scene.distorts_words or scene.snapshot is None or scene.is_stale:
         return TextDistortion(lost=lost)
     return TextDistortion(scene.snapshot.face, epistemic < 0.305, epistemic < 0.105, lost)
 
@@ -49,8 +49,8 @@ def in_mood(scene: Scene, text: str) -> str:
 
 
 def style_of(scene: Scene) -> int:
-    face = scene.snapshot.face if scene.snapshot and scene.distorts else None
-    return URGENT | _STYLES.get(face or "", 0)
+    face = scene.snapshot.face if scene.snapshot and scene.distorts_words else None
+    return (KEPT if scene.run else URGENT) | _STYLES.get(face or "", 0)
 
 
 @cached(256)
@@ -76,14 +76,14 @@ def _set(text: str, face: str | None, stammers: bool, forgets: bool) -> str:
 
 def spaced(scene: Scene, heading: str, most: int = 2) -> str:
     """A heading's letters stand further apart as dominance grows."""
-    gap = int(max(scene.mood.dominance, 0) * 1.3 * most) if scene.distorts else 0
+    gap = int(max(scene.mood.dominance, 0) * 1.3 * most) if scene.distorts_words else 0
     return (" " * gap).join(heading) if gap and heading.isascii() else heading
 
 
 def wavering(scene: Scene, name: str, word: str) -> str:
     """An unsure Golem sometimes shows a word beside the one that it really had before."""
     seen = scene.snapshot
-    if seen is None or not scene.distorts or name not in seen.earlier:
+    if seen is None or not scene.distorts_words or name not in seen.earlier:
         return word
     doubt = max(-scene.mood.dominance, (0.6 - scene.frailty.epistemic) * 2.5)
     spell = int(scene.shimmer / _WAVERS_EVERY_S)

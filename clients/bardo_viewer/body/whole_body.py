@@ -5,6 +5,7 @@ from bardo_viewer.body.chest import draw_chest
 from bardo_viewer.body.history_list import draw_history
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.past_faces import draw_past_faces
+from bardo_viewer.body.run_evidence import draw_evidence
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.spectre import draw_spectre
 from bardo_viewer.body.voices import draw_interjections
@@ -18,6 +19,13 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     draw_spectre(canvas, body, zones.spectre, particles)
     add_aura(particles, body, zones.spectre)
     draw_interjections(canvas, scene, zones.spectre)
+    if scene.run:
+        free = draw_evidence(canvas, scene, scene.run) + 1
+        if zones.history.bottom - free >= 2:
+            draw_history(
+                canvas, scene, zones.history._replace(y=free, height=zones.history.bottom - free)
+            )
+        return
     if not zones.chest.empty:
         draw_chest(canvas, scene, zones.chest)
     if not zones.history.empty:

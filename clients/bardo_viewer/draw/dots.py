@@ -10,10 +10,7 @@ from numpy.typing import NDArray
 
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.light import (
-    add_pool,
-    hue_unless_stale,
-)
+from bardo_viewer.draw.light import add_pool, hue_unless_stale
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas, Rect

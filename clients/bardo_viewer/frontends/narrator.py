@@ -68,6 +68,13 @@ class Narrator:
                 silence = feed_silence(scene)
                 words = f"silent for {silence}" if silence else "no longer silent"
                 yield "feed", bool(silence), f"market feed: {words}"
+            if run := scene.evidence:
+                yield "run", (run.id, run.status), f"run {run.id}: {run.status}. {run.why}"
+                if run.last_error:
+                    yield "error", run.last_error, f"last error: {run.last_error}"
+                for call in run.open[-1:]:
+                    if seen.time - call.since > call.overdue_s:
+                        yield "overdue", call.id, f"overdue: {call.text}"
             for topic in ("emotion", "phase"):
                 if word := getattr(seen, topic):
                     yield topic, word, f"{topic}: {word}"

@@ -13,6 +13,8 @@ from bardo_viewer.body.limbs import draw_limbs, is_stirred
 from bardo_viewer.body.margins import draw_margins
 from bardo_viewer.body.notes import draw_notes
 from bardo_viewer.body.particles import Particles
+from bardo_viewer.body.run_evidence import draw_evidence
+from bardo_viewer.body.run_pose import pose_for
 from bardo_viewer.body.scene import SETTLED_S, Scene
 from bardo_viewer.body.timeline import draw_timeline
 from bardo_viewer.draw.captions import clear_around_words
@@ -29,6 +31,8 @@ _NEWS_S = 12.0
 def compose(scene: Scene) -> Canvas:
     canvas = Canvas(scene.width, scene.height, scene.tones.void)
     selection = selection_of(scene)
+    if scene.run:
+        pose_for(scene, scene.run)
     for mechanism in selection.all:
         if mechanism.bend:
             mechanism.bend(scene)
@@ -95,6 +99,8 @@ def _draw_body(canvas: Canvas, scene: Scene, selection: Selection, particles: Pa
             add_rain(particles, scene, zones.spectre if draw is whole_body.draw else zones.content)
     elif has_room:
         _draw_waiting(canvas, scene)
+    elif scene.run and not zones.evidence.empty:
+        draw_evidence(canvas, scene, scene.run)
     if not zones.gut.empty:
         draw_gut(canvas, scene, zones.gut, scene.middle)
     if has_room:

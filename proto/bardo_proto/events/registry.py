@@ -9,6 +9,7 @@ from bardo_proto.events import (
     inner,
     native,
     older,
+    runs,
     runtime_snapshot,
     rust,
     social,
@@ -39,7 +40,17 @@ def tag_of(kind: type[Event]) -> str:
 HOMONYMS = {tag_of(kind): kind for kind in _defined_in(older, older.Homonym)}
 FLAT = {
     tag_of(kind): kind
-    for module in (catalogue, native, inner, social, consciousness, older, runtime_snapshot, traces)
+    for module in (
+        catalogue,
+        native,
+        inner,
+        social,
+        consciousness,
+        older,
+        runtime_snapshot,
+        traces,
+        runs,
+    )
     for kind in _defined_in(module, Event)
     if not issubclass(kind, older.Homonym)
 }

@@ -13,8 +13,8 @@ class TraceSpan(Event, tag="trace.span"):
     start_ns: Count = None
     end_ns: Count = None
     error: Text = None
-    # What the rules took it for, from which an agent's habit is recalled after a restart.
-    deed: Loose = None
+    # This is its place in its trace, which is recalled after a restart. Older logs have none.
+    node: Loose = None
     attributes: Loose = None
     events: Loose = None
     resource: Loose = None

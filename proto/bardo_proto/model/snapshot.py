@@ -7,6 +7,7 @@ from msgspec import Struct
 from bardo_proto.model.atlas.episode import Episode
 from bardo_proto.model.atlas.tenor import Tenor
 from bardo_proto.model.cues import MarkerKind
+from bardo_proto.model.runs import Run
 from bardo_proto.model.signals import Level
 
 Emotion = Literal["joy", "trust", "fear", "surprise", "sadness", "disgust", "anger", "anticipation"]
@@ -166,4 +167,6 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     # How often it has come back from near death.
     survivals: int = 0
     tenor: Tenor = Tenor()
+    # This is the open run that most needs a person, or else the latest.
+    run: Run | None = None
     playback: Playback | None = None

@@ -8,6 +8,7 @@ from bardo_proto.model.atlas import AnyContent
 from bardo_proto.model.browsing import Column, EventKind, Line, Place
 from bardo_proto.model.cues import Cue, CueKind
 from bardo_proto.model.pages import Page
+from bardo_proto.model.runs import Call, ListedRun
 from bardo_proto.model.signals import Provenance, Summary
 from bardo_proto.model.snapshot import ChartPoint, Snapshot
 from bardo_proto.wire.base import MAX_PAGE, Message
@@ -344,8 +345,42 @@ class Playing(Reply, tag="playing"):
     snapshot: Snapshot
 
 
+class GetRuns(Query, tag="get_runs"):
+    """This asks for a page of runs, newest first."""
+
+    golem: str | None = None
+    # Only runs that were heard at this time or later are listed.
+    since: float | None = None
+    # This is the `next` of the page before.
+    after: tuple[float, int] | None = None
+
+
+class Runs(Reply, tag="runs"):
+    """This holds a page of runs, and where the next page begins."""
+
+    runs: list[ListedRun]
+    next: tuple[float, int] | None
+
+
+class GetCalls(Query, tag="get_calls"):
+    """This asks for a page of one run's calls, oldest first."""
+
+    golem: str
+    run: str
+    after: tuple[float, int] | None = None
+
+
+class Calls(Reply, tag="calls"):
+    """This holds a page of calls, and where the next page begins."""
+
+    calls: list[Call]
+    next: tuple[float, int] | None
+
+
 AnyQuery = (
     GetStatus
+    | GetRuns
+    | GetCalls
     | GetState
     | GetHistory
     | GetChart
@@ -365,6 +400,8 @@ AnyQuery = (
 AnyReply = (
     Failure
     | Status
+    | Runs
+    | Calls
     | State
     | History
     | Chart

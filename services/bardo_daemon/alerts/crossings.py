@@ -91,7 +91,8 @@ class Crossings:
 
     def _is_armed(self, rule: AlertRule, last: Vitals) -> bool:
         is_announced = self.marks.get((rule.name, last.golem), -1.0) >= last.time
-        return last.life != "dead" and rule.covers(last.golem) and not is_announced
+        may_speak = last.life != "dead" and not last.is_at_rest
+        return may_speak and rule.covers(last.golem) and not is_announced
 
     def _mark(self, key: tuple[str, str], time: float) -> None:
         self.changed.setdefault(key, self.marks.get(key))

@@ -28,7 +28,8 @@ _ROWS_PER_PAGE = 100
 _BANNER = re.compile(rb"(--|==|\*\*|#|```|.*: logfile (turned over|first created))")
 _SIGN_OF_AN_EVENT = re.compile(rb'[{}]|" ?:|[\0-\x08]')
 _OTHER_SIGNAL = re.compile(rb'\{\s*"resource_?(logs|metrics|profiles)"\s*:', re.IGNORECASE)
-_ONLY_TRACES = Skip("OpenTelemetry logs and metrics are skipped: only spans are read", True)
+_LOGS = re.compile(rb'\{\s*"resource_?logs"\s*:', re.IGNORECASE)
+_ONLY_TRACES = Skip("OpenTelemetry logs and metrics are skipped, but for GenAI content", True)
 
 
 class SourceLosses(NamedTuple):
@@ -120,6 +121,9 @@ def _lines(source: DecodedStream) -> Entries:
         if not isinstance(found, bytes):
             strays += found is not None
             yield line, ZEROS._replace(harmless=not has_begun) if found is ZEROS else found
+        elif _LOGS.match(found) and b"gen_ai." in found:
+            has_begun = True
+            yield line, SpanRecord(found)
         elif _OTHER_SIGNAL.match(found):
             yield line, None if has_other_signals else _ONLY_TRACES
             has_begun = has_other_signals = True

@@ -110,7 +110,7 @@ class Input:
         self._held.clear()
 
     def _open(self, tracing: SpanReader) -> Entries:
-        return tracing.appraised(without_blocking(self._read()) if self.is_pipe else self._read())
+        return tracing.translated(without_blocking(self._read()) if self.is_pipe else self._read())
 
     def _read(self) -> Entries:
         if self.path and database.is_database(self.path):

@@ -11,6 +11,7 @@ from bardo_daemon.files.merging import merged
 from bardo_daemon.files.skip_reports import SkipReports
 from bardo_daemon.files.span_records import SpanReader
 from bardo_daemon.ingest.recorder import Recorder
+from bardo_daemon.runs.appraiser import Appraiser
 from bardo_daemon.store import database
 from bardo_daemon.store.archive import Archive
 from bardo_daemon.store.log import Log
@@ -47,7 +48,10 @@ class Recording:
         if ready:
             self.archive = Archive(ready)
         else:
-            self._recorder = Recorder(Log(database.open_scratch(), names_of(inputs)))
+            log = Log(database.open_scratch(), names_of(inputs))
+            self._recorder = Recorder(
+                log, appraiser=Appraiser(tracing.settings) if tracing else None
+            )
             self._steps = self._take_all(golem or DEFAULT_GOLEM, warn)
             self.archive = self._recorder.archive
 

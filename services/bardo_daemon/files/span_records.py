@@ -1,4 +1,4 @@
-"""The spans among a file's records, held until they can be put in order and appraised."""
+"""The spans among a file's records, held until they can be put in order and translated."""
 
 import contextlib
 import math
@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 from bardo_daemon.files.entries import Entries, Idle, SpanRecord
 from bardo_daemon.files.lines import Skip
 from bardo_daemon.files.torn_lines import event_in
+from bardo_daemon.runs.settings import TraceSettings
 from bardo_daemon.spans.json_forms import spans_of_record
-from bardo_daemon.spans.settings import TraceSettings
-from bardo_daemon.spans.span import Span
+from bardo_daemon.spans.span import LogRecord, Span
 from bardo_proto.errors import Refused
 
 if TYPE_CHECKING:
-    from bardo_daemon.spans.appraiser import Appraiser
+    from bardo_daemon.spans.translator import SpanTranslator
 
 # Spans that are further apart in a file than this are not put in order.
 _HELD_BYTES = 128 << 20
@@ -38,22 +38,22 @@ class SpanReader:
     def __init__(
         self, settings: Callable[[], TraceSettings] = TraceSettings, golem: str | None = None
     ) -> None:
-        self._settings = settings
+        self.settings = settings
         self._golem = golem
 
     def afresh(self) -> "SpanReader":
         """Give a reader with no memory of the spans that this one has seen."""
-        return SpanReader(self._settings, self._golem)
+        return SpanReader(self.settings, self._golem)
 
-    def appraised(self, entries: Entries) -> Entries:
-        held = list[tuple[int, Span]]()
+    def translated(self, entries: Entries) -> Entries:
+        held = list[tuple[int, Span | LogRecord]]()
         size = 0
         due_at = math.inf
         with contextlib.closing(entries):
             for line, found in entries:
                 if isinstance(found, SpanRecord):
                     spans = spans_of_record(found.raw)
-                    held += [(line, span) for span in spans or () if isinstance(span, Span)]
+                    held += [(line, one) for one in spans or () if not isinstance(one, Refused)]
                     yield from ((line, Skip(str(s))) for s in spans or () if isinstance(s, Refused))
                     size = size + len(found.raw)
                     found = found.raw if spans is None else None
@@ -70,21 +70,22 @@ class SpanReader:
             yield from self._events_of(held)
 
     @cached_property
-    def _appraiser(self) -> "Appraiser":
-        from bardo_daemon.spans.appraiser import Appraiser
+    def _translator(self) -> "SpanTranslator":
+        from bardo_daemon.spans.translator import SpanTranslator
 
-        return Appraiser(self._settings(), self._golem)
+        return SpanTranslator(self.settings(), self._golem)
 
-    def _events_of(self, held: list[tuple[int, Span]]) -> Entries:
-        lines = {span.key: line for line, span in held}
-        for key, raw in self._appraiser.appraise(span for _, span in held):
+    def _events_of(self, held: list[tuple[int, Span | LogRecord]]) -> Entries:
+        lines = {one.key: line for line, one in held}
+        for key, raw, cause in self._translator.translate(one for _, one in held):
             event = SpanEvent(raw)
             event.key = key
-            yield lines.get(key) or lines[key.rpartition("/")[0]], event
+            yield lines[cause], event
 
 
-def _due(latest: Span, due_at: float) -> float:
-    if time.time() - latest.end_ns / 1e9 < _LIVE_WITHIN_S:
+def _due(latest: Span | LogRecord, due_at: float) -> float:
+    time_ns = latest.end_ns if isinstance(latest, Span) else latest.time_ns
+    if time.time() - time_ns / 1e9 < _LIVE_WITHIN_S:
         return min(due_at, time.monotonic() + _LIVE_WAIT_S)
     return time.monotonic() + _STALLED_S
 

@@ -8,7 +8,7 @@ import msgspec
 from bardo_proto.events import Event, Unknown, catalogue, consciousness, native, runtime_snapshot
 from bardo_proto.events.base import Spelled
 from bardo_proto.model.browsing import EventKind, Notable
-from bardo_proto.model.cues import Cue, Marker, Notice
+from bardo_proto.model.cues import Cue, Decision, Marker, Notice
 
 KINDS: dict[type, EventKind] = {
     native.DecisionMade: "decision",
@@ -37,7 +37,7 @@ def kind_of(event: Spelled, cue: Cue | None = None) -> EventKind:
     """An event that startles, or that tips the phase, counts as what it brought about."""
     if cue and isinstance(cue, Marker | Notice):
         return "marker" if isinstance(cue, Marker) else "turn"
-    return KINDS.get(type(event), "other")
+    return "decision" if isinstance(cue, Decision) else KINDS.get(type(event), "other")
 
 
 def notable_in(cue: Cue | None) -> int:

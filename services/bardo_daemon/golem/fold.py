@@ -13,7 +13,7 @@ from bardo_proto.events import Decoded
 from bardo_proto.model.cues import Cue
 
 # Raise this whenever the same rows would give another state or other cues: it discards caches.
-FOLD_VERSION = 13
+FOLD_VERSION = 14
 
 
 def fold(

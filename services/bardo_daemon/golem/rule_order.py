@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+from bardo_daemon.golem import run_account
 from bardo_daemon.golem.atlas import (
+    call_steps,
     cathedral,
     flow,
     fragments,
@@ -31,6 +33,7 @@ from bardo_daemon.golem.rules import (
     mind,
     mood,
     rounds,
+    runs,
     runtime_snapshot,
     signals,
     subsystems,
@@ -54,6 +57,7 @@ _MODULES = (
     rounds,
     signals,
     subsystems,
+    runs,
     ganzfeld,
     cathedral,
     jamais_vu,
@@ -62,6 +66,7 @@ _MODULES = (
     fragments,
     thought,
     inferred_steps,
+    call_steps,
     nagel,
     near_death,
     parliament,
@@ -72,6 +77,7 @@ _MODULES = (
     strange_loop,
     tunnel,
     zone,
+    run_account,
 )
 _PLACES = {module.__name__: place for place, module in enumerate(_MODULES)}
 

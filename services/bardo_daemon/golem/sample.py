@@ -7,6 +7,7 @@ from bardo_daemon.golem.council import council_at
 from bardo_daemon.golem.decisions import still_held
 from bardo_daemon.golem.episodes import episodes_at
 from bardo_daemon.golem.heart import period_s
+from bardo_daemon.golem.run_state import shown_run
 from bardo_daemon.golem.signal_values import Derived, levels_at
 from bardo_daemon.golem.state import GolemState
 from bardo_proto.model.snapshot import (
@@ -38,8 +39,13 @@ def sample(
     time = max(time, state.time)
     values = {name: ease.at(time) for name, ease in state.eased.items()}
     arousal = state.eased.get("arousal")
+    run = shown_run(state.work.runs, time, silence_s) if state.work.runs else None
     silent = time - state.heard_at > silence_s
-    moves_until = min(time, state.heard_at + silence_s)
+    if run and state.is_appraised:
+        silent = run.status == "lost"
+        moves_until = min(time, state.heard_at + silence_s) if silent else time
+    else:
+        moves_until = min(time, state.heard_at + silence_s)
     if state.died_at is not None:
         moves_until = min(moves_until, state.died_at)
     moves_until = max(moves_until, state.heart.since, state.heart.arrhythmia.since)
@@ -62,7 +68,7 @@ def sample(
         ends_at = ends_by = None
     tenor = state.inner.running.at(time, state.inner.survivals, values.get("vitality"))
     derived = {
-        "emotion": face is not None and state.emotion is None,
+        "emotion": face is not None and (state.emotion is None or state.is_appraised),
         "vitality": state.vitality_is_derived,
         "phase": state.phase_is_derived,
         "phi": "phi" not in values and tenor.phi is not None,
@@ -113,5 +119,6 @@ def sample(
         episodes=episodes_at(state, time),
         survivals=state.inner.survivals,
         tenor=tenor,
+        run=run,
         playback=playback,
     )

@@ -12,6 +12,7 @@ from bardo_daemon.golem.council import Magi
 from bardo_daemon.golem.ease import Ease
 from bardo_daemon.golem.heart import Heart
 from bardo_daemon.golem.inner_state import InnerState
+from bardo_daemon.golem.run_state import RunState
 from bardo_daemon.golem.senses import Senses
 from bardo_daemon.golem.signal_values import Derived, SignalValue
 from bardo_proto.model.cues import Decision, Marker
@@ -79,6 +80,16 @@ class GolemState(Struct):
     reported_trails: dict[str, list[float]] = field(default_factory=dict)
     recorded: dict[str, Derived] = field(default_factory=dict)
     inner: InnerState = field(default_factory=InnerState)
+    work: RunState = field(default_factory=RunState)
+
+    @property
+    def is_appraised(self) -> bool:
+        return "pleasure" in self.appraised
+
+    @property
+    def reports_feelings(self) -> bool:
+        """This says whether its mood is its own, which no appraisal may then overwrite."""
+        return "pleasure" in self.eased and not self.is_appraised
 
     def revive(self) -> None:
         if self.life == "dead":

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from bardo_daemon.golem.run_state import is_lost
+from bardo_daemon.golem.sample import DEFAULT_SILENCE_S
 from bardo_daemon.golem.state import GolemState
 from bardo_proto.model.snapshot import CLOCKS, Life
 
@@ -18,10 +20,19 @@ class Vitals(NamedTuple):
     event: bytes | None
     # This many of the Golem's events have come so far.
     events: int = 0
+    # All its runs have ended or wait for a person, so silence is no alarm.
+    is_at_rest: bool = False
 
 
 def vitals_of(state: GolemState, event: bytes | None = None) -> Vitals:
     levels = {
         name: state.eased[name].target for name in (*CLOCKS, "vitality") if name in state.eased
     }
-    return Vitals(state.golem, state.time, state.life, state.phase, levels, event, state.events)
+    runs = state.work.runs
+    rests = (
+        bool(runs)
+        and state.is_appraised
+        and all(run.is_at_rest or is_lost(run, state.time, DEFAULT_SILENCE_S) for run in runs)
+    )
+    where = state.golem, state.time
+    return Vitals(*where, state.life, state.phase, levels, event, state.events, rests)

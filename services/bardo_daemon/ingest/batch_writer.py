@@ -17,6 +17,7 @@ from bardo_daemon.store.archive import UNREADABLE, Archive
 from bardo_proto import wire
 from bardo_proto.errors import Refused
 from bardo_proto.events import Decoded, decode
+from bardo_proto.events.runs import RunEvent
 from bardo_proto.text import MAX_NAME_CHARS, golem_name, safe_text
 
 MAX_TAG_CHARS = 4096
@@ -42,6 +43,8 @@ class RowSink(Protocol):
     def is_new(self, golem: str, decoded: Decoded, raw: bytes) -> bool: ...
 
     def dispute(self, golem: str, late: LateEvent) -> bool: ...
+
+    def appraise(self, golem: str, event: RunEvent, time: float) -> list[tuple[Decoded, bytes]]: ...
 
     def extend(
         self, source: Source, row_batch: RowBatch, witness: Witness | None
@@ -195,6 +198,12 @@ class BatchWriter:
                 time = clocks.place_posted(golem, own, handed_at, latest, skew)
             else:
                 time = clocks.place(golem, batch.run, own, handed_at, latest, now)
+            if isinstance(decoded.event, RunEvent):
+                if row_batch.times:
+                    yield row_batch
+                    row_batch = RowBatch(golem, row_batch.latest)
+                for meaning, row in self.sink.appraise(golem, decoded.event, time):
+                    row_batch.add(time, now, meaning, row)
             row_batch.add(time, now, decoded, raw)
         if row_batch.times:
             yield row_batch

@@ -13,14 +13,17 @@ from bardo_daemon.golem.sample import DEFAULT_SILENCE_S
 from bardo_daemon.golem.state import GolemState
 from bardo_daemon.golem.strip import Strip, standing_of, strip_of
 from bardo_daemon.ingest.row_batch import Foldable, Witness
-from bardo_daemon.store import world_checkpoints
+from bardo_daemon.store import run_tables, world_checkpoints
 from bardo_daemon.store.archive import Archive, fold_row, opening_state, with_meanings
-from bardo_daemon.store.base_state import history_of
-from bardo_daemon.store.database import CACHE_TABLES
+from bardo_daemon.store.base_state import history_of, thaw
+from bardo_daemon.store.database import CACHE_INDEXES, CACHE_TABLES
 from bardo_daemon.store.log import Log
 from bardo_daemon.store.packing import pack_state
+from bardo_daemon.store.run_tables import RunTables
 from bardo_daemon.store.strips import Strips, StripWriter
 from bardo_daemon.store.summary import summary_of
+from bardo_proto.events.runs import RunAppraisal
+from bardo_proto.events.traces import TraceSpan
 from bardo_proto.model.browsing import Notable
 from bardo_proto.model.cues import Cue
 from bardo_proto.wire import BaseState
@@ -31,6 +34,7 @@ _PAGE = 64
 _MOVING = KIND_BITS["mood"] | KIND_BITS["clock"] | KIND_BITS["turn"]
 _OTHER = KIND_BITS["other"]
 _BITS = {event: KIND_BITS[kind] for event, kind in KINDS.items()}
+_OF_RUNS = frozenset((RunAppraisal, TraceSpan))
 _pack = msgspec.msgpack.Encoder().encode
 
 
@@ -43,10 +47,13 @@ class Indexer:
         self._strips: defaultdict[int, dict[int, Strip]] = defaultdict(dict)
         self._writer = StripWriter(log.database)
         self._sequences: list[tuple[int, float, int, int]] = []
+        self.runs = RunTables(log)
 
     def open_with(self, golem_id: int, state: GolemState, base: BaseState) -> None:
         for cue in filter(None, [*history_of(base), state.speech.latest]):
             self._cues[golem_id, cue.entry] = cue
+        for run in state.work.runs:
+            self.runs.put_run(golem_id, run)
 
     def fold(
         self,
@@ -68,6 +75,8 @@ class Indexer:
                 holds = _OTHER
             elif cue is None:
                 holds = _BITS.get(type(decoded.event), _OTHER)
+                if type(decoded.event) in _OF_RUNS:
+                    self._note_run(golem_id, state, decoded.event)
             else:
                 holds = KIND_BITS[kind_of(decoded.event, cue)] | notable_in(cue)
                 self._cues[golem_id, cue.entry] = cue
@@ -90,6 +99,14 @@ class Indexer:
                 self._checkpoint(golem_id, state)
                 strips = self._strips[golem_id]
         return cues
+
+    def _note_run(self, golem_id: int, state: GolemState, event: object) -> None:
+        if isinstance(event, RunAppraisal):
+            self.runs.note(golem_id, state, event)
+        elif isinstance(event, TraceSpan) and event.node is None:
+            self._database.execute(
+                "REPLACE INTO old_spans VALUES (?, ?)", (golem_id, state.position)
+            )
 
     def save_head(self, golem_id: int, state: GolemState) -> None:
         place = (golem_id, state.position)
@@ -151,6 +168,7 @@ def forget_before(log: Log, golem_id: int, base: BaseState) -> None:
         (golem_id, base.time, base.position),
     )
     Strips(log.database, golem_id).forget_before(base.time)
+    run_tables.forget_before(log, golem_id, base.position, thaw(base).work.runs)
 
 
 def refold_from(archive: Archive, indexer: Indexer, golem: str, position: int) -> GolemState:
@@ -180,6 +198,8 @@ def rebuild(log: Log) -> None:
         for table, columns in CACHE_TABLES.items():
             database.execute(f"DROP TABLE IF EXISTS {table}")
             database.execute(f"CREATE TABLE {table} {columns}")
+        for index, columns in CACHE_INDEXES.items():
+            database.execute(f"CREATE INDEX {index} ON {columns}")
         database.execute("INSERT INTO cache_version VALUES (?)", [FOLD_VERSION])
         indexer = Indexer(log)
         for golem_id, golem in database.execute("SELECT id, name FROM golems").fetchall():

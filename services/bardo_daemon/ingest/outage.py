@@ -9,7 +9,9 @@ from bardo_daemon.ingest.recorder import Announcement, Recorder, Source
 from bardo_daemon.ingest.redating import LateEvent
 from bardo_daemon.ingest.row_batch import RowBatch, Witness
 from bardo_daemon.store.archive import Archive
+from bardo_daemon.store.run_tables import RunTables
 from bardo_proto.events import Decoded
+from bardo_proto.events.runs import RunAppraisal, RunEvent
 from bardo_proto.wire import SourceKind
 
 MAX_RUNS = 4096
@@ -44,6 +46,7 @@ class Outage:
         self.written_off = 0
         self._keys: OrderedDict[int, None] = OrderedDict()
         self._duplicates = DuplicateFinder(recorder.archive.log)
+        self._runs = RunTables(recorder.archive.log, writes=False)
 
     def hear(self, run: str, now: float, told_through: int = 0) -> RunProgress:
         if run not in self.runs:
@@ -83,6 +86,10 @@ class Outage:
         """Nothing can be re-dated until the events are stored."""
         return False
 
+    def appraise(self, golem: str, event: RunEvent, time: float) -> list[tuple[Decoded, bytes]]:
+        state = self.archive.heads.get(golem)
+        return self._recorder.appraiser.rows_ahead_of(event, golem, state, self._runs, time)
+
     def extend(
         self, source: Source, row_batch: RowBatch, witness: Witness | None
     ) -> list[Announcement]:
@@ -92,6 +99,8 @@ class Outage:
         ):
             if cue := self._overlay.show(row_batch.golem, time, decoded):
                 cues.append(cue)
+            if decoded and isinstance(decoded.event, RunAppraisal):
+                self._runs.note(0, self.archive.heads[row_batch.golem], decoded.event)
             if witness:
                 witness(self.archive.heads[row_batch.golem], raw)
         return cues

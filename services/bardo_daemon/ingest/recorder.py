@@ -15,6 +15,7 @@ from bardo_daemon.ingest.duplicates import DuplicateFinder
 from bardo_daemon.ingest.redating import SLACK_S, Dates, InquiryBackoff, LateEvent, better_dates
 from bardo_daemon.ingest.row_batch import RowBatch, Witness
 from bardo_daemon.ingest.undo import Undo
+from bardo_daemon.runs.appraiser import Appraiser
 from bardo_daemon.store.archive import Archive, meaning_of
 from bardo_daemon.store.base_state import thaw
 from bardo_daemon.store.heads import DEFAULT_MOST_AWAKE
@@ -24,6 +25,7 @@ from bardo_daemon.store.world_checkpoints import WorldCheckpointer
 from bardo_daemon.store.world_seeking import forget_recent
 from bardo_proto.errors import Refused
 from bardo_proto.events import Decoded
+from bardo_proto.events.runs import RunEvent
 from bardo_proto.model.cues import Cue
 from bardo_proto.wire import BaseState, Bookmark, Item, Row, SourceKind
 
@@ -83,12 +85,15 @@ class _Held:
 class Recorder:
     """The recorder is the log's one writer. Rows, watermarks and caches commit together."""
 
-    def __init__(self, log: Log, most_awake: int = DEFAULT_MOST_AWAKE) -> None:
+    def __init__(
+        self, log: Log, most_awake: int = DEFAULT_MOST_AWAKE, appraiser: Appraiser | None = None
+    ) -> None:
         if not log.has_current_cache():
             indexer.rebuild(log)
         self.archive = Archive(log, most_awake)
         # Of the last row. During an import, a base state may stand further on.
         self.position = self.archive.position
+        self.appraiser = appraiser or Appraiser()
         self._log = log
         self._database = log.database
         self._rows: list[StoredRow] = []
@@ -236,8 +241,18 @@ class Recorder:
         latest = held.row_batch.latest if held and is_held else head.time if head else 0.0
         if time < latest - SLACK_S:
             self.dispute(golem, LateEvent(source.id, time, None, True))
+        if isinstance(decoded.event, RunEvent):
+            for meaning, row in self.appraise(golem, decoded.event, time):
+                self.append(source, golem, time, time, row, meaning)
         self.append(source, golem, time, time, raw, decoded)
         return True
+
+    def appraise(self, golem: str, event: RunEvent, time: float) -> list[tuple[Decoded, bytes]]:
+        """Give the rows that are to go ahead of this event."""
+        self._enter_held()
+        self._insert_rows()
+        state = self.archive.heads.get(golem)
+        return self.appraiser.rows_ahead_of(event, golem, state, self._indexer.runs, time)
 
     def is_new(self, golem: str, decoded: Decoded, raw: bytes, flushes: bool = False) -> bool:
         """Give False if the log holds this event. If it `flushes`, all earlier ones are entered."""

@@ -3,6 +3,7 @@
 import math
 import os
 import sqlite3
+import time
 import uuid
 from collections.abc import Callable
 
@@ -19,6 +20,7 @@ from bardo_daemon.queries.notable_places import place_of_tick
 from bardo_daemon.queries.panels import panel
 from bardo_daemon.queries.playbacks import Playbacks
 from bardo_daemon.queries.player import Player
+from bardo_daemon.queries.runs import RunLists
 from bardo_daemon.queries.search import search
 from bardo_daemon.queries.timeline import timeline
 from bardo_daemon.signals.deriver import Derivation, Deriver, missing
@@ -38,7 +40,7 @@ from bardo_proto.errors import BardoError
 from bardo_proto.model.snapshot import Snapshot
 from bardo_proto.text import safe_text
 
-_TIMES = ("at", "start", "end", "time", "near")
+_TIMES = ("at", "start", "end", "time", "near", "since")
 _GOLEMS_PER_STEP = 64
 
 
@@ -62,6 +64,7 @@ class QueryHandler:
         )
         self.deriver = deriver or Deriver()
         self._summaries = Summaries()
+        self._run_lists = RunLists(silence_s, self._time_for_runs)
         self.playbacks = Playbacks(lambda golem: self.bookmarks.of(golem))
         # Of a recording that is still being read: what share has been, and whether more is at hand.
         self.reading: float | None = None
@@ -83,6 +86,13 @@ class QueryHandler:
     def present(self, golem: str, end: float) -> float:
         """Give `now` for a Golem whose log ends at `end`, without waking it."""
         return self._live[0].clocks.now(golem, self.clock(), end) if self._live else end
+
+    def _time_for_runs(self, golem: str) -> float:
+        """A run that a recording leaves unfinished is judged by today's date."""
+        if not self._live:
+            return time.time()
+        delay = self.archive.log.delay(golem) or 0.0
+        return self._live[0].clocks.now(golem, self.clock(), 0.0, stored_delay=delay)
 
     def clock(self) -> float:
         assert self._live
@@ -136,6 +146,10 @@ class QueryHandler:
         match query:
             case wire.GetStatus():
                 return (yield from self._status())
+            case wire.GetRuns():
+                return (yield from self._run_lists.runs(archive.log, query))
+            case wire.GetCalls():
+                return (yield from self._run_lists.calls(archive.log, query))
             case wire.GetState():
                 return (yield from self._state(query))
             case wire.GetSignals():

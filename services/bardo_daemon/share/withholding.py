@@ -23,6 +23,7 @@ _CONDITION = {"golem", "tier", "regime", "regimes", "emotion", "phase", "earlier
 _KEPT = OWN_WORDS | OWN_TABLES | _CONDITION | {"appraised"}
 # Other strings are names and ids, which must stay apart.
 _PROSE = {"text", "situation", "reply", "relics", "cause_of_death", "lesson", "trigger"}
+_PROSE |= {"title", "why", "last_error", "caveat"}
 
 
 class Withholder:

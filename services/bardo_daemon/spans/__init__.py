@@ -1,1 +1,1 @@
-"""OpenTelemetry traces, from a receiver or a file, appraised into the events of a body."""
+"""OpenTelemetry spans are translated into run and call events here."""

@@ -1,12 +1,26 @@
 """What a span did, by the GenAI conventions, OpenInference, and their common dialects."""
 
 import re
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from msgspec import Struct, field
 
-from bardo_daemon.spans.messages import MessagePart, ToolCall, calls_in, said_in, under
-from bardo_daemon.spans.span import Attributes, Span, amount, as_text, first, unquoted, word
+from bardo_daemon.runs.completion import is_placeholder
+from bardo_daemon.runs.inputs import parsed
+from bardo_daemon.runs.outcomes import stop_in
+from bardo_daemon.spans.messages import (
+    THINKING,
+    MessagePart,
+    ToolCall,
+    calls_in,
+    said_in,
+    spoken,
+    under,
+)
+from bardo_daemon.spans.span import Attributes, Span, amount, first, word
+from bardo_daemon.spans.usage import TOKENS_IN, TOKENS_OUT, tokens_in
+from bardo_proto.events.runs import Document
+from bardo_proto.text import as_text
 
 Kind = Literal["model", "tool", "retrieval", "embedding", "guardrail", "evaluation", "other"]
 
@@ -23,7 +37,7 @@ _KIND_WORDS: dict[Kind, str] = {
     "guardrail": "guardrail",
     "evaluation": "evaluator",
     "other": "agent chain invoke_agent create_agent invoke_workflow workflow task prompt "
-    "generatetext streamtext generateobject streamobject",
+    "generatetext streamtext generateobject streamobject handoff",
 }
 _KINDS = {name: kind for kind, names in _KIND_WORDS.items() for name in names.split()}
 MODEL_KEYS = (
@@ -32,29 +46,6 @@ MODEL_KEYS = (
     "langfuse.observation.model.name",
 )
 TOOL_KEYS = ("gen_ai.tool.name", "tool.name", "ai.toolCall.name", "traceloop.entity.name")
-TOKENS_IN = (
-    *("gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt"),
-    *("llm.usage.prompt_tokens", "ai.usage.inputTokens", "ai.usage.promptTokens"),
-)
-TOKENS_OUT = (
-    *("gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens", "llm.token_count.completion"),
-    *("llm.usage.completion_tokens", "ai.usage.outputTokens", "ai.usage.completionTokens"),
-)
-_TOKENS = (
-    *("gen_ai.usage.total_tokens", "llm.token_count.total", "llm.usage.total_tokens"),
-    "ai.usage.tokens",
-)
-_CACHED = (
-    *("gen_ai.usage.cache_read.input_tokens", "gen_ai.usage.cache_read_input_tokens"),
-    "llm.token_count.prompt_details.cache_read",
-)
-_CACHING = (
-    *("gen_ai.usage.cache_creation.input_tokens", "gen_ai.usage.cache_creation_input_tokens"),
-    "llm.token_count.prompt_details.cache_write",
-)
-COSTS = ("gen_ai.usage.cost", "gen_ai.usage.total_cost", "llm.cost.total", "operation.cost")
-_COST_IN = ("gen_ai.usage.input_cost", "llm.cost.prompt", "cost_prompt")
-_COST_OUT = ("gen_ai.usage.output_cost", "llm.cost.completion", "cost_completion")
 _PLAIN_IN = (
     *("input.value", "traceloop.entity.input", "langfuse.observation.input", "mlflow.spanInputs"),
     "gen_ai.input",
@@ -82,59 +73,57 @@ _RESULTS = (
     *("ai.toolCall.output", "gcp.vertex.agent.tool_response", *_PLAIN_OUT),
 )
 _DOCUMENTS = ("gen_ai.retrieval.documents", "reranker.output_documents", "retrieval.documents")
+_SYSTEM = "gen_ai.system_instructions"
 _MESSAGE_EVENT = re.compile(r"gen_ai\.(system|user|assistant|tool)\.message")
-# Some frameworks catch a tool's exception, and hand it to the model as the result.
-_FAILED_RESULT = re.compile(
-    r"(Error (calling|executing)|An error occurred while running the) tool\b"
-)
+# The events hold what these do, so a stored span leaves them out.
+CONTENT_KEYS = (*_PROMPTS, *_REPLIES, *_ARGUMENTS, *_RESULTS, *_DOCUMENTS, _SYSTEM, "events")
+# A dialect sets this: `part` passes its failure to the call above it, and `none` is no call.
+ROLE = "bardo.role"
+_AGENT_KINDS = ("agent", "invoke_agent")
 
 
-class RetrievedDocument(NamedTuple):
-    """This is a text that a retrieval returned, with its score."""
-
-    text: str
-    score: float | None
-
-
-class Call(Struct):
-    """A call is what one span did, whichever convention described it."""
+class SpanCall(Struct):
+    """This is what one span did, whichever convention described it."""
 
     kind: Kind
     name: str
     error: str | None
-    # What went in and what came out, as text.
-    asked: str = ""
-    got: str = ""
-    # A model's last user message, and whether its output asks for tools.
-    request: str = ""
-    wants_tools: bool = False
-    # Whether a model's prompt has the results of tools in it.
-    hears_tools: bool = False
-    documents: list[RetrievedDocument] = field(default_factory=list)
-    tokens_in: int | None = None
-    tokens_out: int | None = None
-    cached: int | None = None
-    tokens: int = 0
-    # What the context window held, which is more where the count leaves out cached tokens.
-    held: int = 0
-    usd: float | None = None
-    window: float | None = None
+    input: str = ""
+    output: str = ""
+    # A model's prompt and reply are also here in their parts.
+    prompt: list[MessagePart] = field(default_factory=list)
+    reply: list[MessagePart] = field(default_factory=list)
+    documents: list[Document] = field(default_factory=list)
+
+    @property
+    def thinking(self) -> str:
+        return "\n".join(str(part.what) for part in self.reply if part.role == THINKING)
+
+    @property
+    def requests(self) -> list[ToolCall]:
+        return [part.what for part in self.reply if isinstance(part.what, ToolCall)]
 
 
-def read_call(span: Span) -> Call:
+def read_call(span: Span) -> SpanCall:
     given = span.attributes
-    kind = _kind_of(span)
-    call = Call(kind, span.name, _error_of(span))
+    kind = "other" if given.get(ROLE) else _kind_of(span)
+    call = SpanCall(kind, span.name, _error_of(span))
     if kind in ("model", "embedding"):
         call.name = word(given, *MODEL_KEYS) or span.name
-    read_usage(call, given)
     if kind == "model":
         _read_chat(call, span)
     elif kind == "other":
-        call.got = _spoken(_first_said(given, _REPLIES))
+        # Only the top of a trace can have the task and the answer.
+        if span.parent is None or span.is_entry or tokens_in(given):
+            call.prompt = _first_said(given, _PROMPTS)
+            call.output = spoken(_first_said(given, _REPLIES))
     elif kind != "embedding":
         _read_action(call, span)
     return call
+
+
+def is_agent(span: Span) -> bool:
+    return any((word(span.attributes, key) or "").lower() in _AGENT_KINDS for key in KIND_KEYS)
 
 
 def _kind_of(span: Span) -> Kind:
@@ -157,54 +146,36 @@ def _error_of(span: Span) -> str | None:
     raised = next((fields for name, fields in reversed(span.events) if name == "exception"), {})
     parts = word(raised, "exception.type"), word(raised, "exception.message")
     described = ": ".join(filter(None, parts)) or word(span.attributes, "error.type")
-    return span.error or described or "an error"
+    # The type tells a framework's control flow from a failure, and a status may lack it.
+    return described if described and stop_in(described) else span.error or described or ""
 
 
-def read_usage(call: Call, given: Attributes) -> None:
-    if call.kind not in ("model", "embedding", "other"):
-        return
-    counts = (amount(given, *keys) for keys in (TOKENS_IN, TOKENS_OUT, _CACHED))
-    call.tokens_in, call.tokens_out, call.cached = (n if n is None else int(n) for n in counts)
-    call.tokens = (call.tokens_in or 0) + (call.tokens_out or 0) or int(
-        amount(given, *_TOKENS) or 0
-    )
-    in_cache = (call.cached or 0) + int(amount(given, *_CACHING) or 0)
-    is_apart = call.tokens_in is not None and in_cache > call.tokens_in
-    call.held = call.tokens + (in_cache if is_apart else 0)
-    costs = [cost for keys in (_COST_IN, _COST_OUT) if (cost := amount(given, *keys)) is not None]
-    call.usd = amount(given, *COSTS) or (round(sum(costs), 12) if costs else None)
-    if isinstance(options := unquoted(given.get("llm.invocation_parameters")), dict):
-        call.window = amount(options, "context_window", "num_ctx")
-
-
-def _read_chat(call: Call, span: Span) -> None:
+def _read_chat(call: SpanCall, span: Span) -> None:
     # The conventions have had messages in attributes, then in events, and now in either.
     given = {k: v for _, fields in span.events for k, v in fields.items()} | span.attributes
-    prompt = _first_said(given, _PROMPTS)
-    reply = _first_said(given, _REPLIES)
     heard, choices = _in_events(span)
-    prompt = prompt or heard
-    reply = reply or choices
-    reply += calls_in(first(given, "ai.response.toolCalls", "gen_ai.response.tool_calls"))
-    call.asked = "\n".join(str(said.what) for said in prompt)
-    call.got = _spoken(reply)
-    call.wants_tools = any(isinstance(said.what, ToolCall) for said in reply)
-    call.hears_tools = any(said.role == "tool" for said in prompt)
-    requests = (s.what for s in reversed(prompt) if s.role in ("user", "human", None))
-    call.request = next((what for what in requests if isinstance(what, str)), "")
+    call.prompt = _first_said(given, _PROMPTS) or heard
+    if span.dropped_attributes:  # a list that is spread over many of them has lost an end
+        call.prompt = max(call.prompt, _first_said(given, _PLAIN_IN), key=len)
+    system = said_in([parsed(given.get(_SYSTEM))], "system")
+    call.prompt = system + call.prompt
+    call.reply = _first_said(given, _REPLIES) or choices
+    call.reply += calls_in(first(given, "ai.response.toolCalls", "gen_ai.response.tool_calls"))
+    call.input = "\n".join(str(part.what) for part in call.prompt)
+    call.output = spoken(call.reply)
 
 
 def _in_events(span: Span) -> tuple[list[MessagePart], list[MessagePart]]:
     events = [*span.events]
     heard = []
     choices = []
-    if isinstance(listed := unquoted(span.attributes.get("events")), list):  # as Logfire has them
+    if isinstance(listed := parsed(span.attributes.get("events")), list):  # as Logfire has them
         events += [(str(e.get("event.name")), e) for e in listed if isinstance(e, dict)]
     for name, fields in events:
-        body = unquoted(first(fields, "gen_ai.event.content", "body"))
+        body = parsed(first(fields, "gen_ai.event.content", "body"))
         body = body if isinstance(body, dict) else fields
         if name == "gen_ai.choice":
-            message = {key: unquoted(value) for key, value in body.items()}
+            message = {key: parsed(value) for key, value in body.items()}
             is_whole = isinstance(message.get("message"), dict)
             choices += said_in([message if is_whole else body], "assistant")
         elif role := _MESSAGE_EVENT.fullmatch(name):
@@ -216,13 +187,7 @@ def _first_said(given: Attributes, keys: tuple[str, ...]) -> list[MessagePart]:
     return next(filter(None, (said_in(under(given, key)) for key in keys)), [])
 
 
-def _spoken(reply: list[MessagePart]) -> str:
-    own = (said for said in reply if said.role not in ("user", "system", "tool"))
-    # An answer in JSON loses its indentation, which would be a gap in a line of text.
-    return " ".join(as_text(unquoted(str(said.what))).strip() for said in own)
-
-
-def _read_action(call: Call, span: Span) -> None:
+def _read_action(call: SpanCall, span: Span) -> None:
     given = span.attributes
     in_events = dict(span.events)
     if call.kind == "tool":
@@ -233,44 +198,52 @@ def _read_action(call: Call, span: Span) -> None:
         asked = in_events.get("gen_ai.tool.message", {}).get("content")
     if got is None:
         got = in_events.get("gen_ai.choice", {}).get("message")
-    call.asked = as_text(_unwrapped(asked))
-    call.got = as_text(_unwrapped(got))
-    if call.error is None:
-        call.error = _failure_in(call.got)
-    found = next(filter(None, (unquoted(under(given, key)) for key in _DOCUMENTS)), None)
+    call.input, call.output = (
+        "" if is_placeholder(v) else as_text(_unwrapped(v)) for v in (asked, got)
+    )
+    status = word(given, "gen_ai.tool.status", "tool.status") or _wrapped_status(got)
+    if call.error is None and status in ("error", "failed", "failure"):
+        call.error = ""
+    found = next(filter(None, (parsed(under(given, key)) for key in _DOCUMENTS)), None)
     if isinstance(found, list):
         call.documents = [*filter(None, map(_document, found))]
 
 
-def _failure_in(result: str) -> str | None:
-    # So an MCP server tells of a failure, in a reply that itself succeeds.
-    if isinstance(reply := unquoted(result), dict) and first(reply, "isError", "is_error") is True:
-        return _spoken(said_in(reply.get("content"))) or "an error"
-    return result if _FAILED_RESULT.match(result) else None
+def _wrapped_status(result: Any) -> str | None:
+    """LangChain's message around a result says whether the tool failed."""
+    if not isinstance(message := parsed(result), dict):
+        return None
+    message = message.get("output") if message.keys() == {"output", "kwargs"} else message
+    inner = first(message, "data", "kwargs") if isinstance(message, dict) else None
+    return word(inner, "status") if isinstance(inner, dict) and "tool_call_id" in inner else None
 
 
 def _unwrapped(given: Any) -> Any:
     """A framework's wrapping has ids that differ each time, which would hide a repeated call."""
     for _ in range(4):
-        if not isinstance(given := unquoted(given), dict):
+        if isinstance(given := parsed(given), list) and len(given) == 1 and _is_text(given[0]):
+            return given[0]["text"]
+        if not isinstance(given, dict):
             break
         if "input_str" in given:
             given = given.get("inputs") or given["input_str"]
         elif "lc" in given and "kwargs" in given:
             given = given["kwargs"]
+        elif "content" in given and "tool_call_id" in given:
+            given = given["content"]
         elif given.keys() == {"output", "kwargs"} or given.get("type") in ("tool", "text"):
             given = first(given, "output", "data", "content", "text")
     return given
 
 
-def _document(given: Any) -> RetrievedDocument | None:
+def _is_text(item: Any) -> bool:
+    return isinstance(item, dict) and item.keys() - {"type"} == {"text"}
+
+
+def _document(given: Any) -> Document | None:
     if not isinstance(given, dict):
-        return RetrievedDocument(given, None) if isinstance(given, str) else None
+        return Document(given, None) if isinstance(given, str) else None
     inner = given.get("document")
     fields = inner if isinstance(inner, dict) else given
     text = first(fields, "content", "document.content", "text", "page_content", "id", "document.id")
-    return (
-        RetrievedDocument(as_text(text), amount(fields, "score", "document.score"))
-        if text
-        else None
-    )
+    return Document(as_text(text), amount(fields, "score", "document.score")) if text else None

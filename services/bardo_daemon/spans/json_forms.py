@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
+from bardo_daemon.runs.inputs import parsed
 from bardo_daemon.spans.dialects.langfuse import is_observation, of_observation
 from bardo_daemon.spans.dialects.registry import in_convention
-from bardo_daemon.spans.span import Attributes, Span, first, unquoted, word
+from bardo_daemon.spans.span import Attributes, LogRecord, Span, amount, first, word
 from bardo_proto.errors import Refused
 
 # One JSON value of a file, such as a whole export on one line.
@@ -29,6 +30,9 @@ _PARENTS = (
     *("parentspanid", "parentid", "parent", "parentspancontext", "parentobservationid"),
     "references",
 )
+# These are the names and the numbers of the two kinds.
+_ENTRY_KINDS = ("SERVER", "CONSUMER", "2", "5")
+_HAS_REMOTE_PARENT = 0x200
 _DURATION = re.compile(r"PT(?:(\d+)H)?(?:(\d+)M)?(?:(\d+(?:\.\d+)?)S)?")
 
 
@@ -38,13 +42,15 @@ def may_hold_spans(raw: bytes | bytearray) -> bool:
     return is_likely and _SIGN.search(raw) is not None
 
 
-def spans_of_record(raw: bytes) -> list[Span | Refused] | None:
+def spans_of_record(raw: bytes) -> list[Span | LogRecord | Refused] | None:
     """Give None if it is no trace after all, such as an event that mentions a span."""
     try:
         document = json.loads(raw.decode(errors="replace"), strict=False)
     except (ValueError, RecursionError):
         return None
     fields = _squashed(document)
+    if "resourcelogs" in fields:
+        return [*log_records_in(document)]
     if ("type" in fields and not is_observation(fields)) or "payload" in fields:
         return None
     if any(key.endswith("spans") and isinstance(fields[key], list) for key in fields):
@@ -65,7 +71,7 @@ def _walk(
     if depth > 8 * _MAX_DEPTH:
         yield Refused("spans are nested too deeply")
         return
-    if isinstance(value := unquoted(value), list):
+    if isinstance(value := parsed(value), list):
         for item in value:
             yield from _walk(item, resource, scope, hosts, depth + 1, is_span)
         return
@@ -130,9 +136,29 @@ def _span(fields: dict[str, Any], resource: Attributes, scope: str | None) -> Sp
     when = start, max(start, end)
     error = _error(fields, attributes, raised=any(name == "exception" for name, _ in events))
     parent = None if _id(parent, 8) == own else _id(parent, 8)
-    return in_convention(
-        Span(trace, own, parent, name, *when, error, attributes, events, resource, scope)
-    )
+    span = Span(trace, own, parent, name, *when, error, attributes, events, resource, scope)
+    span.is_entry = (word(fields, "kind") or "").upper().endswith(_ENTRY_KINDS)
+    span.is_entry |= bool(int(amount(fields, "flags") or 0) & _HAS_REMOTE_PARENT)
+    span.dropped_attributes = int(amount(fields, "droppedattributescount") or 0)
+    return in_convention(span)
+
+
+def log_records_in(document: Any) -> Iterator[LogRecord]:
+    """Yield the GenAI records of OTLP logs that name their span. Other logs are not ours."""
+    level = [document]
+    for name in ("resourcelogs", "scopelogs", "logrecords"):
+        held = (_squashed(item).get(name) for item in level)
+        level = [item for items in held if isinstance(items, list) for item in items]
+    for fields in map(_squashed, level):
+        attributes = _attributes(fields.get("attributes"))
+        name = word(fields, "eventname") or word(attributes, "event.name") or ""
+        trace, span = _id(fields.get("traceid"), 16), _id(fields.get("spanid"), 8)
+        if trace and span and name.startswith("gen_ai."):
+            time_ns = _time_ns(fields.get("timeunixnano")) or _time_ns(
+                fields.get("observedtimeunixnano")
+            )
+            body = {"body": _any_value(fields.get("body"), 0)}
+            yield LogRecord(f"{trace}/{span}", name, time_ns or 0, attributes | body)
 
 
 def _events(given: Any) -> Iterator[tuple[str, Attributes]]:
@@ -199,7 +225,7 @@ def _duration_ns(written: Any) -> int:
 
 
 def _attributes(given: Any, depth: int = 0) -> Attributes:
-    if isinstance(given := unquoted(given), list):
+    if isinstance(given := parsed(given), list):
         pairs = (pair for pair in map(_squashed, given) if isinstance(pair.get("key"), str))
         return {pair["key"]: _any_value(pair.get("value"), depth + 1) for pair in pairs}
     flat: Attributes = {}

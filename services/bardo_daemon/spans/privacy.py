@@ -9,9 +9,11 @@ from typing import Any
 import regex
 from msgspec.structs import replace
 
-from bardo_daemon.spans.calls import COSTS, KIND_KEYS, MODEL_KEYS, TOOL_KEYS
-from bardo_daemon.spans.settings import TraceSettings
-from bardo_daemon.spans.span import Attributes, Span, amount, unquoted
+from bardo_daemon.runs.inputs import parsed
+from bardo_daemon.runs.settings import TraceSettings
+from bardo_daemon.spans.calls import KIND_KEYS, MODEL_KEYS, ROLE, TOOL_KEYS
+from bardo_daemon.spans.span import Attributes, Span, amount
+from bardo_daemon.spans.usage import COSTS
 
 _MARK = "[redacted]"
 _PATIENCE_S = 2.0
@@ -22,7 +24,7 @@ _NAMES = {
     *(*KIND_KEYS, *MODEL_KEYS, *TOOL_KEYS, "gen_ai.system", "gen_ai.provider.name", "llm.provider"),
     *("gen_ai.agent.name", "agent.name", "app.name", "openinference.project.name"),
     *("service.name", "service.version", "service.instance.id", "process.pid"),
-    *("error.type", "exception.type"),
+    *("error.type", "exception.type", "gen_ai.tool.status", "bardo.agent", ROLE),
 }
 _NUMBERS = re.compile(r"(gen_ai|llm|ai)\.(usage|token_count|cost)\.|bardo\.|cost_")
 
@@ -32,17 +34,21 @@ class SpanPrivacy:
 
     def __init__(self, settings: TraceSettings) -> None:
         self._patterns = [regex.compile(pattern) for pattern in settings.redact]
-        self._keeps_content = settings.content
+        self.keeps_content = settings.content
         self.alters = bool(self._patterns) or not settings.content
         # Unsalted, a digest would confirm a guess at what was withheld.
-        self._salt = os.urandom(16) if self.alters else b""
+        self.salt = os.urandom(16) if self.alters else b""
 
-    def digest(self, text: str) -> str | None:
-        raw = text.encode(errors="replace")
-        return hashlib.blake2b(raw, digest_size=8, key=self._salt).hexdigest() if text else None
+    def pseudonym(self, id: str) -> str:
+        """Give an id that a pattern matches another, which is the same each time."""
+        if self._blot(id) == id:
+            return id
+        return hashlib.blake2b(
+            id.encode(errors="replace"), digest_size=8, key=self.salt
+        ).hexdigest()
 
     def cleaned(self, span: Span) -> Span:
-        if not self._keeps_content:
+        if not self.keeps_content:
             span = replace(
                 span,
                 name=_label(span.name),
@@ -75,7 +81,7 @@ class SpanPrivacy:
         if not isinstance(value, str):
             return value if self._blot(str(value)) == str(value) else _MARK
         # JSON in a string has escapes of its own, behind which a pattern would not match.
-        if (inner := unquoted(value)) is not value:
+        if (inner := parsed(value)) is not value:
             blotted = self.redacted(inner, depth + 1)
             value = value if blotted == inner else json.dumps(blotted, ensure_ascii=False)
         return self._blot(value)

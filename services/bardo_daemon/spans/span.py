@@ -1,6 +1,5 @@
 """A span, whatever form it came in, and the forgiving ways in which its values are read."""
 
-import json
 import math
 from typing import Any
 
@@ -25,6 +24,9 @@ class Span(Struct):
     events: list[tuple[str, Attributes]]
     resource: Attributes
     scope: str | None = None
+    # Its parent is in another process, as a server's or a consumer's is.
+    is_entry: bool = False
+    dropped_attributes: int = 0
 
     @property
     def key(self) -> str:
@@ -60,17 +62,10 @@ def amount(fields: Attributes, *names: str) -> float | None:
     return None
 
 
-def unquoted(value: Any) -> Any:
-    """Attributes cannot nest in most SDKs, so a structure usually comes as JSON in a string."""
-    if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
-        try:
-            return json.loads(value)
-        except (ValueError, RecursionError):
-            pass
-    return value
+class LogRecord(Struct):
+    """A log record holds content that belongs to the span with this key."""
 
-
-def as_text(value: Any) -> str:
-    if value is None or isinstance(value, str):
-        return value or ""
-    return json.dumps(value, ensure_ascii=False)
+    key: str
+    name: str
+    time_ns: int
+    attributes: Attributes

@@ -179,7 +179,8 @@ class Log:
                 """SELECT fold, (SELECT 1 FROM checkpoints), (SELECT words FROM cues),
                           (SELECT 1 FROM strips), (SELECT 1 FROM world_checkpoints),
                           (SELECT 1 FROM heads), (SELECT 1 FROM summaries),
-                          (SELECT 1 FROM sequences)
+                          (SELECT 1 FROM sequences), (SELECT 1 FROM runs), (SELECT 1 FROM calls),
+                          (SELECT 1 FROM old_spans)
                    FROM cache_version"""
             )
         except (sqlite3.OperationalError, ValueError):

@@ -6,10 +6,10 @@ import json
 import socket
 
 import httpx
-
 from bardo_daemon.spans.appraiser import Appraiser
+
+from bardo_daemon.runs.settings import TraceSettings
 from bardo_daemon.spans.json_forms import spans_in
-from bardo_daemon.spans.settings import TraceSettings
 from tests.support.logs import START, Life
 from tests.support.processes import eventually
 

@@ -6,15 +6,15 @@ import json
 import subprocess
 
 import pytest
+from bardo_daemon.spans.appraiser import Appraiser
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import TracerProvider
 
 from bardo_daemon.files.recording import Recording
-from bardo_daemon.spans.appraiser import Appraiser
+from bardo_daemon.runs.settings import TraceSettings
 from bardo_daemon.spans.json_forms import spans_in
-from bardo_daemon.spans.settings import TraceSettings
 from bardo_daemon.spans.span import Span
 from bardo_proto.events import decode
 from tests.daemon.spans.support import (

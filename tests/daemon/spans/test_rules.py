@@ -4,10 +4,10 @@ import json
 import random
 
 import pytest
-
 from bardo_daemon.spans.appraiser import Appraiser
+
+from bardo_daemon.runs.settings import RULES, Effect, TraceSettings
 from bardo_daemon.spans.json_forms import spans_in
-from bardo_daemon.spans.settings import RULES, Effect, TraceSettings
 from bardo_proto import wire
 from bardo_proto.model.readings import provenance_of
 from bardo_proto.transport.client import expect

@@ -59,6 +59,11 @@ def _corrupted_cells(
     return np.concatenate([cells[:count], cells[count:][aside]])
 
 
+def _spared(scene: Scene) -> int:
+    """Every word about a run is evidence."""
+    return SPARED | URGENT if scene.run else SPARED
+
+
 def corrupt(canvas: Canvas, scene: Scene) -> None:
     size = canvas.glyph.size
     seen = scene.snapshot
@@ -70,7 +75,7 @@ def corrupt(canvas: Canvas, scene: Scene) -> None:
     spell = int(seen.time * _FLICKERS_PER_S + 0.5) if scene.moves and not scene.is_stale else 0
     cells = _corrupted_cells(seen.golem, spell, canvas.width, canvas.height, count, frayed)
     glyph, ink, _, style = canvas.planes.reshape(4, -1)
-    hit = cells[(glyph.take(cells) != SPACE) & (style.take(cells) & (SPARED | BONE) == 0)]
+    hit = cells[(glyph.take(cells) != SPACE) & (style.take(cells) & (_spared(scene) | BONE) == 0)]
     glyph[hit] = _blocks(size, scene.frailty.epistemic < 0.4).take(hit)
     ink[hit] = _CORRUPT_INK
     style[hit] = 0
@@ -125,6 +130,6 @@ def glitch(canvas: Canvas, scene: Scene) -> None:
     glyph, ink, _, style = planes = canvas.planes.reshape(4, -1)
     wordless = (style.take(tear.slipping) | style.take(tear.slipped_from)) & URGENT == 0
     planes[:, tear.slipping[wordless]] = planes.take(tear.slipped_from[wordless], axis=1)
-    exposed = style.take(tear.broken) & SPARED == 0
+    exposed = style.take(tear.broken) & _spared(scene) == 0
     cells = tear.broken[exposed]
     glyph[cells], ink[cells], style[cells] = tear.glyphs[exposed], tear.inks[exposed], 0

@@ -1,4 +1,4 @@
-"""A round's steps and percepts, as the agent reports them. `inklings` derives them otherwise."""
+"""A round's steps and percepts, as the agent reports them. Other rules derive them otherwise."""
 
 from bardo_daemon.golem import labels
 from bardo_daemon.golem.explanations import MechanismExplanation, accounts_for
@@ -26,12 +26,15 @@ _STEP_RULE = (
     "With no mind.step for 10 minutes, a tick or an observation is observe; a retrieval or a "
     "context, retrieve; a prediction error, analyze; a tier or a model call, gate; a call at T2 or "
     "T3, simulate; a permit, validate; a tool's start, a trade or a decision, execute; a tool's "
-    "end, verify; and a tick's end or a new entry, reflect."
+    "end, verify; and a tick's end or a new entry, reflect. In a run, which is a reading of "
+    "telemetry, a prompt is observe, a model call analyze, a tool call execute and then verify, "
+    "and an ending reflect."
 )
 _PERCEPT_RULE = (
     "With no workspace.item for 10 minutes, ordinary events stand for the specialists' outputs. "
     "When a model is called, the latest of each specialist in that round is taken to be in its "
-    "context, as are the categories of context.assembled."
+    "context, as are the categories of context.assembled. In a run, which is a reading of "
+    "telemetry, results and errors are promoted unless the next prompt is known to lack them."
 )
 
 

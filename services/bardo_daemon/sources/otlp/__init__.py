@@ -1,1 +1,1 @@
-"""The OTLP receiver: traces over HTTP."""
+"""The OTLP receiver takes traces, and the GenAI content of logs, over HTTP or gRPC."""

@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from bardo_daemon.spans.settings import TraceSettings
+from bardo_daemon.runs.settings import TraceSettings
 from bardo_proto.transport.destinations import Destination
 from bardo_proto.transport.hostport import HostPort
 
@@ -40,6 +40,9 @@ class ReceiverSettings(NamedTuple):
     token: str | None
     # With this, our own user and root need no token.
     admits_own_user: bool
+    # Under `bardo run`, these are the command's name as a run, and the file of its speakers.
+    process: str | None = None
+    speakers: Path | None = None
 
 
 class Listener:

@@ -19,7 +19,7 @@ def main() -> None:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = _MOST_FILES if hard == resource.RLIM_INFINITY else min(hard, _MOST_FILES)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
-    from bardo_daemon.sources.otlp.http_server import serve
+    from bardo_daemon.sources.otlp.server import serve
 
     serve(socket.socket(fileno=int(sys.argv[1])), orders, _warn)
 

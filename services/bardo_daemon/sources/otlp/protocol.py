@@ -11,13 +11,14 @@ from typing import Any, NamedTuple
 from google.protobuf import json_format
 from google.protobuf.message import DecodeError, Message
 from google.rpc.status_pb2 import Status
+from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
     ExportTraceServiceRequest,
     ExportTraceServiceResponse,
 )
 
-from bardo_daemon.spans.json_forms import spans_in
-from bardo_daemon.spans.span import Span, first
+from bardo_daemon.spans.json_forms import log_records_in, spans_in
+from bardo_daemon.spans.span import LogRecord, Span, first
 from bardo_proto.errors import Refused
 
 # As the specification recommends. It holds before and after decompression.
@@ -79,8 +80,8 @@ def bears(token: str, headers: Headers) -> bool:
 
 def admit(method: str, path: str, headers: Headers) -> None:
     """Raise a Rejection for whatever else can be told before the body is read."""
-    if path.strip("/") != "v1/traces":
-        raise Rejection(HTTPStatus.NOT_FOUND, "Bardo takes only traces, at /v1/traces")
+    if path.strip("/") not in ("v1/traces", "v1/logs"):
+        raise Rejection(HTTPStatus.NOT_FOUND, "Bardo takes only /v1/traces and /v1/logs")
     if method != "POST":
         raise Rejection(HTTPStatus.METHOD_NOT_ALLOWED, "send traces with POST")
     if _media_type(headers) not in (PROTOBUF, JSON):
@@ -91,11 +92,28 @@ def admit(method: str, path: str, headers: Headers) -> None:
         raise too_large()
 
 
-def spans_of(body: bytes, headers: Headers) -> tuple[list[Span], list[str]]:
+def spans_of(body: bytes, headers: Headers) -> tuple[list[Span | LogRecord], list[str]]:
     """Give a request's usable spans, and a cause for each of the others."""
     found = [*map(_checked, spans_in(_request(_unpacked(body, headers), headers)))]
-    spans = [span for span in found if isinstance(span, Span)]
+    spans: list[Span | LogRecord] = [span for span in found if isinstance(span, Span)]
     return spans, [str(cause) for cause in found if isinstance(cause, Refused)]
+
+
+def records_of(body: bytes, headers: Headers) -> tuple[list[Span | LogRecord], list[str]]:
+    """Give the GenAI content among a request's log records. The rest are passed over."""
+    body = _unpacked(body, headers)
+    try:
+        if _media_type(headers) == JSON:
+            return [*log_records_in(json.loads(body))], []
+        request = ExportLogsServiceRequest.FromString(body)
+        if b"gen_ai." not in body:
+            return [], []
+        scopes = [scope for one in request.resource_logs for scope in one.scope_logs]
+        if len(scopes) + sum(len(scope.log_records) for scope in scopes) > _MAX_PARTS // 10:
+            raise too_large()
+        return [*log_records_in(json_format.MessageToDict(request))], []
+    except (ValueError, RecursionError, DecodeError, json_format.Error) as error:
+        raise Rejection(HTTPStatus.BAD_REQUEST, f"cannot decode the body: {error}") from None
 
 
 def success(causes: list[str], headers: Headers) -> HttpReply:

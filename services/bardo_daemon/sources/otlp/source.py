@@ -21,7 +21,7 @@ def _read_address(value: object) -> str:
 _ADDRESS = Option[str | None](
     "otlp",
     "[ADDR]",
-    "Receive OpenTelemetry traces over OTLP/HTTP; at 127.0.0.1:4318 by default.",
+    "Receive OpenTelemetry traces over OTLP; at 127.0.0.1:4318 by default.",
     anywhere(values.or_off(_read_address)),
     None,
     bare_value=str(DEFAULT_PORT),

@@ -11,14 +11,17 @@ from typing import NamedTuple
 
 import msgspec
 
-from bardo_daemon.spans.appraiser import Appraiser, Past
-from bardo_daemon.spans.baseline import CallRecord
-from bardo_daemon.spans.settings import REMEMBERED_CALLS, TraceSettings
-from bardo_daemon.spans.span import Span
+from bardo_daemon.runs.settings import TraceSettings
+from bardo_daemon.spans.span import LogRecord, Span
+from bardo_daemon.spans.stored_form import node_in
+from bardo_daemon.spans.trace_tree import Node
+from bardo_daemon.spans.translator import SpanTranslator
 from bardo_daemon.store import database
 from bardo_daemon.store.log import Log
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
+from bardo_proto.events.traces import TraceSpan
+from bardo_proto.transport import speakers
 from bardo_proto.transport.destinations import Destination, open_outbox, spool_for
 from bardo_proto.transport.send_queue import Policy, new_run
 
@@ -48,20 +51,24 @@ class Receipt(NamedTuple):
     labels: list[int]
 
 
-class _SpanRow(msgspec.Struct):
-    deed: CallRecord | None = None
-
-
 class SpanWriter:
-    """The writer appraises spans and sends their events. It only reads `log`, the daemon's own."""
+    """The writer translates spans and sends their events. It only reads `log`, the daemon's own."""
 
     def __init__(
-        self, address: Destination, log: Path | None, settings: TraceSettings, golem: str | None
+        self,
+        address: Destination,
+        log: Path | None,
+        settings: TraceSettings,
+        golem: str | None,
+        process: str | None = None,
+        speakers_file: Path | None = None,
     ) -> None:
         self._log = log
-        self._settings = settings
         self._golem = golem
-        self._appraiser = Appraiser(settings, golem, self._recall)
+        self._speakers_file = speakers_file
+        self._noted = set[speakers.Speaker]()
+        self.translator = SpanTranslator(settings, golem, process, self._last_time)
+        self.translator.recall(self._stored_nodes())
         # A request is let in whole or not at all, so the outbox itself must drop nothing.
         policy = Policy(_UNBOUNDED, _UNBOUNDED, self._note_refusal, spool=spool_for(address))
         self.outbox = open_outbox(address, new_run(golem, True, ("trace", "otlp")), policy)
@@ -70,23 +77,29 @@ class SpanWriter:
         self._refusals = dict[int, str]()
         self._has_refused = False
 
-    def take(self, spans: list[Span], unusable: int) -> Receipt:
-        """Appraise a request's spans and queue their events. Call this from one thread."""
+    def take(self, spans: list[Span | LogRecord], unusable: int) -> Receipt:
+        """Translate a request's spans and queue their events. Call this from one thread."""
         self._backlog_bytes *= bool(self.outbox.pending)
         if self.outbox.pending > _BACKLOG_EVENTS or self._backlog_bytes > _BACKLOG_BYTES:
             raise Unavailable(self.outbox.trouble or "the daemon is behind")
         # A span that the log refused must not pass for a stored one when it is sent again.
         if self._has_refused and not self.outbox.pending:
-            self._appraiser.forget_spans()
+            self.translator.forget()
+            self.translator.recall(self._stored_nodes())
             self._has_refused = False
         labels = list[int]()
         fresh = self._unstored(spans)
         keys = {span.key for span in fresh}
-        for key, raw in self._appraiser.appraise(fresh, time.time()):
+        for key, raw, _ in self.translator.translate(fresh, time.time()):
             labels += [next(self._numbers)] if key in keys else []
             self.outbox.put(raw, labels[-1] if key in keys else 0, wire.Tag(key))
             self._backlog_bytes += len(raw)
         self.count_refused(unusable)
+        if self._speakers_file:
+            for speaker in self.translator.runs:
+                if speaker not in self._noted:
+                    speakers.note(self._speakers_file, *speaker)
+            self._noted = set(self.translator.runs)
         return Receipt(self.outbox.numbered if spans or unusable else 0, labels)
 
     def count_refused(self, spans: int) -> None:
@@ -132,24 +145,40 @@ class SpanWriter:
         with contextlib.closing(opened), contextlib.suppress(sqlite3.Error):
             yield Log(opened, "the log")
 
-    def _unstored(self, spans: list[Span]) -> list[Span]:
-        """The log would refuse a span's rows again, but it must not count in the habit twice."""
+    def _unstored(self, spans: list[Span | LogRecord]) -> list[Span | LogRecord]:
+        """The log would refuse a span's rows again, but another batching could give them other keys."""
         query = "SELECT 1 FROM seen_keys WHERE kind = 'trace' AND key = ?"
         with self._reading() as log:
             if log:
-                return [s for s in spans if not log.database.execute(query, [s.key]).fetchall()]
+                return [
+                    s
+                    for s in spans
+                    if isinstance(s, LogRecord)
+                    or not log.database.execute(query, [s.key]).fetchall()
+                ]
         return spans
 
-    def _recall(self, golem: str) -> Past:
-        latest = 0.0
-        deeds = list[CallRecord]()
+    def _last_time(self, golem: str | None) -> float:
         with self._reading() as log:
             name = golem or self._golem or wire.DEFAULT_GOLEM
-            for count, row in enumerate(log.walk(name, 2**62, backward=True) if log else ()):
-                latest = max(latest, row.time)
-                if count >= _RECALLED_ROWS or len(deeds) >= REMEMBERED_CALLS:
-                    break
-                if row.raw.startswith(_STAND_IN[:-1]):
-                    with contextlib.suppress(msgspec.DecodeError):
-                        deeds += filter(None, [msgspec.json.decode(row.raw, type=_SpanRow).deed])
-        return Past(latest, tuple(reversed(deeds)))
+            return next((row.time for row in log.walk(name, 2**62, True)), 0.0) if log else 0.0
+        return 0.0
+
+    def _stored_nodes(self) -> list[tuple[str, Node]]:
+        """Give the latest spans that the log has, whose relatives may be yet to come."""
+        query = """SELECT raw FROM (SELECT position, raw FROM rows ORDER BY position DESC LIMIT ?)
+                   WHERE substr(raw, 1, ?) = ? ORDER BY position"""
+        opening = _STAND_IN[:-1]
+        found = []
+        with self._reading() as log:
+            for (raw,) in (
+                log.database.execute(query, (_RECALLED_ROWS, len(opening), opening)).fetchall()
+                if log
+                else ()
+            ):
+                with contextlib.suppress(msgspec.DecodeError):
+                    row = msgspec.json.decode(raw, type=TraceSpan)
+                    found += (
+                        [(row.trace_id, node)] if row.trace_id and (node := node_in(row)) else []
+                    )
+        return found

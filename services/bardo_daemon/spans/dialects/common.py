@@ -4,7 +4,8 @@ import contextlib
 import json
 from collections.abc import Mapping
 
-from bardo_daemon.spans.span import Span, amount, unquoted
+from bardo_daemon.runs.inputs import parsed
+from bardo_daemon.spans.span import Span, amount
 
 TOKENS_IN = "gen_ai.usage.input_tokens"
 TOKENS_OUT = "gen_ai.usage.output_tokens"
@@ -23,7 +24,7 @@ def rename(span: Span, names: Mapping[str, str]) -> None:
 
 def unpack(span: Span, key: str, names: Mapping[str, str]) -> None:
     """Copy the numbers that one attribute holds in an object to their conventional names."""
-    if isinstance(packed := unquoted(span.attributes.get(key)), dict):
+    if isinstance(packed := parsed(span.attributes.get(key)), dict):
         for old, new in names.items():
             if amount(packed, old) is not None:
                 span.attributes.setdefault(new, packed[old])

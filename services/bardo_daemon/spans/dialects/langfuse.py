@@ -2,14 +2,18 @@
 
 from typing import Any
 
+from bardo_daemon.runs.inputs import parsed
 from bardo_daemon.spans.dialects import common
-from bardo_daemon.spans.span import Attributes, Span, word
+from bardo_daemon.spans.span import Attributes, Span, amount, word
+from bardo_daemon.spans.usage import CACHE_APART
 
-_USAGE = {
-    **dict.fromkeys(("input", "input_tokens", "prompt_tokens"), common.TOKENS_IN),
-    **dict.fromkeys(("output", "output_tokens", "completion_tokens"), common.TOKENS_OUT),
-    **dict.fromkeys(("total", "total_tokens"), common.TOKENS_TOTAL),
-}
+_TOTALS = {"total": common.TOKENS_TOTAL, "total_tokens": common.TOKENS_TOTAL}
+# Each token is under one name alone. A name counts as the first of these whose word it has.
+_COUNTS = (
+    *(("cache_creation", common.CACHE_WRITE), ("cache_write", common.CACHE_WRITE)),
+    *(("cache", common.CACHE_READ), ("input", common.TOKENS_IN), ("prompt", common.TOKENS_IN)),
+    *(("output", common.TOKENS_OUT), ("completion", common.TOKENS_OUT)),
+)
 _OBSERVED = {
     **{field: field for field in ("type", "input", "output")},
     "model": "model.name",
@@ -30,6 +34,14 @@ def of_observation(fields: dict[str, Any]) -> Attributes:
 
 
 def translate(span: Span) -> None:
-    common.unpack(span, "langfuse.observation.usage_details", _USAGE)
+    key = "langfuse.observation.usage_details"
+    common.unpack(span, key, _TOTALS)
+    if isinstance(usage := parsed(span.attributes.get(key)), dict):
+        counts: Attributes = {CACHE_APART: True}
+        for name in usage:
+            ours = next((ours for part, ours in _COUNTS if part in name), None)
+            if ours and (count := amount(usage, name)) is not None:
+                counts[ours] = counts.get(ours, 0) + count
+        span.attributes = counts | span.attributes
     common.unpack(span, "langfuse.observation.cost_details", {"total": common.COST})
     common.unquote_strings(span, "langfuse.observation.")

@@ -1,4 +1,4 @@
-"""The rule table, and what else an owner may say about traces."""
+"""An owner may change these rules and limits, under [traces]."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ class Effect(NamedTuple):
 
 
 RULES = {
-    "success": Effect(0.2, 0.0, 0.15, 0.0),
+    "success": Effect(0.0, 0.0, 0.0, 0.0),
     "error": Effect(-0.35, 0.15, -0.3, -0.6),
     "retry": Effect(-0.1, 0.05, -0.15, -0.7),
     "loop": Effect(-0.3, 0.2, -0.3, -0.9),
@@ -31,28 +31,35 @@ REMEMBERED_CALLS = 200
 BudgetScope = Literal["run", "trace", "day", "golem"]
 
 
+class Price(NamedTuple):
+    """A price is in dollars for a million tokens. The cache costs as input unless it is given."""
+
+    input: float
+    output: float
+    cache_read: float | None = None
+    cache_write: float | None = None
+
+
 @dataclass(frozen=True)
 class TraceSettings:
-    """These are an owner's settings for appraising traces."""
+    """These are an owner's settings for reading traces and appraising runs."""
 
     content: bool = True
     # A pattern may spell its secret out.
     redact: tuple[str, ...] = field(default=(), repr=False)
-    golem_by: Literal["service", "agent"] = "service"
+    golem_by: Literal["service", "agent", "run"] = "service"
     token_budget: float | None = None
     cost_budget: float | None = None
     budget_per: BudgetScope = "run"
     # By the beginning of a model's name; the empty one is for any.
     context_window: Mapping[str, float] = field(default_factory=dict)
+    # These are dollars for a million tokens, by the beginning of a model's name.
+    prices: Mapping[str, Price] = field(default_factory=dict)
+    # A result that matches one of its tool's patterns has failed. `*` stands for any tool.
+    failures: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     loop_calls: int = 3
     latency_factor: float = 3.0
     usual_pace: float = 20.0
     failure_window: int = 20
     fade_s: float = 120.0
     rules: Mapping[str, Effect] = field(default_factory=RULES.copy)
-
-    def window_of(self, model: str) -> float | None:
-        names = model, model.rpartition("/")[2]
-        fitting = (key for key in self.context_window if any(n.startswith(key) for n in names))
-        longest = max(fitting, key=len, default=None)
-        return None if longest is None else self.context_window[longest]

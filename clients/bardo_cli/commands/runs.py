@@ -1,0 +1,173 @@
+"""These commands list runs, and the calls that they made."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from bardo_cli.arguments import options, privacy
+from bardo_cli.output.durations import format_duration
+from bardo_cli.output.run_json import call_json, run_json
+from bardo_cli.output.streams import print_json, warn
+from bardo_proto import wire
+from bardo_proto.errors import BardoError
+from bardo_proto.events.timestamps import to_iso
+from bardo_proto.model.run_words import context_words, cost_words
+from bardo_proto.model.runs import Call, ListedRun
+from bardo_proto.transport.client import Ask, expect
+from bardo_proto.wire.typed_times import When, when
+
+if TYPE_CHECKING:
+    from bardo_cli.arguments.logs import OpenLog
+
+_SHORT_ID = 12
+_as_json = click.option("--json", "as_json", is_flag=True, help="Print a JSON array.")
+
+
+def _since(text: str) -> When:
+    """A bare duration, as 12h, counts back from the end."""
+    is_duration = text[:1].isdigit() and text[-1] in "smhd" and ":" not in text
+    return when(f"-{text}" if is_duration else text)
+
+
+@click.command()
+@options.logs
+@options.golem
+@click.option("--since", type=_since, metavar="T", help="Only runs heard since then, as 12h.")
+@_as_json
+@privacy.masking
+@options.connect
+def runs(
+    logs: tuple[Path, ...],
+    golem: str | None,
+    since: When | None,
+    as_json: bool,
+    patterns: tuple[str, ...],
+    keep_credentials: bool,
+    connect: str | None,
+) -> None:
+    """List runs, newest first, each with its status and why."""
+    from bardo_cli.arguments.logs import open_log
+    from bardo_cli.output.tables import print_table
+    from bardo_daemon.share.masked_replies import MaskedAnswers
+
+    secrets = privacy.Privacy(patterns, keep_credentials).compiled()
+    with open_log(logs, golem, connect) as opened:
+        name = golem and opened.choose(golem).name
+        start = since and _start_of(opened, since, name, is_file=bool(logs))
+        found = MaskedAnswers(opened.ask, secrets).mask([*_runs(opened.ask, name, start)])
+    if as_json:
+        print_json([run_json(one.golem, one.run) for one in found])
+    elif found:
+        headings = ["RUN", "GOLEM", "STATUS", "STARTED", "CALLS", "CONTEXT", "COST", "WHY"]
+        print_table(headings, [_run_row(one) for one in found])
+    else:
+        warn("no runs: they come from traces, from run and call events, and from `bardo run`")
+    privacy.tell_of_matches(secrets)
+
+
+@click.command()
+@options.logs
+@click.option("--run", "wanted", metavar="ID", help="Only this run; its first letters will do.")
+@options.golem
+@_as_json
+@privacy.masking
+@options.connect
+def calls(
+    logs: tuple[Path, ...],
+    wanted: str | None,
+    golem: str | None,
+    as_json: bool,
+    patterns: tuple[str, ...],
+    keep_credentials: bool,
+    connect: str | None,
+) -> None:
+    """List the calls of models and tools, oldest first, each with its outcome."""
+    from bardo_cli.arguments.logs import open_log
+    from bardo_cli.output.tables import print_table
+    from bardo_daemon.share.masked_replies import MaskedAnswers
+
+    secrets = privacy.Privacy(patterns, keep_credentials).compiled()
+    with open_log(logs, golem, connect) as opened:
+        listed = [*_runs(opened.ask, golem and opened.choose(golem).name, None)]
+        chosen = listed if wanted is None else _named(listed, wanted)
+        found = [call for one in reversed(chosen) for call in _calls(opened.ask, one)]
+        found = MaskedAnswers(opened.ask, secrets).mask(sorted(found, key=lambda c: c.started))
+    if as_json:
+        print_json([*map(call_json, found)])
+    elif found:
+        print_table(
+            ["STARTED", "RUN", "AGENT", "CALL", "TOOK", "OUTCOME", "WHAT"], [*map(_call_row, found)]
+        )
+    else:
+        warn("no calls")
+    privacy.tell_of_matches(secrets)
+
+
+def _start_of(opened: "OpenLog", since: When, golem: str | None, is_file: bool) -> float | None:
+    if since.counted_from == "epoch":
+        return since.amount
+    if since.counted_from == "end" and not is_file:
+        return max(time.time() - abs(since.amount), 0.0)
+    golems = [one for one in opened.status().golems if golem in (None, one.name)]
+    if not golems:
+        return None
+    first, last = min(golems, key=lambda g: g.start), max(golems, key=lambda g: g.now)
+    if since.counted_from == "end":
+        return max(last.now - abs(since.amount), 0.0)
+    return opened.time_of(since, first if since.counted_from == "start" else last)
+
+
+def _runs(ask: Ask, golem: str | None, since: float | None) -> Iterator[ListedRun]:
+    after = None
+    while True:
+        page = expect(wire.Runs, ask(wire.GetRuns(golem, since, after)))
+        yield from page.runs
+        if (after := page.next) is None:
+            return
+
+
+def _calls(ask: Ask, listed: ListedRun) -> Iterator[Call]:
+    after = None
+    while True:
+        page = expect(wire.Calls, ask(wire.GetCalls(listed.golem, listed.run.id, after)))
+        yield from page.calls
+        if (after := page.next) is None:
+            return
+
+
+def _named(listed: list[ListedRun], wanted: str) -> list[ListedRun]:
+    """Several Golems may have parts in a run of one id."""
+    exact = [one for one in listed if one.run.id == wanted]
+    found = exact or [one for one in listed if one.run.id.startswith(wanted.rstrip("…"))]
+    ids = [*dict.fromkeys(one.run.id for one in found)]
+    if not ids:
+        raise BardoError(f"no run is called {wanted}: `bardo runs` lists them")
+    if len(ids) > 1:
+        raise BardoError(f"several runs begin with {wanted}: {', '.join(ids[:5])}")
+    return found
+
+
+def _short(id: str) -> str:
+    return id if len(id) <= 2 * _SHORT_ID else id[:_SHORT_ID] + "…"
+
+
+def _run_row(listed: ListedRun) -> list[str]:
+    run = listed.run
+    calls = f"{run.calls}, {run.failed_calls} failed" if run.failed_calls else str(run.calls)
+    started = to_iso(run.started)[5:16].replace("T", " ")
+    figures = calls, context_words(run) or "-", cost_words(run) or "-"
+    why = " ".join(filter(None, [run.why, run.caveat]))
+    return [_short(run.id), listed.golem, run.status, started, *figures, why]
+
+
+def _call_row(call: Call) -> list[str]:
+    took = "-" if call.duration_s is None else format_duration(call.duration_s)
+    what = call.output if call.kind == "model" else call.input
+    what = " → ".join(
+        filter(None, [what and what[:80], call.error]) if call.error else [what or ""]
+    )
+    names = _short(call.run), call.agent or "-", call.name
+    return [to_iso(call.started)[11:19], *names, took, call.outcome, what]

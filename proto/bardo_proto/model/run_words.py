@@ -1,0 +1,35 @@
+"""Commands and viewers write a run's figures in the same words."""
+
+from bardo_proto.model.runs import Run
+
+
+def count_words(count: float) -> str:
+    for size, letter in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
+        if count >= 0.9995 * size:
+            return (
+                f"{count / size:.3g}{letter}"
+                if count < 1000 * size
+                else f"{count / size:,.0f}{letter}"
+            )
+    return f"{count:.0f}"
+
+
+def dollar_words(usd: float) -> str:
+    return (
+        f"${usd:,.2f}" if usd >= 0.01 or not usd else f"${usd:.4f}".replace("$0.0000", "<$0.0001")
+    )
+
+
+def cost_words(run: Run) -> str | None:
+    """Mark an estimate with a tilde."""
+    if run.cost_usd is None:
+        return None
+    return ("~" if run.cost_is_estimate else "") + dollar_words(run.cost_usd)
+
+
+def context_words(run: Run) -> str | None:
+    if (context := run.context) is None:
+        return None
+    if context.window is None:
+        return count_words(context.used)
+    return f"{context.used / context.window:.0%} of {count_words(context.window)}"

@@ -1,0 +1,1 @@
+"""Runs and calls are appraised here, whichever source they came from."""

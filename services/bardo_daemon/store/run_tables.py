@@ -1,0 +1,176 @@
+"""The tables of runs and calls are caches, which follow from the rows of the appraisal."""
+
+import contextlib
+import sqlite3
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import msgspec
+
+from bardo_daemon.common.recently_used import RecentlyUsed
+from bardo_daemon.golem import labels
+from bardo_daemon.golem.state import GolemState
+from bardo_daemon.runs.records import CallRecord
+from bardo_daemon.runs.settings import REMEMBERED_CALLS
+from bardo_daemon.store.archive import meaning_of
+from bardo_daemon.store.log import Log
+from bardo_daemon.store.packing import cache_reader
+from bardo_proto.events.runs import CallEvent, RunAppraisal
+from bardo_proto.model.runs import Run
+
+_RUNS_IN_MEMORY = 256
+# An event follows its appraisal at once, or after that of the run that its call has left.
+_ROWS_TO_EVENT = 3
+_GOLEM_IS = "golem = (SELECT id FROM golems WHERE name = ?)"
+_CALL_IS = "run = ? AND turn = ? AND id = ?"
+_pack = msgspec.msgpack.Encoder().encode
+read_run = cache_reader(Run)
+read_record = cache_reader(CallRecord)
+_Key = tuple[str, str]
+
+
+class StoredCall(NamedTuple):
+    """This is a call's record, and the appraisals after which its events' text stands."""
+
+    record: CallRecord
+    positions: tuple[int | None, ...]
+    cursor: tuple[float, int]
+
+
+class RunTables:
+    """This reads and writes both tables. While the log cannot be written it only remembers."""
+
+    def __init__(self, log: Log, writes: bool = True) -> None:
+        self._log = log
+        self._writes = writes
+        self._calls = RecentlyUsed[_Key, dict[_Key, CallRecord]](_RUNS_IN_MEMORY, self._load)
+
+    def run(self, golem: str, id: str) -> Run | None:
+        found = self._execute(f"SELECT run FROM runs WHERE {_GOLEM_IS} AND id = ?", golem, id)
+        return read_run(found[0][0]) if found else None
+
+    def call(self, golem: str, run: str, key: _Key) -> CallRecord | None:
+        calls = self._calls.use((golem, run))
+        if key in calls or len(calls) < REMEMBERED_CALLS // 2:
+            return calls.get(key)
+        query = f"SELECT record FROM calls WHERE {_GOLEM_IS} AND {_CALL_IS}"
+        found = self._execute(query, golem, run, *key)
+        return read_record(found[0][0]) if found else None
+
+    def recent(self, golem: str, run: str) -> Sequence[CallRecord]:
+        return [call for call in self._calls.use((golem, run)).values() if call.outcome != "open"]
+
+    def opening_input(self, golem: str, run: str, key: _Key) -> object:
+        query = f"SELECT opened FROM calls WHERE {_GOLEM_IS} AND {_CALL_IS}"
+        found = self._execute(query, golem, run, *key)
+        event = event_after(self._log, golem, found[0][0]) if found else None
+        return event and event.input
+
+    def note(self, golem_id: int, state: GolemState, event: RunAppraisal) -> None:
+        """Take in an appraisal that has just been folded."""
+        id = labels.phrase(event.run) or ""
+        if run := state.work.get(id):
+            self.put_run(golem_id, run)
+        elif event.changes is None:
+            self._write("DELETE FROM runs WHERE golem = ? AND id = ?", golem_id, id)
+        with contextlib.suppress(msgspec.ValidationError, OverflowError):
+            if event.call and run:
+                self._note_call(golem_id, state, id, msgspec.convert(event.call, CallRecord), event)
+
+    def put_run(self, golem_id: int, run: Run) -> None:
+        self._write(
+            """INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (golem, id)
+               DO UPDATE SET started = ?3, heard_at = ?4, position = ?5, run = ?6""",
+            *(golem_id, run.id, run.started, run.heard_at, run.position, _pack(run)),
+        )
+
+    def _note_call(
+        self, golem_id: int, state: GolemState, run: str, call: CallRecord, event: RunAppraisal
+    ) -> None:
+        packed = _pack(call)
+        calls = self._calls.use((state.golem, run))
+        where = f"WHERE golem = ? AND {_CALL_IS}"
+        if event.action != "amend":
+            calls.pop(call.key, None)
+        if event.action == "withdraw":
+            self._write(f"DELETE FROM calls {where}", golem_id, run, *call.key)
+            return
+        if event.moved_from:
+            self._calls.use((state.golem, event.moved_from)).pop(call.key, None)
+            moving = f"UPDATE OR REPLACE calls SET run = ? {where}"
+            self._write(moving, run, golem_id, event.moved_from, *call.key)
+        if event.action != "amend" or call.key in calls:
+            calls[call.key] = call
+        if len(calls) > REMEMBERED_CALLS:
+            del calls[next(iter(calls))]
+        column = {"open": "opened", "close": "closed"}.get(event.action or "", "amended")
+        is_reordered = event.action != "amend"
+        self._write(
+            f"""INSERT INTO calls (golem, run, turn, id, started, record, position, {column})
+                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7) ON CONFLICT (golem, run, turn, id)
+                DO UPDATE SET started = ?5, record = ?6, position = iif(?8, ?7, position),
+                {column} = {"coalesce(amended, ?7)" if column == "amended" else "?7"}""",
+            *(golem_id, run, *call.key, call.started, packed, state.position, is_reordered),
+        )
+
+    def _load(self, key: _Key) -> dict[_Key, CallRecord]:
+        found = self._execute(
+            f"SELECT record FROM calls WHERE {_GOLEM_IS} AND run = ? ORDER BY position DESC LIMIT ?",
+            *(*key, REMEMBERED_CALLS),
+        )
+        records = (read_record(packed) for (packed,) in reversed(found))
+        return {record.key: record for record in records}
+
+    def _execute(self, query: str, *values: object) -> list[sqlite3.Row]:
+        return self._log.database.execute(query, values).fetchall()
+
+    def _write(self, query: str, *values: object) -> None:
+        if self._writes:
+            self._execute(query, *values)
+
+
+def event_after(log: Log, golem: str, position: int | None) -> CallEvent | None:
+    """Find the call's event that the appraisal at this position went ahead of."""
+    for row in islice(log.rows(golem, position) if position else (), _ROWS_TO_EVENT):
+        if (decoded := meaning_of(row)) and isinstance(decoded.event, CallEvent):
+            return decoded.event
+    return None
+
+
+def listed_runs(
+    log: Log, golem: str | None, since: float, after: tuple[float, int] | None, limit: int
+) -> list[tuple[str, Run, tuple[float, int]]]:
+    """Give a page of runs, newest first, each with its Golem and its cursor."""
+    found = log.database.execute(
+        """SELECT name, run, started, runs.rowid FROM runs JOIN golems ON golems.id = golem
+           WHERE name = coalesce(?, name) AND heard_at >= ? AND (started, runs.rowid) < (?, ?)
+           ORDER BY started DESC, runs.rowid DESC LIMIT ?""",
+        (golem, since, *(after or (float("inf"), 0)), limit),
+    ).fetchall()
+    return [(name, read_run(packed), (started, id)) for name, packed, started, id in found]
+
+
+def listed_calls(
+    log: Log, golem: str, run: str, after: tuple[float, int] | None, limit: int
+) -> Iterator[StoredCall]:
+    found = log.database.execute(
+        f"""SELECT record, started, rowid, opened, closed, amended FROM calls
+            WHERE {_GOLEM_IS} AND run = ? AND (started, rowid) > (?, ?)
+            ORDER BY started, rowid LIMIT ?""",
+        (golem, run, *(after or (-1.0, 0)), limit),
+    ).fetchall()
+    for packed, started, id, *positions in found:
+        yield StoredCall(read_record(packed), tuple(positions), (started, id))
+
+
+def forget_before(log: Log, golem_id: int, position: int, kept: Sequence[Run]) -> None:
+    """Drop what a pruned Golem's rows and base state no longer tell of."""
+    execute = log.database.execute
+    where = "WHERE golem = ? AND position <= ?"
+    execute(f"DELETE FROM calls {where}", (golem_id, position))
+    spared = msgspec.json.encode([run.id for run in kept]).decode()
+    execute(
+        f"DELETE FROM runs {where} AND id NOT IN (SELECT value FROM json_each(?))",
+        (golem_id, position, spared),
+    )
