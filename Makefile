@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test test-oldest lint bench docs pins
+.PHONY: demo test test-oldest test-frameworks lint bench docs pins
 
 demo: $(READY)
 	@$(BIN)/bardo demo
@@ -18,6 +18,13 @@ test-oldest: $(READY)
 	$(BIN)/python .ci/oldest.py > .venv-oldest/constraints.txt
 	.venv-oldest/bin/pip install --quiet --constraint .venv-oldest/constraints.txt -e '.[dev]'
 	.venv-oldest/bin/python -m pytest -q --numprocesses 4 --dist worksteal
+
+# Real agents against a scripted model. Their frameworks get an environment of their own.
+test-frameworks: $(READY)
+	$(PYTHON) -m venv .venv-frameworks
+	.venv-frameworks/bin/pip install --quiet --upgrade -r tests/frameworks/requirements.txt
+	BARDO_FRAMEWORKS_PYTHON=$(CURDIR)/.venv-frameworks/bin/python \
+		$(BIN)/python -m pytest -q --numprocesses 2 tests/frameworks
 
 lint: $(READY)
 	$(BIN)/ruff check .

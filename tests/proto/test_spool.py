@@ -143,4 +143,4 @@ def test_run_records_all_that_its_agents_emitter_had(bardo):
     code = "from bardo_proto import Emitter\nbody = Emitter(exit_grace_s=0)\n"
     code += "for n in range(9000): body.emit({'type': 'decision.made', 'text': str(n)})"
     assert bardo.run("run", "--", sys.executable, "-c", code).stderr == b""
-    assert len(bardo.run("export").stdout.splitlines()) == 9000
+    assert bardo.run("export").stdout.count(b'"decision.made"') == 9000

@@ -18,7 +18,7 @@ _TRACED = [name for name in vars(Scene) if f"body.scene.{name}" in EFFECT_DRIVER
 
 
 class Reads:
-    """Each read counts for the innermost function or module on the stack that TRACES names."""
+    """Each read counts for the innermost function or module on the stack that the table names."""
 
     def __init__(self, ignored):
         self.by_owner, self._ignored = defaultdict(set), ignored

@@ -1,6 +1,18 @@
 """Run and call events, as an agent of our own would send them."""
 
 import itertools
+import json
+
+from bardo_daemon.ingest.recorder import Recorder
+from bardo_daemon.queries.handler import QueryHandler
+from bardo_daemon.runs.appraiser import Appraiser
+from bardo_daemon.runs.settings import TraceSettings
+from bardo_daemon.store.database import open_scratch
+from bardo_daemon.store.log import Log
+from bardo_proto import wire
+from bardo_proto.events import decode
+from bardo_proto.transport.client import expect
+from tests.support.logs import START
 
 FAILING = "FAILED tests/test_dates.py::test_leap - AssertionError: 28 != 29\n1 failed\nexit code 1"
 _ids = itertools.count(1)
@@ -50,5 +62,42 @@ def stories():
     }
 
 
-def timed(events, start, gap_s=2):
+def timed(events, start=START, gap_s=2):
     return [{"timestamp": start + gap_s * n, **event} for n, event in enumerate(events)]
+
+
+def record(raws, settings):
+    recorder = Recorder(Log(open_scratch(), "test"), appraiser=Appraiser(lambda: settings))
+    with recorder.transaction():
+        source = recorder.source("file", "test")
+        for raw in raws:
+            decoded = decode(raw)
+            recorder.take(source, decoded.golem or "golem", decoded.time, raw, decoded)
+    return recorder.archive
+
+
+def archive_of(events, **settings):
+    return record((json.dumps(one).encode() for one in timed(events)), TraceSettings(**settings))
+
+
+def rows_of(archive):
+    return [json.loads(row.raw) for row in archive.log.page(None, 0, 10**6)]
+
+
+def runs_in(archive):
+    """List the runs as they were last stored, oldest first."""
+    queries = QueryHandler(archive, silence_s=float("inf"))
+    return [one.run for one in reversed(expect(wire.Runs, queries.ask(wire.GetRuns())).runs)]
+
+
+def calls_in(archive):
+    queries = QueryHandler(archive)
+    listed = expect(wire.Runs, queries.ask(wire.GetRuns())).runs
+    asked = (wire.GetCalls(one.golem, one.run.id) for one in reversed(listed))
+    return [call for one in asked for call in expect(wire.Calls, queries.ask(one)).calls]
+
+
+def snapshot_of(archive, after_s=1.0):
+    golem = archive.latest
+    query = wire.GetState(golem, archive.end(golem) + after_s)
+    return expect(wire.State, QueryHandler(archive).ask(query)).snapshot

@@ -15,8 +15,10 @@ from bardo_viewer.modals.effect_drivers import EFFECT_DRIVERS
 from bardo_viewer.screens import effects
 from bardo_viewer.screens.compose import compose
 from bardo_viewer.screens.registry import SCREENS
+from tests.daemon.spans.support import life_of
 from tests.support.logs import START, Life
 from tests.support.reads import Reads
+from tests.support.runs import archive_of, rows_of, shell
 
 # They say which moment of whose log this is, and the title and the status line print them.
 STAMP = {"golem", "time", "position", "last_cue", "events", "clamped", "derived", "playback"}
@@ -106,6 +108,8 @@ def test_a_click_says_what_moves_there_and_enter_leads_to_the_event(life, zone, 
     "name", sorted({n for trace in EFFECT_DRIVERS.values() for n in trace.driven_by})
 )
 def test_each_driver_leads_to_its_events(life, name):
+    if name == "run":  # the simulated Golem makes no calls
+        life = life_of(rows_of(archive_of([shell()])))
     found = expect(wire.Explanation, life.queries.ask(wire.Explain("golem", name, START + 200.5)))
     assert found.value is not None, found.note
     assert found.provenance == "reported" or (found.provenance == "derived" and found.rule)

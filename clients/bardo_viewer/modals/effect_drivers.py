@@ -59,6 +59,7 @@ EFFECT_DRIVERS = {
     "body.limbs": _effect(
         "bones", "limbs", f"dominance pleasure marker emotion phase heartbeat {_FRAILTY}"
     ),
+    "body.scene.run": _effect("a run's evidence", "air", "run"),
     "body.scene.frame": _effect("contraction", "limbs", "contraction"),
     "screens.effects.overview.shed_bones": _effect("crumbling", "limbs", "dispersal"),
     "body.margins": _effect("margins", "limbs", f"{_FRAILTY} credit heartbeat"),

@@ -13,6 +13,9 @@ class TraceSpan(Event, tag="trace.span"):
     start_ns: Count = None
     end_ns: Count = None
     error: Text = None
+    # These are the first words of the newest message that a model heard, and of its reply.
+    heard: Text = None
+    said: Text = None
     # This is its place in its trace, which is recalled after a restart. Older logs have none.
     node: Loose = None
     attributes: Loose = None

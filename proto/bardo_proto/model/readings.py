@@ -99,6 +99,12 @@ READINGS = {
         _CLOCKS,
         "When the first clock runs out, at its pace over the last quarter of the life.",
     ),
+    "run": _derived(
+        "run",
+        "The open run that most needs a person, or else the latest.",
+        "traces, or run and call events",
+        "Its status follows from its calls.",
+    ),
     "silence": _derived(
         "quiet_s silent",
         "Seconds since its last event. After too many, the heart stops and the colour drains.",
@@ -111,6 +117,8 @@ READINGS = {
 def value_of(seen: Snapshot, name: str) -> float | str | None:
     if name == "marker":
         return seen.tension.kind if seen.tension else None
+    if name == "run":
+        return seen.run.status if seen.run else None
     if name == "votes":
         votes = seen.magi.votes if seen.magi else ()
         return ", ".join(vote.verdict or "undecided" for vote in votes) or None

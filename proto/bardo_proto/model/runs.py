@@ -1,21 +1,27 @@
 """A run is one conversation or task of an agent, and a call is one thing that it does."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 Status = Literal["working", "waiting", "stuck", "done", "failed", "interrupted", "lost"]
 CallOutcome = Literal["ok", "failed", "denied", "cancelled", "open"]
 ENDINGS: tuple[Status, ...] = ("done", "failed", "interrupted")
+# Any producer can send a run's changes, and viewers draw these without a second look.
+_Count = Annotated[int, Meta(ge=0, le=2**62)]
+_Time = Annotated[float, Meta(ge=0, le=1e13)]
+_Amount = Annotated[float, Meta(ge=0, le=2**62)]
+_Limit = Annotated[float, Meta(ge=1e-12)]
+_Axis = Annotated[float, Meta(ge=-1, le=1)]
 
 
 class Tokens(Struct, frozen=True):
     """These counts do not overlap, and reasoning is output."""
 
-    input: int = 0
-    cache_read: int = 0
-    cache_write: int = 0
-    output: int = 0
+    input: _Count = 0
+    cache_read: _Count = 0
+    cache_write: _Count = 0
+    output: _Count = 0
 
     @property
     def total(self) -> int:
@@ -33,8 +39,8 @@ class Tokens(Struct, frozen=True):
 class Context(Struct, frozen=True):
     """This says how full the last model call left its window, in tokens."""
 
-    used: int
-    window: int | None = None
+    used: _Count
+    window: Annotated[int, Meta(ge=1)] | None = None
 
 
 class OpenCall(Struct, frozen=True, omit_defaults=True):
@@ -44,8 +50,8 @@ class OpenCall(Struct, frozen=True, omit_defaults=True):
     name: str
     # This is the name with the start of the input.
     text: str
-    since: float
-    overdue_s: float
+    since: _Time
+    overdue_s: _Limit
     kind: str = "tool"
     turn: str = ""
     requested: bool = False
@@ -55,19 +61,19 @@ class Spell(Struct, frozen=True):
     """A spell is a stretch without progress: its evidence, and what it has cost so far."""
 
     text: str
-    since: float
-    calls: int = 0
-    tokens: int = 0
-    usd: float = 0.0
+    since: _Time
+    calls: _Count = 0
+    tokens: _Count = 0
+    usd: _Amount = 0.0
     # This many calls in a row have brought something new.
-    fresh: int = 0
+    fresh: _Count = 0
 
 
 class Budget(Struct, frozen=True):
     """This is the budget of which least is left."""
 
-    used: float
-    limit: float
+    used: _Amount
+    limit: _Limit
     in_usd: bool
 
 
@@ -77,17 +83,17 @@ class Run(Struct, frozen=True, omit_defaults=True):
     id: str
     status: Status
     why: str
-    started: float
-    heard_at: float
+    started: _Time
+    heard_at: _Time
     title: str | None = None
-    ended: float | None = None
-    stuck_at: float | None = None
+    ended: _Time | None = None
+    stuck_at: _Time | None = None
     # These two count tool calls, and `steps` calls of every kind.
-    calls: int = 0
-    failed_calls: int = 0
-    steps: int = 0
+    calls: _Count = 0
+    failed_calls: _Count = 0
+    steps: _Count = 0
     tokens: Tokens | None = None
-    cost_usd: float | None = None
+    cost_usd: _Amount | None = None
     cost_is_estimate: bool = False
     context: Context | None = None
     budget: Budget | None = None
@@ -96,15 +102,15 @@ class Run(Struct, frozen=True, omit_defaults=True):
     # Its command has ended, so an event that names no run begins another.
     is_closed: bool = False
     # Of the latest calls of every kind, these are how many failed and how many there are.
-    lately: tuple[int, int] = (0, 0)
+    lately: tuple[_Count, _Count] = (0, 0)
     open: tuple[OpenCall, ...] = ()
     spell: Spell | None = None
     # Each open turn has the minute in which it was last heard.
     turns: tuple[tuple[str, int], ...] = ()
     # This is the mood, apart from its pace, with the time at which it was last moved.
-    felt: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 0.0)
+    felt: tuple[_Axis, _Axis, _Axis, _Time] = (0.0, 0.0, 0.0, 0.0)
     # Its words may be shown once this position has passed the lead.
-    position: int = 0
+    position: _Count = 0
 
     @property
     def is_at_rest(self) -> bool:

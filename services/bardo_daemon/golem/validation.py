@@ -20,7 +20,6 @@ from bardo_proto.model.atlas.knowledge import LORE_KINDS, Lore
 from bardo_proto.model.atlas.streams import Cost, Current, PheromoneReading
 from bardo_proto.model.atlas.thought import SPECIALISTS, STEPS, Percept, Step, Voice
 from bardo_proto.model.cues import Cue, Marker
-from bardo_proto.model.runs import Budget, Context, OpenCall, Run, Spell, Tokens
 from bardo_proto.model.snapshot import AXES, VOICES, Emotion, Vote
 
 _LATEST_TIME = 1e11
@@ -45,13 +44,6 @@ _RANGES: dict[type, dict[str, tuple[float, float]]] = {
     Percept: {"salience": _SHARE, "time": _SECONDS},
     Lore: {"confidence": _SHARE, "time": _SECONDS},
     PheromoneReading: {"value": _SHARE, "time": _SECONDS},
-    Run: dict.fromkeys(("started", "heard_at", "ended", "stuck_at"), _SECONDS)
-    | dict.fromkeys(("calls", "failed_calls", "steps", "cost_usd"), (0, _MOST)),
-    Tokens: dict.fromkeys(Tokens.__struct_fields__, (0, _MOST)),
-    Context: {"used": (0, _MOST), "window": (1, _MOST)},
-    Budget: {"used": (0, _MOST), "limit": (1e-12, _MOST)},
-    OpenCall: {"since": _SECONDS, "overdue_s": (1, _SECONDS[1])},
-    Spell: {"since": _SECONDS, "usd": (0, _MOST)},
     Cost: {"value": (0, math.inf)},
     Current: {
         "volatility": _SHARE,

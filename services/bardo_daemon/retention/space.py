@@ -11,6 +11,8 @@ from bardo_daemon.store.database import pragma, sidecar
 
 _MOST_WAL_BYTES = 8 << 20
 _SHARED_MEMORY_BYTES = 32 << 10
+# About this much of any log is its empty tables, which never change and so need no margin.
+_EMPTY_TABLES_BYTES = 96 << 10
 _PAGES_RETURNED_AT_ONCE = 256
 
 
@@ -24,7 +26,7 @@ class DiskSpace:
         self._reserve = sidecar(path, "reserve")
         limit = limit_bytes or math.inf
         # The WAL, the reserve, and what arrives between two turns each get this much.
-        self.margin = int(min(limit / 12, _MOST_WAL_BYTES))
+        self.margin = int(min((limit - _EMPTY_TABLES_BYTES) / 12, _MOST_WAL_BYTES))
         # The most that the main file may take.
         self.ceiling = limit - 3 * self.margin - _SHARED_MEMORY_BYTES
         self.can_shrink = pragma(database, "auto_vacuum") != 0

@@ -21,7 +21,7 @@ from bardo_daemon.runs.feelings import Fields, Finding
 from bardo_daemon.runs.records import RunMemory
 from bardo_daemon.runs.settings import TraceSettings
 from bardo_proto.events import Decoded, decode
-from bardo_proto.events.runs import RunEnded, RunEvent
+from bardo_proto.events.runs import CallStarted, RunEnded, RunEvent
 from bardo_proto.model.runs import Run
 from bardo_proto.model.snapshot import AXES, CLOCKS
 
@@ -56,7 +56,7 @@ class Appraiser:
         try:
             changes = [*changer.changes(event)]
             told = [_run_row(change, state) | {"of": name} for change in changes]
-            if changes and _may_feel(state, event):
+            if changes and _may_feel(state, event) and not _is_routine(state, event, changes):
                 told[:0] = self._feelings(changes, state, memory, time)
             around = {"timestamp": round(time * 1e6), "golem_id": golem}
             raws = [msgspec.json.encode(fields | around) for fields in told]
@@ -88,7 +88,9 @@ class Appraiser:
         for clock in CLOCKS:
             # A clock cannot become absent again, so one that another run has moved is filled.
             unmoved = [1.0, Finding("status", "this run has not moved it")]
-            found: list[Any] | None = levels.get(clock) or (unmoved if clock in targets else None)
+            is_shared = clock == "economic" and settings.budget_per != "run"
+            is_stale = clock in targets and bool(recent) and not is_shared
+            found: list[Any] | None = levels.get(clock) or (unmoved if is_stale else None)
             is_ours = clock in state.appraised or clock not in targets
             if found and is_ours and (level := round(max(found[0], 0.0), 6)) != targets.get(clock):
                 cause = feelings.because(found[1])
@@ -99,6 +101,15 @@ def _may_feel(state: GolemState, event: RunEvent) -> bool:
     """An exit status alone does not take over the body of a Golem that speaks for itself."""
     is_exit = isinstance(event, RunEnded) and bool(event.process)
     return state.is_appraised or not (state.reports_feelings or (is_exit and state.events))
+
+
+def _is_routine(state: GolemState, event: RunEvent, changes: list[RunChange]) -> bool:
+    """A call that begins in the only run there is, which was at work already, moves nothing."""
+    run = changes[0].draft.run
+    before = [(one.id, one.status) for one in state.work.runs if not one.is_at_rest]
+    return (
+        isinstance(event, CallStarted) and state.is_appraised and before == [(run.id, run.status)]
+    )
 
 
 def _is_gone(change: RunChange) -> bool:

@@ -1,7 +1,7 @@
 """Each kind of run or call event changes its run here."""
 
 from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
@@ -262,12 +262,11 @@ class RunChanger:
 
 
 def _corrected(call: CallRecord, event: runs.CallUpdated) -> CallRecord:
-    changes: dict[str, Any] = {
-        "kind": labels.label(event.kind),
-        "parent": labels.phrase(event.parent),
-        "agent": labels.phrase(event.agent),
-    }
-    call = replace(call, **{name: value for name, value in changes.items() if value})
+    call = replace(call, kind=labels.label(event.kind) or call.kind)
+    if event.parent is not None:
+        call = replace(call, parent=labels.phrase(event.parent))
+    if event.agent is not None:
+        call = replace(call, agent=labels.phrase(event.agent))
     if event.outcome and call.outcome != "open":
         error = excerpt(event.error or "an error", 240) if event.outcome == "failed" else None
         call = replace(call, outcome=event.outcome, error=error)

@@ -142,12 +142,7 @@ class RunDraft:
             if run.spell:
                 self.set(status="stuck", why=f"{run.spell.text}.")
             else:
-                doing = (
-                    f"A call of {run.open[-1].name} is open."
-                    if run.open
-                    else "Calls are being made."
-                )
-                self.set(status="working", why=doing)
+                self.set(status="working", why="Calls are being made, or one is open.")
         self.set(heard_at=self._time)
         return self.run
 

@@ -21,7 +21,7 @@ from bardo_proto.model.snapshot import VOICES
 # These hold Bardo's own words, which it must be able to read again.
 OWN_WORDS = {"cue", "kind", "topic", "derived_by", "life", "face", "past_faces", "layout", "voice"}
 OWN_WORDS |= {"panel", "step", "specialist", "ending"}
-OWN_WORDS |= {"stage", "pattern", "status", "outcome"}
+OWN_WORDS |= {"stage", "pattern", "status"}
 # Positions, and what Bardo worked out itself.
 OWN_TABLES = {"set_by", "recorded", "recital", "parts"}
 # Tables whose keys are the agent's words.

@@ -109,7 +109,9 @@ def correction(node: Node, before: Standing, after: Standing) -> runs.CallUpdate
     if after.kind is None:
         return runs.CallUpdated(id=node.id, withdrawn=True)
     changes: dict[str, Any] = {
-        name: new for name, old, new in zip(after._fields, before, after, strict=True) if old != new
+        name: new or ""
+        for name, old, new in zip(after._fields, before, after, strict=True)
+        if old != new
     }
     to_run = changes.pop("run", None)
     return runs.CallUpdated(id=node.id, to_run=to_run, **changes)

@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from bardo_daemon.runs.records import excerpt
 from bardo_daemon.spans.calls import CONTENT_KEYS
 from bardo_daemon.spans.privacy import short
 from bardo_daemon.spans.reading import ReadSpan
@@ -21,10 +22,12 @@ _ATTRIBUTE_BYTES = 64 << 10
 _EVENT_BYTES = 32 << 10
 _RESOURCE_BYTES = 4 << 10
 _NAME_CHARS = 200
+_OPENING_CHARS = 40
 
 
 def span_row(one: ReadSpan) -> TraceSpan:
     span = one.span
+    is_model = one.node.kind == "model"
     own = (event for event in span.events if not event[0].startswith("gen_ai."))
     events = [{"name": name, "attributes": _without_content(fields)} for name, fields in own]
     return TraceSpan(
@@ -40,7 +43,13 @@ def span_row(one: ReadSpan) -> TraceSpan:
         resource=fitted(span.resource, _RESOURCE_BYTES),
         scope=span.scope and short(span.scope, _NAME_CHARS),
         node=one.node,
+        heard=_opening(str(one.call.prompt[-1].what)) if is_model and one.call.prompt else None,
+        said=_opening(one.call.output) if is_model else None,
     )
+
+
+def _opening(text: str) -> str | None:
+    return excerpt(text, _OPENING_CHARS) or None
 
 
 def node_in(row: TraceSpan) -> Node | None:

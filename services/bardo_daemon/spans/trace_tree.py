@@ -80,6 +80,9 @@ class TraceTree:
         for child in self.children(node):
             self._below[node.id] |= self._passed_up(child)
         self._changed |= {one.id: one for one in (node, *self._descendants(node))}
+        for child in self._children.get(node.id, ()):
+            if child.service != node.service:  # it now proves to be the top of its own part
+                self._changed |= {one.id: one for one in (child, *self._descendants(child))}
         lower = node
         for upper in self.ancestors(node):
             self._below[upper.id] |= self._passed_up(lower)
@@ -117,7 +120,9 @@ class TraceTree:
 
     def standing(self, node: Node) -> Standing:
         above = [*self.ancestors(node)]
-        parent = next((one.id for one in above if one.kind == "tool" and self._is_call(one)), None)
+        parent = next(
+            (one.id for one in above if one.kind == "tool" and one.mark != node.mark), None
+        )
         agent = next((one.agent for one in (node, *above) if one.agent), None)
         told = node
         if node.kind != "other" and node.outcome == "ok":

@@ -13,11 +13,11 @@ _KEY_CHARS = 200
 _MOST_DEPTH = 32
 
 
-def fitted(value: Any, size_bytes: int) -> Any:
+def fitted(value: dict[str, Any] | list[Any], size_bytes: int) -> Any:
     value = _storable(value, 0)
     if _size(value) <= size_bytes:
         return value
-    items = dict(enumerate(value)) if isinstance(value, list) else value
+    items: dict[Any, Any] = dict(enumerate(value)) if isinstance(value, list) else value
     kept = set()
     left = size_bytes - _size({_CUT: f"{len(items)} more"})
     for size, key in sorted((_size({str(key): item}), key) for key, item in items.items()):

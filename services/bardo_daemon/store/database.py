@@ -105,14 +105,17 @@ CACHE_TABLES = {
         golem INTEGER NOT NULL, width INTEGER NOT NULL, start INTEGER NOT NULL,
         holds INTEGER NOT NULL, least_tick INTEGER, most_tick INTEGER, strip BLOB NOT NULL,
         PRIMARY KEY (golem, width, start)) WITHOUT ROWID""",
+    # `first` is the position at which one was first listed, which orders those of one instant.
     "runs": """(
         golem INTEGER NOT NULL, id TEXT NOT NULL, started REAL NOT NULL, heard_at REAL NOT NULL,
-        position INTEGER NOT NULL, run BLOB NOT NULL, UNIQUE (golem, id))""",
+        position INTEGER NOT NULL, first INTEGER NOT NULL, run BLOB NOT NULL,
+        PRIMARY KEY (golem, id)) WITHOUT ROWID""",
     # A call's text is in the events that follow the last three positions.
     "calls": """(
         golem INTEGER NOT NULL, run TEXT NOT NULL, turn TEXT NOT NULL, id TEXT NOT NULL,
-        started REAL NOT NULL, position INTEGER NOT NULL, record BLOB NOT NULL,
-        opened INTEGER, closed INTEGER, amended INTEGER, UNIQUE (golem, run, turn, id))""",
+        started REAL NOT NULL, position INTEGER NOT NULL, first INTEGER NOT NULL,
+        record BLOB NOT NULL, opened INTEGER, closed INTEGER, amended INTEGER,
+        PRIMARY KEY (golem, run, turn, id)) WITHOUT ROWID""",
     # These Golems have spans from before runs were recorded, the last of them at this position.
     "old_spans": "(golem INTEGER PRIMARY KEY, position INTEGER NOT NULL)",
     "world_checkpoints": """(
@@ -120,9 +123,8 @@ CACHE_TABLES = {
 }
 
 CACHE_INDEXES = {
-    "runs_by_start": "runs (started)",
-    "calls_by_start": "calls (golem, run, started)",
-    "calls_by_position": "calls (golem, position)",
+    "runs_by_start": "runs (started, first)",
+    "calls_by_start": "calls (golem, run, started, first)",
 }
 
 

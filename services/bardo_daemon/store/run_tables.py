@@ -4,6 +4,7 @@ import contextlib
 import sqlite3
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from operator import itemgetter
 from typing import NamedTuple
 
 import msgspec
@@ -80,7 +81,7 @@ class RunTables:
 
     def put_run(self, golem_id: int, run: Run) -> None:
         self._write(
-            """INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (golem, id)
+            """INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6) ON CONFLICT (golem, id)
                DO UPDATE SET started = ?3, heard_at = ?4, position = ?5, run = ?6""",
             *(golem_id, run.id, run.started, run.heard_at, run.position, _pack(run)),
         )
@@ -107,8 +108,9 @@ class RunTables:
         column = {"open": "opened", "close": "closed"}.get(event.action or "", "amended")
         is_reordered = event.action != "amend"
         self._write(
-            f"""INSERT INTO calls (golem, run, turn, id, started, record, position, {column})
-                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7) ON CONFLICT (golem, run, turn, id)
+            f"""INSERT INTO calls (golem, run, turn, id, started, record, position, first, {column})
+                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7, ?7)
+                ON CONFLICT (golem, run, turn, id)
                 DO UPDATE SET started = ?5, record = ?6, position = iif(?8, ?7, position),
                 {column} = {"coalesce(amended, ?7)" if column == "amended" else "?7"}""",
             *(golem_id, run, *call.key, call.started, packed, state.position, is_reordered),
@@ -116,10 +118,11 @@ class RunTables:
 
     def _load(self, key: _Key) -> dict[_Key, CallRecord]:
         found = self._execute(
-            f"SELECT record FROM calls WHERE {_GOLEM_IS} AND run = ? ORDER BY position DESC LIMIT ?",
+            f"""SELECT position, record FROM calls WHERE {_GOLEM_IS} AND run = ?
+                ORDER BY started DESC LIMIT ?""",
             *(*key, REMEMBERED_CALLS),
         )
-        records = (read_record(packed) for (packed,) in reversed(found))
+        records = (read_record(packed) for _, packed in sorted(found, key=itemgetter(0)))
         return {record.key: record for record in records}
 
     def _execute(self, query: str, *values: object) -> list[sqlite3.Row]:
@@ -143,9 +146,9 @@ def listed_runs(
 ) -> list[tuple[str, Run, tuple[float, int]]]:
     """Give a page of runs, newest first, each with its Golem and its cursor."""
     found = log.database.execute(
-        """SELECT name, run, started, runs.rowid FROM runs JOIN golems ON golems.id = golem
-           WHERE name = coalesce(?, name) AND heard_at >= ? AND (started, runs.rowid) < (?, ?)
-           ORDER BY started DESC, runs.rowid DESC LIMIT ?""",
+        """SELECT name, run, started, first FROM runs JOIN golems ON golems.id = golem
+           WHERE name = coalesce(?, name) AND heard_at >= ? AND (started, first) < (?, ?)
+           ORDER BY started DESC, first DESC LIMIT ?""",
         (golem, since, *(after or (float("inf"), 0)), limit),
     ).fetchall()
     return [(name, read_run(packed), (started, id)) for name, packed, started, id in found]
@@ -155,9 +158,9 @@ def listed_calls(
     log: Log, golem: str, run: str, after: tuple[float, int] | None, limit: int
 ) -> Iterator[StoredCall]:
     found = log.database.execute(
-        f"""SELECT record, started, rowid, opened, closed, amended FROM calls
-            WHERE {_GOLEM_IS} AND run = ? AND (started, rowid) > (?, ?)
-            ORDER BY started, rowid LIMIT ?""",
+        f"""SELECT record, started, first, opened, closed, amended FROM calls
+            WHERE {_GOLEM_IS} AND run = ? AND (started, first) > (?, ?)
+            ORDER BY started, first LIMIT ?""",
         (golem, run, *(after or (-1.0, 0)), limit),
     ).fetchall()
     for packed, started, id, *positions in found:

@@ -125,7 +125,7 @@ def test_a_stopped_daemon_never_holds_the_agent_up(bardo):
 
 def test_it_says_how_many_events_are_not_durable(bardo, tmp_path):
     done = bardo.run("run", "--connect", tmp_path / "absent", *agent("say(1); say(2)"))
-    assert b"2 events left in the spool, to be recorded later: no daemon answers" in done.stderr
+    assert b"3 events left in the spool, to be recorded later: no daemon answers" in done.stderr
     assert not bardo.home.log.exists()
 
 

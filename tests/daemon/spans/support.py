@@ -6,12 +6,13 @@ import json
 import socket
 
 import httpx
-from bardo_daemon.spans.appraiser import Appraiser
 
 from bardo_daemon.runs.settings import TraceSettings
 from bardo_daemon.spans.json_forms import spans_in
+from bardo_daemon.spans.translator import SpanTranslator
 from tests.support.logs import START, Life
 from tests.support.processes import eventually
+from tests.support.runs import record, rows_of
 
 ROOT = "f" * 16
 _numbers = itertools.count(1)
@@ -66,10 +67,16 @@ def request(*spans, service="ann", resource=None):
     return {"resourceSpans": [{"resource": about, "scopeSpans": [{"spans": [*spans]}]}]}
 
 
+def recorded(*documents, **settings):
+    """Record each document as a batch of its own, and give the log's archive."""
+    settings = TraceSettings(**settings)
+    translator = SpanTranslator(settings)
+    rows = (translator.translate(spans_in(one)) for one in documents)
+    return record((raw for batch in rows for _, raw, _ in batch), settings)
+
+
 def appraised(*documents, **settings):
-    """The events, with each document as a batch of its own."""
-    appraiser = Appraiser(TraceSettings(**settings))
-    return [json.loads(raw) for one in documents for _, raw in appraiser.appraise(spans_in(one))]
+    return rows_of(recorded(*documents, **settings))
 
 
 def of_type(events, name):
@@ -81,11 +88,13 @@ def markers(events):
 
 
 def words(events):
-    return [e["decision"] for e in of_type(events, "inference.end") if "decision" in e]
+    return [cue.text for cue in life_of(events).cues("decision")]
 
 
 def life_of(events):
-    return Life(*((event["timestamp"] / 1e6 - START, event) for event in events))
+    return Life(
+        *((event["timestamp"] / 1e6 - START, event) for event in events if "timestamp" in event)
+    )
 
 
 def exported(bardo, *args):

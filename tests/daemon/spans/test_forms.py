@@ -6,7 +6,6 @@ import json
 import subprocess
 
 import pytest
-from bardo_daemon.spans.appraiser import Appraiser
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from opentelemetry.sdk.resources import Resource
@@ -16,6 +15,7 @@ from bardo_daemon.files.recording import Recording
 from bardo_daemon.runs.settings import TraceSettings
 from bardo_daemon.spans.json_forms import spans_in
 from bardo_daemon.spans.span import Span
+from bardo_daemon.spans.translator import SpanTranslator
 from bardo_proto.events import decode
 from tests.daemon.spans.support import (
     appraised,
@@ -99,9 +99,9 @@ def test_a_model_s_words_and_calls_in_each_dialect(name):
     usage = {"gen_ai.usage.prompt_tokens": "7", "llm.token_count.completion": 3}
     events = [{"name": name, "attributes": pairs(EVENTS[name])}] if name in EVENTS else []
     given = span("call", 0, attributes=usage | DIALECTS.get(name, {}), events=events)
-    [end] = of_type(appraised(request(given)), "inference.end")
-    assert (end["decision"], end["input_tokens"], end["output_tokens"]) == (
-        'Hi. look(q="tea")',
+    [end] = of_type(appraised(request(given)), "call.ended")
+    assert (end["output"], end["input_tokens"], end["output_tokens"]) == (
+        'Hi.\nlook(q="tea")',
         7,
         3,
     )
@@ -261,8 +261,8 @@ DUMPS = {
 @pytest.mark.parametrize("form", DUMPS)
 def test_other_dumps(tmp_path, form):
     events, warnings = read(tmp_path, J(DUMPS[form], indent=2))
-    [end] = of_type(events, "inference.end")
-    assert (end["decision"], end["timestamp"], warnings) == ("Hi.", MICROSECONDS + 2_000_000, [])
+    [end] = of_type(events, "call.ended")
+    assert (end["output"], end["timestamp"], warnings) == ("Hi.", MICROSECONDS + 2_000_000, [])
 
 
 @pytest.mark.parametrize("indent", [None, 2])
@@ -271,17 +271,16 @@ def test_an_oversize_attribute_is_shortened(tmp_path, indent):
     events, warnings = read(
         tmp_path, J(request(chat(0, "word " * 2_000_000, extra=many)), indent=indent)
     )
-    [said], [stored] = words(events), of_type(events, "trace.span")
-    assert said.startswith("word word") and said.endswith("…") and not warnings
-    [message] = json.loads(stored["attributes"]["gen_ai.output.messages"])
-    assert "…" in message["parts"][0]["content"]
+    [ended], [stored] = of_type(events, "call.ended"), of_type(events, "trace.span")
+    assert len(ended["output"]) > 900_000 and "…" in ended["output"] and not warnings
+    assert stored["attributes"]["gen_ai.request.model"] == "m-1" and "…" in stored["attributes"]
 
 
 def test_a_bad_span_is_named_and_an_event_that_mentions_one_stays_an_event(tmp_path):
     mention = decision("Mine.", span_id="b2", trace_id="a1", duration=3, timestamp=1_800_000_000)
     events, warnings = read(tmp_path, jsonl(request(chat(0), chat(1, spanId="0" * 16)), mention))
     assert warnings == ["line 1: a span needs a trace id and a span id, which are not all zeros"]
-    assert (words(events), events[-1]) == (["Hold."], mention)
+    assert (words(events), events[-1]) == (["Hold.", "Mine."], mention)
 
 
 NAMES = [*{key for one in (*DIALECTS.values(), *USAGES.values(), LLM) for key in one}]
@@ -307,7 +306,7 @@ def test_whatever_a_span_holds_its_rows_are_events(attributes, fields, kind, pat
     attributes["openinference.span.kind"] = kind
     found = spans_in(request(root(0, 1) | {"attributes": attributes} | fields))
     spans = [one for one in found if isinstance(one, Span)]
-    rows = [*Appraiser(TraceSettings(redact=patterns)).appraise(spans)]
+    rows = [*SpanTranslator(TraceSettings(redact=patterns)).translate(spans)]
     assert len({row.key for row in rows}) == len(rows) >= len(spans)
     assert all(decode(row.raw).time for row in rows)
 
@@ -328,12 +327,12 @@ def test_real_traces_replay_with_their_words_tools_and_tokens(bardo, shared, tmp
             s["attributes"] for s in json.loads(path.read_text())["spans"] if "llm" in s["name"]
         ]
         counts = [[c[f"gen_ai.usage.{way}_tokens"] for c in calls] for way in ("input", "output")]
-    ends = of_type(events, "inference.end")
+    ends = [end for end in of_type(events, "call.ended") if end["kind"] == "model"]
     assert [[end[f"{way}_tokens"] for end in ends] for way in ("input", "output")] == counts
-    tools = [event["tool_name"] for event in of_type(events, "tool.end")]
+    tools = [event["name"] for event in of_type(events, "call.ended") if event["kind"] == "tool"]
     assert tools == (["get_current_time", "write_file"] if "genai" in name else [])
     frame = bardo.run("frame", path, "--size", "240x50").stdout.decode()
-    assert golem in frame and said in frame and "economic absent" in frame
+    assert golem in frame and said in frame and "DONE" in frame
 
 
 def test_a_file_emitted_twice_is_stored_once_and_its_export_gives_the_same_body(bardo, tmp_path):

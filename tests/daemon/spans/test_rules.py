@@ -4,10 +4,10 @@ import json
 import random
 
 import pytest
-from bardo_daemon.spans.appraiser import Appraiser
 
 from bardo_daemon.runs.settings import RULES, Effect, TraceSettings
 from bardo_daemon.spans.json_forms import spans_in
+from bardo_daemon.spans.translator import SpanTranslator
 from bardo_proto import wire
 from bardo_proto.model.readings import provenance_of
 from bardo_proto.transport.client import expect
@@ -18,6 +18,7 @@ from tests.daemon.spans.support import (
     life_of,
     markers,
     of_type,
+    recorded,
     request,
     root,
     span,
@@ -41,7 +42,7 @@ def test_failures_escalate_and_a_success_after_them_relieves():
     assert markers(events) == ["error", "retry", "loop", "loop", "recovery"]
     assert [m["valence"] > 0 for m in of_type(events, "daimon.somatic_marker")] == [0, 0, 0, 0, 1]
     for axis in ("pleasure", "dominance"):
-        *falling, relieved = [m[axis] for m in of_type(events, "daimon.appraisal")]
+        _, *falling, relieved = [m[axis] for m in of_type(events, "daimon.appraisal")]
         assert falling == sorted(falling, reverse=True) and falling[0] < 0 and falling[-1] < -0.7
         assert relieved > falling[-1] + 0.3
 
@@ -66,7 +67,10 @@ def test_a_model_that_keeps_answering_is_no_recovery_from_a_failing_tool():
     ids=["same", "lone", "wrapped", "paging", "polling", "unrecorded", "one-a-task"],
 )
 def test_a_loop_is_the_same_call_with_the_same_result(call, loops):
-    assert markers(appraised(request(*map(call, range(3))))) == ["loop"] * loops
+    assert (
+        markers(appraised(request(*map(call, range(3)), resource={"process.pid": 7})))
+        == ["loop"] * loops
+    )
 
 
 def test_a_failure_counts_once_however_many_parents_pass_it_on():
@@ -81,7 +85,7 @@ def test_a_call_that_two_libraries_trace_counts_once():
     outer = chat(0, seconds=2)
     events = appraised(request(chat(0.5, parentSpanId=outer["spanId"]), outer), token_budget=1200)
     assert (words(events), clock(events, "economic")) == (["Hold."], [0.9])
-    assert len(of_type(events, "inference.start")) == 1
+    assert len(of_type(events, "call.started")) == 1
 
 
 @pytest.mark.parametrize(
@@ -123,7 +127,7 @@ def test_the_clocks_are_absent_until_their_limits_are_stated():
 
 @pytest.mark.parametrize(
     ("scope", "left"),
-    [("golem", [9, 8, 7, 6]), ("trace", [9] * 4), ("run", [9, 8, 9, 8]), ("day", [9, 8, 7, 9])],
+    [("golem", [9, 8, 7, 6]), ("trace", [9]), ("run", [9, 8, 9, 8]), ("day", [9, 8, 7, 9])],
 )
 def test_a_budget_begins_again_with_its_scope(scope, left):
     batches = (
@@ -144,7 +148,7 @@ def test_the_table_can_be_changed():
     rules = RULES | {"error": Effect(-0.9, 0, 0, -0.2), "retry": Effect(0, 0, 0, 0)}
     events = appraised(request(tool(0, error="x"), tool(1, error="x")), rules=rules)
     assert [m["valence"] for m in of_type(events, "daimon.somatic_marker")] == [-0.2, -0.2]
-    assert of_type(events, "daimon.appraisal")[0]["pleasure"] == -0.9
+    assert of_type(events, "daimon.appraisal")[1]["pleasure"] == -0.9
 
 
 def test_the_order_of_spans_changes_nothing_and_overlapping_calls_interleave():
@@ -152,15 +156,15 @@ def test_the_order_of_spans_changes_nothing_and_overlapping_calls_interleave():
     events = appraised(request(*spans))
     assert events == appraised(request(*random.Random(1).sample(spans, 5), spans[0]))
     timeline = [
-        (e["type"], e["tool_name"], e["timestamp"] / 1e6 - START)
+        (e["type"], e["name"], e["timestamp"] / 1e6 - START)
         for e in events
-        if "tool_name" in e
+        if e.get("kind") == "tool"
     ]
     assert timeline == [
-        ("tool.start", "slow", 1),
-        ("tool.start", "quick", 2),
-        ("tool.end", "quick", 2.5),
-        ("tool.end", "slow", 6),
+        ("call.started", "slow", 1),
+        ("call.started", "quick", 2),
+        ("call.ended", "quick", 2.5),
+        ("call.ended", "slow", 6),
     ]
     one_by_one = appraised(*map(request, [spans[0], spans[2], spans[1], *spans[3:]]))
     times = [event["timestamp"] for event in one_by_one]
@@ -181,18 +185,15 @@ def test_a_result_is_promoted_if_the_next_prompt_holds_it():
         found[f"retrieval.documents.{n}.document.content"] = text
     prompt = json.dumps([{"role": "user", "content": 'Given: Tea is "green"\nor black. Which?'}])
     spans = [span("find", 0, attributes=found), chat(1, extra={"gen_ai.input.messages": prompt})]
-    events = appraised(request(*spans, tool(2), root(0, 3)))
-    items = [
-        (e["specialist"], e["text"][:6], e["promoted"]) for e in of_type(events, "workspace.item")
-    ]
-    assert items == [
+    thought = recorded(request(*spans, tool(2), root(0, 3))).head("ann").inner.thought
+    assert [(one.specialist, one.text[:6], one.promoted) for one in thought.percepts] == [
+        ("retrieve", "Coffee", False),
         ("observe", "Given:", True),
         ("retrieve", "Tea is", True),
-        ("retrieve", "Coffee", False),
         ("observe", "search", False),
     ]
-    steps = dict.fromkeys(event["step"] for event in of_type(events, "mind.step"))
-    assert [*steps] == ["observe", "retrieve", "analyze", "execute", "verify", "reflect"]
+    steps = [one.step for one in thought.steps]
+    assert steps == ["retrieve", "observe", "analyze", "execute", "verify", "reflect"]
 
 
 def test_whose_a_span_is():
@@ -218,7 +219,7 @@ def test_each_value_is_derived_by_a_named_rule_from_stored_spans():
     spans = [chat(0), failed := tool(1, error="down"), root(0, 2)]
     events = appraised(request(*spans), token_budget=1000, context_window={"": 500})
     life = life_of(events)
-    rules = {"pleasure": "error", "arousal": "pace", "dominance": "error", "marker": "error"}
+    rules = {"pleasure": "error", "arousal": "status", "dominance": "error", "marker": "error"}
     rules |= {"economic": "budget", "epistemic": "context", "stochastic": "failure-rate"}
     for name, rule in (rules | {"emotion": "nearest", "heartbeat": "4 s"}).items():
         found = explained(life, name)
@@ -231,7 +232,7 @@ def test_each_value_is_derived_by_a_named_rule_from_stored_spans():
         assert found.provenance == "derived" and "telemetry" in found.rule
     assert [*explained(life, "marker").detail["spans"]] == [failed["spanId"]]
     for position, event in enumerate(events, 1):
-        if event["type"] != "trace.span":
+        if event.get("appraised", {}).get("spans"):
             links = [row.link for row in explained(life, f"event/{position}").page.blocks[-1].rows]
             cited = [events[int(link[6:]) - 1]["span_id"] for link in links]
             assert sorted(cited) == sorted(event["appraised"]["spans"])
@@ -294,9 +295,9 @@ def test_cached_tokens_fill_the_window_whether_or_not_the_count_has_them(tokens_
 
 
 def heard_live(*batches):
-    appraiser = Appraiser(TraceSettings())
-    rows = (appraiser.appraise(spans_in(request(*spans)), START + now) for now, spans in batches)
-    events = [json.loads(raw) for batch in rows for _, raw in batch]
+    translator = SpanTranslator(TraceSettings())
+    rows = (translator.translate(spans_in(request(*spans)), START + now) for now, spans in batches)
+    events = [json.loads(raw) for batch in rows for _, raw, _ in batch]
     return [round(e["timestamp"] / 1e6 - START, 3) for e in of_type(events, "trace.span")]
 
 

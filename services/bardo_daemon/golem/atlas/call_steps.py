@@ -40,7 +40,12 @@ def _notice(
 
 @senses
 def _prompt(state: GolemState, event: runs.RunPrompt) -> None:
+    thought = rounds.present_round(state)
+    # What was retrieved for this prompt belongs to its round.
+    if thought.taken and all(step.step == "retrieve" for step in thought.steps):
+        thought.has_beaten = True
     _step(state, "observe", event.text)
+    thought.has_beaten = False
     _notice(state, "observe", _line(event.text), 0.8, promoted=True)
 
 

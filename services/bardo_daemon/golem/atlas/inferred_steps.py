@@ -193,7 +193,7 @@ def _learnt(state: GolemState, event: catalogue.GrimoireInsight | older.Grimoire
 
 @senses
 def _mood(state: GolemState, event: catalogue.DaimonAppraisal) -> None:
-    if rounds.derives_percepts(state):
+    if rounds.derives_percepts(state) and not event.appraised:
         _notice(state, "daimon", event.emotion or f"pleasure {event.pleasure:+.2f}")
 
 

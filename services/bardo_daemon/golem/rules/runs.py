@@ -10,7 +10,6 @@ from bardo_daemon.golem import decisions, labels
 from bardo_daemon.golem.rules.common import handles, senses
 from bardo_daemon.golem.run_state import MOST_RUNS
 from bardo_daemon.golem.state import GolemState
-from bardo_daemon.golem.validation import require_showable
 from bardo_proto.events import runs
 from bardo_proto.model.cues import Decision
 from bardo_proto.model.runs import Run
@@ -41,9 +40,8 @@ def _appraisal(state: GolemState, event: runs.RunAppraisal) -> None:
         return
     # The event itself comes next, and the run's words must wait for the lead as long as its own.
     fields = (asdict(before) if before else {}) | _harmless(event.changes, 0)
-    with contextlib.suppress(ValueError, OverflowError, msgspec.ValidationError):
+    with contextlib.suppress(msgspec.ValidationError):
         run = msgspec.convert(fields | {"id": id, "position": state.position + 1}, Run)
-        require_showable(run)
         if len(others) >= MOST_RUNS:
             others.remove(min(others, key=lambda one: one.status in ("waiting", "stuck")))
         work.runs = [*others, run]

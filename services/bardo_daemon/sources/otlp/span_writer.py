@@ -146,7 +146,7 @@ class SpanWriter:
             yield Log(opened, "the log")
 
     def _unstored(self, spans: list[Span | LogRecord]) -> list[Span | LogRecord]:
-        """The log would refuse a span's rows again, but another batching could give them other keys."""
+        """Leave out the spans that the log has, whose corrections would now get other keys."""
         query = "SELECT 1 FROM seen_keys WHERE kind = 'trace' AND key = ?"
         with self._reading() as log:
             if log:
@@ -166,8 +166,8 @@ class SpanWriter:
 
     def _stored_nodes(self) -> list[tuple[str, Node]]:
         """Give the latest spans that the log has, whose relatives may be yet to come."""
-        query = """SELECT raw FROM (SELECT position, raw FROM rows ORDER BY position DESC LIMIT ?)
-                   WHERE substr(raw, 1, ?) = ? ORDER BY position"""
+        query = """SELECT raw FROM rows WHERE position > (SELECT max(position) FROM rows) - ?
+                   AND substr(raw, 1, ?) = ?"""
         opening = _STAND_IN[:-1]
         found = []
         with self._reading() as log:

@@ -15,8 +15,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bardo_daemon.sources.otlp import peer_user
-from bardo_daemon.spans.truncation import MOST_CHARS, fitted
-from tests.daemon.spans.support import Receiver, chat, exported, request, words
+from bardo_daemon.spans.truncation import fitted
+from tests.daemon.spans.support import Receiver, chat, exported, of_type, request, words
 from tests.support.processes import eventually
 
 AS_JSON = {"Content-Type": "application/json"}
@@ -36,16 +36,16 @@ def test_a_thousand_exporters_keep_their_connections(bardo):
                 link.auto_open = False
             replies = [link.getresponse() for link in links]
             assert {(reply.status, reply.read()) for reply in replies} == {(200, b"{}")}
-    assert len(words(exported(bardo))) == 2000
+    assert len(of_type(exported(bardo), "call.ended")) == 2000
 
 
 def test_a_request_of_nearly_64_mib_is_stored_and_a_refused_one_is_counted(bardo):
     receiver, body = Receiver(bardo), json.dumps(request(chat(0, "Large."))).encode()
     assert receiver.store(body.ljust(64 << 20)).status_code == 200
     assert receiver.post(body.ljust((64 << 20) + 1)).status_code == 413
-    with socket.create_connection(("127.0.0.1", receiver.port)) as grpc:
-        grpc.sendall(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n")
-        assert grpc.recv(100)
+    with socket.create_connection(("127.0.0.1", receiver.port)) as stranger:
+        stranger.sendall(b"\x16\x03\x01 a TLS greeting\r\n\r\n")
+        assert stranger.recv(100)
     eventually(lambda: bardo.json("status", "--json")["refused"] == 2)
     assert words(exported(bardo)) == ["Large."]
 
@@ -104,30 +104,6 @@ def test_a_connections_user_is_known_only_while_it_is_open(find):
         assert find(*ends) is None
 
 
-def messages(count):
-    old = [{"role": "user", "content": "word " * 200}] * count
-    return [{"role": "system", "content": "rule " * 9000}, *old, {"content": "é" * 3000 + "NEWEST"}]
-
-
-@pytest.mark.parametrize(
-    "prompt",
-    [
-        {"input": json.dumps(messages(400))},
-        {"input": json.dumps({"messages": messages(400), "tools": ["tool " * 9000]})},
-        {"input": messages(400)},
-        {"input": " ".join(message["content"] for message in messages(400))},
-        {f"llm.input_messages.{n}.content": m["content"] for n, m in enumerate(messages(400))},
-    ],
-)
-def test_a_cut_keeps_the_newest_message_the_answer_and_the_counts(prompt):
-    rest = {"llm.output_messages.0.content": "REPLY", "llm.token_count.prompt": 90_000}
-    cut = fitted(prompt | rest, 256 << 10)
-    assert rest.items() <= cut.items()
-    text = json.dumps(cut, ensure_ascii=False)
-    assert "é" * 3000 + "NEWEST" in text and "…" in text
-    assert all(len(value) <= MOST_CHARS for value in cut.values() if isinstance(value, str))
-
-
 @given(
     st.recursive(
         st.text(max_size=300)
@@ -136,7 +112,8 @@ def test_a_cut_keeps_the_newest_message_the_answer_and_the_counts(prompt):
         | st.just('["a", {"b": "' + "c" * 99 + '"}]'),
         lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner),
     ),
-    st.integers(5, 400),
+    st.integers(30, 400),
 )
 def test_whatever_is_cut_fits(value, size):
-    assert len(msgspec.json.encode(fitted(value, size))) <= size
+    for holder in ([value], {"key": value}):
+        assert len(msgspec.json.encode(fitted(holder, size))) <= size

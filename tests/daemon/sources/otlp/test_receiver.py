@@ -216,7 +216,7 @@ def test_the_official_sdk_drives_a_live_viewer(bardo, terminal):
     env = {"OTEL_EXPORTER_OTLP_ENDPOINT": receiver.url, "OTEL_BSP_SCHEDULE_DELAY": "50"}
     env |= {"OTEL_EXPORTER_OTLP_COMPRESSION": "gzip", "no_proxy": "127.0.0.1"}
     subprocess.run([*EXAMPLE, "--stuck", "--pause", "0.3"], env=bardo.env | env, check=True)
-    viewer.shows("stuck-clerk", "fear", "I will try again.", "check_stock keeps failing")
+    viewer.shows("stuck-clerk", "I will try again.", "STUCK", "failed the same way")
     assert "∿" in viewer.pty.output.decode(errors="replace")
 
 
@@ -245,8 +245,12 @@ def test_under_run_the_stuck_agent_looks_otherwise_and_trips_an_alert(bardo, tmp
     well, stuck = (
         bardo.json("state", "--golem", g, "--at", "+90s") for g in ("clerk", "stuck-clerk")
     )
-    assert (well["emotion"], well["phase"]) == ("joy", "thriving")
-    assert (stuck["emotion"], stuck["phase"]) == ("fear", "terminal")
+    assert (well["emotion"], well["run"]["status"], well["run"]["stuck_at"]) == (
+        "calm",
+        "done",
+        None,
+    )
+    assert stuck["emotion"] == "sadness" and "while stuck" in stuck["run"]["why"]
     assert [alert["golem"] for alert in json_lines(alerts)] == ["stuck-clerk"]
 
 
@@ -263,5 +267,5 @@ def test_run_takes_no_traces_from_another_collector_unless_asked(bardo):
     assert found["OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"].startswith("http://127.0.0.1:")
     assert (found["OTEL_BSP_SCHEDULE_DELAY"], found["OTEL_SERVICE_NAME"]) == ("100", "ann")
     assert re.fullmatch(
-        r"Authorization=Bearer%20\w{32}", found["OTEL_EXPORTER_OTLP_TRACES_HEADERS"]
+        r"authorization=Bearer%20\w{32}", found["OTEL_EXPORTER_OTLP_TRACES_HEADERS"]
     )
