@@ -10,6 +10,9 @@ from pathlib import Path
 
 from PIL import Image
 
+from tests.support.logs import jsonl
+from tests.support.runs import ended, model, stories, timed
+
 BARDO = [sys.executable, "-m", "bardo_cli"]
 FOLDER = Path(__file__).parent / "pictures"
 EXAMPLE = Path(__file__).parents[1] / "examples/traced_agent.py"
@@ -36,6 +39,7 @@ PICTURES = {
     ),
     "replay": (2, [("life", 36.2, "--keys t"), ("life", 35.6, "--keys t,l,/Cut,enter")]),
     "traces": (2, [(agent, 16, "--size 100x30") for agent in ("agent", "agent --stuck")]),
+    "statuses": (4, [(f"run {status}", 0, "--size 56x16") for status in (*stories(), "gave-up")]),
     "terminals": (
         2,
         [
@@ -48,8 +52,19 @@ FILMS = {"fright": ("life", "--from +30s --to +39s --size 112x31")}
 _GAP = 6
 
 
+def _story(status):
+    """Give a run's events, and the seconds from their start at which to look."""
+    stuck, _ = stories()["stuck"]
+    events, after_s = stories().get(status, ([*stuck, model("I give up."), ended()], 20))
+    return events, 2 * len(events) - 2 + after_s
+
+
 def record(scenario, events):
     name, *flags = scenario.split()
+    if name == "run":
+        events.write(jsonl(*timed(_story(flags[0])[0])))
+        events.flush()
+        return
     if name != "agent":
         subprocess.run([*BARDO, "simulate", "--scenario", name], stdout=events, check=True)
         return
@@ -62,6 +77,7 @@ def record(scenario, events):
 def frame(scenario, second, options):
     with tempfile.NamedTemporaryFile() as events:
         record(scenario, events)
+        second = _story(scenario[4:])[1] if scenario.startswith("run ") else second
         command = [*BARDO, "frame", events.name, "--at", f"+{second}s", "--format", "png"]
         drawn = subprocess.run([*command, *options.split()], stdout=subprocess.PIPE, check=True)
     return Image.open(io.BytesIO(drawn.stdout))

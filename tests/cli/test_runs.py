@@ -71,3 +71,10 @@ def test_run_records_how_its_command_ended(bardo, speaking, ending, status, erro
     [run] = bardo.json("runs", "--json")
     assert (run["status"], run["last_error"]) == (status, error)
     assert run["golem"] == ("ann" if speaking else "golem")
+
+
+def test_a_report_gives_the_error_on_which_a_run_ended(bardo, tmp_path):
+    events = timed([prompt(run="a"), ended(error=f"403 for {KEY}")])
+    (path := tmp_path / "crash.jsonl").write_bytes(jsonl(*events))
+    report = bardo.run("report", path).stdout
+    assert b"a  failed: It ended on an error: 403 for" in report and KEY.encode() not in report

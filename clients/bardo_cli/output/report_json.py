@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from bardo_cli.output.run_json import run_json
 from bardo_daemon.share.decision_list import ReportedDecision, Tally
 from bardo_daemon.share.life_summary import RangeSummary
 from bardo_proto.events.timestamps import to_iso
@@ -41,7 +42,7 @@ def figures(
         bookmarks=[{"time": b.time, "position": b.position, "note": b.note} for b in bookmarks],
         decision_totals=tally,
         decisions_omitted=omitted,
-    )
+    ) | {"runs": [run_json(golem, run) for run in summary.runs]}
 
 
 def decision(entry: ReportedDecision) -> Fields:

@@ -21,7 +21,7 @@ def write(figures: Fields, decisions: Iterable[Fields]) -> Iterator[bytes]:
 
 
 def _summary(figures: Fields) -> Iterator[str]:
-    yield f"Report on {figures['golem']}" + " (simulated)" * figures["simulated"]
+    yield f"Report on {figures['golem']}" + (" (simulated)" if figures["simulated"] else "")
     yield f"{_moment(figures['start'])} to {_moment(figures['end'])} ({_length(figures)})"
     lives = figures["lives"]
     omitted = figures["lives_omitted"]
@@ -33,8 +33,12 @@ def _summary(figures: Fields) -> Iterator[str]:
             yield f"Life {number} of {len(lives) + omitted}, from {_moment(life['start'])}"
         yield from _life(life)
     yield ""
+    if figures["runs"]:
+        yield from _field(
+            "Runs", [f"{r['id']}  {r['status']}: {r['why']}" for r in figures["runs"]]
+        )
     types = [f"{count:,} {name}" for name, count in figures["event_types"].items()]
-    rest = [counted(len(types) - _TYPES_NAMED, "more type")] * (len(types) > _TYPES_NAMED)
+    rest = [counted(len(types) - _TYPES_NAMED, "more type")] if len(types) > _TYPES_NAMED else []
     named = [f"{figures['events']:,} in all", *types[:_TYPES_NAMED], *rest]
     yield from _field("Events", named if types else [])
     yield from _field("Gaps", _gaps(figures["gaps"]))
@@ -78,7 +82,7 @@ def _life(life: Fields) -> Iterator[str]:
 def _gaps(gaps: Fields) -> list[str]:
     if not gaps["count"]:
         return []
-    which = "; the longest" * (gaps["count"] > len(gaps["longest"]))
+    which = "; the longest" if gaps["count"] > len(gaps["longest"]) else ""
     return [
         f"{gaps['count']:,} with no event, {format_duration(gaps['total_s'])} in all{which}:",
         *(f"{_length(gap):>11}  from {_moment(gap['start'])}" for gap in gaps["longest"]),

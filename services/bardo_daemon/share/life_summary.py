@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from msgspec import Struct, field
 
 from bardo_daemon.golem.fold import fold
+from bardo_daemon.golem.run_state import run_at
 from bardo_daemon.golem.sample import DEFAULT_SILENCE_S
 from bardo_daemon.golem.state import GolemState
 from bardo_daemon.share.decision_list import DecisionList
@@ -14,6 +15,7 @@ from bardo_daemon.store.archive import meaning_of
 from bardo_proto.events import Event, Unknown
 from bardo_proto.events.registry import tag_of
 from bardo_proto.model.cues import Marker, Notice
+from bardo_proto.model.runs import Run
 from bardo_proto.text import safe_text
 from bardo_proto.wire import Row
 
@@ -72,6 +74,12 @@ class RangeSummary:
     @property
     def simulated(self) -> bool:
         return self._state.simulated
+
+    @property
+    def runs(self) -> list[Run]:
+        """These are the latest runs that were heard in the range, as they stood at its end."""
+        heard = (run for run in self._state.work.runs if run.heard_at >= self.start)
+        return [run_at(run, self.lives[-1].end, DEFAULT_SILENCE_S) for run in heard]
 
     def read(self, rows: Iterable[Row], end: float) -> None:
         state = self._state
