@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test test-oldest test-frameworks lint bench docs pins
+.PHONY: demo test test-oldest test-frameworks test-agents lint bench docs pins
 
 demo: $(READY)
 	@$(BIN)/bardo demo
@@ -25,6 +25,13 @@ test-frameworks: $(READY)
 	.venv-frameworks/bin/pip install --quiet --upgrade -r tests/frameworks/requirements.txt
 	BARDO_FRAMEWORKS_PYTHON=$(CURDIR)/.venv-frameworks/bin/python \
 		$(BIN)/python -m pytest -q --numprocesses 2 tests/frameworks
+
+# The real Codex CLI and Gemini CLI against a scripted model, with no network but loopback.
+test-agents: $(READY)
+	npm install --prefix .agents --no-audit --no-fund --no-package-lock --silent \
+		@openai/codex@0.177.4 @google/gemini-cli@0.72.0 ccusage@20.0.24
+	BARDO_AGENT_CLIENTS=$(CURDIR)/.agents/node_modules/.bin unshare --map-root-user --net \
+		sh -c 'ip link set lo up && $(BIN)/python -m pytest -q --numprocesses 2 tests/agents'
 
 lint: $(READY)
 	$(BIN)/ruff check .

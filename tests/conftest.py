@@ -51,7 +51,8 @@ def signals_as_in_a_terminal():
 @pytest.fixture(autouse=True)
 def scratch_default_home(monkeypatch, tmp_path_factory):
     """An Emitter that is left with events spools them, which must not reach a developer's home."""
-    monkeypatch.delenv("BARDO_HOME", raising=False)
+    for name in ("BARDO_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / uuid.uuid4().hex[:8]))
 
 
@@ -70,6 +71,14 @@ def bardo(tmp_path):
     commands = ForkedBardo(tmp_path / "home")
     yield commands
     commands.close()
+
+
+@pytest.fixture
+def user_home(bardo, tmp_path):
+    """The commands' HOME is an empty folder, so that they see no developer's own agents."""
+    (folder := tmp_path / "user").mkdir()
+    bardo.env["HOME"] = str(folder)
+    return folder
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bardo_cli.output.progress import progress
 from bardo_cli.output.streams import warn
-from bardo_cli.settings.traces import tracing_for
+from bardo_cli.settings.traces import translation_for
 from bardo_daemon.files.recording import Recording
 from bardo_daemon.queries.handler import QueryHandler
 from bardo_daemon.store.bookmarks import BookmarksBeside
@@ -60,17 +60,24 @@ def has_log() -> bool:
 
 
 def recording_of(
-    paths: Sequence[Path], golem: str | None, on_warning: Callable[[str], None] = warn
+    paths: Sequence[Path],
+    golem: str | None,
+    on_warning: Callable[[str], None] = warn,
+    needs_body: bool = True,
 ) -> Recording:
     """Open these files or, with none, the log at home."""
     if not paths and not (home_log := Home.default().log).exists():
         raise DaemonAbsent(f"no daemon is running, and there is no log at {home_log}")
-    return Recording(paths or [Home.default().log], golem, on_warning, tracing_for(golem))
+    return Recording(
+        paths or [Home.default().log], golem, on_warning, translation_for(golem), needs_body
+    )
 
 
 @contextlib.contextmanager
-def open_handler(paths: Sequence[Path], golem: str | None) -> Iterator[QueryHandler]:
-    with contextlib.closing(recording_of(paths, golem)) as recording:
+def open_handler(
+    paths: Sequence[Path], golem: str | None, needs_body: bool
+) -> Iterator[QueryHandler]:
+    with contextlib.closing(recording_of(paths, golem, warn, needs_body)) as recording:
         with progress("Reading", 1.0) as advance_to:
             while not recording.done:
                 recording.index(0.1)
@@ -84,7 +91,11 @@ def open_handler(paths: Sequence[Path], golem: str | None) -> Iterator[QueryHand
 
 @contextlib.contextmanager
 def open_log(
-    paths: Sequence[Path], golem: str | None, connect: str | None, timeout_s: float = 30.0
+    paths: Sequence[Path],
+    golem: str | None,
+    connect: str | None,
+    timeout_s: float = 30.0,
+    needs_body: bool = True,
 ) -> Iterator[OpenLog]:
     if paths and connect is not None:
         raise BardoError("give a LOG or --connect, not both")
@@ -93,5 +104,5 @@ def open_log(
         with Client(address, timeout_s) as client:
             yield OpenLog(client.ask, is_live=True)
     else:
-        with open_handler(paths, golem) as queries:
+        with open_handler(paths, golem, needs_body) as queries:
             yield OpenLog(queries.ask, is_live=False)

@@ -28,7 +28,7 @@ def _one(context: click.Context, _: click.Parameter, daemons: tuple[str, ...]) -
 
 
 _PATH = click.Path(path_type=Path, dir_okay=False)
-logs = click.argument("logs", metavar="[LOG]...", type=_PATH, nargs=-1)
+logs = click.argument("logs", metavar="[LOG]...", type=click.Path(path_type=Path), nargs=-1)
 output = click.option("--output", "-o", type=_PATH, help="Write here, not to standard output.")
 golem = click.option("--golem", type=golem_name, metavar="NAME", help="Which Golem.")
 _DAEMON = "Another daemon: tcp://HOST:PORT (see `bardo keys`), its home, or ipc://SOCKET_DIRECTORY."

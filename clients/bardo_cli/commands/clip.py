@@ -54,7 +54,10 @@ def clip(
 
     if output is None:
         raise BardoError("say where the clip goes: add --output incident.bardo")
-    with destination(output, logs, private=True) as file, open_log(logs, golem, connect) as opened:
+    with (
+        destination(output, logs, private=True) as file,
+        open_log(logs, golem, connect, needs_body=False) as opened,
+    ):
         if file.isatty():
             raise BardoError("a clip is not for the terminal: add --output incident.bardo")
         private = privacy.Privacy(patterns, keep_credentials, with_history)

@@ -18,7 +18,7 @@ from bardo_proto.wire.typed_times import duration
 @click.argument(
     "files",
     metavar="[FILE]...",
-    type=click.Path(path_type=Path, dir_okay=False, allow_dash=True),
+    type=click.Path(path_type=Path, allow_dash=True),
     nargs=-1,
 )
 @options.golem
@@ -36,12 +36,12 @@ def emit(files: tuple[Path, ...], golem: str | None, connect: str | None, timeou
 
     Exits with 0 when all are durable, and with 1 when some were refused and the rest are stored.
     """
-    from bardo_cli.settings.traces import tracing_for
+    from bardo_cli.settings.traces import translation_for
     from bardo_daemon.files.inputs import nothing_usable_in, open_inputs
     from bardo_daemon.files.sending import FileSender
 
     address = destination(connect)
-    inputs = open_inputs(files or [Path("-")], tracing_for(golem))
+    inputs = open_inputs(files or [Path("-")], translation_for(golem))
     if isinstance(address, Address):
         require_right_to_emit(address)
     with contextlib.closing(FileSender(inputs, address, golem, timeout, warn)) as sender:

@@ -91,7 +91,7 @@ def export(
     private = privacy.Privacy(patterns, keep_credentials or is_exact, with_history or is_exact)
     with (
         destination(output, logs, private=form == "jsonl") as file,
-        open_log(logs, golem, connect) as opened,
+        open_log(logs, golem, connect, needs_body=False) as opened,
     ):
         if form != "jsonl":
             from bardo_cli.hosting.film import FilmSettings, write_film

@@ -14,7 +14,7 @@ from bardo_cli.output.streams import print_json, warn
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
 from bardo_proto.events.timestamps import to_iso
-from bardo_proto.model.run_words import context_words, cost_words
+from bardo_proto.model.run_words import caveat_words, context_words, cost_words
 from bardo_proto.model.runs import Call, ListedRun
 from bardo_proto.transport.client import Ask, expect
 from bardo_proto.wire.typed_times import When, when
@@ -64,7 +64,7 @@ def runs(
         headings = ["RUN", "GOLEM", "STATUS", "STARTED", "CALLS", "CONTEXT", "COST", "WHY"]
         print_table(headings, [_run_row(one) for one in found])
     else:
-        warn("no runs: they come from traces, from run and call events, and from `bardo run`")
+        warn("no runs: they come from transcripts, traces, run and call events, and `bardo run`")
     privacy.tell_of_matches(secrets)
 
 
@@ -159,7 +159,7 @@ def _run_row(listed: ListedRun) -> list[str]:
     calls = f"{run.calls}, {run.failed_calls} failed" if run.failed_calls else str(run.calls)
     started = to_iso(run.started)[5:16].replace("T", " ")
     figures = calls, context_words(run) or "-", cost_words(run) or "-"
-    why = " ".join(filter(None, [run.why, run.caveat]))
+    why = " ".join(filter(None, [run.why, caveat_words(run)]))
     return [_short(run.id), listed.golem, run.status, started, *figures, why]
 
 

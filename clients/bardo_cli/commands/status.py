@@ -1,5 +1,8 @@
 """Asking after the daemon."""
 
+import time
+from collections import Counter
+
 import click
 import msgspec
 
@@ -14,6 +17,8 @@ from bardo_proto.transport.home import Address
 
 _TIMEOUT_S = 3
 _LONGEST_WORD = 20
+# A question that has waited for longer than this has been abandoned.
+_COUNTED_S = 86_400
 # tmux reads # as the start of a format or a style, and % as a time. Its versions differ on how to
 # escape them, so they are replaced.
 _INERT = str.maketrans("#%", "__")
@@ -21,7 +26,7 @@ _INERT = str.maketrans("#%", "__")
 
 @click.command()
 @click.option("--json", "as_json", is_flag=True, help="For programs.")
-@click.option("--line", is_flag=True, help="One short line about one Golem, for a tmux bar.")
+@click.option("--line", is_flag=True, help="One short line, for a tmux bar.")
 @options.golem
 @options.connect
 def status(as_json: bool, line: bool, golem: str | None, connect: str | None) -> None:
@@ -77,14 +82,40 @@ def _about(client: Client, found: wire.Status, name: str | None) -> str:
         return f"{_word(name or 'bardo')}: no events yet"
     state = expect(wire.State, client.ask(wire.GetState(golem.name, golem.now)))
     seen = state.snapshot
+    if seen.run and seen.run.client:
+        return (
+            f"{_word(golem.name, 40)}: {seen.run.status}"
+            if name
+            else _counts(client) or "agents idle"
+        )
+    counts = _counts(client) if name is None else ""
+    return " · ".join(filter(None, [_vitals(golem.name, state), counts]))
+
+
+def _counts(client: Client) -> str:
+    """Count the runs that are working, waiting and stuck, or give nothing if there are none."""
+    counts: Counter[str] = Counter()
+    query = wire.GetRuns(since=time.time() - _COUNTED_S, open_only=True)
+    while True:
+        page = expect(wire.Runs, client.ask(query))
+        counts.update(one.run.status for one in page.runs)
+        if page.next is None:
+            break
+        query = msgspec.structs.replace(query, after=page.next)
+    shown = (status for status in ("working", "waiting", "stuck") if counts[status])
+    return ", ".join(f"{counts[status]} {status}" for status in shown)
+
+
+def _vitals(name: str, state: wire.State) -> str:
+    seen = state.snapshot
     vitality = state.targets.get("vitality")
     if seen.life == "dead":
-        return f"{_word(golem.name)}: DEAD"
-    words = [f"{_word(golem.name)}:", *(_word(word) for word in (seen.emotion, seen.phase) if word)]
+        return f"{_word(name)}: DEAD"
+    words = [f"{_word(name)}:", *(_word(word) for word in (seen.emotion, seen.phase) if word)]
     words += [] if vitality is None else [f"{vitality:.2f}"]
     words += ["DYING"] * (seen.life == "dying") + (["SILENT"] if seen.silent else [])
     return " ".join(words if words[1:] else [*words, "alive"])
 
 
-def _word(text: str) -> str:
-    return safe_text(text, _LONGEST_WORD).translate(_INERT)
+def _word(text: str, chars: int = _LONGEST_WORD) -> str:
+    return safe_text(text, chars).translate(_INERT)

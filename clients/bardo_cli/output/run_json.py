@@ -29,6 +29,13 @@ def run_json(golem: str, run: Run) -> dict[str, object]:
         and {"since": to_iso(spell.since), "calls": spell.calls, "tokens": spell.tokens}
         | {"cost_usd": spell.usd or None},
         "caveat": run.caveat,
+        "project": run.project,
+        "client": run.client,
+        "quotas": [
+            {"name": q.name, "used": q.used, "resets_at": q.resets_at and to_iso(q.resets_at)}
+            for q in run.quotas
+        ],
+        "unknown_records": run.unknown_records,
     }
 
 

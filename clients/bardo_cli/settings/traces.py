@@ -9,7 +9,7 @@ import click
 
 from bardo_cli.settings import config_file, viewer_flags
 from bardo_daemon.common import setting_values
-from bardo_daemon.files.span_records import SpanReader
+from bardo_daemon.files.translation import Translation
 from bardo_daemon.runs.settings import (
     REMEMBERED_CALLS,
     RULES,
@@ -49,8 +49,8 @@ def read_traces(file: Path | None) -> TraceSettings:
     return TraceSettings(**found)
 
 
-def tracing_for(golem: str | None) -> SpanReader:
-    """Make a reader of spans for the files that the present command reads."""
+def translation_for(golem: str | None) -> Translation:
+    """Make the translation for the files that the present command reads."""
     context = click.get_current_context(silent=True)
 
     def settings() -> TraceSettings:
@@ -59,7 +59,7 @@ def tracing_for(golem: str | None) -> SpanReader:
         with context.scope(cleanup=False):  # it may be asked on another thread
             return read_traces(viewer_flags.config_in_use())
 
-    return SpanReader(settings, golem)
+    return Translation(settings, golem)
 
 
 def _patterns(value: object) -> tuple[str, ...]:

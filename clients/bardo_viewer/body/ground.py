@@ -159,7 +159,10 @@ def status(scene: Scene, brief: bool = False) -> tuple[str, str, int]:
         return "✗ DAEMON LOST", f"{since} · {link.why}" if link.why else since, WARNING
     if seen is None:
         return "○ AGENT SILENT", "no events yet", WARNING
-    if playback := seen.playback:
+    playback = seen.playback
+    if seen.nothing_understood and (playback is None or seen.time >= playback.end):
+        return "○ NOTHING UNDERSTOOD", "its events are all of unknown types", WARNING
+    if playback:
         return "▸ REPLAY", _pace(seen, playback, brief), DREAM_LIT
     if seen.silent:
         return "○ AGENT SILENT", f"for {rough_duration(seen.quiet_s)}", WARNING

@@ -5,7 +5,7 @@ It is never distorted, and it is drawn after the creature.
 
 from typing import NamedTuple
 
-from bardo_proto.model.run_words import count_words, dollar_words
+from bardo_proto.model.run_words import count_words, dollar_words, quota_words
 from bardo_proto.model.runs import OpenCall, Run
 from bardo_viewer.body.palette import BONE, LABEL, WARNING
 from bardo_viewer.body.run_signs import STATUS_COLOURS, draw_sign, sign_of, sign_width
@@ -43,7 +43,8 @@ def facts_of(run: Run, time: float) -> list[Fact]:
     if run.status == "failed":
         facts.append(Fact(run.last_error or run.why, ink))
     elif run.status == "waiting":
-        facts.append(Fact(run.why.removeprefix("It needs you: "), ink, _age(run.heard_at, time)))
+        since = next((call.since for call in run.open if call.asks), run.heard_at)
+        facts.append(Fact(run.why.removeprefix("It needs you: "), ink, _age(since, time)))
     elif run.status == "lost":
         facts.append(Fact("Silent, with no ending", _PLAIN, _age(run.heard_at, time)))
     if run.spell:
@@ -58,6 +59,8 @@ def facts_of(run: Run, time: float) -> list[Fact]:
         spent = spent or (f"{count_words(spell.tokens)} tokens" if spell.tokens else "")
         costs = ", ".join(filter(None, [lasted, f"{spell.calls} calls", spent]))
         facts.append(Fact(f"stuck for {costs}", _PLAIN))
+    if quotas := quota_words(run, time):
+        facts.append(Fact(f"quota used: {quotas}", _PLAIN))
     return facts + ([Fact(run.caveat, WARNING)] if run.caveat else [])
 
 

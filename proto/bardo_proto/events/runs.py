@@ -26,6 +26,14 @@ class Digests(Struct, frozen=True, omit_defaults=True):
     failure: Text = None
 
 
+class StatedQuota(Struct, omit_defaults=True):
+    """This is how much of a usage limit is gone, from 0 to 1. It resets at a Unix time."""
+
+    name: str
+    used: float
+    resets_at: Number = None
+
+
 class RunEvent(Event, kw_only=True):
     """Each event of a run may name it. One that does not belongs to the Golem's latest run."""
 
@@ -40,12 +48,34 @@ class RunPrompt(RunEvent, kw_only=True, tag="run.prompt"):
     """The run is given a task, or a person says more."""
 
     text: Text = None
+    project: Text = None
+    # This names the coding agent whose transcript the run is.
+    client: Text = None
+
+
+class RunUpdated(RunEvent, kw_only=True, tag="run.updated"):
+    """This tells more of a run that has begun, and does not reopen it."""
+
+    title: Text = None
+    project: Text = None
+    client: Text = None
+    quotas: list[StatedQuota] | None = None
+    context_window: Number = None
+
+
+class UnknownRecord(RunEvent, kw_only=True, tag="run.unknown_record"):
+    """A transcript's record that Bardo cannot read is kept in this, and counted."""
+
+    kind: Text = None
+    record: Loose = None
 
 
 class RunWaiting(RunEvent, kw_only=True, tag="run.waiting"):
     """The run needs a person, until its next prompt or call."""
 
     reason: Text = None
+    # Given an open call's id, it waits until that call ends or starts again, and no sooner.
+    call: Id = None
 
 
 class RunEnded(RunEvent, kw_only=True, tag="run.ended"):
@@ -56,6 +86,10 @@ class RunEnded(RunEvent, kw_only=True, tag="run.ended"):
     # This is the answer, where no model call gave it.
     text: Text = None
     process: Flag = None
+    # A run that has ended already then stays as it is.
+    if_open: Flag = None
+    # The turn was this sub-agent's, so its ending ends no other.
+    agent: Text = None
     # A command that told of no run is one itself, with this title and this start in Unix seconds.
     title: Text = None
     started: Number = None
@@ -83,17 +117,12 @@ class CallStarted(CallEvent, kw_only=True, tag="call.started"):
     left_out: list[str] | None = None
 
 
-class CallEnded(CallEvent, kw_only=True, tag="call.ended"):
-    """A call has ended. The four counts of tokens do not overlap."""
+class CallResult(CallEvent, kw_only=True):
+    """This is what came of a call. The four counts of tokens do not overlap."""
 
     outcome: Outcome | None = None
     error: Text = None
     output: Loose = None
-    thinking: Text = None
-    documents: list[Document] | None = None
-    # This is in Unix seconds.
-    started: Number = None
-    duration_s: Number = None
     input_tokens: Count = None
     cache_read_tokens: Count = None
     cache_write_tokens: Count = None
@@ -101,6 +130,16 @@ class CallEnded(CallEvent, kw_only=True, tag="call.ended"):
     cost_usd: Number = None
     cost_is_estimate: Flag = None
     context_window: Number = None
+
+
+class CallEnded(CallResult, kw_only=True, tag="call.ended"):
+    """A call has ended."""
+
+    thinking: Text = None
+    documents: list[Document] | None = None
+    # This is in Unix seconds.
+    started: Number = None
+    duration_s: Number = None
     token_budget: Number = None
     cost_budget: Number = None
     # With these, the source has already read the result and looked the model up.
@@ -109,12 +148,9 @@ class CallEnded(CallEvent, kw_only=True, tag="call.ended"):
     caveat: Text = None
 
 
-class CallUpdated(CallEvent, kw_only=True, tag="call.updated"):
+class CallUpdated(CallResult, kw_only=True, tag="call.updated"):
     """What was learnt later corrects a call, moves it to another run, or withdraws it."""
 
-    outcome: Outcome | None = None
-    error: Text = None
-    output: Loose = None
     # This is the start of the task, where no prompt gave it.
     title: Text = None
     to_run: Id = None

@@ -33,3 +33,14 @@ def context_words(run: Run) -> str | None:
     if context.window is None:
         return count_words(context.used)
     return f"{context.used / context.window:.0%} of {count_words(context.window)}"
+
+
+def quota_words(run: Run, time: float) -> str | None:
+    """Leave out a quota that has been reset since it was stated."""
+    current = (one for one in run.quotas if one.resets_at is None or one.resets_at > time)
+    return ", ".join(f"{one.used:.0%} of {one.name}" for one in current) or None
+
+
+def caveat_words(run: Run) -> str | None:
+    unknown = run.unknown_records and f"Records kept but not understood: {run.unknown_records:,}."
+    return " ".join(filter(None, [run.caveat, unknown or None])) or None

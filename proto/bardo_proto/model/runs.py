@@ -55,6 +55,16 @@ class OpenCall(Struct, frozen=True, omit_defaults=True):
     kind: str = "tool"
     turn: str = ""
     requested: bool = False
+    # It waits for a person, and this says for what.
+    asks: str | None = None
+
+
+class Quota(Struct, frozen=True):
+    """A quota is a usage limit that the agent has stated, and the share of it that is gone."""
+
+    name: str
+    used: _Amount
+    resets_at: _Time | None = None
 
 
 class Spell(Struct, frozen=True):
@@ -99,6 +109,12 @@ class Run(Struct, frozen=True, omit_defaults=True):
     budget: Budget | None = None
     last_error: str | None = None
     caveat: str | None = None
+    project: str | None = None
+    client: str | None = None
+    quotas: tuple[Quota, ...] = ()
+    # This is the window that the agent has stated for the whole run.
+    stated_window: Annotated[int, Meta(ge=1)] | None = None
+    unknown_records: _Count = 0
     # Its command has ended, so an event that names no run begins another.
     is_closed: bool = False
     # Of the latest calls of every kind, these are how many failed and how many there are.

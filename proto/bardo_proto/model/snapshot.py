@@ -130,6 +130,8 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     last_cue: int
     events: int
     clamped: int
+    # Every event so far is of a type that Bardo does not know.
+    nothing_understood: bool = False
     simulated: bool
     quiet_s: float
     silent: bool

@@ -20,6 +20,7 @@ _OWN_NAMES = (
     "log.bardo",
     "daemon.lock",
     "run.lock",
+    "agents.",
     "config.toml",
     "set-aside.",
     "alerts.",
@@ -119,6 +120,10 @@ class Home:
     @property
     def spool(self) -> Path:
         return self.path / "spool"
+
+    @property
+    def hooks(self) -> Path:
+        return self.spool / "hooks"
 
     def make_private(self) -> bool:
         """Create the home, or close it and its log to others.

@@ -29,6 +29,8 @@ class Tag(Struct, array_like=True, gc=False):
     posting: Posting | None = None
     # The time that a wrapper such as journald gave it, which counts if it has none of its own.
     time: float | None = None
+    # One source may read many files. The cursor is then that of the source with this name.
+    cursor_of: str | None = None
 
 
 class Origin(Struct):

@@ -353,6 +353,8 @@ class GetRuns(Query, tag="get_runs"):
     since: float | None = None
     # This is the `next` of the page before.
     after: tuple[float, int] | None = None
+    # Runs that have ended are left out.
+    open_only: bool = False
 
 
 class Runs(Reply, tag="runs"):

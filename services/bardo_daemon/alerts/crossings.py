@@ -30,7 +30,10 @@ class Crossings:
         rules: Iterable[AlertRule],
         silence_s: float,
         recent_step_s: Callable[[], float] = lambda: 0.0,
+        started_at: float = 0.0,
     ) -> None:
+        # A transcript that had fallen silent before we started is history.
+        self._history_before = started_at - silence_s
         self._recent_step_s = recent_step_s
         self.marks: Marks = {}
         # For each mark that has been set or removed since this was cleared: what it was before.
@@ -57,7 +60,7 @@ class Crossings:
                 self.changed.setdefault(key, self.marks.pop(key))
             elif holds and key not in self.marks:
                 self._mark(key, vitals.time)
-                if self._is_news(rule, now - vitals.time):
+                if self._is_news(rule, vitals, now - vitals.time):
                     raised.append(Alert(rule, vitals, now))
         return raised
 
@@ -72,7 +75,7 @@ class Crossings:
             is_due = quiet_s > after_s and listening_s >= min(after_s, _GRACE_S)
             if is_due and self._is_armed(rule, last):
                 self._mark((rule.name, last.golem), last.time)
-                if self._is_news(rule, now - last.time - after_s):
+                if self._is_news(rule, last, now - last.time - after_s):
                     raised.append(Alert(rule, last._replace(event=None), now, quiet_s))
         return raised
 
@@ -85,8 +88,10 @@ class Crossings:
                 self.marks[key] = before
         self.changed.clear()
 
-    def _is_news(self, rule: AlertRule, age_s: float) -> bool:
+    def _is_news(self, rule: AlertRule, vitals: Vitals, age_s: float) -> bool:
         """Say whether a crossing is recent, by our clock or by what that said before it leapt."""
+        if vitals.is_transcript and vitals.time < self._history_before:
+            return False
         return age_s <= rule.max_age_s or abs(age_s - self._recent_step_s()) <= rule.max_age_s
 
     def _is_armed(self, rule: AlertRule, last: Vitals) -> bool:

@@ -40,7 +40,7 @@ def attach(context: FeatureContext) -> Iterator[None]:
         except (OSError, ValueError, msgspec.DecodeError, sqlite3.Error) as error:
             logger.warning("cannot read past alerts", file=str(marks_file), cause=str(error))
     outbox = AlertOutbox(archive.log.database, clock(), time.monotonic())
-    crossings = Crossings(rules, context.config[SILENCE], clock.recent_step_s)
+    crossings = Crossings(rules, context.config[SILENCE], clock.recent_step_s, clock())
     alerter = Alerter(archive, crossings, outbox, context.queries.present, logger, clock())
 
     def notice_silences() -> float:

@@ -11,12 +11,18 @@ import io
 import json
 import lzma
 import re
+import sys
 import zlib
 from collections.abc import Callable
 from typing import Any
 
 from bardo_daemon.files.wrappers import JOURNAL_EXPORT
 from bardo_proto.errors import BardoError
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 # Identical lines pack as well as a bomb does, so a ratio counts only once this much has come out.
 _HARMLESS_BYTES = 128 << 20
@@ -33,17 +39,19 @@ _PACKINGS: dict[bytes, tuple[Callable[[Any], io.BufferedIOBase], int]] = {
     b"\x1f\x8b": (lambda packed: gzip.GzipFile(fileobj=packed), 450),
     **{b"BZh%d" % level: (bz2.BZ2File, 2000) for level in range(1, 10)},
     b"\xfd7zXZ\0": (lzma.LZMAFile, 2000),
+    b"\x28\xb5\x2f\xfd": (zstd.ZstdFile, 2000),
 }
 _UNREADABLE = {
     rb"PK\x03\x04": "a zip archive: unpack it first",
-    rb"\x28\xb5\x2f\xfd": "packed with zstd: pipe it through `zstdcat`",
     rb".{257}ustar[ \0]": "a tar archive: unpack it first",
     # The length of a request, and the openings of its first resource.
     rb"(?!\0{4})[\0-\3]...\n[\x80-\xff]{0,3}[\1-\x7f][\n\x12]": (
         "OpenTelemetry data as protobuf: set the Collector's file exporter to `format: json`"
     ),
     rb"LPKSHHRH": "a binary journal: pipe it through `journalctl --file FILE -o json --all`",
-    rb"\x1f\x8b|BZh[1-9]1AY&SY|\xfd7zXZ\0": "packed more than once: unpack it first",
+    rb"\x1f\x8b|BZh[1-9]1AY&SY|\xfd7zXZ\0|\x28\xb5\x2f\xfd": (
+        "packed more than once: unpack it first"
+    ),
 }
 
 
@@ -103,7 +111,7 @@ class DecodedStream:
         def read(size: int) -> bytes:
             try:
                 data = b"" if self.damage else unpacking.read1(size)
-            except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
+            except (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
                 self.damage = str(error)
                 data = b""
             self._unpacked_bytes += len(data)

@@ -46,6 +46,18 @@ class SpanRecord(NamedTuple):
     raw: bytes
 
 
+class KeyedEvent(bytes):
+    """This event came of a span or a transcript, and has the key by which it is stored once."""
+
+    key: str
+
+    @classmethod
+    def of(cls, key: str, raw: bytes) -> "KeyedEvent":
+        event = cls(raw)
+        event.key = key
+        return event
+
+
 class Idle(NamedTuple):
     """A pipe has nothing more just now. `wait` returns when it has, or after so many seconds."""
 

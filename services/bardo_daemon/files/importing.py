@@ -6,11 +6,10 @@ from pathlib import PurePath
 
 import msgspec
 
-from bardo_daemon.files.entries import SourceLosses
+from bardo_daemon.files.entries import KeyedEvent, SourceLosses
 from bardo_daemon.files.inputs import Input
 from bardo_daemon.files.lines import Skip
 from bardo_daemon.files.skip_reports import SkipReports
-from bardo_daemon.files.span_records import SpanEvent
 from bardo_daemon.files.wrappers import wrapper_time
 from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.store.archive import meaning_of
@@ -69,6 +68,7 @@ class FileImporter:
 
     def _append(self, line: int, raw: bytes) -> None:
         decoded = decode(raw)
+        self._reports.note_event(decoded)
         golem = decoded.golem or self._golem
         if (stated := wrapper_time(raw) if decoded.time is None else decoded.time) is not None:
             self.time = stated
@@ -82,13 +82,14 @@ class FileImporter:
                 self._reports.note_time(self._given, line, golem, now)
         if self.time is None:
             self.time = self._given.saved_at
-        key = raw.key if isinstance(raw, SpanEvent) else None
+        key = raw.key if isinstance(raw, KeyedEvent) else None
         source = self._recorder.source("trace" if key else "file", self._source_name)
         if key is None or self._recorder.claim(source, key):
             is_new = self._recorder.take(source, golem, self.time, bytes(raw), decoded)
             self._reports.duplicates += not is_new
 
     def _restore(self, line: int, item: Item) -> None:
+        self._reports.note_event(None)
         if isinstance(item, Bookmark):
             index = bisect.bisect(self._moves, item.position, key=lambda move: move[0])
             position = item.position + self._moves[index - 1][1]

@@ -11,8 +11,9 @@ from pathlib import Path
 
 from bardo_daemon.files.entries import Entries, Entry, Idle, log_entries, read_entries
 from bardo_daemon.files.pipes import size_of, without_blocking
-from bardo_daemon.files.span_records import SpanReader
 from bardo_daemon.files.torn_lines import event_in
+from bardo_daemon.files.transcript_files import with_transcripts
+from bardo_daemon.files.translation import Translation
 from bardo_daemon.files.wrappers import wrapper_time
 from bardo_daemon.store import database
 from bardo_daemon.store.database import ADVICE
@@ -34,8 +35,8 @@ _ROTATION_NUMBER = re.compile(r"\.(\d{1,3})(\.[a-z]\w*)*\Z")
 class Input:
     """An input is one file or pipe that a command was given."""
 
-    def __init__(self, path: Path, tracing: SpanReader) -> None:
-        self._tracing = tracing
+    def __init__(self, path: Path, translation: Translation) -> None:
+        self._translation = translation
         self._path = path
         self._is_stdin = str(path) in ("-", "/dev/stdin")
         self.name = "standard input" if self._is_stdin else safe_text(str(path))
@@ -63,8 +64,10 @@ class Input:
     def survey(self, is_alone: bool) -> Entries:
         """Look for the first time. What this yields is only a breath, or an Idle."""
         # A file that will be read again must not find its spans already seen.
-        tracing = self._tracing.afresh() if self.path and not is_alone else self._tracing
-        self._rest = self._open(tracing)
+        translation = (
+            self._translation.afresh() if self.path and not is_alone else self._translation
+        )
+        self._rest = self._open(translation)
         events = 0
         size = 0
         times = list[float]()
@@ -97,7 +100,7 @@ class Input:
             self.share = 0.0
 
     def entries(self) -> Entries:
-        self._rest = self._rest or self._open(self._tracing)
+        self._rest = self._rest or self._open(self._translation)
         while self._held:
             yield self._held.popleft()
         yield from self._rest
@@ -109,8 +112,9 @@ class Input:
         self._rest = None
         self._held.clear()
 
-    def _open(self, tracing: SpanReader) -> Entries:
-        return tracing.translated(without_blocking(self._read()) if self.is_pipe else self._read())
+    def _open(self, translation: Translation) -> Entries:
+        entries = without_blocking(self._read()) if self.is_pipe else self._read()
+        return translation.translated(entries, self._path.absolute())
 
     def _read(self) -> Entries:
         if self.path and database.is_database(self.path):
@@ -133,10 +137,10 @@ def time_of(found: object) -> float | None:
     return None if event is None else wrapper_time(found) if event.time is None else event.time
 
 
-def open_inputs(paths: Sequence[Path], tracing: SpanReader | None = None) -> list[Input]:
-    tracing = tracing or SpanReader()
+def open_inputs(paths: Sequence[Path], translation: Translation | None = None) -> list[Input]:
+    translation = translation or Translation()
     inputs: dict[tuple[int, int], Input] = {}
-    for given in (Input(path, tracing) for path in paths):
+    for given in (Input(path, translation) for named in paths for path in with_transcripts(named)):
         inputs.setdefault(given.identity, given).check()
     return list(inputs.values())
 
@@ -165,7 +169,7 @@ def nothing_usable_in(inputs: Sequence[Input]) -> str:
     return (
         f"{names_of(inputs)} {'holds' if len(inputs) == 1 else 'hold'} no events: expected a Bardo "
         'log, or one JSON object a line, such as {"type":"decision.made","text":"Hold."}, '
-        "or OpenTelemetry spans as JSON"
+        "OpenTelemetry spans as JSON, or a coding agent's transcript with a conversation in it"
         + (
             f" (if it was a log: {ADVICE})"
             if any(given.name.endswith(".bardo") for given in inputs)

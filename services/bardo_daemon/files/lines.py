@@ -15,6 +15,11 @@ Report = Callable[[int, str], None]
 MAX_RECORD_BYTES = 7 * MAX_EVENT_BYTES
 PIECE_BYTES = 1 << 16
 _BLANK_LINES = re.compile(rb"\s*\n")
+_TRANSCRIPT_SIGN = re.compile(
+    rb'"(?:parentUuid|sessionId|functionResponse|inlineData|toolCalls|\$set|\$patch)" ?:'
+    rb'|"type" ?: ?"(?:response_item|event_msg|compacted|function_call_output'
+    rb'|gemini|user|assistant)"'
+)
 _TO_CR = re.compile(rb"[^\r]*\r[\r\n]*|[^\r]+")
 
 
@@ -38,26 +43,31 @@ Found = tuple[int, bytes | Skip | None]
 
 
 class RecordBuffer(bytearray):
-    """The buffer gathers a record that comes in pieces. One of spans may be very long."""
+    """The buffer gathers a record that comes in pieces."""
 
-    _holds_spans: bool | None = None
+    _may_be_long: bool | None = None
 
     @property
-    def holds_spans(self) -> bool:
+    def may_be_long(self) -> bool:
         """Ask only once it is long: the answer is kept."""
-        if self._holds_spans is None:
-            self._holds_spans = may_hold_spans(self)
-        return self._holds_spans
+        if self._may_be_long is None:
+            self._may_be_long = may_be_long(self)
+        return self._may_be_long
 
     @property
     def is_too_long(self) -> bool:
         size = len(self)
-        return size > MAX_RECORD_BYTES and (size > MAX_DOCUMENT_BYTES or not self.holds_spans)
+        return size > MAX_RECORD_BYTES and (size > MAX_DOCUMENT_BYTES or not self.may_be_long)
 
     @property
     def refusal(self) -> Skip:
-        longer = f"spans in one JSON value of over {MAX_DOCUMENT_BYTES >> 20} MiB: split it"
-        return Skip(longer if self.holds_spans else TOO_LONG)
+        longer = f"one JSON value of over {MAX_DOCUMENT_BYTES >> 20} MiB: split it"
+        return Skip(longer if self.may_be_long else TOO_LONG)
+
+
+def may_be_long(raw: bytes | bytearray) -> bool:
+    """Spans and a transcript's records are translated first, so they may be longer than events."""
+    return may_hold_spans(raw) or _TRANSCRIPT_SIGN.search(raw) is not None
 
 
 def read_pieces(stream: io.BufferedReader) -> Iterator[LinePiece]:

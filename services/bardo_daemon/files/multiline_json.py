@@ -46,7 +46,7 @@ class MultilineReader:
     @property
     def is_hopeless(self) -> bool:
         is_endless = self._tokens > _MAX_TOKENS and (
-            self._item.is_too_long or not self._item.holds_spans
+            self._item.is_too_long or not self._item.may_be_long
         )
         return self._depth > _MAX_DEPTH or is_endless
 

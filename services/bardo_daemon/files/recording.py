@@ -9,7 +9,7 @@ from bardo_daemon.files.importing import FileImporter
 from bardo_daemon.files.inputs import Input, names_of, nothing_usable_in, open_inputs, put_in_order
 from bardo_daemon.files.merging import merged
 from bardo_daemon.files.skip_reports import SkipReports
-from bardo_daemon.files.span_records import SpanReader
+from bardo_daemon.files.translation import Translation
 from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.runs.appraiser import Appraiser
 from bardo_daemon.store import database
@@ -26,7 +26,7 @@ _LONGEST_COMMIT_S = 1.0
 class Recording:
     """A recording opens files as one archive, and never changes them.
 
-    Unnamed events are `golem`'s.
+    Unnamed events are `golem`'s. If it `needs_body`, some event must be understood.
     """
 
     def __init__(
@@ -34,9 +34,12 @@ class Recording:
         paths: Sequence[Path],
         golem: str | None,
         warn: Callable[[str], None],
-        tracing: SpanReader | None = None,
+        translation: Translation | None = None,
+        needs_body: bool = True,
     ):
-        self._inputs = inputs = open_inputs(paths, tracing)
+        self._needs_body = needs_body
+        self._warn = warn
+        self._inputs = inputs = open_inputs(paths, translation)
         if not any(given.is_pipe or given.size for given in inputs):
             raise BardoError(nothing_usable_in(inputs))
         self._reports = SkipReports(inputs, warn)
@@ -50,7 +53,7 @@ class Recording:
         else:
             log = Log(database.open_scratch(), names_of(inputs))
             self._recorder = Recorder(
-                log, appraiser=Appraiser(tracing.settings) if tracing else None
+                log, appraiser=Appraiser(translation.settings) if translation else None
             )
             self._steps = self._take_all(golem or DEFAULT_GOLEM, warn)
             self.archive = self._recorder.archive
@@ -109,6 +112,10 @@ class Recording:
         self.done = True
         if not self.archive.heads:
             raise BardoError(nothing_usable_in(self._inputs))
+        if words := self._reports.nothing_understood:
+            if self._needs_body:
+                raise BardoError(words)
+            self._warn(words)
         return False
 
     def _take_all(self, golem: str, warn: Callable[[str], None]) -> Iterator[Idle | None]:

@@ -13,12 +13,12 @@ from bardo_daemon.files.lines import (
     RecordBuffer,
     Report,
     Skip,
+    may_be_long,
     read_pieces,
 )
 from bardo_daemon.files.multiline_json import MultilineReader, opens_document
 from bardo_daemon.files.torn_lines import is_json, split_records
 from bardo_daemon.files.wrappers import Cut, WrappedPart
-from bardo_daemon.spans.json_forms import may_hold_spans
 from bardo_daemon.store.envelope import is_envelope
 from bardo_proto.events.parse import MAX_EVENT_BYTES, TOO_LONG
 
@@ -49,7 +49,7 @@ def find_records(source: DecodedStream) -> Iterator[Found]:
     line = 0
     for line, found in _rejoined(cut):
         if isinstance(found, bytes) and len(found) > MAX_EVENT_BYTES and not is_envelope(found):
-            found = found if may_hold_spans(found) else Skip(TOO_LONG)
+            found = found if may_be_long(found) else Skip(TOO_LONG)
         yield line, found
     if source.damage:
         yield line + 1, Skip(f"the file is damaged from here on: {source.damage}")

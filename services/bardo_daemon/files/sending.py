@@ -6,12 +6,11 @@ from functools import partial
 
 import msgspec
 
-from bardo_daemon.files.entries import Entry, Idle
+from bardo_daemon.files.entries import Entry, Idle, KeyedEvent
 from bardo_daemon.files.inputs import Input, put_in_order
 from bardo_daemon.files.lines import Skip
 from bardo_daemon.files.merging import merged
 from bardo_daemon.files.skip_reports import SkipReports
-from bardo_daemon.files.span_records import SpanEvent
 from bardo_daemon.files.torn_lines import event_in
 from bardo_daemon.files.wrappers import wrapper_time
 from bardo_proto.errors import BardoError, DaemonAbsent
@@ -87,6 +86,8 @@ class FileSender:
                 self._wait(partial(self._outbox.flush, self._timeout_s))
             raise
         self._wait(partial(self._outbox.flush, self._timeout_s))
+        if words := self._reports.nothing_understood:
+            self._warn(words)
         if self._completed:
             self._warn(f"the log's Golem or time was added to {self._completed:,} of its events")
         if self._redated:
@@ -107,7 +108,9 @@ class FileSender:
         if isinstance(found, Row):
             found = None if found.source_kind == "derived" else self._event_of(found)
         if isinstance(found, bytes):
-            self._turn_to(is_traced=isinstance(found, SpanEvent))
+            self._turn_to(is_traced=isinstance(found, KeyedEvent))
+            if not self._reports.has_understood and (event := event_in(found)):
+                self._reports.note_event(event)
             raw, tag = self._tagged(found)
             self._wait(partial(self._outbox.wait_for_room, len(raw), self._timeout_s))
             self._outbox.put(raw, first_label + line, tag)
@@ -119,7 +122,7 @@ class FileSender:
             self._reports.skip(given, line, skip.cause)
 
     def _tagged(self, found: bytes) -> tuple[bytes, Tag | None]:
-        if isinstance(found, SpanEvent):
+        if isinstance(found, KeyedEvent):
             return bytes(found), Tag(found.key)
         if (time := wrapper_time(found)) is None:
             return found, None

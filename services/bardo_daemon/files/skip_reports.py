@@ -4,11 +4,14 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 
-from bardo_daemon.files.inputs import Input
+from bardo_daemon.files.inputs import Input, names_of
+from bardo_proto.events import Decoded, Unknown
 from bardo_proto.events.timestamps import to_iso
+from bardo_proto.text import safe_text
 
 _IN_FULL = 100
 _MAX_RANGES = 500
+_TYPES_NAMED = 5
 # A pipe may be open for months, and must not go quiet about its faults for good.
 _THEN_ONE_EVERY_S = 10.0
 # Smaller steps back are ordinary disorder.
@@ -25,6 +28,7 @@ class SkipReports:
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self.has_several = len(inputs) > 1
+        self._names = names_of(inputs)
         self._warn = warn
         self._clock = clock
         self._total = 0
@@ -35,6 +39,25 @@ class SkipReports:
         self._last_times: dict[str, float] = {}
         self._told: set[Input] = set()
         self.duplicates = 0
+        self.has_understood = False
+        self._unknown_types: set[str] = set()
+
+    def note_event(self, decoded: Decoded | None) -> None:
+        """None stands for a log's row, which opens whatever it holds."""
+        if decoded is None or not isinstance(decoded.event, Unknown):
+            self.has_understood = True
+        elif len(self._unknown_types) < _TYPES_NAMED:
+            self._unknown_types.add(safe_text(decoded.event.type, 40))
+
+    @property
+    def nothing_understood(self) -> str | None:
+        """Give the words for an input that has events, none of which means anything."""
+        if self.has_understood or not self._unknown_types:
+            return None
+        return (
+            f"no event in {self._names} is understood: Bardo does not know types such as "
+            f"{', '.join(sorted(self._unknown_types))}; `bardo schema` lists its own"
+        )
 
     def place(self, given: Input, line: int) -> str:
         if not line:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from bardo_daemon.files.entries import Entries, Idle, SpanRecord
+from bardo_daemon.files.entries import Entries, Idle, KeyedEvent, SpanRecord
 from bardo_daemon.files.lines import Skip
 from bardo_daemon.files.torn_lines import event_in
 from bardo_daemon.runs.settings import TraceSettings
@@ -26,24 +26,12 @@ _LIVE_WAIT_S = 0.1
 _STALLED_S = 3.0
 
 
-class SpanEvent(bytes):
-    """This is an event that came of a span, with the key by which it is stored once."""
-
-    key: str
-
-
 class SpanReader:
     """The reader turns a file's spans into events. It reads its settings only once a span comes."""
 
-    def __init__(
-        self, settings: Callable[[], TraceSettings] = TraceSettings, golem: str | None = None
-    ) -> None:
-        self.settings = settings
+    def __init__(self, settings: Callable[[], TraceSettings], golem: str | None) -> None:
+        self._settings = settings
         self._golem = golem
-
-    def afresh(self) -> "SpanReader":
-        """Give a reader with no memory of the spans that this one has seen."""
-        return SpanReader(self.settings, self._golem)
 
     def translated(self, entries: Entries) -> Entries:
         held = list[tuple[int, Span | LogRecord]]()
@@ -73,14 +61,12 @@ class SpanReader:
     def _translator(self) -> "SpanTranslator":
         from bardo_daemon.spans.translator import SpanTranslator
 
-        return SpanTranslator(self.settings(), self._golem)
+        return SpanTranslator(self._settings(), self._golem)
 
     def _events_of(self, held: list[tuple[int, Span | LogRecord]]) -> Entries:
         lines = {one.key: line for line, one in held}
         for key, raw, cause in self._translator.translate(one for _, one in held):
-            event = SpanEvent(raw)
-            event.key = key
-            yield lines[cause], event
+            yield lines[cause], KeyedEvent.of(key, raw)
 
 
 def _due(latest: Span | LogRecord, due_at: float) -> float:

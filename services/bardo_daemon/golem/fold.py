@@ -9,11 +9,11 @@ from bardo_daemon.golem.mortality import counts_anew
 from bardo_daemon.golem.rule_order import RULES
 from bardo_daemon.golem.signal_values import take_row
 from bardo_daemon.golem.state import GolemState
-from bardo_proto.events import Decoded
+from bardo_proto.events import Decoded, Unknown
 from bardo_proto.model.cues import Cue
 
 # Raise this whenever the same rows would give another state or other cues: it discards caches.
-FOLD_VERSION = 14
+FOLD_VERSION = 15
 
 
 def fold(
@@ -40,6 +40,8 @@ def fold(
             state.revive()  # the runtime counts from the start again in a new life
         state.tick = tick
         state.set_by["tick"] = position
+    if type(event) is Unknown:
+        state.unknown_events += 1
     cue = None
     for rule in RULES.get(type(event), ()):
         try:

@@ -83,6 +83,7 @@ def sample(
         last_cue=state.last_cue,
         events=state.events,
         clamped=state.clamped,
+        nothing_understood=0 < state.events == state.unknown_events,
         simulated=state.simulated,
         quiet_s=time - state.heard_at,
         silent=silent,

@@ -45,6 +45,7 @@ class GolemState(Struct):
     last_cue: int = 0
     events: int = 0
     clamped: int = 0
+    unknown_events: int = 0
     simulated: bool = False
     life: Life = "alive"
     died_at: float | None = None

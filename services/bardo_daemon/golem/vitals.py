@@ -22,6 +22,8 @@ class Vitals(NamedTuple):
     events: int = 0
     # All its runs have ended or wait for a person, so silence is no alarm.
     is_at_rest: bool = False
+    # It is read from a coding agent's transcript, perhaps long after that was written.
+    is_transcript: bool = False
 
 
 def vitals_of(state: GolemState, event: bytes | None = None) -> Vitals:
@@ -35,4 +37,7 @@ def vitals_of(state: GolemState, event: bytes | None = None) -> Vitals:
         and all(run.is_at_rest or is_lost(run, state.time, DEFAULT_SILENCE_S) for run in runs)
     )
     where = state.golem, state.time
-    return Vitals(*where, state.life, state.phase, levels, event, state.events, rests)
+    is_transcript = bool(runs and runs[-1].client)
+    return Vitals(
+        *where, state.life, state.phase, levels, event, state.events, rests, is_transcript
+    )

@@ -137,11 +137,11 @@ class BatchWriter:
             if origin:
                 tag = origin.tags[number - batch.first]
                 wrapper_time = tag.time
+                posting = tag.posting
                 if origin.kind == "trace":  # a span that is refused may come again, and be stored
                     span_tag = tag
                 else:
                     is_new = is_new and self._note_tag(source, tag, row_batch)
-                    posting = tag.posting
                 if posting and not isinstance(decoded, str):
                     decoded = _with_owner(decoded, posting)
             if not isinstance(decoded, str) and (
@@ -210,7 +210,9 @@ class BatchWriter:
 
     def _note_tag(self, source: Source, tag: wire.Tag, unentered: RowBatch) -> bool:
         """Give False if an event with its key has been entered before."""
-        source.cursor = source.cursor if tag.cursor is None else tag.cursor
+        if tag.cursor is not None:
+            owner = self.sink.source(source.kind, tag.cursor_of) if tag.cursor_of else source
+            owner.cursor = tag.cursor
         is_new = tag.key is None or self.sink.claim(source, tag.key, len(unentered.times))
         if tag.missing and is_new:
             source.count_missing(tag.missing)
@@ -261,7 +263,7 @@ def fault_in(batch: wire.Batch) -> str | None:
             return "a posting must name a Golem"
         if not (0 <= posting.time < wire.LATEST_TIME and abs(posting.skew) < wire.LATEST_TIME):
             return "a posting's time and skew must be within the calendar"
-    texts = (text for tag in origin.tags for text in (tag.key, tag.cursor) if text)
+    texts = (text for tag in origin.tags for text in (tag.key, tag.cursor, tag.cursor_of) if text)
     if max(map(len, [origin.name, *texts])) > MAX_TAG_CHARS:
         return f"an origin's name, a key and a cursor have at most {MAX_TAG_CHARS:,} characters"
     return None

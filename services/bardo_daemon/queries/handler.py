@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from bardo_daemon.common.jobs import Job, finish
 from bardo_daemon.golem.sample import DEFAULT_SILENCE_S, sample
+from bardo_daemon.golem.vitals import vitals_of
 from bardo_daemon.ingest import indexer
 from bardo_daemon.ingest.ingest import Ingest
 from bardo_daemon.ingest.log_bookmarks import BookmarksInLog
@@ -35,6 +36,7 @@ from bardo_daemon.store.bookmarks import (
 from bardo_daemon.store.database import cause_of
 from bardo_daemon.store.log import GolemBounds
 from bardo_daemon.store.packing import DamagedCache
+from bardo_daemon.store.run_tables import latest_transcript
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
 from bardo_proto.model.snapshot import Snapshot
@@ -73,6 +75,7 @@ class QueryHandler:
         self.shared: wire.Play | None = None
         self.alert_counts: Callable[[], wire.AlertCounts | None] = lambda: None
         self.files: list[str] = []
+        self._latest_at: tuple[int, str | None] = -1, None
         self.count_faults: Callable[[], int] = lambda: 0
 
     @property
@@ -99,10 +102,20 @@ class QueryHandler:
         return self._live[1]()
 
     def pulse(self) -> wire.Pulse:
-        latest = self.archive.latest
+        latest = self._latest()
         position = self.archive.position
         golem = self.shared.golem if self.shared and latest else latest
         return wire.Pulse(self.run, position, golem, self.recording)
+
+    def _latest(self) -> str | None:
+        """Transcripts are read newest first, so the last to be read is not the last written."""
+        archive = self.archive
+        if self._latest_at[0] != archive.last_event:
+            head = archive.heads.get(archive.latest) if archive.latest else None
+            is_transcript = head is not None and vitals_of(head).is_transcript
+            written = latest_transcript(archive.log) if is_transcript else None
+            self._latest_at = archive.last_event, written or archive.latest
+        return self._latest_at[1]
 
     def player(self, stream: str) -> Player | None:
         golem = stream.removeprefix("live/")
@@ -230,6 +243,7 @@ class QueryHandler:
         archive = self.archive
         listed: list[tuple[int, int, int, wire.GolemSummary]] = []
         timelines: dict[str, GolemBounds] = {}
+        transcripts: set[str] = set()
         for golem, found in archive.log.timelines():
             timelines[golem] = found
             if len(timelines) % _GOLEMS_PER_STEP == 0:
@@ -237,6 +251,8 @@ class QueryHandler:
         for summary in archive.heads.summaries():
             golem = summary.golem
             phase = summary.vitals.phase
+            if summary.vitals.is_transcript:
+                transcripts.add(golem)
             start, until, delay = timelines.get(golem) or (*archive.log.bounds(golem), None)
             end = now = max(until, summary.vitals.time)
             if self._live:
@@ -247,6 +263,8 @@ class QueryHandler:
             if len(listed) % _GOLEMS_PER_STEP == 0:
                 yield None
         golems = [entry for *_, entry in sorted(listed)]
+        written = iter(sorted((g for g in golems if g.name in transcripts), key=lambda g: -g.end))
+        golems = [next(written) if golem.name in transcripts else golem for golem in golems]
         return wire.Status(
             run=self.run,
             pid=os.getpid(),

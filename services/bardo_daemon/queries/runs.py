@@ -43,7 +43,7 @@ class RunLists:
         found = []
         for offset, one in zip((0, _OLD), (yield from self._logs(log)), strict=False):
             after = query.after and (query.after[0], query.after[1] - offset)
-            page = listed_runs(one, query.golem, query.since or 0.0, after, _PAGE)
+            page = listed_runs(one, query, after, _PAGE)
             found += [((at, id + offset), golem, run) for golem, run, (at, id) in page]
         found = sorted(found, key=lambda item: item[0], reverse=True)[:_PAGE]
         listed = [ListedRun(g, run_at(run, self._now(g), self._silence_s)) for _, g, run in found]

@@ -7,17 +7,18 @@ from msgspec.structs import replace
 
 from bardo_daemon.golem import labels
 from bardo_daemon.golem.run_state import RunState
-from bardo_daemon.runs.completion import completed, is_placeholder, tokens_of
+from bardo_daemon.runs.completion import completed, is_placeholder, tokens_of, with_model_facts
 from bardo_daemon.runs.draft import RunDraft
 from bardo_daemon.runs.inputs import call_text
 from bardo_daemon.runs.records import CallRecord, RunMemory, excerpt
 from bardo_daemon.runs.settings import TraceSettings
 from bardo_proto.events import runs
-from bardo_proto.model.runs import Budget, Context, Run
+from bardo_proto.model.runs import Budget, Context, Quota, Run
 
 _DAY_S = 86_400
 _MOST = 1e12
 _CALL_CHARS = 100
+_MOST_QUOTAS = 4
 
 
 class RunChange(NamedTuple):
@@ -50,10 +51,22 @@ class RunChanger:
         match event:
             case runs.RunPrompt():
                 draft.prompt(None if is_placeholder(event.text) else event.text, turn)
+                _describe(draft, event)
+                yield RunChange(draft)
+            case runs.RunUpdated() | runs.UnknownRecord() if not draft.run.why:
+                pass  # there is no such run yet
+            case runs.RunUpdated():
+                _describe(draft, event)
+                _note_limits(draft, event)
+                yield RunChange(draft)
+            case runs.UnknownRecord():
+                draft.set(unknown_records=draft.run.unknown_records + 1)
                 yield RunChange(draft)
             case runs.RunWaiting():
-                draft.wait(event.reason)
+                draft.wait(event.reason, labels.phrase(event.call))
                 yield RunChange(draft)
+            case runs.RunEnded(if_open=True) if draft.has_ended:
+                pass
             case runs.RunEnded(process=True):
                 yield from self._end_process(draft, event)
             case runs.RunEnded():
@@ -75,6 +88,10 @@ class RunChanger:
 
     def _end(self, draft: RunDraft, event: runs.RunEnded, turn: str) -> Iterator[RunChange]:
         outcome = event.outcome or ("failed" if event.error else "done")
+        if event.agent:
+            draft.end_sub_agent(outcome, event.error, turn)
+            yield RunChange(draft)
+            return
         # A request that made no call, such as a health check, must not hide how the work ended.
         is_bare = any(one.turn == turn and one.kind == "other" for one in draft.recent)
         if not (is_bare and outcome == "done" and any(c.kind != "other" for c in draft.recent)):
@@ -118,6 +135,9 @@ class RunChanger:
     ) -> Iterator[RunChange]:
         id = labels.phrase(event.id) or self._new_id(draft)
         if self._known(draft, turn, id):
+            if any(one.id == id and one.asks for one in draft.run.open):
+                draft.set_asking(id, None)
+                yield RunChange(draft)
             return
         call = self._record(event, id, turn, self._time)
         draft.shut(labels.phrase(event.replaces))
@@ -148,7 +168,9 @@ class RunChanger:
         draft.count(call, 1)
         if call.kind != "other":
             draft.resume(turn)
-        spent = self._spend(draft, event, call) if call.tokens or call.usd else None
+        spent = self._spend(draft, event, before, call) if call.tokens or call.usd else None
+        if call.kind == "compaction" and not call.parent:
+            draft.set(context=None)
         if event.caveat:
             draft.set(caveat=excerpt(event.caveat, 200))
         if before is None or before.outcome == "open":
@@ -180,7 +202,7 @@ class RunChanger:
         )
 
     def _spend(
-        self, draft: RunDraft, event: runs.CallEnded, call: CallRecord
+        self, draft: RunDraft, event: runs.CallResult, before: CallRecord | None, call: CallRecord
     ) -> tuple[str, int, float] | None:
         """Move the context and the budget. Give what is spent, if a budget is not the run's own."""
         settings = self._settings
@@ -188,10 +210,11 @@ class RunChanger:
             draft.set(cost_is_estimate=True)
         # A sub-agent has a window of its own.
         if call.kind == "model" and call.tokens and call.tokens.total and not call.parent:
-            window = _positive(event.context_window)
-            draft.set(context=Context(call.tokens.total, round(window or 0) or None))
-        token_budget = _positive(event.token_budget) or settings.token_budget
-        cost_budget = _positive(event.cost_budget) or settings.cost_budget
+            window = round(_positive(event.context_window) or 0) or None
+            draft.set(context=Context(call.tokens.total, draft.run.stated_window or window))
+        stated = event if isinstance(event, runs.CallEnded) else runs.CallEnded()
+        token_budget = _positive(stated.token_budget) or settings.token_budget
+        cost_budget = _positive(stated.cost_budget) or settings.cost_budget
         if not (token_budget or cost_budget):
             return None
         run = draft.run
@@ -201,8 +224,9 @@ class RunChanger:
             names = {"trace": call.turn or call.id, "day": f"{self._time // _DAY_S:.0f}"}
             name = names.get(settings.budget_per, "")
             tokens, usd = next((one[1:] for one in self._work.spent if one[0] == name), (0, 0.0))
-            tokens += call.tokens.total if call.tokens else 0
-            usd = round(usd + (call.usd or 0.0), 9)
+            for one, times in ((call, 1), (before, -1)):
+                tokens = max(tokens + times * one.tokens.total, 0) if one and one.tokens else tokens
+                usd = max(round(usd + times * one.usd, 9), 0.0) if one and one.usd else usd
             spent = name, tokens, usd
         budgets = [Budget(tokens, token_budget, False)] if token_budget and tokens else []
         budgets += [Budget(usd, cost_budget, True)] if cost_budget and usd else []
@@ -224,6 +248,10 @@ class RunChanger:
             yield RunChange(draft, before, "withdraw")
             return
         call = _corrected(before, event)
+        if tokens := tokens_of(event):
+            event = replace(event, name=call.name, kind=call.kind)
+            event = with_model_facts(event, self._time, self._settings)
+            call = replace(call, tokens=tokens, usd=_positive(event.cost_usd))
         if event.title and not draft.run.title:
             draft.set(title=excerpt(event.title, 120))
         target = labels.phrase(event.to_run)
@@ -236,7 +264,8 @@ class RunChanger:
         if call.has_failed and not before.has_failed:
             draft.judge(call, call.name)
         draft.recent = order
-        yield RunChange(draft, call, "amend")
+        spent = self._spend(draft, event, before, call) if tokens else None
+        yield RunChange(draft, call, "amend", spent=spent)
 
     def _move_call(
         self, source: RunDraft, target: RunDraft, before: CallRecord, call: CallRecord
@@ -259,6 +288,28 @@ class RunChanger:
             source.end("done", None, call.turn)
         yield RunChange(target, call, "move", moved_from=left.id)
         yield RunChange(source, moved_from=left.id)
+
+
+def _describe(draft: RunDraft, event: runs.RunPrompt | runs.RunUpdated) -> None:
+    run = draft.run
+    title = isinstance(event, runs.RunUpdated) and event.title and excerpt(event.title, 120)
+    draft.set(
+        title=run.title or title or None,
+        project=run.project or labels.phrase(event.project),
+        client=run.client or labels.label(event.client),
+    )
+
+
+def _note_limits(draft: RunDraft, event: runs.RunUpdated) -> None:
+    if event.quotas is not None:
+        quotas = (
+            Quota(excerpt(one.name, 24), _positive(one.used) or 0.0, _positive(one.resets_at))
+            for one in event.quotas[:_MOST_QUOTAS]
+        )
+        draft.set(quotas=tuple(quotas))
+    if window := round(_positive(event.context_window) or 0):
+        context = draft.run.context
+        draft.set(stated_window=window, context=context and replace(context, window=window))
 
 
 def _corrected(call: CallRecord, event: runs.CallUpdated) -> CallRecord:

@@ -5,7 +5,7 @@ A source that withholds content does this first. For any other event the apprais
 
 import hashlib
 import json
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -13,9 +13,11 @@ from bardo_daemon.runs import models
 from bardo_daemon.runs.inputs import parsed, read_input
 from bardo_daemon.runs.outcomes import Verdict, failure_text, judge, stop_in
 from bardo_daemon.runs.settings import TraceSettings
-from bardo_proto.events.runs import CallEnded, Digests
+from bardo_proto.events.runs import CallEnded, CallResult, Digests
 from bardo_proto.model.runs import Tokens
 from bardo_proto.text import as_text
+
+_Result = TypeVar("_Result", bound=CallResult)
 
 SPENDING_KINDS = ("model", "embedding", "agent")
 _MOST_TOKENS = 10**12
@@ -28,7 +30,7 @@ def is_placeholder(value: Any) -> bool:
     return isinstance(value, str) and len(value) < 24 and value.strip('" ').lower() in _PLACEHOLDERS
 
 
-def tokens_of(event: CallEnded) -> Tokens | None:
+def tokens_of(event: CallResult) -> Tokens | None:
     counts = (
         event.input_tokens,
         event.cache_read_tokens,
@@ -41,9 +43,17 @@ def tokens_of(event: CallEnded) -> Tokens | None:
 
 
 def completed(
-    event: CallEnded, given: Any, time: float, settings: TraceSettings, salt: bytes = b""
+    event: CallEnded,
+    given: Any,
+    time: float,
+    settings: TraceSettings,
+    salt: bytes = b"",
+    reads_result: bool = True,
 ) -> CallEnded:
-    """Fill in the outcome, digests, cost and window. `given` is the call's input."""
+    """Fill in the outcome, digests, cost and window. `given` is the call's input.
+
+    Unless it `reads_result`, only a stated error or an owner's pattern makes a failure.
+    """
 
     def digest(text: str) -> str | None:
         raw = text.encode(errors="replace")
@@ -57,11 +67,11 @@ def completed(
         verdict = Verdict("ok") if error is None else Verdict("failed", error or "an error")
         verdict = Verdict("cancelled" if stop == "paused" else stop) if stop else verdict
         subject = ""
-        event = _with_model_facts(event, time, settings)
+        event = with_model_facts(event, time, settings)
     else:
         about = read_input(name, given)
         patterns = (*settings.failures.get(name, ()), *settings.failures.get("*", ()))
-        verdict = judge(error, output, about, patterns)
+        verdict = judge(error, output, about, patterns, reads_result)
         subject = about.subject
     if event.outcome in ("denied", "cancelled"):
         verdict = Verdict(event.outcome)
@@ -79,10 +89,15 @@ def _canonical(given: Any) -> str:
     return json.dumps(fields, sort_keys=True) if isinstance(fields, dict) else as_text(given)
 
 
-def _with_model_facts(event: CallEnded, time: float, settings: TraceSettings) -> CallEnded:
+def with_model_facts(
+    event: _Result, time: float, settings: TraceSettings, hour_cache_tokens: int = 0
+) -> _Result:
+    """Fill in the cost and the window. Some of the cache writes may be for an hour, at more."""
     if not (tokens := tokens_of(event)) or not tokens.total or not (name := event.name):
         return event
-    if event.cost_usd is None and (usd := models.cost_of(name, tokens, time, settings)):
+    if event.cost_usd is None and (
+        usd := models.cost_of(name, tokens, time, settings, hour_cache_tokens)
+    ):
         event = replace(event, cost_usd=round(usd, 9), cost_is_estimate=True)
     if event.kind == "model" and not event.context_window:
         event = replace(event, context_window=models.window_of(name, tokens, settings))

@@ -45,7 +45,7 @@ class RunDraft:
         self.set(ended=None, turns=tuple(turns.items())[-_MOST_TURNS:], status="working")
 
     def prompt(self, text: str | None, turn: str) -> None:
-        was_over = self.run.is_at_rest
+        was_over = self.run.is_at_rest and not self.run.turns
         self.resume(turn)
         self.set(title=self.run.title or (excerpt(text, 120) if text else None))
         if was_over:
@@ -111,9 +111,25 @@ class RunDraft:
             self._find(*slow)
         self.set(felt=feelings.moved(self.run, self.findings, self._time, self._settings))
 
-    def wait(self, reason: str | None) -> None:
-        why = f"It needs you: {excerpt(reason, 200)}" if reason else "It needs you."
-        self.set(status="waiting", why=why, ended=None, turns=())
+    def wait(self, reason: str | None, call: str | None) -> None:
+        asks = reason and excerpt(reason, 200)
+        if found := next((one for one in self.run.open if one.id == call), None):
+            self.resume(found.turn)
+            self.set_asking(found.id, asks or found.asks or found.text)
+        else:
+            self.set(status="waiting", why=_waiting_words(asks), ended=None, turns=())
+
+    def set_asking(self, id: str, asks: str | None) -> None:
+        calls = (replace(one, asks=asks) if one.id == id else one for one in self.run.open)
+        self.set(open=tuple(calls))
+
+    def end_sub_agent(self, outcome: Ending, error: str | None, turn: str) -> None:
+        """A parent may be silent for as long as its sub-agent works, so its turn is never lost."""
+        run = self.run
+        if others := tuple(one for one in run.turns if one[0] != turn):
+            self.set(turns=others, open=tuple(one for one in run.open if one.turn != turn))
+        elif run.turns:
+            self.end(outcome, error, turn)
 
     def end(self, outcome: Ending, error: str | None, turn: str | None) -> None:
         """End one turn or, with None, all of them."""
@@ -138,8 +154,10 @@ class RunDraft:
     def settle(self) -> Run:
         """Give the run, with a status and a reason that follow from the rest."""
         run = self.run
-        if not run.is_at_rest:
-            if run.spell:
+        if run.turns or not run.is_at_rest:
+            if asks := next((one.asks for one in run.open if one.asks), None):
+                self.set(status="waiting", why=_waiting_words(asks))
+            elif run.spell:
                 self.set(status="stuck", why=f"{run.spell.text}.")
             else:
                 self.set(status="working", why="Calls are being made, or one is open.")
@@ -190,6 +208,10 @@ class RunDraft:
             has_failures = any(one.has_failed and one.started >= spell.since for one in earlier)
             is_over = fresh >= (_FRESH_TO_MOVE_ON if has_failures else 1)
             self.set(spell=None if is_over else replace(spell, fresh=fresh))
+
+
+def _waiting_words(reason: str | None) -> str:
+    return f"It needs you: {reason}" if reason else "It needs you."
 
 
 def _with_costs(spell: Spell, calls: Sequence[CallRecord]) -> Spell:

@@ -28,7 +28,9 @@ def has_window_for(model: str, settings: TraceSettings) -> bool:
     return _by_prefix(settings.context_window, model) is not None
 
 
-def cost_of(model: str, tokens: Tokens, time: float, settings: TraceSettings) -> float | None:
+def cost_of(
+    model: str, tokens: Tokens, time: float, settings: TraceSettings, hour_cache_tokens: int = 0
+) -> float | None:
     """Estimate a call's cost in dollars. An unknown model has none."""
     if price := _by_prefix(settings.prices, model):
         read, write = (price.input if p is None else p for p in price[2:])
@@ -43,6 +45,7 @@ def cost_of(model: str, tokens: Tokens, time: float, settings: TraceSettings) ->
         input_tokens=tokens.total - tokens.output,
         cache_read_tokens=tokens.cache_read,
         cache_write_tokens=tokens.cache_write,
+        cache_write_1h_tokens=min(hour_cache_tokens, tokens.cache_write),
         output_tokens=tokens.output,
     )
     with warnings.catch_warnings(action="ignore"):  # its advice is for programmers

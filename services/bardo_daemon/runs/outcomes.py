@@ -77,10 +77,12 @@ def stop_in(error: str) -> Stop | None:
     return "denied" if _DENIED.match(error) else "cancelled" if _CANCELLED.match(error) else None
 
 
-def judge(error: str | None, output: Any, given: CallInput, patterns: Iterable[str]) -> Verdict:
+def judge(
+    error: str | None, output: Any, given: CallInput, patterns: Iterable[str], reads_result: bool
+) -> Verdict:
     """Judge a tool call by the error that it stated, if any, and else by its result."""
     text = _COLOUR.sub("", _edges(as_text(output)))
-    if not given.only_looks or error is not None:
+    if (reads_result and not given.only_looks) or error is not None:
         if _DENIED.match(text):
             return Verdict("denied")
         if _CANCELLED.match(text):
@@ -98,6 +100,8 @@ def judge(error: str | None, output: Any, given: CallInput, patterns: Iterable[s
                 return Verdict("failed", found.string[start : start + 400].partition("\n")[0])
         except TimeoutError:
             continue
+    if not reads_result:
+        return Verdict("ok")
     fields = parsed(output)
     cause = _in_fields(fields, given) if isinstance(fields, dict) else _in_text(text, given)
     return Verdict("ok") if cause is None else Verdict("failed", cause or "an error")

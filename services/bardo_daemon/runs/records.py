@@ -11,7 +11,7 @@ from bardo_proto.model.runs import CallOutcome, Run, Tokens
 from bardo_proto.text import safe_text
 
 # These are neither counted as tool calls, nor compared with them.
-_NOT_ACTIONS = ("model", "agent", "embedding", "other")
+_NOT_ACTIONS = ("model", "agent", "embedding", "compaction", "other")
 
 
 class CallRecord(Struct, frozen=True, omit_defaults=True):

@@ -20,11 +20,12 @@ Attached = AbstractContextManager[object]
 class SourceDeclaration(NamedTuple):
     """A declaration is all that the daemon and the command line know of a source."""
 
-    # The first one turns the source on. A source with none always runs.
+    # The first one turns the source on.
     options: tuple[Option[Any], ...]
     attach: Callable[["FeatureContext"], Attached]
     # It raises for what is wrong on this machine, starts nothing, and may give a line to print.
     check: Callable[[Config], str | None] = lambda _: None
+    always_runs: bool = False
 
     def is_on(self, config: Config) -> bool:
-        return not self.options or bool(config[self.options[0]])
+        return self.always_runs or bool(config[self.options[0]])

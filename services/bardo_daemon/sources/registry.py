@@ -9,6 +9,7 @@ from bardo_daemon.sources.declaration import SourceDeclaration
 _MODULES = (
     "spool.source",
     "follow.source",
+    "agents.source",
     "runtime.source",
     "otlp.source",
     "nats.source",

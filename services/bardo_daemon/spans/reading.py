@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from bardo_daemon.content.event_size import short
 from bardo_daemon.runs.completion import completed
 from bardo_daemon.runs.inputs import call_text
 from bardo_daemon.runs.models import has_window_for
@@ -13,7 +14,7 @@ from bardo_daemon.runs.records import excerpt
 from bardo_daemon.runs.settings import TraceSettings
 from bardo_daemon.spans import usage
 from bardo_daemon.spans.calls import ROLE, SpanCall, is_agent, read_call
-from bardo_daemon.spans.privacy import SpanPrivacy, short
+from bardo_daemon.spans.privacy import SpanPrivacy
 from bardo_daemon.spans.span import Span, word
 from bardo_daemon.spans.trace_tree import Node
 from bardo_proto.events.runs import CallEnded

@@ -4,20 +4,18 @@ from typing import Any
 
 import msgspec
 
+from bardo_daemon.content.event_size import short
 from bardo_daemon.runs.records import excerpt
 from bardo_daemon.spans.calls import CONTENT_KEYS
-from bardo_daemon.spans.privacy import short
 from bardo_daemon.spans.reading import ReadSpan
 from bardo_daemon.spans.span import Attributes, Span
 from bardo_daemon.spans.trace_tree import Node
-from bardo_daemon.spans.truncation import fitted, without_middle
-from bardo_proto.events import MAX_EVENT_BYTES, Event
+from bardo_daemon.spans.truncation import fitted
 from bardo_proto.events.traces import TraceSpan
 
 # Frameworks put the whole conversation here once more.
 _REPEATED = ("pydantic_ai.all_messages", "all_messages_events", "ai.prompt", "user_prompt")
 _LEFT_OUT = tuple(f"{key}." for key in (*CONTENT_KEYS, *_REPEATED))
-_TEXTS = ("text", "input", "output", "thinking", "error", "reason", "name", "title")
 _ATTRIBUTE_BYTES = 64 << 10
 _EVENT_BYTES = 32 << 10
 _RESOURCE_BYTES = 4 << 10
@@ -72,20 +70,6 @@ def span_in(row: TraceSpan) -> Span | None:
     place = row.trace_id, row.span_id, row.parent_id, row.name or "unnamed"
     times = row.start_ns, max(row.start_ns, row.end_ns)
     return Span(*place, *times, row.error, table(row.attributes), events, table(row.resource))
-
-
-def encoded(event: Event) -> bytes:
-    """Encode an event, whose longest text loses its middle for as long as it is too large."""
-    texts = {name: text for name in _TEXTS if isinstance(text := getattr(event, name, None), str)}
-    while True:
-        for name, text in texts.items():
-            setattr(event, name, short(text, len(text)))
-        raw = msgspec.json.encode(event)
-        if len(raw) <= MAX_EVENT_BYTES or not any(map(len, texts.values())):
-            return raw
-        longest = max(texts, key=lambda name: len(texts[name]))
-        share = max(0.95 * MAX_EVENT_BYTES / len(raw), 0.25)
-        texts[longest] = without_middle(texts[longest], int(len(texts[longest]) * share))
 
 
 def _without_content(fields: Attributes) -> Attributes:

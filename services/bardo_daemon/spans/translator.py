@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from bardo_daemon.common.recently_used import RecentlyUsed
+from bardo_daemon.content.event_size import encoded
 from bardo_daemon.runs.records import excerpt
 from bardo_daemon.runs.settings import TraceSettings
 from bardo_daemon.spans import span_events
@@ -17,7 +18,7 @@ from bardo_daemon.spans.privacy import SpanPrivacy
 from bardo_daemon.spans.reading import ReadSpan, read_span
 from bardo_daemon.spans.span import Attributes, LogRecord, Span
 from bardo_daemon.spans.span_events import Told
-from bardo_daemon.spans.stored_form import encoded, span_row
+from bardo_daemon.spans.stored_form import span_row
 from bardo_daemon.spans.timeline import GolemTimeline, bring_back, in_order
 from bardo_daemon.spans.trace_tree import Node, Standing, TraceTree
 from bardo_proto.events import Event, runs

@@ -5,10 +5,9 @@ from typing import Any
 
 import msgspec
 
-from bardo_daemon.spans.privacy import short
+from bardo_daemon.content.event_size import CUT, short, without_middle
 
 MOST_CHARS = 16_000
-_CUT = "…"
 _KEY_CHARS = 200
 _MOST_DEPTH = 32
 
@@ -19,28 +18,20 @@ def fitted(value: dict[str, Any] | list[Any], size_bytes: int) -> Any:
         return value
     items: dict[Any, Any] = dict(enumerate(value)) if isinstance(value, list) else value
     kept = set()
-    left = size_bytes - _size({_CUT: f"{len(items)} more"})
+    left = size_bytes - _size({CUT: f"{len(items)} more"})
     for size, key in sorted((_size({str(key): item}), key) for key, item in items.items()):
         if (left := left - size) < 0:
             break
         kept.add(key)
     if isinstance(value, list):
-        return [item for key, item in items.items() if key in kept] + [_CUT]
+        return [item for key, item in items.items() if key in kept] + [CUT]
     more = f"{len(items) - len(kept)} more"
-    return {key: item for key, item in items.items() if key in kept} | {_CUT: more}
-
-
-def without_middle(text: str, chars: int) -> str:
-    """Keep more of the end than of the start, since a prompt or a result ends in its news."""
-    if len(text) <= chars:
-        return text
-    opening = chars // 4
-    return (text[:opening] + _CUT + text[len(text) - (chars - opening - 1) :]) if chars > 1 else ""
+    return {key: item for key, item in items.items() if key in kept} | {CUT: more}
 
 
 def _storable(value: Any, depth: int) -> Any:
     if depth > _MOST_DEPTH:
-        return _CUT
+        return CUT
     if isinstance(value, str):
         return short(without_middle(value, MOST_CHARS), MOST_CHARS)
     if isinstance(value, list):

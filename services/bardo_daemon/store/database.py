@@ -109,6 +109,7 @@ CACHE_TABLES = {
     "runs": """(
         golem INTEGER NOT NULL, id TEXT NOT NULL, started REAL NOT NULL, heard_at REAL NOT NULL,
         position INTEGER NOT NULL, first INTEGER NOT NULL, run BLOB NOT NULL,
+        ended REAL, client TEXT,
         PRIMARY KEY (golem, id)) WITHOUT ROWID""",
     # A call's text is in the events that follow the last three positions.
     "calls": """(
@@ -124,6 +125,7 @@ CACHE_TABLES = {
 
 CACHE_INDEXES = {
     "runs_by_start": "runs (started, first)",
+    "transcripts_by_time": "runs (heard_at) WHERE client NOT NULL",
     "calls_by_start": "calls (golem, run, started, first)",
 }
 

@@ -19,6 +19,7 @@ from bardo_daemon.store.log import Log
 from bardo_daemon.store.packing import cache_reader
 from bardo_proto.events.runs import CallEvent, RunAppraisal
 from bardo_proto.model.runs import Run
+from bardo_proto.wire import GetRuns
 
 _RUNS_IN_MEMORY = 256
 # An event follows its appraisal at once, or after that of the run that its call has left.
@@ -81,9 +82,11 @@ class RunTables:
 
     def put_run(self, golem_id: int, run: Run) -> None:
         self._write(
-            """INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6) ON CONFLICT (golem, id)
-               DO UPDATE SET started = ?3, heard_at = ?4, position = ?5, run = ?6""",
+            """INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6, ?7, ?8)
+               ON CONFLICT (golem, id) DO UPDATE SET started = ?3, heard_at = ?4, position = ?5,
+               run = ?6, ended = ?7, client = ?8""",
             *(golem_id, run.id, run.started, run.heard_at, run.position, _pack(run)),
+            *(run.ended, run.client),
         )
 
     def _note_call(
@@ -142,16 +145,25 @@ def event_after(log: Log, golem: str, position: int | None) -> CallEvent | None:
 
 
 def listed_runs(
-    log: Log, golem: str | None, since: float, after: tuple[float, int] | None, limit: int
+    log: Log, query: GetRuns, after: tuple[float, int] | None, limit: int
 ) -> list[tuple[str, Run, tuple[float, int]]]:
     """Give a page of runs, newest first, each with its Golem and its cursor."""
     found = log.database.execute(
         """SELECT name, run, started, first FROM runs JOIN golems ON golems.id = golem
            WHERE name = coalesce(?, name) AND heard_at >= ? AND (started, first) < (?, ?)
-           ORDER BY started DESC, first DESC LIMIT ?""",
-        (golem, since, *(after or (float("inf"), 0)), limit),
+           AND (ended IS NULL OR NOT ?) ORDER BY started DESC, first DESC LIMIT ?""",
+        (query.golem, query.since or 0.0, *(after or (float("inf"), 0)), query.open_only, limit),
     ).fetchall()
     return [(name, read_run(packed), (started, id)) for name, packed, started, id in found]
+
+
+def latest_transcript(log: Log) -> str | None:
+    """Name the Golem whose transcript was written to last, whenever that was read."""
+    found = log.database.execute(
+        """SELECT name FROM runs JOIN golems ON golems.id = golem WHERE client NOT NULL
+           ORDER BY heard_at DESC LIMIT 1"""
+    ).fetchall()
+    return found[0][0] if found else None
 
 
 def listed_calls(

@@ -15,7 +15,7 @@ from bardo_daemon.files import decompression
 from bardo_daemon.files.inputs import Input
 from bardo_daemon.files.recording import Recording
 from bardo_daemon.files.skip_reports import SkipReports
-from bardo_daemon.files.span_records import SpanReader
+from bardo_daemon.files.translation import Translation
 from bardo_daemon.store import envelope
 from bardo_proto.errors import BardoError
 from bardo_proto.wire import Bookmark
@@ -142,7 +142,7 @@ def test_a_flood_of_bad_lines_is_named_briefly_and_counted(save, opened, warning
 
 
 def test_after_a_flood_a_later_fault_is_still_told_at_once(save, warnings):
-    given, now = Input(save("a", b""), SpanReader()), [0]
+    given, now = Input(save("a", b""), Translation()), [0]
     reports = SkipReports([given], warnings.append, lambda: now[0])
     for line in range(1, 4000, 2):
         reports.skip(given, line, "bad")
@@ -242,7 +242,7 @@ def test_an_array_on_one_line_is_never_held_whole(save, opened):
     path = save("array", array)
     tracemalloc.start()
     try:
-        found = sum(isinstance(entry, bytes) for _, entry in Input(path, SpanReader()).entries())
+        found = sum(isinstance(entry, bytes) for _, entry in Input(path, Translation()).entries())
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()

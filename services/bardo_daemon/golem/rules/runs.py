@@ -17,6 +17,8 @@ from bardo_proto.text import as_text, safe_text
 
 AnyRunEvent = (
     runs.RunPrompt
+    | runs.RunUpdated
+    | runs.UnknownRecord
     | runs.RunWaiting
     | runs.RunEnded
     | runs.CallStarted

@@ -9,6 +9,7 @@ from threading import Event
 
 import msgspec
 
+from bardo_daemon.files.transcript_files import heading_of
 from bardo_daemon.server.config import GOLEM
 from bardo_daemon.server.feature_context import FeatureContext
 from bardo_daemon.sources.follow.follower import FileFollower
@@ -69,6 +70,10 @@ def check_followable(path: Path) -> None:
         raise BardoError(f"cannot follow {path}: {error.strerror}") from None
     if is_database(path):
         raise BardoError(f"cannot follow {path}: it is a database, not a file of events")
+    if heading_of(path):
+        raise BardoError(
+            f"cannot follow {path}: it is a coding agent's transcript, so use --agents"
+        )
 
 
 def _follow(

@@ -14,4 +14,4 @@ def _attach(context: "FeatureContext") -> Attached:
     return attach(context)
 
 
-SOURCE = SourceDeclaration((), _attach)
+SOURCE = SourceDeclaration((), _attach, always_runs=True)

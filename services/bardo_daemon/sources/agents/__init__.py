@@ -1,0 +1,1 @@
+"""Coding agents' transcripts are followed as they grow, and their hooks are heard."""

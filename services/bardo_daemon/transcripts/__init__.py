@@ -1,0 +1,1 @@
+"""Coding agents' transcripts and hooks are translated into run and call events."""
