@@ -76,7 +76,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--transcripts", type=int, default=5000)
     parser.add_argument("--lines", type=int, default=60)
-    parser.add_argument("--rest", type=float, default=125, help="seconds, to hold two rescans")
+    parser.add_argument("--rest", type=float, default=305, help="seconds, to hold a rescan")
     asked = parser.parse_args()
     with new_home() as bardo, tempfile.TemporaryDirectory() as user:
         bardo.env = {k: bardo.env[k] for k in ("BARDO_HOME", "TERM", "COLORTERM", "LANG")}

@@ -12,6 +12,7 @@ from PIL import Image
 
 from tests.support.logs import jsonl
 from tests.support.runs import ended, model, stories, timed
+from tests.support.transcripts import Claude
 
 BARDO = [sys.executable, "-m", "bardo_cli"]
 FOLDER = Path(__file__).parent / "pictures"
@@ -39,6 +40,7 @@ PICTURES = {
     ),
     "replay": (2, [("life", 36.2, "--keys t"), ("life", 35.6, "--keys t,l,/Cut,enter")]),
     "traces": (2, [(agent, 16, "--size 100x30") for agent in ("agent", "agent --stuck")]),
+    "agents": (2, [(f"claude {how}", 60, "--size 80x24") for how in ("waiting", "stuck")]),
     "statuses": (4, [(f"run {status}", 0, "--size 56x16") for status in (*stories(), "gave-up")]),
     "terminals": (
         2,
@@ -49,6 +51,9 @@ PICTURES = {
     ),
 }
 FILMS = {"fright": ("life", "--from +30s --to +39s --size 112x31")}
+GUESSES = [
+    f"Perhaps it is the {cause}." for cause in ("rounding", "tax", "discount", "floats", "order")
+]
 _GAP = 6
 
 
@@ -59,8 +64,27 @@ def _story(status):
     return events, 2 * len(events) - 2 + after_s
 
 
+def _write_transcript(claude, status):
+    claude.prompt("Make the checkout tests pass")
+    for number, guess in enumerate(GUESSES[: 5 if status == "stuck" else 1]):
+        claude.cached = 41_000 + 9000 * number
+        claude.say(guess, id=guess, stop=None)
+        claude.call(guess, "Edit", {"file_path": "cart.py"}, id=guess, output=600)
+        claude.result(guess, f"Changed line {number}").call(
+            id := f"{number}", given={"command": "pytest"}
+        )
+        claude.result(id, "Exit code 1\nAssertionError: 9.99 != 10.00", is_error=True)
+    if status == "waiting":
+        question = "Should a total be rounded for each item, or once at the end?"
+        claude.say("The tests and the docs disagree about rounding.", id="m", stop=None)
+        claude.call("q", "AskUserQuestion", {"question": question}, id="m")
+
+
 def record(scenario, events):
     name, *flags = scenario.split()
+    if name == "claude":
+        _write_transcript(Claude(Path(events.name), session="5e0c41d"), flags[0])
+        return
     if name == "run":
         events.write(jsonl(*timed(_story(flags[0])[0])))
         events.flush()

@@ -39,6 +39,13 @@ def test_a_daemon_that_was_there_follows_too_and_stays(bardo, user_home, termina
     assert (viewer.pty.process.wait(), daemon.poll()) == (0, None)
 
 
+def test_a_reply_with_no_words_is_shown_as_the_call_that_it_asks_for(bardo, tmp_path):
+    claude = Claude(tmp_path / "a.jsonl").prompt("Go").call("roof").result("roof")
+    assert (
+        b'[Bash(command="make roof")]' in bardo.run("frame", claude.path, "--format", "text").stdout
+    )
+
+
 def test_a_daemon_that_cannot_start_says_why(bardo, user_home):
     bardo.home.make_private()
     bardo.home.log.write_text("not a log" * 100)

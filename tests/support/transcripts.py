@@ -27,6 +27,8 @@ class Transcript:
 
 
 class Claude(Transcript):
+    cached = 100
+
     def __init__(self, path, start=LONG_AGO, session=None, agent=None, cwd="/work/shop"):
         super().__init__(path, start)
         self.session = session or path.stem
@@ -45,7 +47,7 @@ class Claude(Transcript):
         return self.record("user", message={"role": "user", "content": content}, **fields)
 
     def block(self, block, id=None, output=10, stop=None, model="claude-sonnet-4-5", **fields):
-        usage = {"input_tokens": 3, "cache_read_input_tokens": 100, "output_tokens": output}
+        usage = {"input_tokens": 3, "cache_read_input_tokens": self.cached, "output_tokens": output}
         message = {"id": (id := id or uuid.uuid4().hex), "model": model, "content": [block]}
         message |= {"usage": usage, "stop_reason": stop}
         return self.record("assistant", message=message, requestId=f"req_{id}", **fields)

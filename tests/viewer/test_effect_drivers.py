@@ -22,6 +22,7 @@ from tests.support.runs import archive_of, rows_of, shell
 
 # They say which moment of whose log this is, and the title and the status line print them.
 STAMP = {"golem", "time", "position", "last_cue", "events", "clamped", "derived", "playback"}
+STAMP |= {"nothing_understood"}
 # The Atlas's mechanisms give accounts of their own.
 STAMP |= {"episodes"}
 NAME_OF = {field: name for name, reading in READINGS.items() for field in reading.fields}

@@ -75,7 +75,7 @@ def recording_of(
 
 @contextlib.contextmanager
 def open_handler(
-    paths: Sequence[Path], golem: str | None, needs_body: bool
+    paths: Sequence[Path], golem: str | None, needs_body: bool = True
 ) -> Iterator[QueryHandler]:
     with contextlib.closing(recording_of(paths, golem, warn, needs_body)) as recording:
         with progress("Reading", 1.0) as advance_to:

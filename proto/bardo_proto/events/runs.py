@@ -136,6 +136,8 @@ class CallEnded(CallResult, kw_only=True, tag="call.ended"):
     """A call has ended."""
 
     thinking: Text = None
+    # A model that said nothing asked for this call, which is shown in place of its words.
+    request: Text = None
     documents: list[Document] | None = None
     # This is in Unix seconds.
     started: Number = None

@@ -131,7 +131,12 @@ class Spool:
         return True
 
     def _segments(self) -> Iterator[Spooled]:
-        for path in self.folder.glob(f"*{_SUFFIX}"):
+        # A daemon asks several times a second, and a glob would be a fifth of its cost at rest.
+        try:
+            names = os.listdir(self.folder)  # noqa: PTH208
+        except (FileNotFoundError, NotADirectoryError, PermissionError):
+            return
+        for path in (self.folder / name for name in names if name.endswith(_SUFFIX)):
             with contextlib.suppress(ValueError):
                 run, first, microseconds = path.stem.split("_")
                 yield Spooled(run, int(first), int(microseconds) / 1e6, path)

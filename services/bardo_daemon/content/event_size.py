@@ -5,7 +5,18 @@ import msgspec
 from bardo_proto.events import MAX_EVENT_BYTES, Event
 
 CUT = "…"
-_TEXTS = ("text", "input", "output", "thinking", "error", "reason", "name", "title", "record")
+_TEXTS = (
+    "text",
+    "input",
+    "output",
+    "thinking",
+    "error",
+    "reason",
+    "name",
+    "title",
+    "record",
+    "request",
+)
 
 
 def encoded(event: Event) -> bytes:

@@ -60,5 +60,5 @@ def _events_of(entries: Iterable[Entry], path: PurePath, encoder: StepEncoder) -
             yield line, Skip("broken JSON: a record is cut short, or is still being written")
         else:
             yield from keyed(reader.read(raw))
-            yield line, None
+            yield line, Skip("broken JSON: it is kept, but not read") if reader.was_broken else None
     yield from keyed(reader.if_it_ended_here())

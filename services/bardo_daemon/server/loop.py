@@ -16,7 +16,8 @@ from bardo_daemon.server.query_socket import QuerySocket
 from bardo_daemon.server.scheduler import AFTER_A_FAULT_S, Chore, Scheduler
 from bardo_proto.transport.home import Address
 
-_LONGEST_WAIT_S = 0.1
+# A request to stop is noticed within this long.
+_LONGEST_WAIT_S = 0.25
 
 
 class Server:

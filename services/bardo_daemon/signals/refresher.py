@@ -19,6 +19,7 @@ ROUNDS_EVERY_S = 1.0
 # While workers die, the pause doubles: up to this, so that the other families' records stand.
 _LONGEST_PAUSE_S = 0.8 * STANDS_S
 _LOOK_EVERY_S = 0.05
+_LOOK_UNWATCHED_S = 0.5
 _FAULTS_LOGGED = 100
 
 
@@ -85,7 +86,7 @@ class SignalRefresher:
                 self._record(heads[golem], finished)
             families = behind(heads[golem], heads[golem].recorded | follower.derived)
             follower.begin(self._deriver, heads[golem], families, now)
-        return _LOOK_EVERY_S
+        return _LOOK_EVERY_S if watched else _LOOK_UNWATCHED_S
 
     def _record(self, state: GolemState, finished: Derivation) -> None:
         """Record at the time of the last event, so that no event which is on its way is made

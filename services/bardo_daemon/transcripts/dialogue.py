@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from bardo_daemon.runs.draft import Ending
+from bardo_daemon.runs.inputs import call_text
 from bardo_daemon.transcripts.values import is_only_a_question
 from bardo_proto.events import runs
 from bardo_proto.model.runs import Tokens
@@ -147,7 +148,7 @@ class Dialogue:
 
     def start_tool(self, id: str, name: str, given: Any) -> None:
         self._begin_turn()
-        self._flush()
+        self._flush(request=call_text(name, given))
         self._last_words = None
         # Some providers number their calls anew in each reply.
         self._uses[id] = uses = self._uses.get(id, 0) + 1
@@ -261,13 +262,16 @@ class Dialogue:
         if not self.is_in_turn:
             self._add(runs.RunEnded(outcome=self._outcome, agent=self.speaker.agent))
 
-    def _flush(self, text: str | None = None, is_provisional: bool = False) -> None:
+    def _flush(
+        self, text: str | None = None, request: str | None = None, is_provisional: bool = False
+    ) -> None:
         """Tell of the reply so far. Words that come after that are a call of their own."""
         reply = self._reply
         if reply is None or (reply.pieces and not (text or reply.thinking)):
             return
         event = runs.CallEnded(kind="model", name=reply.model or "model", turn=reply.turn)
         event.output = text
+        event.request = request
         event.thinking = reply.thinking or None
         key = f"{reply.key}/{'so far' if is_provisional else 'piece'} {reply.pieces}"
         if reply.pieces:

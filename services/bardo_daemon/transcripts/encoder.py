@@ -9,13 +9,14 @@ from msgspec.structs import replace
 from bardo_daemon.content.event_size import encoded, short
 from bardo_daemon.content.redaction import Redactor
 from bardo_daemon.runs.completion import completed, with_model_facts
+from bardo_daemon.runs.records import excerpt
 from bardo_daemon.runs.settings import TraceSettings
 from bardo_daemon.transcripts.dialogue import Speaker, Step
 from bardo_daemon.transcripts.values import name, table
 from bardo_proto.events import runs
 from bardo_proto.text import golem_name
 
-_CONTENT = ("text", "input", "output", "thinking", "error", "reason", "title", "record")
+_CONTENT = ("text", "input", "output", "thinking", "error", "reason", "title", "record", "request")
 _LABELS = ("name", "agent", "project", "kind")
 _TASK_KEYS = ("prompt", "message", "request", "task")
 _NAME_KEYS = ("subagent_type", "agent_type", "agent_name")
@@ -23,6 +24,7 @@ _WORKTREE = re.compile(r"/\.\w+/worktrees/.*")
 _MOST_SPAWNS = 1000
 _PROJECT_CHARS = 24
 _EXCERPT_CHARS = 2000
+_REQUEST_CHARS = 160
 _ID_CHARS = 7
 
 
@@ -96,6 +98,8 @@ class StepEncoder:
         for field in ("title", "error"):  # they repeat a text that is stored whole
             if isinstance(text := getattr(event, field, None), str):
                 setattr(event, field, short(text, _EXCERPT_CHARS))
+        if isinstance(event, runs.CallEnded) and event.request:
+            event.request = excerpt(event.request, _REQUEST_CHARS)
         return encoded(event)
 
     def _judged(self, step: Step) -> runs.RunEvent:

@@ -9,8 +9,9 @@ from bardo_daemon.transcripts.translator import NotUnderstood, Translator, kind_
 from bardo_daemon.transcripts.values import Record, record_in
 from bardo_proto.errors import Refused
 
-# A file that shows no format in this many records is no transcript.
-OPENING_RECORDS = 50
+# A file that shows no format in an opening of this size is no transcript.
+_OPENING_RECORDS = 50
+_OPENING_CHARS = 128 << 10
 _MALFORMED = (Refused, LookupError, TypeError, AttributeError, ValueError, ArithmeticError)
 
 
@@ -27,6 +28,8 @@ class TranscriptReader:
 
     def __init__(self, path: PurePath) -> None:
         self.translator: Translator | None = None
+        # The last record was not a JSON object.
+        self.was_broken = False
         self._path = path
         self._steps: list[Step] = []
         # These kinds and texts wait for a run in which they can be counted.
@@ -35,7 +38,10 @@ class TranscriptReader:
 
     @property
     def is_no_transcript(self) -> bool:
-        return self.translator is None and len(self._unknown) >= OPENING_RECORDS
+        if self.translator:
+            return False
+        chars = sum(len(text) for _, text in self._unknown)
+        return len(self._unknown) >= _OPENING_RECORDS or chars > _OPENING_CHARS
 
     @property
     def heading(self) -> Heading | None:
@@ -45,6 +51,7 @@ class TranscriptReader:
 
     def read(self, raw: bytes) -> list[Step]:
         record = record_in(raw)
+        self.was_broken = record is None
         if kind := "broken" if record is None else self._translate(record):
             self._unknown.append((kind, raw.decode(errors="replace")))
         self._has_run |= bool(self._steps)

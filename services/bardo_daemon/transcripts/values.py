@@ -38,6 +38,9 @@ def name(value: Any) -> str | None:
 
 
 def count(value: Any) -> int:
+    value = (
+        int(value) if isinstance(value, str) and value.isdecimal() and len(value) < 13 else value
+    )
     return int(value) if isinstance(value, int | float) and 0 < value < 1e12 else 0
 
 

@@ -253,7 +253,12 @@ def test_an_array_on_one_line_is_never_held_whole(save, opened):
     "events",
     [
         [{"type": "heartbeat.tick"}] * 20_000,
-        stamped(*((at, {"type": "x", "plan": "Hold the position. " * 200}) for at in range(1000))),
+        stamped(
+            *(
+                (at, {"type": "decision.made", "plan": "Hold the position. " * 200})
+                for at in range(1000)
+            )
+        ),
     ],
     ids=["identical", "long and alike"],
 )

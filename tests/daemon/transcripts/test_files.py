@@ -61,6 +61,14 @@ def test_a_half_written_line_is_named_and_loses_nothing_else(read, claude):
     assert [warning.split(":")[0] for warning in found.warnings] == ["line 3", "line 5"]
 
 
+def test_a_broken_line_is_named_and_kept_and_a_count_may_be_text(read, claude):
+    text = claude.path.read_text().replace('"output_tokens": 10', '"output_tokens": "10"')
+    claude.path.write_text(text + '{"type": "user", "says": "lost?",}\n')
+    found = read(claude)
+    assert (found.run.tokens.output, found.run.unknown_records) == (10, 1)
+    assert found.warnings == ["line 3: broken JSON: it is kept, but not read"]
+
+
 def test_half_a_character_and_a_mention_of_spans_are_only_text(read, claude):
     text = 'half \ud83d {"resourceSpans": [], "traceId": "1", "spanId": "2"}'
     assert read(claude.result("a", text)).tools[0].output == text.replace("\ud83d", "?")

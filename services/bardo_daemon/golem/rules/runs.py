@@ -79,7 +79,9 @@ def _call_ended(state: GolemState, event: runs.CallEnded) -> Decision | None:
     if event.kind not in ("model", "agent"):
         return None
     text = as_text(event.output)
-    if not text.strip() and event.kind == "model":
+    if not text.strip() and event.request:
+        text = f"[{event.request}]"
+    elif not text.strip() and event.kind == "model":
         read = (event.input_tokens, event.cache_read_tokens, event.cache_write_tokens)
         counts = (sum(filter(None, read)), "in"), (event.output_tokens, "out")
         usage = ", ".join(f"{count:,} tokens {way}" for count, way in counts if count)

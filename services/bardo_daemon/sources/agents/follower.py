@@ -1,7 +1,6 @@
 """The follower sends every session's steps to the log, those of the newest session first."""
 
 import contextlib
-import math
 from collections import deque
 from itertools import islice
 from pathlib import Path
@@ -13,18 +12,22 @@ from bardo_daemon.files.transcript_files import heading_of
 from bardo_daemon.runs.settings import TraceSettings
 from bardo_daemon.sources.agents.followed_file import Cursor, FollowedFile, source_name
 from bardo_daemon.sources.agents.hook_inbox import HookInbox
+from bardo_daemon.sources.agents.request import POLL_S
 from bardo_daemon.sources.agents.session import Due, FollowedSession
 from bardo_daemon.sources.agents.watcher import FolderWatcher, Stamp
 from bardo_daemon.sources.sender import SourceSender, ThrottledLogger
 from bardo_daemon.transcripts.encoder import Lineage, StepEncoder
 from bardo_daemon.transcripts.reader import Heading
 from bardo_proto import wire
+from bardo_proto.transport import private_files
 
 _STEPS_PER_TURN = 32
 # A batch is appraised in one go, between two frames, so history goes in small ones.
 _HISTORY_IN_FLIGHT = 48
 _HISTORY_AFTER_S = 60.0
 _BUSY_WAIT_S = 0.005
+# With a watcher and nothing under way, only folders that appear have to be looked for.
+_QUIET_S = 1.0
 # A session that is not kept is read again from its start if it goes on.
 _SESSIONS_KEPT = 64
 
@@ -59,7 +62,8 @@ class AgentFollower:
         self._sessions: dict[str, FollowedSession] = {}
         self._files: dict[str, tuple[str, FollowedFile]] = {}
         # These sessions have steps to give. The newest is last.
-        self._queue: list[str] = []
+        self._queue: dict[str, None] = {}
+        self._by_opening: dict[str, list[str]] = {}
         self._unsettled: set[str] = set()
         self._resting: dict[str, None] = {}
         self._unsent: deque[tuple[bytes, wire.Tag]] = deque()
@@ -73,13 +77,16 @@ class AgentFollower:
         if (
             self._inbox.taken
             and not in_flight
-            and not any(self._sessions[id].has_hooks for id in self._queue)
+            and not any(self._sessions[id].has_hooks for id in reversed(self._queue))
         ):
             self._inbox.delete_taken()
         self._gather(now)
         if not self._queue:
             files = (file for id in self._unsettled for file in self._sessions[id].unsettled)
-            return min((file.settles_in_s(now) for file in files), default=math.inf)
+            is_quiet = self._watcher and not (self._unsettled or self._inbox.taken)
+            return min(
+                [_QUIET_S if is_quiet else POLL_S, *(one.settles_in_s(now) for one in files)]
+            )
         id = self._next_session()
         is_history = now - self._sessions[id].changed_at > _HISTORY_AFTER_S
         if in_flight >= _HISTORY_IN_FLIGHT * (1 if is_history else 4):
@@ -98,6 +105,7 @@ class AgentFollower:
             self._folders = folders
             self._watcher = None
             if folders:
+                private_files.create_directory(self._hooks)
                 self._watcher = FolderWatcher(folders, self._hooks, self._news, self._logger)
 
     def _gather(self, now: float) -> None:
@@ -113,9 +121,8 @@ class AgentFollower:
                 self._session(id, None).hear(name, hook)
                 woken.add(id)
         if woken:
-            self._queue = sorted(
-                {*self._queue, *woken}, key=lambda id: self._sessions[id].changed_at
-            )
+            due = sorted([*self._queue, *woken], key=lambda id: self._sessions[id].changed_at)
+            self._queue = dict.fromkeys(due)
 
     def _take_changes(self, changes: dict[str, Stamp]) -> set[str]:
         woken = set()
@@ -156,14 +163,16 @@ class AgentFollower:
     def _session(self, id: str, heading: Heading | None) -> FollowedSession:
         if id not in self._sessions:
             self._sessions[id] = FollowedSession(*(heading[1:] if heading else (None, False)))
+            if heading and heading.opening:
+                self._by_opening.setdefault(heading.opening, []).append(id)
         return self._sessions[id]
 
     def _next_session(self) -> str:
         """What a fork shares with its parent is the parent's, so the parent is read first."""
-        sessions = self._sessions
-        opening = sessions[self._queue[-1]].opening
-        kin = (id for id in self._queue if opening and sessions[id].opening == opening)
-        return min(kin, key=lambda id: sessions[id].is_fork, default=self._queue[-1])
+        newest = next(reversed(self._queue))
+        kin = self._by_opening.get(self._sessions[newest].opening or "", ())
+        due = {id: self._sessions[id] for id in kin if id in self._queue}
+        return min(due, key=lambda id: (due[id].is_fork, due[id].changed_at), default=newest)
 
     def _advance(self, id: str, now: float) -> None:
         session = self._sessions[id]
@@ -181,7 +190,7 @@ class AgentFollower:
                 del session.files[name], self._files[name]
             return
         if taken < _STEPS_PER_TURN:
-            self._queue.remove(id)
+            del self._queue[id]
             self._rest(id)
 
     def _rest(self, id: str) -> None:
@@ -195,7 +204,10 @@ class AgentFollower:
             idle = (one for one in self._resting if one not in self._queue)
             oldest = min(idle, key=lambda one: self._sessions[one].changed_at)
             del self._resting[oldest]
-            for name in self._sessions.pop(oldest).files:
+            gone = self._sessions.pop(oldest)
+            if self._by_opening.get(gone.opening or "") == [oldest]:
+                del self._by_opening[gone.opening or ""]
+            for name in gone.files:
                 del self._files[name]
 
     def _prepare(self, due: Due) -> None:

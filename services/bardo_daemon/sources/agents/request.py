@@ -9,6 +9,8 @@ from pathlib import Path
 
 from bardo_proto.transport.home import Home
 
+# The daemon looks for a request, and for hooks, this often.
+POLL_S = 0.25
 _NAME = "agents.lock"
 
 

@@ -9,13 +9,11 @@ from typing import TYPE_CHECKING
 
 from bardo_daemon.common.faults import report_fault
 from bardo_daemon.server.feature_context import FeatureContext
-from bardo_daemon.sources.agents.request import requested_folders
+from bardo_daemon.sources.agents.request import POLL_S, requested_folders
 from bardo_daemon.sources.sender import SourceSender, ThrottledLogger, in_thread
 
 if TYPE_CHECKING:
     from bardo_daemon.sources.agents.follower import AgentFollower
-
-_POLL_S = 0.25
 
 
 @contextlib.contextmanager
@@ -41,11 +39,11 @@ def attach(context: FeatureContext, own_folders: tuple[Path, ...]) -> Iterator[N
             while not stopping.is_set():
                 news.clear()
                 folders = (*own_folders, *(requested_folders(home) or ()))
-                wait_s = _POLL_S
+                wait_s = POLL_S
                 try:
                     if follower or folders or home.hooks.exists():
                         follower = follower or begin(stack)
-                        wait_s = min(follower.step(folders, time.time()), _POLL_S)
+                        wait_s = follower.step(folders, time.time())
                 except Exception:
                     report_fault("following coding agents")
                     stopping.wait(1)

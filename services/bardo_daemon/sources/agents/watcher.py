@@ -16,8 +16,8 @@ from bardo_daemon.files.transcript_files import candidates_in
 from bardo_daemon.sources.sender import ThrottledLogger
 from bardo_daemon.transcripts.clients import is_transcript_place
 
-# Notices can be lost, and some file systems give none.
-_RESCAN_S = 60.0
+# Notices can be lost, and some file systems give none. Once that is seen, the folders are searched.
+_RESCAN_S = 300.0
 _RESCAN_UNWATCHED_S = 5.0
 _WRITES: list[type[events.FileSystemEvent]] = [
     events.FileCreatedEvent,
@@ -53,6 +53,7 @@ class FolderWatcher(events.FileSystemEventHandler):
         self._news = news
         self._logger = logger
         self._stamps: dict[str, Stamp] = {}
+        self._unread: set[str] = set()
         self._noticed: deque[events.FileSystemEvent] = deque()
         # A folder that is made anew has another inode, and needs another watch.
         self._watched: dict[Path, int] = {}
@@ -68,7 +69,8 @@ class FolderWatcher(events.FileSystemEventHandler):
     def changes(self, now: float, active: Iterable[str]) -> dict[str, Stamp]:
         """The `active` are looked at each time: macOS tells of a write only as its file closes."""
         to_scan = self._watch_new_folders()
-        if abs(now - self._scanned_at) >= self._rescan_s:
+        is_only_a_check = not to_scan and abs(now - self._scanned_at) >= self._rescan_s
+        if to_scan or is_only_a_check:
             self._scanned_at = now
             to_scan = {*self._folders}
         paths = {*active}
@@ -79,15 +81,21 @@ class FolderWatcher(events.FileSystemEventHandler):
                 to_scan.add(Path(path))
             else:
                 paths.add(path)
+        noticed = paths | self._unread
         paths.update(path for folder in to_scan for path in candidates_in(folder))
         stamps = ((path, stamp_of(path)) for path in paths if is_transcript_place(path))
         changed = {path: s for path, s in stamps if s and s != self._stamps.get(path)}
         self._stamps |= changed
+        if is_only_a_check and any(
+            now - changed[path].modified > 1 for path in changed.keys() - noticed
+        ):
+            self._rescan_s = _RESCAN_UNWATCHED_S
         return changed
 
     def forget(self, path: str) -> None:
         """The next scan gives this file again."""
         self._stamps.pop(path, None)
+        self._unread.add(path)
 
     def close(self) -> None:
         self._observer.stop()
