@@ -69,8 +69,8 @@ def _write_transcript(claude, status):
     for number, guess in enumerate(GUESSES[: 5 if status == "stuck" else 1]):
         claude.cached = 41_000 + 9000 * number
         claude.say(guess, id=guess, stop=None)
-        claude.call(guess, "Edit", {"file_path": "cart.py"}, id=guess, output=600)
-        claude.result(guess, f"Changed line {number}").call(
+        claude.call(f"e{number}", "Edit", {"file_path": "cart.py"}, id=guess, output=600)
+        claude.result(f"e{number}", f"Changed line {number}").call(
             id := f"{number}", given={"command": "pytest"}
         )
         claude.result(id, "Exit code 1\nAssertionError: 9.99 != 10.00", is_error=True)

@@ -255,7 +255,7 @@ def test_an_array_on_one_line_is_never_held_whole(save, opened):
         [{"type": "heartbeat.tick"}] * 20_000,
         stamped(
             *(
-                (at, {"type": "decision.made", "plan": "Hold the position. " * 200})
+                (at, {"type": "decision.made", "text": "Hold the position. " * 200})
                 for at in range(1000)
             )
         ),
