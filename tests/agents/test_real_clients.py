@@ -5,6 +5,7 @@ import re
 import shutil
 import socket
 import subprocess
+import time
 from gzip import decompress
 from pathlib import Path
 
@@ -40,7 +41,7 @@ def start(bardo, user_home):
         opened.append(pty := Pty(real_clients.command(client, task, user_home), env))
         if hooks and client == "codex":
             eventually(lambda: b"Trust" in pty.output, lambda: pty.output[-2000:])
-            pty.type("2\r")
+            answer(pty, "2\r")
         return pty
 
     with serving() as url:
@@ -48,6 +49,12 @@ def start(bardo, user_home):
         yield start
     for pty in opened:
         pty.close()
+
+
+def answer(pty, keys):
+    """The clients drop keys that come the moment a question appears."""
+    time.sleep(1.5)
+    pty.type(keys)
 
 
 def run_that_is(bardo, status):
@@ -88,7 +95,7 @@ def test_a_permission_prompt_waits_until_it_is_answered(bardo, start, client, st
     assert "touch ../outside" in run_that_is(bardo, "waiting")["why"]
     assert outcomes(bardo) == ["open"]
     eventually(lambda: re.search(rb"proceed|Allow once", pty.output), "the question")
-    pty.type("\r" if outcome == "ok" else "\x1b")
+    answer(pty, "\r" if outcome == "ok" else "\x1b")
     run_that_is(bardo, status)
     assert outcomes(bardo) == [outcome]
 
