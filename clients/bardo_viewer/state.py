@@ -21,7 +21,7 @@ from bardo_viewer.model.history import KEPT, KEPT_WHILE_SCROLLING, History
 from bardo_viewer.model.lead import MAX_WAITING, Lead
 from bardo_viewer.model.panels import PanelRequest, Panels
 from bardo_viewer.model.preferences import Preferences
-from bardo_viewer.model.view import Modal, View
+from bardo_viewer.model.view_state import Modal, View
 from bardo_viewer.paint.canvas import Canvas
 from bardo_viewer.paint.hotspots import Command
 from bardo_viewer.screens import effects, mechanism_commands

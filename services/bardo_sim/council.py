@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from bardo_proto.events import native
+from bardo_proto.events import bardo_additions
 from bardo_sim.voices import USUAL_STAKE, Opinion, Verdict
 
 _DIRECTIONS = {"add": 1, "hold": 0, "cut": -1}
@@ -17,7 +17,7 @@ _WORTH_SAYING = 0.6
 class CouncilRuling(NamedTuple):
     """A ruling is the verdict that three votes came to."""
 
-    votes: list[native.MagiVote]
+    votes: list[bardo_additions.MagiVote]
     verdict: Verdict
     stake: float
     overruled: frozenset[Verdict]
@@ -71,7 +71,7 @@ def _commentator(opinions: list[Opinion]) -> Opinion | None:
 
 def _answer(
     opinions: list[Opinion], turn: int, everyone: bool
-) -> tuple[list[Opinion], list[native.MagiVote]]:
+) -> tuple[list[Opinion], list[bardo_additions.MagiVote]]:
     """The surest voice presses its case, and the others give way or argue back."""
     surest = _surest(opinions)
     after = []
@@ -94,5 +94,7 @@ def _answer(
     return after, votes
 
 
-def _vote(opinion: Opinion, text: str | None) -> native.MagiVote:
-    return native.MagiVote(opinion.voice, opinion.verdict, round(opinion.confidence, 3), text)
+def _vote(opinion: Opinion, text: str | None) -> bardo_additions.MagiVote:
+    return bardo_additions.MagiVote(
+        opinion.voice, opinion.verdict, round(opinion.confidence, 3), text
+    )

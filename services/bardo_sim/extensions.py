@@ -1,6 +1,6 @@
 """The extensions that speak in a deliberation. The higher the tier, the more are asked."""
 
-from bardo_proto.events.inner import ExtensionVoice
+from bardo_proto.events.tick_steps import ExtensionVoice
 from bardo_sim.facts import Facts
 from bardo_sim.lore import LoreEntry
 from bardo_sim.skills import Skill

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bardo_proto.events import Event, catalogue, inner
+from bardo_proto.events import Event, catalogue, tick_steps
 from bardo_sim.story import Story
 
 # A move of this many ordinary ones, the wrong way, contradicts an entry.
@@ -129,10 +129,10 @@ class Library:
     def _doubt(self, entry: LoreEntry, move: float) -> Iterator[Event]:
         entry.confidence *= _KEPT_OF_CONFIDENCE
         reason = f"it {'rose' if move > 0 else 'fell'} by {abs(move):.0f} ordinary moves"
-        yield inner.GrimoireContradicted(entry.id, round(entry.confidence, 3), reason)
+        yield tick_steps.GrimoireContradicted(entry.id, round(entry.confidence, 3), reason)
         if entry.confidence < _FORGOTTEN_BELOW:
             self.entries.remove(entry)
-            yield inner.GrimoireForgotten(entry.id)
+            yield tick_steps.GrimoireForgotten(entry.id)
 
 
 def _written(entry: LoreEntry, source: str) -> Event:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bardo_proto.events import Event, inner
+from bardo_proto.events import Event, tick_steps
 from bardo_sim import extensions, skills, workspace
 from bardo_sim.facts import Facts
 from bardo_sim.lore import Library
@@ -22,7 +22,7 @@ class Thinking:
         self._story = story
         self._skills = skills.inherited(story.uncharted)
         self._mistakes = 0
-        self.voices: list[inner.ExtensionVoice] = []
+        self.voices: list[tick_steps.ExtensionVoice] = []
 
     def wake(self) -> Iterator[Event]:
         yield from self.library.inherit()
@@ -31,19 +31,22 @@ class Thinking:
     def consider(self, facts: Facts) -> Iterator[Delayed]:
         """Think as far as the gate."""
         step_s = 0.0 if facts.decides else _IDLE_STEP_S
-        yield 0, inner.MindStep("observe", f"{facts.price:,.2f}")
+        yield 0, tick_steps.MindStep("observe", f"{facts.price:,.2f}")
         yield from ((0, event) for event in self.library.test(facts.move))
         recalled = self.library.recall(facts.regime, facts.situation, _RECALLED[facts.tier])
-        yield step_s, inner.MindStep("retrieve", f"{len(recalled)} for {facts.situation}")
-        yield from ((0, inner.GrimoireRetrieved(one.id, one.retrievals)) for one in recalled)
-        yield 2 * step_s, inner.MindStep("analyze", f"{facts.regime}, off by {facts.error:.2f}")
+        yield step_s, tick_steps.MindStep("retrieve", f"{len(recalled)} for {facts.situation}")
+        yield from ((0, tick_steps.GrimoireRetrieved(one.id, one.retrievals)) for one in recalled)
+        yield (
+            2 * step_s,
+            tick_steps.MindStep("analyze", f"{facts.regime}, off by {facts.error:.2f}"),
+        )
         fitting = (
             skills.considered(self._skills, facts.regime, facts.situation) if facts.decides else []
         )
         yield from ((0, _considered(skill, skill is fitting[0])) for skill in fitting)
         yield from ((0, item) for item in workspace.compete(facts, recalled, fitting))
         verdict = "worth a decision" if facts.decides else "nothing to decide"
-        yield 3 * step_s, inner.MindStep("gate", f"{facts.tier}: {verdict}")
+        yield 3 * step_s, tick_steps.MindStep("gate", f"{facts.tier}: {verdict}")
         self.voices = extensions.voices_of(facts, recalled, fitting) if facts.decides else []
 
     def reflect(self, facts: Facts, outcomes: list[float]) -> Iterator[Delayed]:
@@ -54,11 +57,11 @@ class Thinking:
         if self._mistakes >= self._story.doubts_after:
             self._mistakes = 0
             text = "I was wrong again. I should reconsider my own reasoning, and why I trusted it."
-        yield 4 * _IDLE_STEP_S, inner.MindStep("reflect", text)
+        yield 4 * _IDLE_STEP_S, tick_steps.MindStep("reflect", text)
         yield from (
             (0, event) for event in self.library.chart(facts.tick, facts.regime, facts.move)
         )
 
 
 def _considered(skill: skills.Skill, activated: bool) -> Event:
-    return inner.HermesSkill(skill.name, skill.advice, [*skill.triggers], activated)
+    return tick_steps.HermesSkill(skill.name, skill.advice, [*skill.triggers], activated)

@@ -13,10 +13,10 @@ from bardo_viewer.body.slow_motion import step_of
 from bardo_viewer.commands.controls import Controls
 from bardo_viewer.model.preferences import Preferences
 from bardo_viewer.paint import typeset
+from bardo_viewer.paint.ansi_encoder import Encoder
+from bardo_viewer.paint.cached_layers import layer
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas
-from bardo_viewer.paint.encoder import Encoder
-from bardo_viewer.paint.layers import layer
 from bardo_viewer.screens.compose import compose
 from bardo_viewer.state import ViewerState
 from tests.support.frames import fetch_panels, performed, viewer_caches

@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from bardo_proto import wire
-from bardo_proto.model.pages import Table
+from bardo_proto.model.explanation_pages import Table
 from bardo_proto.model.readings import READINGS
 from bardo_proto.model.signals import SIGNALS
 from bardo_proto.model.snapshot import Snapshot

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bardo_proto.model.atlas.tenor import PATTERNS
+from bardo_proto.model.atlas.mechanism_levels import PATTERNS
 from bardo_viewer.atlas.mechanism import Mechanism, Rank
 from bardo_viewer.body.cache_keys import Turn, coarse
 from bardo_viewer.body.noise import Floats, hashed

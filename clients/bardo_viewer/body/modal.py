@@ -10,7 +10,7 @@ from bardo_viewer.body.page_layout import PageLayout
 from bardo_viewer.body.palette import LABEL
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.model.commands import Back, ChooseRow, Nothing
-from bardo_viewer.model.view import Modal, Row
+from bardo_viewer.model.view_state import Modal, Row
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, KEPT, SPACE, Canvas, Rect
 from bardo_viewer.paint.colour import mix, scaled

@@ -12,10 +12,10 @@ from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.draw.light import add_pool, hue_unless_stale
 from bardo_viewer.paint import braille
+from bardo_viewer.paint.cached_layers import Marks, cells_in
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, ramp
-from bardo_viewer.paint.layers import Marks, cells_in
 
 WHITE = 0xF4ECEC
 _LEVELS = 12

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bardo_proto import wire
-from bardo_proto.model.atlas.content import Content
+from bardo_proto.model.atlas.panel_base import Content
 from bardo_proto.model.signals import SIGNALS, Summary
 from bardo_proto.model.snapshot import Snapshot
 from bardo_viewer.model.daemons import Daemon
-from bardo_viewer.model.view import Dive, View
+from bardo_viewer.model.view_state import Dive, View
 
 # The log screen fetches again when its cursor comes this near to the end of the lines in hand.
 _MARGIN_LINES = 50

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from bardo_proto.model.pages import Plot, Series
+from bardo_proto.model.explanation_pages import Plot, Series
 from bardo_proto.model.signals import SIGNALS, Summary
 from bardo_viewer.body.aura import add_aura
 from bardo_viewer.body.fixed_colours import PLAIN
@@ -12,7 +12,7 @@ from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.spectre import draw_spectre
 from bardo_viewer.model.commands import Explain, Inspect, PickSignal
 from bardo_viewer.model.panels import SignalsContent
-from bardo_viewer.model.view import View
+from bardo_viewer.model.view_state import View
 from bardo_viewer.paint.ascii import spell
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas, Rect

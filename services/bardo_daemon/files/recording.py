@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from bardo_daemon.files.entries import Idle, SpanRecord
+from bardo_daemon.files.file_contents import Idle, SpanRecord
 from bardo_daemon.files.importing import FileImporter
 from bardo_daemon.files.inputs import Input, names_of, nothing_usable_in, open_inputs, put_in_order
 from bardo_daemon.files.merging import merged
@@ -13,8 +13,8 @@ from bardo_daemon.files.translation import Translation
 from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.runs.appraiser import Appraiser
 from bardo_daemon.store import database
-from bardo_daemon.store.archive import Archive
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.history_reader import Archive
+from bardo_daemon.store.log_reader import Log
 from bardo_proto.errors import BardoError
 from bardo_proto.text import safe_text
 from bardo_proto.wire import DEFAULT_GOLEM

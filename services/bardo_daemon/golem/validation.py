@@ -8,16 +8,16 @@ from typing import get_args
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from bardo_daemon.golem.atlas_state import Sleep
-from bardo_daemon.golem.blend import Blend
+from bardo_daemon.golem.crossfade import Blend
 from bardo_daemon.golem.ease import Ease
 from bardo_daemon.golem.heart import Heart
+from bardo_daemon.golem.mind_level_state import Sleep
 from bardo_daemon.golem.mortality import PHASE_FLOORS
 from bardo_daemon.golem.signal_values import FAMILIES
 from bardo_daemon.golem.state import GolemState
+from bardo_proto.model.atlas.cathedral_streams import Cost, Current, PheromoneReading
 from bardo_proto.model.atlas.episode import Episode
 from bardo_proto.model.atlas.knowledge import LORE_KINDS, Lore
-from bardo_proto.model.atlas.streams import Cost, Current, PheromoneReading
 from bardo_proto.model.atlas.thought import SPECIALISTS, STEPS, Percept, Step, Voice
 from bardo_proto.model.cues import Cue, Marker
 from bardo_proto.model.snapshot import AXES, VOICES, Emotion, Vote

@@ -6,9 +6,9 @@ from itertools import islice
 from bardo_daemon.golem.event_kinds import describe
 from bardo_daemon.golem.state import GolemState
 from bardo_daemon.queries.span_provenance import appraisal_in, in_words, span_positions
-from bardo_daemon.store.archive import Archive, meaning_of, opening_state
+from bardo_daemon.store.history_reader import Archive, meaning_of, opening_state
 from bardo_proto.events.timestamps import to_iso
-from bardo_proto.model.pages import Page, Prose, Table, TableRow
+from bardo_proto.model.explanation_pages import Page, Prose, Table, TableRow
 from bardo_proto.text import safe_text
 from bardo_proto.wire import Row
 

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from msgspec.structs import asdict, replace
 
-from bardo_daemon.common.jobs import Job
+from bardo_daemon.common.resumable_jobs import Job
 from bardo_daemon.golem.atlas.cathedral import streams_of
 from bardo_daemon.golem.state import GolemState
 from bardo_daemon.queries.life_review import review
 from bardo_daemon.queries.world import answers
-from bardo_daemon.store.archive import Archive
+from bardo_daemon.store.history_reader import Archive
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
 from bardo_proto.model.atlas import AnyContent

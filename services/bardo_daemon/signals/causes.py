@@ -4,12 +4,12 @@ from itertools import accumulate
 
 import msgspec
 
-from bardo_daemon.golem.senses.causes import CausalEdge, changed
+from bardo_daemon.golem.senses.causal_edges import CausalEdge, changed
 from bardo_daemon.signals import causes_pages
 from bardo_daemon.signals.causes_graph import CausalGraph, graph_of, variables, weight
 from bardo_daemon.signals.causes_pages import written
 from bardo_daemon.signals.task import Inputs, SignalFinding, TooFew, Wanted
-from bardo_proto.model.pages import Page
+from bardo_proto.model.explanation_pages import Page
 
 _BARS = 7
 _NOTE_CHARS = 88

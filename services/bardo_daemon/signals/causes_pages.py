@@ -3,9 +3,17 @@
 from collections.abc import Iterator
 from urllib.parse import quote, unquote
 
-from bardo_daemon.golem.senses.causes import CausalEdge
+from bardo_daemon.golem.senses.causal_edges import CausalEdge
 from bardo_daemon.signals.causes_graph import CausalGraph, variables, weight
-from bardo_proto.model.pages import AnyBlock, Formula, Page, Prose, Table, TableRow, number
+from bardo_proto.model.explanation_pages import (
+    AnyBlock,
+    Formula,
+    Page,
+    Prose,
+    Table,
+    TableRow,
+    number,
+)
 from bardo_proto.text import safe_text
 
 _SIGNS = {1: "raises", -1: "lowers", 0: "–"}

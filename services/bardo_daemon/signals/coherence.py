@@ -12,7 +12,7 @@ from bardo_daemon.signals.coherence_cuts import (
     own_ties,
 )
 from bardo_daemon.signals.task import Inputs, SignalFinding, TooFew, Wanted
-from bardo_proto.model.pages import Page
+from bardo_proto.model.explanation_pages import Page
 
 _TRAIL = 24
 _RULE = (

@@ -9,7 +9,7 @@ from bardo_daemon.signals.coherence_cuts import (
 )
 from bardo_daemon.signals.coherence_series import CHANNELS, MEANINGS
 from bardo_proto.events.timestamps import to_iso
-from bardo_proto.model.pages import (
+from bardo_proto.model.explanation_pages import (
     AnyBlock,
     Formula,
     Matrix,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betaln, digamma, gammaln  # type: ignore[import-untyped, unused-ignore]
 
-from bardo_daemon.signals.steps import Floats
+from bardo_daemon.signals.market_differences import Floats
 
 
 class NormalGamma(NamedTuple):

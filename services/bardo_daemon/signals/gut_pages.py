@@ -1,10 +1,10 @@
 """Markers at the third tier: as rows, and one by one with their hypervectors decoded."""
 
-from bardo_daemon.golem.senses.feelings import FeltMarker, pull
+from bardo_daemon.golem.senses.marker_history import FeltMarker, pull
 from bardo_daemon.signals import hypervectors
 from bardo_proto.events.timestamps import to_iso
 from bardo_proto.model.cues import Marker
-from bardo_proto.model.pages import (
+from bardo_proto.model.explanation_pages import (
     AnyBlock,
     Formula,
     Page,

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from bardo_daemon.golem.senses.market import Observation
 from bardo_daemon.signals import sheaf_model as model
 from bardo_daemon.signals import sheaf_pages
+from bardo_daemon.signals.market_differences import Steps, trail_indices
 from bardo_daemon.signals.sheaf_model import EDGES, HALF_ENERGY, SCALES, Sheaf
-from bardo_daemon.signals.steps import Steps, trail_indices
 from bardo_daemon.signals.task import Inputs, SignalFinding, TooFew, Wanted
-from bardo_proto.model.pages import Page
+from bardo_proto.model.explanation_pages import Page
 
 _FLAG_BELOW = 0.5
 _CALM_ABOVE = 0.7

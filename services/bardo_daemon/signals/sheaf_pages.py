@@ -3,9 +3,18 @@
 import numpy as np
 
 from bardo_daemon.golem.senses.market import Observation
+from bardo_daemon.signals.market_differences import brief, part_number, step_table
 from bardo_daemon.signals.sheaf_model import EDGES, HALF_ENERGY, SCALES, Sheaf, energies, spectrum
-from bardo_daemon.signals.steps import brief, part_number, step_table
-from bardo_proto.model.pages import AnyBlock, Formula, Page, Plot, Prose, Series, Table, TableRow
+from bardo_proto.model.explanation_pages import (
+    AnyBlock,
+    Formula,
+    Page,
+    Plot,
+    Prose,
+    Series,
+    Table,
+    TableRow,
+)
 
 _ROWS = 12
 _FORMULAS = (

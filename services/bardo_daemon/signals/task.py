@@ -14,7 +14,7 @@ from msgspec import Struct, field
 
 from bardo_daemon.golem.senses import Senses
 from bardo_proto.errors import BardoError
-from bardo_proto.model.pages import Page, Prose
+from bardo_proto.model.explanation_pages import Page, Prose
 from bardo_proto.model.signals import SIGNALS
 
 

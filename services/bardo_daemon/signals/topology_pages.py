@@ -8,9 +8,15 @@ import math
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from bardo_daemon.signals.cloud import Cloud, principal
-from bardo_daemon.signals.cloud_pages import about, counted, nearest, observations, scatter
-from bardo_daemon.signals.persistence import DIMENSIONS, Diagram, Feature, cycle, simplex_counts
+from bardo_daemon.signals.persistent_homology import (
+    DIMENSIONS,
+    Diagram,
+    Feature,
+    cycle,
+    simplex_counts,
+)
+from bardo_daemon.signals.point_cloud import Cloud, principal
+from bardo_daemon.signals.point_cloud_pages import about, counted, nearest, observations, scatter
 from bardo_daemon.signals.topology_shape import (
     KINDS,
     NOISE_SIGMAS,
@@ -18,7 +24,7 @@ from bardo_daemon.signals.topology_shape import (
     Shape,
     least_piece,
 )
-from bardo_proto.model.pages import (
+from bardo_proto.model.explanation_pages import (
     AnyBlock,
     Formula,
     Page,

@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from bardo_daemon.content.event_size import short
-from bardo_daemon.runs.records import excerpt
+from bardo_daemon.runs.call_records import excerpt
 from bardo_daemon.spans.calls import CONTENT_KEYS
 from bardo_daemon.spans.reading import ReadSpan
 from bardo_daemon.spans.span import Attributes, Span

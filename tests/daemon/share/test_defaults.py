@@ -7,7 +7,7 @@ import shlex
 
 import pytest
 
-from bardo_daemon.share.withholding import Withholder
+from bardo_daemon.share.earlier_text_removal import Withholder
 from bardo_daemon.store.base_state import history_of, thaw
 from bardo_proto.events.timestamps import to_iso
 from bardo_sim.run import Simulation

@@ -16,7 +16,7 @@ from bardo_daemon.signals.task import Inputs, Task, Wanted, pack
 from bardo_proto import Emitter, wire
 from bardo_proto.errors import BardoError
 from bardo_proto.events import decode
-from bardo_proto.model.pages import Table
+from bardo_proto.model.explanation_pages import Table
 from bardo_proto.model.readings import READINGS, written
 from bardo_proto.model.signals import SIGNALS
 from bardo_proto.transport.client import expect

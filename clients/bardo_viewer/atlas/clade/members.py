@@ -21,9 +21,9 @@ from bardo_viewer.body.palette import ASH, BONE, EMOTION_COLOURS, LABEL, MARKER_
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.draw.captions import has_room, letters_in, padded_caption
 from bardo_viewer.draw.curves import Sketch
-from bardo_viewer.draw.panel_keys import per_panel
+from bardo_viewer.draw.panel_cache_keys import per_panel
 from bardo_viewer.model.commands import Inspect, Pick, Scroll, Visit
-from bardo_viewer.model.view import Row
+from bardo_viewer.model.view_state import Row
 from bardo_viewer.paint.canvas import BOLD, KEPT, REVERSE, Canvas, Rect
 from bardo_viewer.paint.colour import mix
 from bardo_viewer.paint.hotspots import Command

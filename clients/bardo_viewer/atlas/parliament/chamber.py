@@ -18,11 +18,11 @@ from bardo_viewer.draw.light import hue_unless_stale
 from bardo_viewer.draw.timing import LONG_AGO_S, MotionInputs, motion_inputs
 from bardo_viewer.model.commands import Pick
 from bardo_viewer.paint import braille
+from bardo_viewer.paint.cached_layers import Marks, layer, marks_of
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, REVERSE, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import ramp
 from bardo_viewer.paint.easing import smooth
-from bardo_viewer.paint.layers import Marks, layer, marks_of
 from bardo_viewer.paint.typeset import shorten, width_of
 
 RED = 0xF05868

@@ -21,8 +21,8 @@ from bardo_viewer.body.cache_keys import ByIdentity, coarse
 from bardo_viewer.body.noise import Floats, hashed
 from bardo_viewer.body.palette import LABEL, TEXT
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.body.words import rough_duration
-from bardo_viewer.draw.arrays import Indices
+from bardo_viewer.body.time_and_history_text import rough_duration
+from bardo_viewer.draw.array_types import Indices
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas, Rect
 from bardo_viewer.paint.pasting import paste

@@ -11,8 +11,8 @@ from bardo_viewer.atlas.world.colours import CORALS, FIRST_CORAL, HUE_OF_EMOTION
 from bardo_viewer.body.cache_keys import coarse
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.arrays import Codes, Indices
-from bardo_viewer.draw.panel_keys import per_panel
+from bardo_viewer.draw.array_types import Codes, Indices
+from bardo_viewer.draw.panel_cache_keys import per_panel
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Rect
 from bardo_viewer.paint.easing import smooth

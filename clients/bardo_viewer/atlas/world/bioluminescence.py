@@ -10,7 +10,7 @@ from bardo_viewer.atlas.world.arrays import CROWD, WorldArrays, chart_of, in_dot
 from bardo_viewer.atlas.world.colours import arcs, cells_at, inks, sprinkle
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.arrays import Indices
+from bardo_viewer.draw.array_types import Indices
 from bardo_viewer.draw.light import light_cells
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas, Rect

@@ -15,7 +15,7 @@ from bardo_viewer.atlas.world.colours import (
 )
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import BONE
-from bardo_viewer.draw.arrays import Indices
+from bardo_viewer.draw.array_types import Indices
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, KEPT, SPARED, Canvas, Rect
 from bardo_viewer.paint.colour import ramp

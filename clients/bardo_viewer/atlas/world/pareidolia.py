@@ -10,7 +10,7 @@ from bardo_viewer.body.noise import glyphs_of, hashed
 from bardo_viewer.body.palette import LABEL
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.arrays import Codes
+from bardo_viewer.draw.array_types import Codes
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import SPACE, Canvas
 from bardo_viewer.paint.colour import mix

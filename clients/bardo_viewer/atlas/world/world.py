@@ -26,7 +26,7 @@ from bardo_viewer.body.palette import BONE, LABEL, TEXT
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.model.commands import ChangeSpeed, Explain, Inspect, Nothing, Scroll
-from bardo_viewer.model.view import Row
+from bardo_viewer.model.view_state import Row
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import KEPT, Canvas, Rect
 from bardo_viewer.paint.colour import mix

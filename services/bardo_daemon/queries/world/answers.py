@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from bardo_daemon.common.jobs import Job
+from bardo_daemon.common.resumable_jobs import Job
 from bardo_daemon.queries.event_pages import entry_of, page_of
-from bardo_daemon.store.archive import Archive
+from bardo_daemon.store.history_reader import Archive
 from bardo_daemon.store.world_seeking import WorldMoment, at_moment
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
 from bardo_proto.model.atlas import AnyContent
-from bardo_proto.model.pages import Page, Prose, Table, TableRow
+from bardo_proto.model.explanation_pages import Page, Prose, Table, TableRow
 from bardo_proto.model.readings import written
 from bardo_proto.model.signals import Provenance
 

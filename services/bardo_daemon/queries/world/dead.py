@@ -2,14 +2,14 @@
 
 import math
 
-from bardo_daemon.common.jobs import Job
+from bardo_daemon.common.resumable_jobs import Job
 from bardo_daemon.queries.world import graph
 from bardo_daemon.queries.world.living import emotion_of, packed
 from bardo_daemon.store.world_seeking import WorldMoment
 from bardo_daemon.world.motion.common import fitted
 from bardo_daemon.world.rules.knowledge import fate_of, fates_of
+from bardo_daemon.world.slow_measures import census_at
 from bardo_daemon.world.state import Member
-from bardo_daemon.world.survey import census_at
 from bardo_proto.model.atlas import world as panels
 
 _MOST_ENTRIES = 3000

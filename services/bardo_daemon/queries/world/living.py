@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import asdict
 
-from bardo_daemon.common.jobs import Job
+from bardo_daemon.common.resumable_jobs import Job
 from bardo_daemon.golem.emotion_names import face_of
 from bardo_daemon.queries.world import agreement, graph
 from bardo_daemon.store.world_seeking import WorldMoment
@@ -16,8 +16,8 @@ from bardo_daemon.world.motion import fireflies, physarum
 from bardo_daemon.world.motion.common import fitted
 from bardo_daemon.world.motion.layout import KEYFRAME_S
 from bardo_daemon.world.rules import exchange, pheromones
+from bardo_daemon.world.slow_measures import bleach_at
 from bardo_daemon.world.state import Member, group_of, is_present
-from bardo_daemon.world.survey import bleach_at
 from bardo_proto.model.atlas import world as panels
 
 _PULSES_S = 8.0
