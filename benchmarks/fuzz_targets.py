@@ -23,7 +23,7 @@ from bardo_proto.errors import BardoError, Refused
 from bardo_proto.events import decode
 from bardo_proto.events.schema import json_schema
 from bardo_proto.wire.outage_previews import read_answer, read_offer
-from bardo_sim.run import Simulation
+from bardo_sim.life_stream import Simulation
 from tests.support.logs import START, Life, clocks, decision, marker, mood, vote
 from tests.viewer.atlas.support import picture
 

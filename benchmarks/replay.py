@@ -23,7 +23,7 @@ from bardo_proto import wire
 from bardo_proto.events import decode
 from bardo_proto.model.cues import LISTED
 from bardo_proto.transport.client import Client, expect
-from bardo_sim.run import DEFAULT_SEED, Simulation
+from bardo_sim.life_stream import DEFAULT_SEED, Simulation
 from benchmarks.verdict import judge
 from tests.support.logs import START
 from tests.support.processes import Bardo

@@ -22,7 +22,7 @@ from bardo_daemon.world.state import WorldState
 from bardo_proto import wire
 from bardo_proto.events import Decoded, decode
 from bardo_proto.transport.client import Client, expect
-from bardo_sim.ecosystem_run import EcosystemRun
+from bardo_sim.ecosystem_stream import EcosystemRun
 from bardo_viewer.model.connection import Connection
 from bardo_viewer.model.preferences import Preferences
 from bardo_viewer.paint.ansi_encoder import Encoder

@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator
 
 from bardo_proto.events import Event, catalogue, tick_steps
-from bardo_sim.lore import Library, Maxim
+from bardo_sim.grimoire_entries import Library, Maxim
 
 # Each phase, and its length in ticks.
 _NIGHT = {"hypnagogic_onset": 3, "nrem": 4, "rem": 10, "integration": 4, "hypnopompic_return": 2}

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 from bardo_proto.events import Event, bardo_additions, catalogue, consciousness, tick_steps
 from bardo_proto.events.timestamps import to_iso
-from bardo_sim import council, dreams, voices, wording
-from bardo_sim.clocks import Endowment, Mortality
-from bardo_sim.facts import Facts
-from bardo_sim.grimoire import Grimoire
+from bardo_sim import decision_wording, dreams, magi_verdict, magi_voices
+from bardo_sim.decision_memory import Memory, RememberedTick
+from bardo_sim.learned_insights import Grimoire
 from bardo_sim.market import Quote
-from bardo_sim.memory import Memory, RememberedTick
 from bardo_sim.mind import THRESHOLD, Daimon, Gut, Oracle, Temperament
-from bardo_sim.story import Story
-from bardo_sim.thinking import Thinking
+from bardo_sim.mortality_clocks import Endowment, Mortality
+from bardo_sim.scripted_incidents import Story
+from bardo_sim.tick_findings import Facts
+from bardo_sim.tick_steps import Thinking
 
 WAKING_S = 1.0
 _DYING_S = 3.0
@@ -48,7 +48,7 @@ class _Wager(NamedTuple):
     moment: RememberedTick
     situation: str
     price: float
-    ruling: council.CouncilRuling
+    ruling: magi_verdict.CouncilRuling
 
 
 class Golem:
@@ -68,7 +68,7 @@ class Golem:
         self._thinking = Thinking(story)
         self._fancy = random.Random(f"dreams {seed}")
         self._night: Iterator[list[Event]] = iter(())
-        self._stake = voices.USUAL_STAKE
+        self._stake = magi_voices.USUAL_STAKE
         self._phi = 0.0
         self._worth = deque([1.0], maxlen=_DRAWDOWN_TICKS)
         self._first_price_at = 0.0
@@ -225,15 +225,15 @@ class Golem:
             followed = math.log(quote.price / wager.price) / ordinary
             self.gut.learn(wager.situation, followed)
             self.memory.keep(wager.moment, followed)
-            value = round(council.outcome(wager.ruling, followed), 6)
+            value = round(magi_verdict.outcome(wager.ruling, followed), 6)
             self.daimon.reflect(value)
             outcomes.append(bardo_additions.DecisionOutcome(f"d{wager.moment.tick}", value))
         return outcomes
 
-    def _evidence(self, moment: RememberedTick, change: float) -> voices.Evidence:
+    def _evidence(self, moment: RememberedTick, change: float) -> magi_voices.Evidence:
         oracle = self.oracle
         situation = self.oracle.situation(change)
-        return voices.Evidence(
+        return magi_voices.Evidence(
             forecast=oracle.drift,
             sigma=oracle.sigma,
             drawdown=self._drawdown,
@@ -257,7 +257,7 @@ class Golem:
             marker = catalogue.DaimonSomaticMarker(valence, evidence.situation, id=marker_id)
             yield _MARKER_S, marker
 
-        ruling = council.deliberate(voices.opinions(evidence, self._stake), tier)
+        ruling = magi_verdict.deliberate(magi_voices.opinions(evidence, self._stake), tier)
         thinking_s = self._chance.uniform(*_THINKING_S[tier])
         if tier in ("T2", "T3"):
             yield _FIRST_VOTE_S, tick_steps.MindStep("simulate", f"{len(ruling.votes)} arguments")
@@ -268,8 +268,8 @@ class Golem:
         step = _LONGEST_STEP[tier]
         self._stake = round(min(max(ruling.stake, before - step), before + step), 1)
         self._wagers.append(_Wager(moment, evidence.situation, quote.price, ruling))
-        reason = wording.reason(quote.price, change, self.oracle, self._stake - before)
-        text = f"{wording.action(before, self._stake)} {reason}"
+        reason = decision_wording.reason(quote.price, change, self.oracle, self._stake - before)
+        text = f"{decision_wording.action(before, self._stake)} {reason}"
         yield 0, tick_steps.MindStep("validate", f"{tier} may move {step * 100:.0f} points")
         yield (
             _FIRST_VOTE_S + thinking_s,

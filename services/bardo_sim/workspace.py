@@ -1,9 +1,9 @@
 """The specialists' outputs compete for a context that is only as wide as the tier can pay for."""
 
 from bardo_proto.events import tick_steps
-from bardo_sim.facts import Facts
-from bardo_sim.lore import LoreEntry
+from bardo_sim.grimoire_entries import LoreEntry
 from bardo_sim.skills import Skill
+from bardo_sim.tick_findings import Facts
 
 _ROOM = {"T0": 1, "T1": 2, "T2": 4, "T3": 5}
 _FAINTEST = 0.2

@@ -2,9 +2,9 @@
 
 from bardo_proto.events import bardo_additions, catalogue, tick_steps
 from bardo_proto.model.atlas.thought import SPECIALISTS, STEPS
-from bardo_sim.lore import Library
-from bardo_sim.run import Simulation
-from bardo_sim.story import Story
+from bardo_sim.grimoire_entries import Library
+from bardo_sim.life_stream import Simulation
+from bardo_sim.scripted_incidents import Story
 from tests.sim.support import of, sittings
 
 

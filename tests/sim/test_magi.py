@@ -3,10 +3,10 @@ import re
 import pytest
 
 from bardo_proto.events import bardo_additions, catalogue
-from bardo_sim.council import CouncilRuling, deliberate, outcome
-from bardo_sim.memory import Echo, Memory, RememberedTick, TrackRecord
-from bardo_sim.run import Simulation
-from bardo_sim.voices import Evidence, Opinion, opinions
+from bardo_sim.decision_memory import Echo, Memory, RememberedTick, TrackRecord
+from bardo_sim.life_stream import Simulation
+from bardo_sim.magi_verdict import CouncilRuling, deliberate, outcome
+from bardo_sim.magi_voices import Evidence, Opinion, opinions
 from tests.sim.support import of, sittings
 
 QUIET = Evidence(0.0, 0.001, 0.002, 2.0, 1.0, 0.0, TrackRecord(2, 4), "drifting lower", 0.0, None)

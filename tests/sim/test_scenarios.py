@@ -4,8 +4,8 @@ import pytest
 
 from bardo_daemon.golem.emotion_names import PROTOTYPES
 from bardo_proto.events import bardo_additions, catalogue
-from bardo_sim.prices import read_prices
-from bardo_sim.run import Simulation
+from bardo_sim.life_stream import Simulation
+from bardo_sim.price_csv import read_prices
 from tests.sim.support import of, sittings
 from tests.support.logs import START, Life
 

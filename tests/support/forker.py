@@ -26,7 +26,7 @@ _LOADED = (
     "bardo_daemon.repair.salvage",
     "bardo_daemon.repair.verify",
     "bardo_daemon.share.clip",
-    "bardo_viewer.frontends.still",
+    "bardo_viewer.frontends.single_frame",
     "bardo_viewer.frontends.terminal.app",
 )
 

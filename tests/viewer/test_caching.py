@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import wcwidth
 
-from bardo_sim.run import Simulation
+from bardo_sim.life_stream import Simulation
 from bardo_viewer.body.cache_keys import Turn
 from bardo_viewer.body.layout import zones_for
 from bardo_viewer.body.slow_motion import step_of

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from bardo_sim.run import Simulation
+from bardo_sim.life_stream import Simulation
 from bardo_viewer.frontends.terminal.painter import Painter
 from bardo_viewer.frontends.terminal.writer import Writer
 from bardo_viewer.model.preferences import Preferences

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bardo_sim.run import Simulation
+from bardo_sim.life_stream import Simulation
 from bardo_viewer.body.gut import ONSET_SIGNS, TENSION
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.ansi_encoder import Encoder

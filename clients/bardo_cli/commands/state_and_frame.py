@@ -70,7 +70,7 @@ def frame(
     """
     from bardo_cli.arguments.logs import open_log
     from bardo_daemon.share.masked_replies import MaskedAnswers
-    from bardo_viewer.frontends.still import draw_still
+    from bardo_viewer.frontends.single_frame import draw_still
     from bardo_viewer.model.capabilities import detect
     from bardo_viewer.paint.ansi_encoder import encode_lines
     from bardo_viewer.paint.ascii import to_ascii

@@ -13,10 +13,10 @@ from bardo_viewer.body.palette import ASH, BONE, DREAM, DREAM_LIT, LABEL, MARKER
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.slow_motion import step_of
+from bardo_viewer.draw.animation_clocks import motion_inputs
 from bardo_viewer.draw.geometry import circle_in
 from bardo_viewer.draw.posture import style_toward
 from bardo_viewer.draw.stipple import draw_behind
-from bardo_viewer.draw.timing import motion_inputs
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.cached_layers import Marks, marks_of
 from bardo_viewer.paint.caching import cached

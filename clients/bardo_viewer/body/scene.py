@@ -22,9 +22,9 @@ from bardo_viewer.body.overrides import BodyOverrides
 from bardo_viewer.body.palette import Tones, tones_for
 from bardo_viewer.body.phases import PhaseLook, look_of
 from bardo_viewer.model.connection import Connection
+from bardo_viewer.model.fetched_panels import Panels
 from bardo_viewer.model.history import HistoryEntry
 from bardo_viewer.model.lead import LEAD_S
-from bardo_viewer.model.panels import Panels
 from bardo_viewer.model.view_state import Row, View
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Rect

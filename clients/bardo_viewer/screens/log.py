@@ -12,7 +12,7 @@ from bardo_viewer.model.view_state import View
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, KEPT, UNDERLINE, Canvas, Rect
 from bardo_viewer.paint.colour import mix
-from bardo_viewer.paint.pasting import paste
+from bardo_viewer.paint.sprites import paste
 from bardo_viewer.paint.typeset import shorten, width_of, wrap
 from bardo_viewer.screens.screen import Screen
 

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 import msgspec
 
-from bardo_daemon.files.file_contents import KeyedEvent, SourceLosses
+from bardo_daemon.files.format_dispatch import KeyedEvent, SourceLosses
 from bardo_daemon.files.inputs import Input
 from bardo_daemon.files.lines import Skip
 from bardo_daemon.files.log_driver_prefixes import wrapper_time

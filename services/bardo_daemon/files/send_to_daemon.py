@@ -6,7 +6,7 @@ from functools import partial
 
 import msgspec
 
-from bardo_daemon.files.file_contents import Entry, Idle, KeyedEvent
+from bardo_daemon.files.format_dispatch import Entry, Idle, KeyedEvent
 from bardo_daemon.files.inputs import Input, put_in_order
 from bardo_daemon.files.lines import Skip
 from bardo_daemon.files.log_driver_prefixes import wrapper_time

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from bardo_daemon.files.file_contents import Entries, Idle, KeyedEvent, SpanRecord
+from bardo_daemon.files.format_dispatch import Entries, Idle, KeyedEvent, SpanRecord
 from bardo_daemon.files.lines import Skip
 from bardo_daemon.files.torn_lines import event_in
 from bardo_daemon.runs.appraisal_settings import TraceSettings

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import PurePath
 
-from bardo_daemon.files.file_contents import Entries, Entry, KeyedEvent, SpanRecord
+from bardo_daemon.files.format_dispatch import Entries, Entry, KeyedEvent, SpanRecord
 from bardo_daemon.files.lines import Skip
 from bardo_daemon.files.torn_lines import event_in, is_json
 from bardo_daemon.transcripts.encoder import StepEncoder

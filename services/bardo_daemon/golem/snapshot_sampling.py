@@ -5,7 +5,7 @@ from typing import cast
 from bardo_daemon.golem.clock_history import projected_end
 from bardo_daemon.golem.decision_text import still_held
 from bardo_daemon.golem.episodes import episodes_at
-from bardo_daemon.golem.heart import period_s
+from bardo_daemon.golem.heartbeat import period_s
 from bardo_daemon.golem.magi_votes import council_at
 from bardo_daemon.golem.run_state import shown_run
 from bardo_daemon.golem.signal_values import Derived, levels_at

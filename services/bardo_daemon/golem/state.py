@@ -9,7 +9,7 @@ from msgspec import Struct, field
 from bardo_daemon.golem.clock_history import LifeChart
 from bardo_daemon.golem.crossfade import Blend
 from bardo_daemon.golem.ease import Ease
-from bardo_daemon.golem.heart import Heart
+from bardo_daemon.golem.heartbeat import Heart
 from bardo_daemon.golem.magi_votes import Magi
 from bardo_daemon.golem.mechanism_state import InnerState
 from bardo_daemon.golem.run_state import RunState

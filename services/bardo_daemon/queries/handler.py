@@ -18,7 +18,7 @@ from bardo_daemon.ingest.log_bookmarks import BookmarksInLog
 from bardo_daemon.queries.explain import explain
 from bardo_daemon.queries.log_lines import lines
 from bardo_daemon.queries.notable_places import place_of_tick
-from bardo_daemon.queries.panels import panel
+from bardo_daemon.queries.panel_registry import panel
 from bardo_daemon.queries.playbacks import Playbacks
 from bardo_daemon.queries.player import Player
 from bardo_daemon.queries.runs import RunLists

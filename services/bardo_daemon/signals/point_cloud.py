@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from bardo_daemon.golem.senses import Senses
 from bardo_daemon.golem.senses.market import Observation
-from bardo_daemon.signals.task import TooFew
+from bardo_daemon.signals.worker_task import TooFew
 
 Array = NDArray[np.float64]
 T = TypeVar("T")

@@ -15,7 +15,7 @@ from bardo_daemon.signals.market_differences import (
     step_table,
     trail_indices,
 )
-from bardo_daemon.signals.task import Inputs, SignalFinding, TooFew, Wanted
+from bardo_daemon.signals.worker_task import Inputs, SignalFinding, TooFew, Wanted
 from bardo_proto.model.explanation_pages import AnyBlock, Formula, Page, Prose, Table, TableRow
 
 MEMORY = 0.99

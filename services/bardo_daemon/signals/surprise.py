@@ -16,7 +16,7 @@ from bardo_daemon.signals.market_differences import (
     step_table,
 )
 from bardo_daemon.signals.surprise_model import MEMORY, WARM_UP, Beliefs, score
-from bardo_daemon.signals.task import Inputs, SignalFinding, TooFew, Wanted
+from bardo_daemon.signals.worker_task import Inputs, SignalFinding, TooFew, Wanted
 from bardo_proto.model.explanation_pages import AnyBlock, Formula, Page, Prose, Table, TableRow
 from bardo_proto.model.signals import BURST_NATS
 

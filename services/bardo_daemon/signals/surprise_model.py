@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bardo_daemon.signals.conjugate import Beta, NormalGamma
+from bardo_daemon.signals.conjugate_priors import Beta, NormalGamma
 from bardo_daemon.signals.market_differences import Floats, Steps
 
 MEMORY = 0.99

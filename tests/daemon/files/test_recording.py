@@ -15,7 +15,7 @@ from bardo_daemon.files import decompression
 from bardo_daemon.files.inputs import Input
 from bardo_daemon.files.recording import Recording
 from bardo_daemon.files.skip_reports import SkipReports
-from bardo_daemon.files.translation import Translation
+from bardo_daemon.files.span_and_transcript_translation import Translation
 from bardo_daemon.store import row_export
 from bardo_proto.errors import BardoError
 from bardo_proto.wire import Bookmark

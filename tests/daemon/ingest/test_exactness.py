@@ -19,7 +19,7 @@ from bardo_daemon.store import row_export
 from bardo_daemon.store.database import open_scratch
 from bardo_daemon.store.log_reader import Log
 from bardo_proto import wire
-from bardo_viewer.frontends.still import draw_still
+from bardo_viewer.frontends.single_frame import draw_still
 from bardo_viewer.model.preferences import Preferences
 from tests.support.lives import random_life
 from tests.support.logs import START, Life

@@ -17,8 +17,8 @@ from bardo_daemon.share.log_range import LogRange
 from bardo_daemon.store import database, row_export
 from bardo_proto import Emitter, wire
 from bardo_proto.errors import BardoError
-from bardo_sim.run import Simulation
-from bardo_viewer.frontends.still import draw_still
+from bardo_sim.life_stream import Simulation
+from bardo_viewer.frontends.single_frame import draw_still
 from bardo_viewer.model.preferences import Preferences
 from tests.daemon.retention.support import DAY, Disk, bytes_on_disk, faults_of, filler, rows_of
 from tests.support.logs import START, decision, mood

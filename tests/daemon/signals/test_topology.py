@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from bardo_daemon.signals import topology_shape
 from bardo_daemon.signals.persistent_homology import simplex_counts
 from bardo_proto.model.signals import SIGNALS
-from bardo_sim.run import Simulation
+from bardo_sim.life_stream import Simulation
 from tests.daemon.signals.clouds import explainer, links, named, result_of, rng, sphere, tables
 
 MAP, COUNT = "market-structure-map", "feature-count"

@@ -14,7 +14,7 @@ from bardo_daemon.store.log_reader import Log
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
 from bardo_proto.events import decode
-from bardo_sim.run import Simulation
+from bardo_sim.life_stream import Simulation
 from tests.support.logs import START, Life, decision, mood
 
 

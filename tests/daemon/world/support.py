@@ -13,7 +13,7 @@ from bardo_proto import wire
 from bardo_proto.events import decode
 from bardo_proto.model.atlas.world import LINK, NODE
 from bardo_proto.transport.client import expect
-from bardo_sim.ecosystem_run import EcosystemRun
+from bardo_sim.ecosystem_stream import EcosystemRun
 from bardo_sim.market import EPOCH
 
 

@@ -17,11 +17,11 @@ from bardo_viewer.body.palette import ASH, BONE, ROSE_BRIGHT, WARNING
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.slow_motion import step_of
+from bardo_viewer.draw.animation_clocks import step_time
 from bardo_viewer.draw.captions import padded_caption
-from bardo_viewer.draw.dots import WHITE
 from bardo_viewer.draw.geometry import REACH, sky
 from bardo_viewer.draw.light import fade_ramp
-from bardo_viewer.draw.timing import step_time
+from bardo_viewer.draw.uncoloured_dots import WHITE
 from bardo_viewer.model.commands import GoTo
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.cached_layers import Marks, layer, marks_of

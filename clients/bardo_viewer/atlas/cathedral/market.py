@@ -11,9 +11,9 @@ from bardo_viewer.body.cache_keys import ByIdentity
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.draw.array_types import Bytes, Codes, Mask, looked_up, turn_as_byte
-from bardo_viewer.draw.dots import WHITE
 from bardo_viewer.draw.geometry import REACH, shaft_of
 from bardo_viewer.draw.stipple import glyphs_of_dots, marks_of_dots
+from bardo_viewer.draw.uncoloured_dots import WHITE
 from bardo_viewer.paint.cached_layers import Marks
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas, Rect

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bardo_proto.model.atlas.world import Clade
-from bardo_viewer.atlas.clade.members import (
+from bardo_viewer.atlas.clade.shared_drawing import (
     LIGHTS,
     CladeMember,
     CladeMembers,

@@ -5,7 +5,13 @@ import math
 import numpy as np
 
 from bardo_proto.model.atlas.world import Clade
-from bardo_viewer.atlas.clade.members import LIGHTS, CladeMembers, Label, add_comet, clade_view
+from bardo_viewer.atlas.clade.shared_drawing import (
+    LIGHTS,
+    CladeMembers,
+    Label,
+    add_comet,
+    clade_view,
+)
 from bardo_viewer.body.eyes import EYES, SHUT, draw_eye_pair
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import BONE, LABEL, ROSE, ROSE_BRIGHT

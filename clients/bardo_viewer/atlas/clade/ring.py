@@ -4,7 +4,13 @@ import math
 
 import numpy as np
 
-from bardo_viewer.atlas.clade.members import LIGHTS, CladeMembers, Label, add_comet, clade_view
+from bardo_viewer.atlas.clade.shared_drawing import (
+    LIGHTS,
+    CladeMembers,
+    Label,
+    add_comet,
+    clade_view,
+)
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import DREAM_LIT, ROSE_BRIGHT
 from bardo_viewer.body.scene import Scene

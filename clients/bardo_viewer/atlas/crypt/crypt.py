@@ -3,7 +3,7 @@
 import numpy as np
 
 from bardo_proto.model.atlas.world import Crypt, Tomb
-from bardo_viewer.atlas.clade.members import colour_of
+from bardo_viewer.atlas.clade.shared_drawing import colour_of
 from bardo_viewer.atlas.mechanism import Choice, Mechanism, Rank, account_on_enter, draw_waiting
 from bardo_viewer.body.palette import ASH, BONE, BONE_DIM, LABEL, TEXT, VOID
 from bardo_viewer.body.scene import Scene

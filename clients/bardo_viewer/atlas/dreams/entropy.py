@@ -19,9 +19,9 @@ from bardo_viewer.body.palette import BONE, DREAM, LABEL
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.slow_motion import step_of
+from bardo_viewer.draw.animation_clocks import step_time
 from bardo_viewer.draw.array_types import Codes, Indices
 from bardo_viewer.draw.captions import register_run
-from bardo_viewer.draw.timing import step_time
 from bardo_viewer.model.commands import Explain
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.cached_layers import Marks, layer, marks_of

@@ -21,7 +21,7 @@ from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, ITALIC, KEPT, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
 from bardo_viewer.paint.hotspots import Command
-from bardo_viewer.paint.pasting import paste
+from bardo_viewer.paint.sprites import paste
 from bardo_viewer.paint.typeset import shorten, width_of
 
 NO_ENTRIES = "No entries yet. The Grimoire waits for grimoire.insight or grimoire.warning events."

@@ -18,10 +18,10 @@ from bardo_viewer.body.palette import DREAM_LIT, LABEL, WARNING
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
+from bardo_viewer.draw.animation_clocks import LONG_AGO_S, age_of, clock_of, seconds_left, step_time
 from bardo_viewer.draw.captions import caption
-from bardo_viewer.draw.dots import WHITE
 from bardo_viewer.draw.light import light_pool
-from bardo_viewer.draw.timing import LONG_AGO_S, age_of, clock_of, seconds_left, step_time
+from bardo_viewer.draw.uncoloured_dots import WHITE
 from bardo_viewer.model.commands import Explain
 from bardo_viewer.paint.cached_layers import layer
 from bardo_viewer.paint.caching import cached

@@ -15,13 +15,19 @@ from bardo_viewer.body.palette import LABEL
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
+from bardo_viewer.draw.animation_clocks import (
+    LONG_AGO_S,
+    MotionInputs,
+    motion_inputs,
+    staggered,
+    time_of,
+)
 from bardo_viewer.draw.array_types import Indices, Mask
 from bardo_viewer.draw.captions import Lettering, caption, lettering_of
-from bardo_viewer.draw.dots import DotCanvas, DotLayer, Lamp, draw_layers, lamp
 from bardo_viewer.draw.geometry import circle, evenly_spaced, globe
 from bardo_viewer.draw.light import hue_unless_stale
 from bardo_viewer.draw.panel_cache_keys import part_of
-from bardo_viewer.draw.timing import LONG_AGO_S, MotionInputs, motion_inputs, staggered, time_of
+from bardo_viewer.draw.uncoloured_dots import DotCanvas, DotLayer, Lamp, draw_layers, lamp
 from bardo_viewer.model.commands import Explain, Pick, Scroll
 from bardo_viewer.model.view_state import Row
 from bardo_viewer.paint.cached_layers import layer

@@ -3,8 +3,8 @@
 import numpy as np
 
 from bardo_viewer.atlas.mechanism import Mechanism, Rank
-from bardo_viewer.atlas.world.arrays import chart_of, plan_of
 from bardo_viewer.atlas.world.murmuration import flight_in
+from bardo_viewer.atlas.world.panel_arrays import chart_of, plan_of
 from bardo_viewer.body.cache_keys import coarse
 from bardo_viewer.body.noise import glyphs_of, hashed
 from bardo_viewer.body.palette import LABEL

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from bardo_daemon.common.handler_table import HandlerTable, event_types
 from bardo_daemon.golem import safe_labels
 from bardo_daemon.golem.ease import RATES_PER_S, Ease
-from bardo_daemon.golem.heart import ARRHYTHMIA_ABOVE_AROUSAL
+from bardo_daemon.golem.heartbeat import ARRHYTHMIA_ABOVE_AROUSAL
 from bardo_daemon.golem.senses import SenseChanges
 from bardo_daemon.golem.signal_values import FAMILIES
 from bardo_daemon.golem.state import GolemState

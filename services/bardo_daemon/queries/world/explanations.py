@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from bardo_daemon.queries.world import dead as of_the_dead
+from bardo_daemon.queries.world import dead_golem_panels as of_the_dead
 from bardo_daemon.queries.world import graph
-from bardo_daemon.queries.world import living as of_the_living
+from bardo_daemon.queries.world import living_golem_panels as of_the_living
 from bardo_daemon.queries.world.agreement import quorums, reported_quorums
 from bardo_daemon.store.world_seeking import WorldMoment
 from bardo_daemon.world import slow_measures

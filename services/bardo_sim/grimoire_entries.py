@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bardo_proto.events import Event, catalogue, tick_steps
-from bardo_sim.story import Story
+from bardo_sim.scripted_incidents import Story
 
 # A move of this many ordinary ones, the wrong way, contradicts an entry.
 _TELLING = 2.5

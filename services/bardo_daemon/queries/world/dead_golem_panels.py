@@ -4,7 +4,7 @@ import math
 
 from bardo_daemon.common.resumable_jobs import Job
 from bardo_daemon.queries.world import graph
-from bardo_daemon.queries.world.living import emotion_of, packed
+from bardo_daemon.queries.world.living_golem_panels import emotion_of, packed
 from bardo_daemon.store.world_seeking import WorldMoment
 from bardo_daemon.world.motion.common import fitted
 from bardo_daemon.world.rules.knowledge import fate_of, fates_of

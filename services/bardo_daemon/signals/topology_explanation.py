@@ -16,7 +16,13 @@ from bardo_daemon.signals.persistent_homology import (
     simplex_counts,
 )
 from bardo_daemon.signals.point_cloud import Cloud, principal
-from bardo_daemon.signals.point_cloud_pages import about, counted, nearest, observations, scatter
+from bardo_daemon.signals.point_cloud_explanation import (
+    about,
+    counted,
+    nearest,
+    observations,
+    scatter,
+)
 from bardo_daemon.signals.topology_shape import (
     KINDS,
     NOISE_SIGMAS,

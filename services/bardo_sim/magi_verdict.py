@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from bardo_proto.events import bardo_additions
-from bardo_sim.voices import USUAL_STAKE, Opinion, Verdict
+from bardo_sim.magi_voices import USUAL_STAKE, Opinion, Verdict
 
 _DIRECTIONS = {"add": 1, "hold": 0, "cut": -1}
 # A voice gives way to one that is this much surer.

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from bardo_proto.events import Event, tick_steps
-from bardo_sim import extensions, skills, workspace
-from bardo_sim.facts import Facts
-from bardo_sim.lore import Library
-from bardo_sim.story import Story
+from bardo_sim import deliberation_speeches, skills, workspace
+from bardo_sim.grimoire_entries import Library
+from bardo_sim.scripted_incidents import Story
+from bardo_sim.tick_findings import Facts
 
 _RECALLED = {"T0": 1, "T1": 2, "T2": 3, "T3": 4}
 # Between the steps of a tick that decides nothing.
@@ -47,7 +47,9 @@ class Thinking:
         yield from ((0, item) for item in workspace.compete(facts, recalled, fitting))
         verdict = "worth a decision" if facts.decides else "nothing to decide"
         yield 3 * step_s, tick_steps.MindStep("gate", f"{facts.tier}: {verdict}")
-        self.voices = extensions.voices_of(facts, recalled, fitting) if facts.decides else []
+        self.voices = (
+            deliberation_speeches.voices_of(facts, recalled, fitting) if facts.decides else []
+        )
 
     def reflect(self, facts: Facts, outcomes: list[float]) -> Iterator[Delayed]:
         text = None

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from bardo_proto.events import Event
 from bardo_sim.ecosystem import Ecosystem
 from bardo_sim.ecosystem_scenarios import ECOSYSTEM_SCENARIOS, EcosystemScenario
+from bardo_sim.life_stream import DEFAULT_NAME, DEFAULT_SEED
 from bardo_sim.market import EPOCH, TICK_S
 from bardo_sim.pacing import Sleep, paced, stamped
-from bardo_sim.run import DEFAULT_NAME, DEFAULT_SEED
 from bardo_sim.scenarios import SCENARIOS
 
 MOST_GOLEMS = 4000

@@ -3,7 +3,7 @@
 import math
 from typing import Literal, NamedTuple
 
-from bardo_sim.memory import Echo, TrackRecord
+from bardo_sim.decision_memory import Echo, TrackRecord
 
 Verdict = Literal["add", "hold", "cut"]
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bardo_sim.memory import Echo
+from bardo_sim.decision_memory import Echo
 
 
 class Facts(NamedTuple):

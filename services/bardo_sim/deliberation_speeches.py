@@ -1,10 +1,10 @@
 """The extensions that speak in a deliberation. The higher the tier, the more are asked."""
 
 from bardo_proto.events.tick_steps import ExtensionVoice
-from bardo_sim.facts import Facts
-from bardo_sim.lore import LoreEntry
+from bardo_sim.grimoire_entries import LoreEntry
+from bardo_sim.magi_voices import Verdict
 from bardo_sim.skills import Skill
-from bardo_sim.voices import Verdict
+from bardo_sim.tick_findings import Facts
 
 _BY_SIGN: dict[int, Verdict] = {1: "add", 0: "hold", -1: "cut"}
 

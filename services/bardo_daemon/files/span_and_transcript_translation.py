@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import PurePath
 
 from bardo_daemon.files import transcript_records
-from bardo_daemon.files.file_contents import Entries
+from bardo_daemon.files.format_dispatch import Entries
 from bardo_daemon.files.span_records import SpanReader
 from bardo_daemon.runs.appraisal_settings import TraceSettings
 from bardo_daemon.transcripts.encoder import Lineage, StepEncoder

@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 
 from bardo_daemon.golem.crossfade import Blend
 from bardo_daemon.golem.ease import Ease
-from bardo_daemon.golem.heart import Heart
+from bardo_daemon.golem.heartbeat import Heart
 from bardo_daemon.golem.mind_level_state import Sleep
 from bardo_daemon.golem.mortality import PHASE_FLOORS
 from bardo_daemon.golem.signal_values import FAMILIES
