@@ -1,1 +1,1 @@
-"""Deriving the signals. Each family is a module with `derive` and `deep_dive`: see task.py."""
+"""Deriving the signals. Each family is a module with `derive` and `deep_dive`: see worker_task.py."""
