@@ -4,15 +4,15 @@ from types import ModuleType
 from typing import TypeVar
 
 from bardo_proto.events import (
-    bardo_additions,
-    between_golems,
     catalogue,
     consciousness,
-    older_runtime_spelling,
+    inner,
+    native,
+    older,
     runs,
     runtime_snapshot,
-    rust_spelling,
-    tick_steps,
+    rust,
+    social,
     traces,
 )
 from bardo_proto.events.base import Event, Spelled
@@ -37,28 +37,24 @@ def tag_of(kind: type[Event]) -> str:
     return str(kind.__struct_config__.tag)
 
 
-HOMONYMS = {
-    tag_of(kind): kind
-    for kind in _defined_in(older_runtime_spelling, older_runtime_spelling.Homonym)
-}
+HOMONYMS = {tag_of(kind): kind for kind in _defined_in(older, older.Homonym)}
 FLAT = {
     tag_of(kind): kind
     for module in (
         catalogue,
-        bardo_additions,
-        tick_steps,
-        between_golems,
+        native,
+        inner,
+        social,
         consciousness,
-        older_runtime_spelling,
+        older,
         runtime_snapshot,
         traces,
         runs,
     )
     for kind in _defined_in(module, Event)
-    if not issubclass(kind, older_runtime_spelling.Homonym)
+    if not issubclass(kind, older.Homonym)
 }
 RUST = {
-    kind.__name__[0].lower() + kind.__name__[1:]: kind
-    for kind in _defined_in(rust_spelling, rust_spelling.Payload)
+    kind.__name__[0].lower() + kind.__name__[1:]: kind for kind in _defined_in(rust, rust.Payload)
 }
 SERDE = {kind.__name__: kind for kind in _defined_in(consciousness, Event)}

@@ -13,7 +13,7 @@ from bardo_proto.errors import BardoError, DaemonAbsent, KeyRefused
 from bardo_proto.text import safe_text
 from bardo_proto.transport import sockets
 from bardo_proto.transport.home import Address
-from bardo_proto.wire.tcp_messages import (
+from bardo_proto.wire.remote import (
     GetRights,
     Rights,
     dismissal,
