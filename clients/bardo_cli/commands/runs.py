@@ -16,7 +16,7 @@ from bardo_proto.errors import BardoError
 from bardo_proto.events.timestamps import to_iso
 from bardo_proto.model.run_words import caveat_words, context_words, cost_words
 from bardo_proto.model.runs import Call, ListedRun
-from bardo_proto.transport.client import Ask, expect
+from bardo_proto.transport.client import Ask, all_runs, expect
 from bardo_proto.wire.typed_times import When, when
 
 if TYPE_CHECKING:
@@ -57,7 +57,8 @@ def runs(
     with open_log(logs, golem, connect) as opened:
         name = golem and opened.choose(golem).name
         start = since and _start_of(opened, since, name, is_file=bool(logs))
-        found = MaskedAnswers(opened.ask, secrets).mask([*_runs(opened.ask, name, start)])
+        listed = [*all_runs(opened.ask, wire.GetRuns(name, start))]
+        found = MaskedAnswers(opened.ask, secrets).mask(listed)
     if as_json:
         print_json([run_json(one.golem, one.run) for one in found])
     elif found:
@@ -91,7 +92,7 @@ def calls(
 
     secrets = privacy.Privacy(patterns, keep_credentials).compiled()
     with open_log(logs, golem, connect) as opened:
-        listed = [*_runs(opened.ask, golem and opened.choose(golem).name, None)]
+        listed = [*all_runs(opened.ask, wire.GetRuns(golem and opened.choose(golem).name))]
         chosen = listed if wanted is None else _named(listed, wanted)
         found = [call for one in reversed(chosen) for call in _calls(opened.ask, one)]
         found = MaskedAnswers(opened.ask, secrets).mask(sorted(found, key=lambda c: c.started))
@@ -118,15 +119,6 @@ def _start_of(opened: "OpenLog", since: When, golem: str | None, is_file: bool) 
     if since.counted_from == "end":
         return max(last.now - abs(since.amount), 0.0)
     return opened.time_of(since, first if since.counted_from == "start" else last)
-
-
-def _runs(ask: Ask, golem: str | None, since: float | None) -> Iterator[ListedRun]:
-    after = None
-    while True:
-        page = expect(wire.Runs, ask(wire.GetRuns(golem, since, after)))
-        yield from page.runs
-        if (after := page.next) is None:
-            return
 
 
 def _calls(ask: Ask, listed: ListedRun) -> Iterator[Call]:

@@ -12,7 +12,7 @@ from bardo_proto import wire
 from bardo_proto.errors import BardoError, DaemonAbsent
 from bardo_proto.events.timestamps import to_iso
 from bardo_proto.text import safe_text
-from bardo_proto.transport.client import Client, expect
+from bardo_proto.transport.client import Client, all_runs, expect
 from bardo_proto.transport.home import Address
 
 _TIMEOUT_S = 3
@@ -94,14 +94,8 @@ def _about(client: Client, found: wire.Status, name: str | None) -> str:
 
 def _counts(client: Client) -> str:
     """Count the runs that are working, waiting and stuck, or give nothing if there are none."""
-    counts: Counter[str] = Counter()
     query = wire.GetRuns(since=time.time() - _COUNTED_S, open_only=True)
-    while True:
-        page = expect(wire.Runs, client.ask(query))
-        counts.update(one.run.status for one in page.runs)
-        if page.next is None:
-            break
-        query = msgspec.structs.replace(query, after=page.next)
+    counts = Counter[str](one.run.status for one in all_runs(client.ask, query))
     shown = (status for status in ("working", "waiting", "stuck") if counts[status])
     return ", ".join(f"{counts[status]} {status}" for status in shown)
 

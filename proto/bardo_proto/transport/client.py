@@ -3,13 +3,15 @@
 import contextlib
 import itertools
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Self, TypeVar
 
 import zmq
+from msgspec.structs import replace
 
 from bardo_proto import wire
 from bardo_proto.errors import BardoError, DaemonAbsent, KeyRefused
+from bardo_proto.model.runs import ListedRun
 from bardo_proto.text import safe_text
 from bardo_proto.transport import sockets
 from bardo_proto.transport.home import Address
@@ -87,3 +89,13 @@ def require_right_to_emit(address: Address) -> None:
                 raise BardoError(takes_no_events(rights.relay_of))
             if not rights.may_emit:
                 raise KeyRefused(only_views("emit", rights.name, rights.key))
+
+
+def all_runs(ask: Ask, query: wire.GetRuns) -> Iterator[ListedRun]:
+    """Yield the runs of every page of the answer."""
+    while True:
+        page = expect(wire.Runs, ask(query))
+        yield from page.runs
+        if page.next is None:
+            return
+        query = replace(query, after=page.next)

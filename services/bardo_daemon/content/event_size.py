@@ -5,18 +5,19 @@ import msgspec
 from bardo_proto.events import MAX_EVENT_BYTES, Event
 
 CUT = "…"
-_TEXTS = (
+# These fields of run and call events hold the words of an agent or its user.
+CONTENT_FIELDS = (
     "text",
     "input",
     "output",
     "thinking",
     "error",
     "reason",
-    "name",
     "title",
     "record",
     "request",
 )
+_TEXTS = (*CONTENT_FIELDS, "name")
 
 
 def encoded(event: Event) -> bytes:

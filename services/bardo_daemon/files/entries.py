@@ -46,13 +46,13 @@ class SpanRecord(NamedTuple):
     raw: bytes
 
 
-class KeyedEvent(bytes):
+class TranslatedEvent(bytes):
     """This event came of a span or a transcript, and has the key by which it is stored once."""
 
     key: str
 
     @classmethod
-    def of(cls, key: str, raw: bytes) -> "KeyedEvent":
+    def of(cls, key: str, raw: bytes) -> "TranslatedEvent":
         event = cls(raw)
         event.key = key
         return event

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 import msgspec
 
-from bardo_daemon.files.entries import KeyedEvent, SourceLosses
+from bardo_daemon.files.entries import SourceLosses, TranslatedEvent
 from bardo_daemon.files.inputs import Input
 from bardo_daemon.files.lines import Skip
 from bardo_daemon.files.skip_reports import SkipReports
@@ -82,7 +82,7 @@ class FileImporter:
                 self._reports.note_time(self._given, line, golem, now)
         if self.time is None:
             self.time = self._given.saved_at
-        key = raw.key if isinstance(raw, KeyedEvent) else None
+        key = raw.key if isinstance(raw, TranslatedEvent) else None
         source = self._recorder.source("trace" if key else "file", self._source_name)
         if key is None or self._recorder.claim(source, key):
             is_new = self._recorder.take(source, golem, self.time, bytes(raw), decoded)

@@ -6,7 +6,7 @@ from functools import partial
 
 import msgspec
 
-from bardo_daemon.files.entries import Entry, Idle, KeyedEvent
+from bardo_daemon.files.entries import Entry, Idle, TranslatedEvent
 from bardo_daemon.files.inputs import Input, put_in_order
 from bardo_daemon.files.lines import Skip
 from bardo_daemon.files.merging import merged
@@ -108,7 +108,7 @@ class FileSender:
         if isinstance(found, Row):
             found = None if found.source_kind == "derived" else self._event_of(found)
         if isinstance(found, bytes):
-            self._turn_to(is_traced=isinstance(found, KeyedEvent))
+            self._turn_to(is_traced=isinstance(found, TranslatedEvent))
             if not self._reports.has_understood and (event := event_in(found)):
                 self._reports.note_event(event)
             raw, tag = self._tagged(found)
@@ -122,7 +122,7 @@ class FileSender:
             self._reports.skip(given, line, skip.cause)
 
     def _tagged(self, found: bytes) -> tuple[bytes, Tag | None]:
-        if isinstance(found, KeyedEvent):
+        if isinstance(found, TranslatedEvent):
             return bytes(found), Tag(found.key)
         if (time := wrapper_time(found)) is None:
             return found, None

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from bardo_daemon.files.entries import Entries, Idle, KeyedEvent, SpanRecord
+from bardo_daemon.files.entries import Entries, Idle, SpanRecord, TranslatedEvent
 from bardo_daemon.files.lines import Skip
 from bardo_daemon.files.torn_lines import event_in
 from bardo_daemon.runs.settings import TraceSettings
@@ -66,7 +66,7 @@ class SpanReader:
     def _events_of(self, held: list[tuple[int, Span | LogRecord]]) -> Entries:
         lines = {one.key: line for line, one in held}
         for key, raw, cause in self._translator.translate(one for _, one in held):
-            yield lines[cause], KeyedEvent.of(key, raw)
+            yield lines[cause], TranslatedEvent.of(key, raw)
 
 
 def _due(latest: Span | LogRecord, due_at: float) -> float:

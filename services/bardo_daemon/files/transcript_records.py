@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import PurePath
 
-from bardo_daemon.files.entries import Entries, Entry, KeyedEvent, SpanRecord
+from bardo_daemon.files.entries import Entries, Entry, SpanRecord, TranslatedEvent
 from bardo_daemon.files.lines import Skip
 from bardo_daemon.files.torn_lines import event_in, is_json
 from bardo_daemon.transcripts.dialogue import Step
@@ -49,7 +49,7 @@ def _settles_it(entry: Entry) -> bool:
 
 def _events_of(entries: Iterable[Entry], path: PurePath, encoder: StepEncoder) -> Iterator[Entry]:
     def keyed(steps: list[Step]) -> Iterator[Entry]:
-        return ((line, KeyedEvent.of(step.key, encoder.encode(step))) for step in steps)
+        return ((line, TranslatedEvent.of(step.key, encoder.encode(step))) for step in steps)
 
     reader = TranscriptReader(path)
     line = 0

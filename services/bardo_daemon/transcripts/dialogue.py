@@ -102,7 +102,7 @@ class Dialogue:
             self._task = text
         else:
             self._begin_turn()
-            self._add(runs.RunPrompt(text=text))
+            self.add(runs.RunPrompt(text=text))
         self._idle_since = self.time
 
     def begin_reply(self, id: str, key: str) -> None:
@@ -143,7 +143,7 @@ class Dialogue:
         name = self.model or "model"
         event = runs.CallEnded(id=self._key, kind="model", name=name, error=error or "an error")
         event.started = self._idle_since
-        self._add(event)
+        self.add(event)
         self._idle_since = self.time
 
     def start_tool(self, id: str, name: str, given: Any) -> None:
@@ -154,7 +154,7 @@ class Dialogue:
         self._uses[id] = uses = self._uses.get(id, 0) + 1
         tool = _Tool(id if uses == 1 else f"{id}.{uses}", name, given, self._turn, self.time)
         self._tools[id] = tool
-        self._add(runs.CallStarted(id=tool.id, name=name, input=as_text(given)), given=given)
+        self.add(runs.CallStarted(id=tool.id, name=name, input=as_text(given)), given=given)
 
     def has_started(self, id: str) -> bool:
         return id in self._uses
@@ -165,13 +165,13 @@ class Dialogue:
 
     def ask(self, id: str, reason: str | None) -> None:
         if tool := self._tools.get(id):
-            self._add(runs.RunWaiting(call=tool.id, reason=reason))
+            self.add(runs.RunWaiting(call=tool.id, reason=reason))
 
     def note_running(self, id: str) -> None:
         """A call that shows progress has had its permission."""
         if tool := self._tools.get(id):
             event = runs.CallStarted(id=tool.id, name=tool.name, turn=tool.turn)
-            self._add(event, f"{self.speaker.session}/{tool.id}/running")
+            self.add(event, f"{self.speaker.session}/{tool.id}/running")
 
     def end_tool(
         self,
@@ -192,7 +192,7 @@ class Dialogue:
             error=_first_line(output) if outcome == "failed" and result is None else None,
             started=tool.started,
         )
-        self._add(event, given=given or tool.given, result=result)
+        self.add(event, given=given or tool.given, result=result)
         self._idle_since = self.time
         self._last_words = None
         self._rest_again()
@@ -201,7 +201,7 @@ class Dialogue:
         """Give the id of the call that stands for it."""
         self._flush()
         event = runs.CallEnded(id=self._key, kind="compaction", name="compaction", output=summary)
-        self._add(event)
+        self.add(event)
         self._rest_again()
         return self._key
 
@@ -222,13 +222,19 @@ class Dialogue:
             event = runs.RunWaiting(reason=waits_for)
         # Whatever stops a session stops its sub-agents too.
         event.turn = self._turn if outcome == "done" or self.speaker.agent else ""
-        self._add(event, f"{key}/{outcome}")
+        self.add(event, f"{key}/{outcome}")
         self._last_words = None
         self._outcome = outcome
         self.is_in_turn = False
 
-    def add(self, event: runs.RunEvent) -> None:
-        self._add(event)
+    def add(self, event: runs.RunEvent, key: str | None = None, **more: Any) -> None:
+        """Without a key, the step takes the next one of the present record."""
+        if key is None:
+            key = f"{self._key}/{self._slot}"
+            self._slot += 1
+        event.turn = (self._turn if event.turn is None else event.turn) or None
+        key = f"{self.speaker.client}/{key}"
+        self._steps.append(Step(key, self.time, self.speaker, event, **more))
 
     def if_it_ended_here(self) -> list[Step]:
         """Give the steps that are due if nothing more is written. This changes nothing."""
@@ -260,7 +266,7 @@ class Dialogue:
     def _rest_again(self) -> None:
         """What comes after a turn's end must not leave its run at work."""
         if not self.is_in_turn:
-            self._add(runs.RunEnded(outcome=self._outcome, agent=self.speaker.agent))
+            self.add(runs.RunEnded(outcome=self._outcome, agent=self.speaker.agent))
 
     def _flush(
         self, text: str | None = None, request: str | None = None, is_provisional: bool = False
@@ -276,14 +282,14 @@ class Dialogue:
         key = f"{reply.key}/{'so far' if is_provisional else 'piece'} {reply.pieces}"
         if reply.pieces:
             event.id = f"{reply.id}.{reply.pieces}"
-            self._add(event, key)
+            self.add(event, key)
         else:
             event.id = reply.id
             event.started = reply.started
             event.input = self._task
             self._add_usage(event, reply, key)
             if self._task:  # the run has no prompt to describe it if its parent's file is gone
-                self._add(runs.RunUpdated(title=self._task), f"{reply.key}/task")
+                self.add(runs.RunUpdated(title=self._task), f"{reply.key}/task")
             self._task = None
         reply.pieces += 1
         reply.thinking = ""
@@ -296,15 +302,7 @@ class Dialogue:
             event.cache_write_tokens = tokens.cache_write
             event.output_tokens = tokens.output
             event.context_window = self.window
-        self._add(event, key, hour_cache_tokens=reply.hour_cache_tokens)
-
-    def _add(self, event: runs.RunEvent, key: str | None = None, **more: Any) -> None:
-        if key is None:
-            key = f"{self._key}/{self._slot}"
-            self._slot += 1
-        event.turn = (self._turn if event.turn is None else event.turn) or None
-        key = f"{self.speaker.client}/{key}"
-        self._steps.append(Step(key, self.time, self.speaker, event, **more))
+        self.add(event, key, hour_cache_tokens=reply.hour_cache_tokens)
 
 
 def _first_line(error: str) -> str:

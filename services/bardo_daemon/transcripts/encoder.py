@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from bardo_daemon.content.event_size import encoded, short
+from bardo_daemon.content.event_size import CONTENT_FIELDS, encoded, short
 from bardo_daemon.content.redaction import Redactor
 from bardo_daemon.runs.completion import completed, with_model_facts
 from bardo_daemon.runs.records import excerpt
@@ -16,7 +16,6 @@ from bardo_daemon.transcripts.values import name, table
 from bardo_proto.events import runs
 from bardo_proto.text import golem_name
 
-_CONTENT = ("text", "input", "output", "thinking", "error", "reason", "title", "record", "request")
 _LABELS = ("name", "agent", "project", "kind")
 _TASK_KEYS = ("prompt", "message", "request", "task")
 _NAME_KEYS = ("subagent_type", "agent_type", "agent_name")
@@ -115,7 +114,7 @@ class StepEncoder:
         )
 
     def _withhold(self, event: runs.RunEvent) -> None:
-        for field in (*_CONTENT, *_LABELS):
+        for field in (*CONTENT_FIELDS, *_LABELS):
             if isinstance(text := getattr(event, field, None), str):
                 is_kept = self._redactor.keeps_content or field in _LABELS
                 stand_in = "an error" if field == "error" else None

@@ -34,9 +34,10 @@ class HookInbox:
             (self._folder / self.taken.pop()).unlink(missing_ok=True)
 
     def _unread(self) -> Iterator[tuple[str, Hook]]:
-        found = [one for one in self._folder.iterdir() if one.suffix == ".hook"]
-        for path in (one for one in found if one.name not in self.taken):
+        hooks = (one for one in self._folder.iterdir() if one.suffix == ".hook")
+        if found := [one for one in hooks if one.name not in self.taken]:
             private_files.check_directory(self._folder)
+        for path in found:
             with contextlib.suppress(FileNotFoundError):
                 try:
                     yield path.name, msgspec.json.decode(path.read_bytes(), type=Hook)
