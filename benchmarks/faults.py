@@ -13,7 +13,7 @@ import traceback
 from collections import Counter
 from pathlib import Path
 
-from bardo_daemon.golem.sample import DEFAULT_SILENCE_S, sample
+from bardo_daemon.golem.snapshot_sampling import DEFAULT_SILENCE_S, sample
 from bardo_proto import wire
 from bardo_proto.model.cues import Decision, Notice
 from bardo_proto.transport.client import Client, expect

@@ -10,20 +10,20 @@ from typing import get_args
 import msgspec
 import structlog
 
-from bardo_daemon.files.records import read_records
+from bardo_daemon.files.event_splitting import read_records
 from bardo_daemon.golem.fold import fold
-from bardo_daemon.golem.sample import sample
 from bardo_daemon.golem.signal_values import FAMILIES
+from bardo_daemon.golem.snapshot_sampling import sample
 from bardo_daemon.ingest.ingest import Ingest
 from bardo_daemon.queries.handler import QueryHandler
 from bardo_daemon.signals.deriver import Deriver
-from bardo_daemon.store import base_state, envelope
+from bardo_daemon.store import base_state, row_export
 from bardo_proto import wire
 from bardo_proto.errors import BardoError, Refused
 from bardo_proto.events import decode
 from bardo_proto.events.schema import json_schema
-from bardo_proto.wire.previews import read_answer, read_offer
-from bardo_sim.run import Simulation
+from bardo_proto.wire.outage_previews import read_answer, read_offer
+from bardo_sim.life_stream import Simulation
 from tests.support.logs import START, Life, clocks, decision, marker, mood, vote
 from tests.viewer.atlas.support import picture
 
@@ -127,8 +127,8 @@ def envelopes(data):
     with life.recorder.transaction():
         for line in data.split(b"\n"):
             with contextlib.suppress(BardoError):
-                item = envelope.read(line)
-                assert envelope.read(envelope.write(item)) == item
+                item = row_export.read(line)
+                assert row_export.read(row_export.write(item)) == item
                 life.recorder.restore(item)
     _look_through(life.queries)
 
@@ -228,7 +228,7 @@ def seeds():
         ],
         "queries": [wire.pack(query) for query in asked],
         "replies": [wire.pack(message) for message in [*fed, *map(life.queries.ask, asked)]],
-        "envelopes": [b"\n".join(map(envelope.write, items[at:])) for at in range(2)],
+        "envelopes": [b"\n".join(map(row_export.write, items[at:])) for at in range(2)],
         "bases": [
             _opening().state,
             *(_lived_base(scenario, 11).state for scenario in ("jamais-vu", "dreams", "flow")),

@@ -15,10 +15,10 @@ from bardo_daemon.golem.state import newborn
 from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.store import database
 from bardo_daemon.store.base_state import freeze
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.log_reader import Log
 from bardo_proto import Emitter
 from bardo_proto.events import decode
-from bardo_sim.run import Simulation
+from bardo_sim.life_stream import Simulation
 from tests.support.processes import Bardo
 
 # After this many events, the windows in a Golem's state are full.

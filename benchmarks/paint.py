@@ -13,11 +13,11 @@ import numpy as np
 from bardo_daemon.queries.handler import QueryHandler
 from bardo_daemon.signals.deriver import Deriver
 from bardo_proto.model.snapshot import VOICES
-from bardo_sim.run import Simulation
+from bardo_sim.life_stream import Simulation
 from bardo_viewer.commands.controls import Controls
 from bardo_viewer.model.preferences import Preferences
-from bardo_viewer.paint.encoder import Encoder
-from bardo_viewer.paint.flashes import FlashLimit
+from bardo_viewer.paint.ansi_encoder import Encoder
+from bardo_viewer.paint.flash_limit import FlashLimit
 from bardo_viewer.screens.compose import compose
 from bardo_viewer.state import ViewerState
 from benchmarks.load import cpu_s

@@ -14,16 +14,16 @@ from pathlib import Path
 import msgspec
 
 from bardo_daemon.golem.fold import fold
-from bardo_daemon.ingest import indexer
+from bardo_daemon.ingest import cache_writer
 from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.store import database
-from bardo_daemon.store.archive import opening_state, with_meanings
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.history_reader import opening_state, with_meanings
+from bardo_daemon.store.log_reader import Log
 from bardo_proto import wire
 from bardo_proto.events import decode
 from bardo_proto.model.cues import LISTED
 from bardo_proto.transport.client import Client, expect
-from bardo_sim.run import DEFAULT_SEED, Simulation
+from bardo_sim.life_stream import DEFAULT_SEED, Simulation
 from benchmarks.verdict import judge
 from tests.support.logs import START
 from tests.support.processes import Bardo
@@ -106,7 +106,9 @@ def refold_against_decoding(path):
         for row, decoded in with_meanings(log.rows("sim", 0)):
             fold(state, row.position, row.time, decoded, row.raw)
 
-    rounds = [(timed(decode_all), timed(fold_all), timed(indexer.rebuild, log)) for _ in range(2)]
+    rounds = [
+        (timed(decode_all), timed(fold_all), timed(cache_writer.rebuild, log)) for _ in range(2)
+    ]
     database.close_for_writing(log.database)
     return map(min, zip(*rounds, strict=True))
 

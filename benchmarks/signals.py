@@ -14,7 +14,7 @@ import numpy as np
 
 from bardo_daemon.golem.senses.market import KEPT
 from bardo_daemon.golem.signal_values import FAMILIES, has_enough
-from bardo_daemon.signals.task import Inputs, Task, Wanted, carry_out, pack, read_result
+from bardo_daemon.signals.worker_task import Inputs, Task, Wanted, carry_out, pack, read_result
 from benchmarks.verdict import judge
 from tests.support.logs import START, Life, clocks, decision, marker, mood
 

@@ -16,17 +16,17 @@ import msgspec
 from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.queries.handler import QueryHandler
 from bardo_daemon.store.database import open_scratch
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.log_reader import Log
 from bardo_daemon.world.fold import fold
 from bardo_daemon.world.state import WorldState
 from bardo_proto import wire
 from bardo_proto.events import Decoded, decode
 from bardo_proto.transport.client import Client, expect
-from bardo_sim.ecosystem_run import EcosystemRun
+from bardo_sim.ecosystem_stream import EcosystemRun
 from bardo_viewer.model.connection import Connection
 from bardo_viewer.model.preferences import Preferences
-from bardo_viewer.paint.encoder import Encoder
-from bardo_viewer.paint.flashes import FlashLimit
+from bardo_viewer.paint.ansi_encoder import Encoder
+from bardo_viewer.paint.flash_limit import FlashLimit
 from bardo_viewer.state import ViewerState
 from benchmarks.load import cpu_s, new_home
 from benchmarks.verdict import judge

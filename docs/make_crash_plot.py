@@ -19,7 +19,7 @@ import numpy as np
 from bardo_daemon.golem.fold import fold
 from bardo_daemon.golem.signal_values import FAMILIES, has_enough
 from bardo_daemon.golem.state import newborn
-from bardo_daemon.signals.task import Inputs, Task, Wanted, carry_out, pack, read_result
+from bardo_daemon.signals.worker_task import Inputs, Task, Wanted, carry_out, pack, read_result
 from bardo_proto.events import decode
 from bardo_proto.model.signals import BURST_NATS, SIGNALS
 from bardo_viewer.body import palette

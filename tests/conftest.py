@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from bardo_daemon.common.faults import LOGGER
+from bardo_daemon.common.bug_reports import LOGGER
 from tests.support.attached import Attached
 from tests.support.forked import ForkedBardo, ForkedPty
 from tests.support.processes import BARDO

@@ -7,7 +7,7 @@ import click
 
 from bardo_cli import commands
 
-_SHARED = {"view": 0, "inspect": 1, "runs": 2, "simulate": 3}
+_SHARED = {"watch_and_replay": 0, "state_and_frame": 1, "runs": 2, "simulate": 3}
 
 
 class CommandGroup(click.Group):

@@ -7,8 +7,8 @@ import sys
 import click
 
 from bardo_cli.command_loader import CommandGroup
-from bardo_cli.commands import view
-from bardo_cli.output.streams import warn
+from bardo_cli.commands import watch_and_replay
+from bardo_cli.output.printing import warn
 from bardo_cli.settings import viewer_flags
 from bardo_proto.errors import BardoError, DaemonAbsent
 
@@ -32,7 +32,7 @@ def bardo(context: click.Context) -> None:
     BARDO_HOME holds the log, the sockets and config.toml; the default is ~/.local/state/bardo.
     """
     if context.invoked_subcommand is None:
-        context.invoke(view.watch)
+        context.invoke(watch_and_replay.watch)
 
 
 def main() -> None:

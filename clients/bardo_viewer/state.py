@@ -17,11 +17,11 @@ from bardo_viewer.modals.readings import zone_at
 from bardo_viewer.model.capabilities import detect
 from bardo_viewer.model.commands import Inspect, SeekColumn
 from bardo_viewer.model.connection import Connection
+from bardo_viewer.model.fetched_panels import PanelRequest, Panels
 from bardo_viewer.model.history import KEPT, KEPT_WHILE_SCROLLING, History
 from bardo_viewer.model.lead import MAX_WAITING, Lead
-from bardo_viewer.model.panels import PanelRequest, Panels
 from bardo_viewer.model.preferences import Preferences
-from bardo_viewer.model.view import Modal, View
+from bardo_viewer.model.view_state import Modal, View
 from bardo_viewer.paint.canvas import Canvas
 from bardo_viewer.paint.hotspots import Command
 from bardo_viewer.screens import effects, mechanism_commands

@@ -18,7 +18,7 @@ from bardo_proto.errors import Refused
 from bardo_proto.events import decode
 from bardo_proto.events.parse import MAX_EVENT_BYTES, TOO_LONG
 from bardo_proto.text import safe_text
-from bardo_proto.transport import speakers
+from bardo_proto.transport import command_golems
 from bardo_proto.transport.destinations import destination
 from bardo_proto.transport.redelivery import open_spooling_outbox
 from bardo_proto.transport.send_queue import Policy, SendQueue, new_run
@@ -60,7 +60,7 @@ class Emitter:
         )
         self._exit_grace_s = exit_grace_s
         self._unstored = 0
-        self._speakers = os.environ.get(speakers.VARIABLE) if connect is None else None
+        self._speakers = os.environ.get(command_golems.VARIABLE) if connect is None else None
         self._open()
 
     def emit(self, event: Mapping[str, Any] | msgspec.Struct | str | bytes) -> None:
@@ -100,7 +100,7 @@ class Emitter:
 
     def _note_speaker(self, first: bytes) -> None:
         with contextlib.suppress(Refused):
-            speakers.note(self._speakers or "", decode(first).golem or self._golem)
+            command_golems.note(self._speakers or "", decode(first).golem or self._golem)
             self._speakers = None
 
     def _own_outbox(self) -> SendQueue:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 from structlog.typing import FilteringBoundLogger
 
-from bardo_daemon.common.faults import counting_faults
+from bardo_daemon.common.bug_reports import counting_faults
 from bardo_daemon.common.steady_clock import SteadyClock
 from bardo_daemon.ingest.dormancy import Dormancy
 from bardo_daemon.ingest.ingest import Ingest
@@ -32,8 +32,8 @@ from bardo_daemon.signals.deriver import Deriver
 from bardo_daemon.signals.refresher import SignalRefresher
 from bardo_daemon.sources.registry import SOURCES
 from bardo_daemon.store import database
-from bardo_daemon.store.log import Log
-from bardo_daemon.store.mounts import mount_warning
+from bardo_daemon.store.file_system_check import mount_warning
+from bardo_daemon.store.log_reader import Log
 from bardo_proto.errors import BardoError
 from bardo_proto.text import safe_text
 from bardo_proto.transport.home import Home
@@ -95,8 +95,8 @@ def open_daemon(
 def _features(config: Config) -> list[str]:
     """Name the modules to attach. Each brings its own libraries, so only those asked for load."""
     asked_for = {
-        "alerts.feature": config.alerts,
-        "retention.feature": config[KEEP_SIZE] or config[KEEP_AGE],
+        "alerts.start": config.alerts,
+        "retention.start": config[KEEP_SIZE] or config[KEEP_AGE],
         "remote.gateway": config[LISTEN],
         "metrics": config[METRICS],
     }

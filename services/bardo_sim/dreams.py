@@ -3,8 +3,8 @@
 import random
 from collections.abc import Iterator
 
-from bardo_proto.events import Event, catalogue, inner
-from bardo_sim.lore import Library, Maxim
+from bardo_proto.events import Event, catalogue, tick_steps
+from bardo_sim.grimoire_entries import Library, Maxim
 
 # Each phase, and its length in ticks.
 _NIGHT = {"hypnagogic_onset": 3, "nrem": 4, "rem": 10, "integration": 4, "hypnopompic_return": 2}
@@ -22,7 +22,7 @@ def night(library: Library, tick: int, chance: random.Random) -> Iterator[list[E
             if phase == "nrem" and step % 3 == 0 and library.entries:
                 replayed = chance.choice(library.entries)
                 replayed.retrievals += 1
-                events.append(inner.GrimoireRetrieved(replayed.id, replayed.retrievals))
+                events.append(tick_steps.GrimoireRetrieved(replayed.id, replayed.retrievals))
             elif phase == "rem" and len(library.entries) > 1:
                 one, other = (entry.maxim for entry in chance.sample(library.entries, 2))
                 events.append(_imagine(cycle, one, other, ideas))

@@ -5,7 +5,7 @@ import math
 import random
 from collections.abc import Generator, Iterator
 
-from bardo_proto.events import Event, catalogue, social
+from bardo_proto.events import Event, between_golems, catalogue
 from bardo_sim.ecosystem_life import ARCHETYPES, Note, SimpleGolem
 from bardo_sim.ecosystem_scenarios import EcosystemScenario
 
@@ -93,7 +93,7 @@ class Ecosystem:
             booted.archetype = life.archetype.name
             booted.domain = life.domain
             booted.predecessor_id = parent
-            self._say(life, booted, social.Connection(True))
+            self._say(life, booted, between_golems.Connection(True))
             self._say(life, *(life.write(note, parent) for note in testament))
             cause = yield from self._live(line, life)
             heir = self._conceive(line, life.generation + 1)
@@ -171,7 +171,7 @@ class Ecosystem:
         online = False if cut and line in (2, 5) else life.online != flips
         if online != life.online:
             life.online = online
-            self._say(life, social.Connection(online))
+            self._say(life, between_golems.Connection(online))
         if not online:
             return
         # Each clade keeps its own hours, and its Golems sync when the next meeting has come.
@@ -189,7 +189,7 @@ class Ecosystem:
             sync.value = None if notes else 0.05
             self._hand_over(life, peer, notes, sync)
         if now >= 0 and meeting != before and meeting % 2:
-            self._say(life, social.CoordinatorSignal(_ORDERS[meeting // 2 % len(_ORDERS)]))
+            self._say(life, between_golems.CoordinatorSignal(_ORDERS[meeting // 2 % len(_ORDERS)]))
         if chance.random() < 0.05 * climate.talk:
             self._deal(line, life, kin)
         if chance.random() < climate.talk * (0.03 + 0.12 * abs(life.mood[1])):
@@ -211,12 +211,14 @@ class Ecosystem:
         buyer = self.lives[(line + size * chance.choice((1, 1, 3)) + line % 3) % len(self.lives)]
         if kin and chance.random() < 0.4:
             peer = chance.choice(kin)
-            skill = social.SkillShared(peer.name, f"{life.archetype.name}'s craft", [note.id])
+            skill = between_golems.SkillShared(
+                peer.name, f"{life.archetype.name}'s craft", [note.id]
+            )
             self._hand_over(life, peer, [note], skill)
         elif buyer is not life and buyer.online and not buyer.dying:
             price = round(note.confidence * chance.uniform(1, 4), 2)
             self._hand_over(
-                life, buyer, [note], social.MarketplaceTrade(buyer.name, [note.id], price)
+                life, buyer, [note], between_golems.MarketplaceTrade(buyer.name, [note.id], price)
             )
 
     def _hand_over(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from bardo_proto.events import Event, catalogue, native
+from bardo_proto.events import Event, bardo_additions, catalogue
 
 
 class Archetype(NamedTuple):
@@ -102,7 +102,7 @@ class SimpleGolem:
         if reading != self.reading:
             yield catalogue.HeartbeatMarketObservation(reading[0], posture=posture)
             if self.reading[1] not in ("", posture):
-                yield native.DecisionMade(f"It reads as {reading[0]}. Go {posture}.")
+                yield bardo_additions.DecisionMade(f"It reads as {reading[0]}. Go {posture}.")
             self.reading = reading
         pleasure, arousal, dominance = (round(axis, 2) for axis in self.mood)
         yield catalogue.DaimonAppraisal(pleasure, arousal, dominance)

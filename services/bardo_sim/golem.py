@@ -6,17 +6,17 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from bardo_proto.events import Event, catalogue, consciousness, inner, native
+from bardo_proto.events import Event, bardo_additions, catalogue, consciousness, tick_steps
 from bardo_proto.events.timestamps import to_iso
-from bardo_sim import council, dreams, voices, wording
-from bardo_sim.clocks import Endowment, Mortality
-from bardo_sim.facts import Facts
-from bardo_sim.grimoire import Grimoire
+from bardo_sim import decision_wording, dreams, magi_verdict, magi_voices
+from bardo_sim.decision_memory import Memory, RememberedTick
+from bardo_sim.learned_insights import Grimoire
 from bardo_sim.market import Quote
-from bardo_sim.memory import Memory, RememberedTick
 from bardo_sim.mind import THRESHOLD, Daimon, Gut, Oracle, Temperament
-from bardo_sim.story import Story
-from bardo_sim.thinking import Thinking
+from bardo_sim.mortality_clocks import Endowment, Mortality
+from bardo_sim.scripted_incidents import Story
+from bardo_sim.tick_findings import Facts
+from bardo_sim.tick_steps import Thinking
 
 WAKING_S = 1.0
 _DYING_S = 3.0
@@ -48,7 +48,7 @@ class _Wager(NamedTuple):
     moment: RememberedTick
     situation: str
     price: float
-    ruling: council.CouncilRuling
+    ruling: magi_verdict.CouncilRuling
 
 
 class Golem:
@@ -68,7 +68,7 @@ class Golem:
         self._thinking = Thinking(story)
         self._fancy = random.Random(f"dreams {seed}")
         self._night: Iterator[list[Event]] = iter(())
-        self._stake = voices.USUAL_STAKE
+        self._stake = magi_voices.USUAL_STAKE
         self._phi = 0.0
         self._worth = deque([1.0], maxlen=_DRAWDOWN_TICKS)
         self._first_price_at = 0.0
@@ -100,7 +100,7 @@ class Golem:
     def _wake(self) -> Iterator[Event]:
         yield catalogue.LifecycleBooted(generation=self._story.generation, simulated=True)
         yield from self._thinking.wake()
-        yield inner.TradingExposure(self._stake, 1)
+        yield tick_steps.TradingExposure(self._stake, 1)
 
     def _blind_tick(self, quote: Quote) -> Iterator[tuple[float, Event]]:
         """With no prices, it only spends, and its mood drifts."""
@@ -130,7 +130,7 @@ class Golem:
         turmoil = (abs(oracle.drift) + 0.3 * abs(change)) / oracle.habit
         daimon.appraise(felt_gain, error, turmoil, clocks.health)
 
-        yield 0, native.MarketValues({"price": quote.price}, as_of=to_iso(quote.time))
+        yield 0, bardo_additions.MarketValues({"price": quote.price}, as_of=to_iso(quote.time))
         yield 0, catalogue.HeartbeatMarketObservation(oracle.regime())
         yield 0, catalogue.HeartbeatTick(tier, round(error, 3), THRESHOLD, clocks.cost_of(tier))
         yield 0.01, self._appraisal()
@@ -216,7 +216,7 @@ class Golem:
             projected_life_hours=hours,
         )
 
-    def _judge(self, quote: Quote) -> list[native.DecisionOutcome]:
+    def _judge(self, quote: Quote) -> list[bardo_additions.DecisionOutcome]:
         outcomes = []
         due = self.mortality.ticks - _JUDGED_AFTER_TICKS
         while self._wagers and self._wagers[0].moment.tick <= due:
@@ -225,15 +225,15 @@ class Golem:
             followed = math.log(quote.price / wager.price) / ordinary
             self.gut.learn(wager.situation, followed)
             self.memory.keep(wager.moment, followed)
-            value = round(council.outcome(wager.ruling, followed), 6)
+            value = round(magi_verdict.outcome(wager.ruling, followed), 6)
             self.daimon.reflect(value)
-            outcomes.append(native.DecisionOutcome(f"d{wager.moment.tick}", value))
+            outcomes.append(bardo_additions.DecisionOutcome(f"d{wager.moment.tick}", value))
         return outcomes
 
-    def _evidence(self, moment: RememberedTick, change: float) -> voices.Evidence:
+    def _evidence(self, moment: RememberedTick, change: float) -> magi_voices.Evidence:
         oracle = self.oracle
         situation = self.oracle.situation(change)
-        return voices.Evidence(
+        return magi_voices.Evidence(
             forecast=oracle.drift,
             sigma=oracle.sigma,
             drawdown=self._drawdown,
@@ -257,10 +257,10 @@ class Golem:
             marker = catalogue.DaimonSomaticMarker(valence, evidence.situation, id=marker_id)
             yield _MARKER_S, marker
 
-        ruling = council.deliberate(voices.opinions(evidence, self._stake), tier)
+        ruling = magi_verdict.deliberate(magi_voices.opinions(evidence, self._stake), tier)
         thinking_s = self._chance.uniform(*_THINKING_S[tier])
         if tier in ("T2", "T3"):
-            yield _FIRST_VOTE_S, inner.MindStep("simulate", f"{len(ruling.votes)} arguments")
+            yield _FIRST_VOTE_S, tick_steps.MindStep("simulate", f"{len(ruling.votes)} arguments")
         spoken = (*_spread(ruling.votes, thinking_s), *_spread(self._thinking.voices, thinking_s))
         yield from sorted(spoken, key=lambda said: said[0])
 
@@ -268,12 +268,12 @@ class Golem:
         step = _LONGEST_STEP[tier]
         self._stake = round(min(max(ruling.stake, before - step), before + step), 1)
         self._wagers.append(_Wager(moment, evidence.situation, quote.price, ruling))
-        reason = wording.reason(quote.price, change, self.oracle, self._stake - before)
-        text = f"{wording.action(before, self._stake)} {reason}"
-        yield 0, inner.MindStep("validate", f"{tier} may move {step * 100:.0f} points")
+        reason = decision_wording.reason(quote.price, change, self.oracle, self._stake - before)
+        text = f"{decision_wording.action(before, self._stake)} {reason}"
+        yield 0, tick_steps.MindStep("validate", f"{tier} may move {step * 100:.0f} points")
         yield (
             _FIRST_VOTE_S + thinking_s,
-            native.DecisionMade(text, tier, f"d{tick}", marker_id, ruling.verdict),
+            bardo_additions.DecisionMade(text, tier, f"d{tick}", marker_id, ruling.verdict),
         )
         if self._story.leaves_scent and marker_id:
             layer = "threat" if valence < 0 else "opportunity"
@@ -281,13 +281,13 @@ class Golem:
             yield 0, catalogue.CoordinationPheromoneDeposited(layer, evidence.situation, strength)
         if self._stake != before:
             action = "buy" if self._stake > before else "sell"
-            yield 0, inner.MindStep("execute", action)
+            yield 0, tick_steps.MindStep("execute", action)
             yield 0, catalogue.PermitCommitted(f"p{tick}", action, tier)
             if round(ruling.stake, 1) != self._stake:
                 why = f"{tier} allows a step of {step * 100:.0f} points"
                 yield 0, catalogue.PermitBlocked(f"p{tick}-rest", action, tier, why)
-            yield 0, inner.TradingExposure(self._stake, 1)
-            yield 0, inner.MindStep("verify", f"{self._stake:.0%} is held")
+            yield 0, tick_steps.TradingExposure(self._stake, 1)
+            yield 0, tick_steps.MindStep("verify", f"{self._stake:.0%} is held")
 
 
 def _spread(said: Sequence[Event], thinking_s: float) -> Iterator[tuple[float, Event]]:

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from bardo_sim.clocks import Endowment
 from bardo_sim.mind import Temperament
-from bardo_sim.story import Story
+from bardo_sim.mortality_clocks import Endowment
+from bardo_sim.scripted_incidents import Story
 
 
 class Scenario(NamedTuple):

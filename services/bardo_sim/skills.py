@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bardo_sim.voices import Verdict
+from bardo_sim.magi_voices import Verdict
 
 
 class Skill(NamedTuple):

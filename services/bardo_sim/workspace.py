@@ -1,9 +1,9 @@
 """The specialists' outputs compete for a context that is only as wide as the tier can pay for."""
 
-from bardo_proto.events import inner
-from bardo_sim.facts import Facts
-from bardo_sim.lore import LoreEntry
+from bardo_proto.events import tick_steps
+from bardo_sim.grimoire_entries import LoreEntry
 from bardo_sim.skills import Skill
+from bardo_sim.tick_findings import Facts
 
 _ROOM = {"T0": 1, "T1": 2, "T2": 4, "T3": 5}
 _FAINTEST = 0.2
@@ -11,7 +11,7 @@ _FAINTEST = 0.2
 
 def compete(
     facts: Facts, recalled: list[LoreEntry], skills: list[Skill]
-) -> list[inner.WorkspaceItem]:
+) -> list[tick_steps.WorkspaceItem]:
     echo = facts.echo
     offers = [
         ("observe", f"{facts.price:,.2f}, {facts.change:+.2%}", 0.25 + 0.15 * abs(facts.move)),
@@ -37,7 +37,7 @@ def compete(
     heard = [offer for offer in offers if facts.decides or offer[2] >= _FAINTEST]
     winners = sorted(heard, key=lambda offer: -offer[2])[:room]
     return [
-        inner.WorkspaceItem(
+        tick_steps.WorkspaceItem(
             name, text, (name, text, salience) in winners, round(min(salience, 1), 2)
         )
         for name, text, salience in heard

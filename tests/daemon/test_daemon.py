@@ -170,14 +170,14 @@ def test_a_stalled_reader_of_its_messages_does_not_stall_it(bardo):
     os.close(writing)
 
 
-@pytest.mark.parametrize("step", ["recorder.Recorder.__init__", "space.DiskSpace.__init__"])
+@pytest.mark.parametrize("step", ["recorder.Recorder.__init__", "disk_usage.DiskSpace.__init__"])
 def test_sigterm_during_the_start_is_a_clean_stop(bardo, step):
     """One step comes before the sockets are bound, and one after."""
     code = f"""
 import signal
 from bardo_cli.main import main
 from bardo_daemon.ingest import recorder
-from bardo_daemon.retention import space
+from bardo_daemon.retention import disk_usage
 step = {step}
 {step} = lambda *given: signal.raise_signal(signal.SIGTERM) or step(*given)
 main()

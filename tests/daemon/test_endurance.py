@@ -15,7 +15,7 @@ import zmq.asyncio
 
 from bardo_cli.hosting.viewer import in_background
 from bardo_daemon.daemon import open_daemon
-from bardo_daemon.ingest import undo
+from bardo_daemon.ingest import state_rollback
 from bardo_daemon.signals.refresher import SignalRefresher
 from bardo_daemon.store import database, world_checkpoints
 from bardo_proto import Emitter, wire
@@ -57,7 +57,7 @@ def test_a_long_stream_leaves_no_objects_behind_in_daemon_or_viewer(bardo, monke
     # What the signals hold at a moment varies by more than a leak would show; it has its own test.
     monkeypatch.setattr(SignalRefresher, "turn", lambda self, now: 60.0)
     # So do the rows kept for a rollback, and those that wait for the world's fold.
-    monkeypatch.setattr(undo, "MAX_TRAIL_BYTES", 0)
+    monkeypatch.setattr(state_rollback, "MAX_TRAIL_BYTES", 0)
     monkeypatch.setattr(world_checkpoints, "_MOST_WAITING", 1)
 
     def watch():

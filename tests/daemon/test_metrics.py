@@ -13,7 +13,7 @@ from bardo_daemon import metrics
 from bardo_daemon.common.loopback import loopback_address
 from bardo_daemon.daemon import open_daemon
 from bardo_daemon.server.config import Config
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.log_reader import Log
 from bardo_proto import Emitter
 from tests.support.alerts import json_lines
 from tests.support.faults import set_disk_full

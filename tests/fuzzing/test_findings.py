@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from bardo_daemon.golem.atlas.cathedral import streams_of
-from bardo_daemon.golem.sample import sample
+from bardo_daemon.golem.snapshot_sampling import sample
 from bardo_daemon.share.base_state_redaction import BaseStateRedactor
 from bardo_daemon.share.patterns import Patterns
 from bardo_daemon.store.base_state import history_of, thaw

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from bardo_proto import Emitter
-from bardo_proto.events import native
+from bardo_proto.events import bardo_additions
 from tests.support.logs import decision, mood
 from tests.support.processes import eventually
 
@@ -51,7 +51,7 @@ def test_it_never_raises(bardo):
             emitter.emit(unreadable)
         emitter.emit(mood(np.float32(0.5), np.int64(0), 0))
         emitter.emit(decision("\ud83d", wei=20 * 10**18))
-        emitter.emit(native.DecisionMade("typed"))
+        emitter.emit(bardo_additions.DecisionMade("typed"))
         assert not emitter.flush(30)
         stats = emitter.stats
     assert (stats.dropped, stats.refused, stats.stored) == (3, 3, 3)

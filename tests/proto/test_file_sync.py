@@ -6,7 +6,7 @@ import os
 
 import pytest
 
-from bardo_cli.output.streams import destination
+from bardo_cli.output.printing import destination
 from bardo_daemon.repair.new_file import new_log
 from bardo_daemon.store.bookmarks import BookmarkChange, BookmarksBeside
 from bardo_proto.transport import file_sync

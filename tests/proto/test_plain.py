@@ -7,7 +7,7 @@ import msgspec
 import pytest
 
 from bardo_proto.errors import Refused
-from bardo_proto.events import MAX_DEPTH, MAX_EVENT_BYTES, decode, native
+from bardo_proto.events import MAX_DEPTH, MAX_EVENT_BYTES, bardo_additions, decode
 from bardo_proto.events.fast_decode import PlainReader
 from bardo_proto.events.registry import FLAT, HOMONYMS, squash
 from tests.support.logs import decision, mood
@@ -51,7 +51,7 @@ def test_a_type_is_read_once_it_is_learnt_and_within_the_limit():
     assert reader.read(raw) is None
     for kind in FLAT.values():
         reader.learn(kind)
-    assert reader.read(raw) == native.DecisionMade(text="Hold.")
+    assert reader.read(raw) == bardo_additions.DecisionMade(text="Hold.")
     assert reader.read(raw + b" " * MAX_EVENT_BYTES) is None
 
 

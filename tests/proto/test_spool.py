@@ -10,7 +10,7 @@ import time
 import pytest
 
 from bardo_daemon.store import database
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.log_reader import Log
 from bardo_proto import Emitter
 from bardo_proto.transport import spool
 from tests.support.logs import decision

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bardo_proto.events import native
+from bardo_proto.events import bardo_additions
 
 
 class Sitting(NamedTuple):
@@ -10,7 +10,7 @@ class Sitting(NamedTuple):
 
     events: list
     votes: list
-    decision: native.DecisionMade
+    decision: bardo_additions.DecisionMade
 
     @property
     def verdicts(self):
@@ -26,6 +26,6 @@ def of(kind, events):
 
 
 def sittings(events):
-    for decision in of(native.DecisionMade, events):
+    for decision in of(bardo_additions.DecisionMade, events):
         tick = [event for event in events if event.tick == decision.tick]
-        yield Sitting(tick, of(native.MagiVote, tick), decision)
+        yield Sitting(tick, of(bardo_additions.MagiVote, tick), decision)

@@ -1,12 +1,12 @@
 import pytest
 
 from bardo_proto.errors import BardoError
-from bardo_sim.clocks import Endowment
 from bardo_sim.golem import Golem
+from bardo_sim.life_stream import Simulation
 from bardo_sim.market import EPOCH, Quote
 from bardo_sim.mind import Temperament
-from bardo_sim.prices import read_prices
-from bardo_sim.run import Simulation
+from bardo_sim.mortality_clocks import Endowment
+from bardo_sim.price_csv import read_prices
 from tests.support.logs import START, Life
 
 

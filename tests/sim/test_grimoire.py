@@ -3,8 +3,8 @@ import random
 import pytest
 
 from bardo_proto.events import catalogue
+from bardo_sim.life_stream import Simulation
 from bardo_sim.market import EPOCH, Quote
-from bardo_sim.run import Simulation
 from tests.sim.support import of, sittings
 
 

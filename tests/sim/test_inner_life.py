@@ -1,19 +1,19 @@
 """The simulated Golem's context, entries, skills and dreams."""
 
-from bardo_proto.events import catalogue, inner, native
+from bardo_proto.events import bardo_additions, catalogue, tick_steps
 from bardo_proto.model.atlas.thought import SPECIALISTS, STEPS
-from bardo_sim.lore import Library
-from bardo_sim.run import Simulation
-from bardo_sim.story import Story
+from bardo_sim.grimoire_entries import Library
+from bardo_sim.life_stream import Simulation
+from bardo_sim.scripted_incidents import Story
 from tests.sim.support import of, sittings
 
 
 def test_its_steps_keep_their_order_and_only_deep_thought_simulates():
     events = list(Simulation().events())
-    assert {item.specialist for item in of(inner.WorkspaceItem, events)} == set(SPECIALISTS)
-    assert {step.step for step in of(inner.MindStep, events)} == set(STEPS)
+    assert {item.specialist for item in of(tick_steps.WorkspaceItem, events)} == set(SPECIALISTS)
+    assert {step.step for step in of(tick_steps.MindStep, events)} == set(STEPS)
     for tick, _, decision in sittings(events):
-        steps = [step.step for step in of(inner.MindStep, tick)]
+        steps = [step.step for step in of(tick_steps.MindStep, tick)]
         assert steps == sorted(steps, key=STEPS.index)
         assert ("simulate" in steps) == (decision.tier in ("T2", "T3"))
 
@@ -26,17 +26,19 @@ def test_an_entry_that_keeps_failing_is_doubted_and_then_forgotten():
         library.recall("calm", "", 1)
         said += library.test(-3)
     doubts = [
-        one.confidence for one in of(inner.GrimoireContradicted, said) if one.entry_id == "h1"
+        one.confidence for one in of(tick_steps.GrimoireContradicted, said) if one.entry_id == "h1"
     ]
     assert doubts == [0.512, 0.282, 0.155, 0.085]
-    assert {one.entry_id for one in of(inner.GrimoireForgotten, said)} == {"h1", "h2"}
+    assert {one.entry_id for one in of(tick_steps.GrimoireForgotten, said)} == {"h1", "h2"}
 
 
 def test_it_decides_nothing_asleep_and_wakes_with_an_idea():
     events = list(Simulation("dreams", duration_s=35).events())
     [start], [end] = of(catalogue.DreamStart, events), of(catalogue.DreamComplete, events)
     assert not [
-        one for one in of(native.DecisionMade, events) if start.tick <= one.tick <= end.tick
+        one
+        for one in of(bardo_additions.DecisionMade, events)
+        if start.tick <= one.tick <= end.tick
     ]
     assert [one.source for one in of(catalogue.GrimoireInsight, events)].count("dream") == 1
 

@@ -2,11 +2,11 @@ import re
 
 import pytest
 
-from bardo_proto.events import catalogue, native
-from bardo_sim.council import CouncilRuling, deliberate, outcome
-from bardo_sim.memory import Echo, Memory, RememberedTick, TrackRecord
-from bardo_sim.run import Simulation
-from bardo_sim.voices import Evidence, Opinion, opinions
+from bardo_proto.events import bardo_additions, catalogue
+from bardo_sim.decision_memory import Echo, Memory, RememberedTick, TrackRecord
+from bardo_sim.life_stream import Simulation
+from bardo_sim.magi_verdict import CouncilRuling, deliberate, outcome
+from bardo_sim.magi_voices import Evidence, Opinion, opinions
 from tests.sim.support import of, sittings
 
 QUIET = Evidence(0.0, 0.001, 0.002, 2.0, 1.0, 0.0, TrackRecord(2, 4), "drifting lower", 0.0, None)
@@ -127,5 +127,5 @@ def test_the_magi_scenario_shows_everything_within_45_seconds():
     held = {sitting.decision.id: sitting for sitting in sittings(events)}
     assert {sitting.sides for sitting in held.values()} == {1, 2, 3}
     assert {sitting.decision.tier for sitting in held.values()} >= {"T2", "T3"}
-    outcomes = of(native.DecisionOutcome, events)
+    outcomes = of(bardo_additions.DecisionOutcome, events)
     assert any(each.value < -0.3 and held[each.decision_id].sides > 1 for each in outcomes)

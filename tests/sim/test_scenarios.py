@@ -3,9 +3,9 @@ from collections import Counter
 import pytest
 
 from bardo_daemon.golem.emotion_names import PROTOTYPES
-from bardo_proto.events import catalogue, native
-from bardo_sim.prices import read_prices
-from bardo_sim.run import Simulation
+from bardo_proto.events import bardo_additions, catalogue
+from bardo_sim.life_stream import Simulation
+from bardo_sim.price_csv import read_prices
 from tests.sim.support import of, sittings
 from tests.support.logs import START, Life
 
@@ -53,7 +53,7 @@ def test_the_default_life_shows_its_range_early_and_lasts_minutes():
 
 def test_it_meets_the_crash_of_2023_with_dread_and_something_to_cut(real_prices):
     events = list(Simulation(prices=read_prices(real_prices)).events())
-    [tick] = [e.tick for e in of(native.MarketValues, events) if "08-17T21:37" in e.as_of]
+    [tick] = [e.tick for e in of(bardo_additions.MarketValues, events) if "08-17T21:37" in e.as_of]
     [crash] = sittings([event for event in events if event.tick == tick])
     assert of(catalogue.DaimonSomaticMarker, crash.events)[0].valence < -0.5
     assert crash.decision.text.startswith("Cut the position")

@@ -21,12 +21,12 @@ _LOADED = (
     "bardo_cli.hosting.viewer",
     "bardo_cli.hosting.replay_server",
     "bardo_daemon.daemon",
-    "bardo_daemon.common.journal",
+    "bardo_daemon.common.diagnostic_log",
     "bardo_daemon.repair.backup",
     "bardo_daemon.repair.salvage",
     "bardo_daemon.repair.verify",
     "bardo_daemon.share.clip",
-    "bardo_viewer.frontends.still",
+    "bardo_viewer.frontends.single_frame",
     "bardo_viewer.frontends.terminal.app",
 )
 
@@ -58,8 +58,8 @@ def _become(args, env, folder, umask, new_session, streams):
     os.umask(umask)
     os.environ.clear()
     os.environ.update(env)
-    sys.modules["bardo_cli.hosting.startup"].GIVEN_ENVIRONMENT.clear()
-    sys.modules["bardo_cli.hosting.startup"].GIVEN_ENVIRONMENT.update(env)
+    sys.modules["bardo_cli.hosting.startup_speed"].GIVEN_ENVIRONMENT.clear()
+    sys.modules["bardo_cli.hosting.startup_speed"].GIVEN_ENVIRONMENT.update(env)
     sys.argv[1:] = args
 
 

@@ -5,14 +5,14 @@ from collections import Counter
 import msgspec
 import structlog
 
-from bardo_daemon.ingest import indexer
+from bardo_daemon.ingest import cache_writer
 from bardo_daemon.ingest.ingest import Ingest
 from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.queries.handler import QueryHandler
 from bardo_daemon.store import world_checkpoints
+from bardo_daemon.store.cache_encoding import read_state
 from bardo_daemon.store.database import open_scratch
-from bardo_daemon.store.log import Log
-from bardo_daemon.store.packing import read_state
+from bardo_daemon.store.log_reader import Log
 from bardo_proto import wire
 from tests.support.logs import START
 
@@ -55,7 +55,7 @@ def checkpoints_of(log):
 
 def assert_caches_follow_from_rows(archive):
     fresh = Log(open_scratch(archive.log.database), "fresh")
-    indexer.rebuild(fresh)
+    cache_writer.rebuild(fresh)
     logs = archive.log, fresh
     assert checkpoints_of(archive.log) == checkpoints_of(fresh)
     for table in ("cues", "strips", "sequences"):

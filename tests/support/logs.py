@@ -8,7 +8,7 @@ from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.queries.handler import QueryHandler
 from bardo_daemon.queries.player import Player
 from bardo_daemon.store.database import open_scratch
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.log_reader import Log
 from bardo_proto import wire
 from bardo_proto.events import decode
 from bardo_proto.transport.client import expect

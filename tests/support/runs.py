@@ -5,10 +5,10 @@ import json
 
 from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.queries.handler import QueryHandler
+from bardo_daemon.runs.appraisal_settings import TraceSettings
 from bardo_daemon.runs.appraiser import Appraiser
-from bardo_daemon.runs.settings import TraceSettings
 from bardo_daemon.store.database import open_scratch
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.log_reader import Log
 from bardo_proto import wire
 from bardo_proto.events import decode
 from bardo_proto.transport.client import expect

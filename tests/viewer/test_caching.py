@@ -6,17 +6,17 @@ import numpy as np
 import pytest
 import wcwidth
 
-from bardo_sim.run import Simulation
+from bardo_sim.life_stream import Simulation
 from bardo_viewer.body.cache_keys import Turn
 from bardo_viewer.body.layout import zones_for
 from bardo_viewer.body.slow_motion import step_of
 from bardo_viewer.commands.controls import Controls
 from bardo_viewer.model.preferences import Preferences
 from bardo_viewer.paint import typeset
+from bardo_viewer.paint.ansi_encoder import Encoder
+from bardo_viewer.paint.cached_layers import layer
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas
-from bardo_viewer.paint.encoder import Encoder
-from bardo_viewer.paint.layers import layer
 from bardo_viewer.screens.compose import compose
 from bardo_viewer.state import ViewerState
 from tests.support.frames import fetch_panels, performed, viewer_caches

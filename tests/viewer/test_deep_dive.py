@@ -9,13 +9,22 @@ from wcwidth import wcswidth
 
 from bardo_daemon import signals as families
 from bardo_proto import wire
-from bardo_proto.model.pages import Formula, Matrix, Page, Plot, Prose, Series, Table, TableRow
+from bardo_proto.model.explanation_pages import (
+    Formula,
+    Matrix,
+    Page,
+    Plot,
+    Prose,
+    Series,
+    Table,
+    TableRow,
+)
 from bardo_proto.model.signals import SIGNALS, Summary
 from bardo_viewer.body import page_layout
 from bardo_viewer.body.page_layout import layout_of
 from bardo_viewer.commands.controls import Controls
 from bardo_viewer.model.commands import Explain
-from bardo_viewer.model.view import Dive
+from bardo_viewer.model.view_state import Dive
 from bardo_viewer.paint.ascii import spell, to_ascii
 from bardo_viewer.paint.plots import sparkline
 from tests.support.frames import cells_of, fetch_panels

@@ -4,12 +4,12 @@ import pytest
 from msgspec.structs import replace
 
 from bardo_proto import wire
-from bardo_proto.model.pages import Table
+from bardo_proto.model.explanation_pages import Table
 from bardo_proto.model.readings import READINGS
 from bardo_proto.model.signals import SIGNALS
 from bardo_proto.model.snapshot import Snapshot
 from bardo_proto.transport.client import expect
-from bardo_sim.run import Simulation
+from bardo_sim.life_stream import Simulation
 from bardo_viewer.commands.controls import Controls
 from bardo_viewer.modals.effect_drivers import EFFECT_DRIVERS
 from bardo_viewer.screens import effects

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from bardo_sim.run import Simulation
+from bardo_sim.life_stream import Simulation
 from bardo_viewer.frontends.terminal.painter import Painter
 from bardo_viewer.frontends.terminal.writer import Writer
 from bardo_viewer.model.preferences import Preferences
 from bardo_viewer.paint.canvas import Canvas
-from bardo_viewer.paint.flashes import FlashLimit
+from bardo_viewer.paint.flash_limit import FlashLimit
 from bardo_viewer.state import ViewerState
 from tests.support.frames import contrast, luminance, rgb
 from tests.support.logs import Life, clocks, mood

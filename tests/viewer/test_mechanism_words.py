@@ -10,9 +10,9 @@ from bardo_viewer.atlas.cathedral import market
 from bardo_viewer.commands.controls import Controls
 from bardo_viewer.draw.light import light_area
 from bardo_viewer.model.preferences import Preferences
-from bardo_viewer.model.view import View
+from bardo_viewer.model.view_state import View
 from bardo_viewer.paint.canvas import Canvas, Rect
-from bardo_viewer.paint.depth import at_depth
+from bardo_viewer.paint.colour_depth import at_depth
 from bardo_viewer.screens import mechanism_commands
 from bardo_viewer.screens.registry import SCREENS
 from bardo_viewer.state import ViewerState

@@ -8,14 +8,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bardo_sim.run import Simulation
+from bardo_sim.life_stream import Simulation
 from bardo_viewer.body.gut import ONSET_SIGNS, TENSION
 from bardo_viewer.paint import braille
+from bardo_viewer.paint.ansi_encoder import Encoder
 from bardo_viewer.paint.ascii import to_ascii
 from bardo_viewer.paint.canvas import BOLD, LOOKS, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import channels, mix
-from bardo_viewer.paint.depth import at_depth
-from bardo_viewer.paint.encoder import Encoder
+from bardo_viewer.paint.colour_depth import at_depth
 from bardo_viewer.paint.typeset import sign
 from tests.support.frames import contrast
 from tests.support.logs import Life

@@ -12,7 +12,7 @@ from bardo_viewer.commands.controls import Controls
 from bardo_viewer.model.connection import Connection
 from bardo_viewer.paint.ascii import to_ascii
 from bardo_viewer.paint.canvas import URGENT
-from bardo_viewer.paint.depth import at_depth
+from bardo_viewer.paint.colour_depth import at_depth
 from bardo_viewer.screens.registry import SCREENS
 from bardo_viewer.state import ViewerState
 from tests.support.frames import fetch_panels, glyph_mask, luminance, performed, rgb, still

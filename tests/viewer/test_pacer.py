@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from bardo_viewer.frontends.terminal.pacer import Pacer
+from bardo_viewer.frontends.terminal.output_throttle import Pacer
 
 TICK_S = 1 / 60
 

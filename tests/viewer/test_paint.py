@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bardo_sim.run import Simulation
+from bardo_sim.life_stream import Simulation
+from bardo_viewer.paint.ansi_encoder import Encoder
 from bardo_viewer.paint.canvas import KEPT, LOOKS, Canvas
-from bardo_viewer.paint.encoder import Encoder
 from bardo_viewer.paint.typeset import shorten, width_of, wrap
 from tests.support.logs import Life
 from tests.support.screen import Emulator

@@ -12,7 +12,7 @@ from bardo_viewer.frontends.narrator import Narrator
 from bardo_viewer.modals.actions import ACTIONS
 from bardo_viewer.model.commands import FirstHit, NextHit
 from bardo_viewer.paint.ascii import to_ascii
-from bardo_viewer.paint.depth import at_depth
+from bardo_viewer.paint.colour_depth import at_depth
 from bardo_viewer.screens.registry import SCREENS
 from bardo_viewer.state import ViewerState
 from tests.support.frames import cells_of, fetch_panels, left_to_the_front_end, performed, still

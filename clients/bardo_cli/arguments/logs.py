@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from bardo_cli.output.printing import warn
 from bardo_cli.output.progress import progress
-from bardo_cli.output.streams import warn
 from bardo_cli.settings.traces import translation_for
 from bardo_daemon.files.recording import Recording
 from bardo_daemon.queries.handler import QueryHandler

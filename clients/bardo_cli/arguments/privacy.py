@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from bardo_cli.arguments.ranges import with_progress
-from bardo_cli.output.streams import counted, warn
+from bardo_cli.output.printing import counted, warn
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
 
@@ -60,7 +60,7 @@ class Privacy:
         """Show the progress, and at the end say what was masked."""
         items = cut.items()
         if not self.with_history:
-            from bardo_daemon.share.withholding import Withholder
+            from bardo_daemon.share.earlier_text_removal import Withholder
 
             items = map(Withholder(with_progress(cut.items(), cut, "Reading")).withhold, items)
         if self.keep_credentials and not self.patterns:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
+from bardo_cli.output.printing import warn
 from bardo_cli.output.progress import progress
-from bardo_cli.output.streams import warn
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
 from bardo_proto.events.timestamps import to_iso

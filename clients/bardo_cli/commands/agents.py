@@ -6,9 +6,9 @@ import sys
 import click
 
 from bardo_cli.hook import leave_hook
-from bardo_cli.output.streams import say
+from bardo_cli.output.printing import say
 from bardo_cli.settings import viewer_flags
-from bardo_daemon.transcripts.clients import CLIENTS, transcript_folders
+from bardo_daemon.transcripts.agent_folders import CLIENTS, transcript_folders
 from bardo_proto.transport.home import Home
 
 
@@ -50,7 +50,7 @@ def _watch(home: Home) -> None:
     from bardo_cli.hosting.found_transcripts import golem_of_newest, tell_of_transcripts
     from bardo_cli.hosting.viewer import run_viewer
     from bardo_cli.settings import daemon as daemon_settings
-    from bardo_daemon.sources.agents.request import requesting
+    from bardo_daemon.sources.agents.follow_request import requesting
 
     preferences = viewer_flags.preferences()
     file = viewer_flags.config_in_use()

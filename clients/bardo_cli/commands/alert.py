@@ -4,7 +4,7 @@ import time
 
 import click
 
-from bardo_cli.output.streams import say, warn
+from bardo_cli.output.printing import say, warn
 from bardo_cli.settings import viewer_flags
 from bardo_daemon.common.setting_values import advice
 from bardo_proto.errors import BardoError

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
+from bardo_cli.output.printing import say
 from bardo_cli.output.progress import progress
-from bardo_cli.output.streams import say
 from bardo_proto.errors import BardoError
 from bardo_proto.transport.home import Home
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from bardo_cli.arguments import options, privacy, ranges
-from bardo_cli.output.streams import counted, destination, warn
+from bardo_cli.output.printing import counted, destination, warn
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
 from bardo_proto.events.timestamps import to_iso

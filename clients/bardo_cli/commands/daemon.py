@@ -40,7 +40,7 @@ def daemon(check: bool, **flags: Any) -> None:
     """
     stopper = None if check else Stopper()
     from bardo_cli.settings import daemon as daemon_settings
-    from bardo_daemon.common.journal import open_journal
+    from bardo_daemon.common.diagnostic_log import open_journal
     from bardo_daemon.daemon import open_daemon
 
     file = viewer_flags.config_in_use()

@@ -6,7 +6,7 @@ import sys
 import click
 
 from bardo_cli.arguments import options
-from bardo_cli.output.streams import say
+from bardo_cli.output.printing import say
 from bardo_cli.settings import viewer, viewer_flags
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
@@ -22,8 +22,8 @@ def doctor(connect: str | None) -> None:
     """Show what was found of the terminal, the settings, the daemon, and a test card."""
     from bardo_cli.output.test_card import draw_card
     from bardo_viewer.model.capabilities import detect
+    from bardo_viewer.paint.ansi_encoder import encode_lines
     from bardo_viewer.paint.ascii import to_ascii
-    from bardo_viewer.paint.encoder import encode_lines
 
     found = detect()
     is_terminal = sys.stdout.isatty()

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from bardo_cli.arguments import options
-from bardo_cli.output.streams import warn
+from bardo_cli.output.printing import warn
 from bardo_proto.errors import BardoError
 from bardo_proto.transport.client import require_right_to_emit
 from bardo_proto.transport.destinations import destination
@@ -38,7 +38,7 @@ def emit(files: tuple[Path, ...], golem: str | None, connect: str | None, timeou
     """
     from bardo_cli.settings.traces import translation_for
     from bardo_daemon.files.inputs import nothing_usable_in, open_inputs
-    from bardo_daemon.files.sending import FileSender
+    from bardo_daemon.files.send_to_daemon import FileSender
 
     address = destination(connect)
     inputs = open_inputs(files or [Path("-")], translation_for(golem))

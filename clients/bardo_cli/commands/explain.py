@@ -7,7 +7,7 @@ import click
 import msgspec
 
 from bardo_cli.arguments import options
-from bardo_cli.output.streams import print_json
+from bardo_cli.output.printing import print_json
 from bardo_proto import wire
 from bardo_proto.model.readings import READINGS
 from bardo_proto.model.signals import SIGNALS

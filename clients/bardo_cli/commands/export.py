@@ -11,7 +11,7 @@ import click
 from click.core import ParameterSource
 
 from bardo_cli.arguments import options, privacy, ranges
-from bardo_cli.output.streams import destination
+from bardo_cli.output.printing import destination
 from bardo_cli.settings import viewer_flags
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
@@ -94,7 +94,7 @@ def export(
         open_log(logs, golem, connect, needs_body=False) as opened,
     ):
         if form != "jsonl":
-            from bardo_cli.hosting.film import FilmSettings, write_film
+            from bardo_cli.hosting.film_frames import FilmSettings, write_film
 
             cut = ranges.range_of(opened, [opened.choose(golem)], start, end)
             direction = FilmSettings(preferences=viewer_flags.flagged_preferences(), **filming)
@@ -117,7 +117,7 @@ def _check_flags(form: str, envelope: bool, filming: Iterable[str]) -> None:
 
 
 def _write_lines(items: Iterable[wire.Item], envelope: bool, file: BinaryIO) -> int:
-    from bardo_daemon.store.envelope import write
+    from bardo_daemon.store.row_export import write
 
     rows = (i for i in items if isinstance(i, wire.Row) and i.source_kind != "derived")
     lines = map(write, items) if envelope else (row.raw.translate(_ONE_LINE) for row in rows)

@@ -6,7 +6,7 @@ import socket
 
 import click
 
-from bardo_cli.output.streams import print_json, say
+from bardo_cli.output.printing import print_json, say
 from bardo_proto.errors import BardoError
 from bardo_proto.transport.home import Home
 from bardo_proto.transport.hostport import HostPort

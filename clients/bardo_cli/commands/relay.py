@@ -22,7 +22,7 @@ def relay(connect: str | None, listen: str | None) -> None:
     if connect is None:
         raise click.UsageError("name the daemon to relay: --connect tcp://HOST:PORT")
     stopper = Stopper()
-    from bardo_daemon.common.journal import open_journal
+    from bardo_daemon.common.diagnostic_log import open_journal
     from bardo_daemon.relay.relay import open_relay
 
     daemon = Address.parse(connect)

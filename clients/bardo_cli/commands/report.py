@@ -8,7 +8,7 @@ import click
 from msgspec.structs import replace
 
 from bardo_cli.arguments import options, privacy, ranges
-from bardo_cli.output.streams import destination
+from bardo_cli.output.printing import destination
 from bardo_proto.wire.typed_times import When
 
 

@@ -3,7 +3,7 @@
 import click
 
 from bardo_cli.arguments import options
-from bardo_cli.hosting.startup import GIVEN_ENVIRONMENT
+from bardo_cli.hosting.startup_speed import GIVEN_ENVIRONMENT
 from bardo_cli.settings import viewer_flags
 
 

@@ -9,12 +9,12 @@ import click
 
 from bardo_cli.arguments import options, privacy
 from bardo_cli.output.durations import format_duration
+from bardo_cli.output.printing import print_json, warn
 from bardo_cli.output.run_json import call_json, run_json
-from bardo_cli.output.streams import print_json, warn
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
 from bardo_proto.events.timestamps import to_iso
-from bardo_proto.model.run_words import caveat_words, context_words, cost_words
+from bardo_proto.model.run_formatting import caveat_words, context_words, cost_words
 from bardo_proto.model.runs import Call, ListedRun
 from bardo_proto.transport.client import Ask, all_runs, expect
 from bardo_proto.wire.typed_times import When, when

@@ -14,10 +14,10 @@ from bardo_cli.arguments import options
 from bardo_cli.settings import viewer_flags
 from bardo_proto.errors import BardoError
 from bardo_proto.wire import typed_times
-from bardo_sim.ecosystem_run import MOST_GOLEMS, EcosystemRun
 from bardo_sim.ecosystem_scenarios import ECOSYSTEM_SCENARIOS
-from bardo_sim.prices import read_prices
-from bardo_sim.run import DEFAULT_NAME, DEFAULT_SEED, Simulation
+from bardo_sim.ecosystem_stream import MOST_GOLEMS, EcosystemRun
+from bardo_sim.life_stream import DEFAULT_NAME, DEFAULT_SEED, Simulation
+from bardo_sim.price_csv import read_prices
 from bardo_sim.scenarios import SCENARIOS
 
 _SENT_AT_ONCE = 5000

@@ -7,7 +7,7 @@ import click
 import msgspec
 
 from bardo_cli.arguments import options
-from bardo_cli.output.streams import print_json, say
+from bardo_cli.output.printing import print_json, say
 from bardo_proto import wire
 from bardo_proto.errors import BardoError, DaemonAbsent
 from bardo_proto.events.timestamps import to_iso

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 from bardo_cli.commands.backup import force, named_log
+from bardo_cli.output.printing import print_json, say
 from bardo_cli.output.progress import progress
-from bardo_cli.output.streams import print_json, say
 from bardo_proto.errors import BardoError
 from bardo_proto.transport.home import Home
 from bardo_proto.transport.sockets import is_listening

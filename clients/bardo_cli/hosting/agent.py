@@ -13,9 +13,9 @@ from bardo_cli.hosting.agent_signals import ENDING, SignalForwarder
 from bardo_cli.hosting.command_ending import CommandEnding
 from bardo_cli.hosting.run_daemon import RunDaemon
 from bardo_cli.hosting.trace_receiver import TraceReceiver
-from bardo_cli.output.streams import warn
+from bardo_cli.output.printing import warn
 from bardo_proto.errors import BardoError
-from bardo_proto.transport import speakers
+from bardo_proto.transport import command_golems
 from bardo_proto.transport.destinations import Destination, destination, spool_for
 from bardo_proto.transport.home import Home
 from bardo_proto.transport.redelivery import Redelivery, open_spooling_outbox
@@ -55,7 +55,7 @@ def record(
                 return -min(stops)
         ending = stack.enter_context(contextlib.closing(CommandEnding(command, golem)))
         if ending.path and not connect:
-            env = {**env, speakers.VARIABLE: str(ending.path)}
+            env = {**env, command_golems.VARIABLE: str(ending.path)}
         exporting = TraceReceiver(address, not connect, golem, settings, ending)
         env = stack.enter_context(exporting.around(env, otlp))
         try:

@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from bardo_cli.hosting.stop_signals import Stopper
-from bardo_daemon.sources.agents.request import requested_folders
+from bardo_daemon.sources.agents.follow_request import requested_folders
 from bardo_proto.errors import BardoError
 from bardo_proto.transport.home import Home
 from bardo_proto.transport.sockets import is_listening
@@ -45,7 +45,7 @@ def ensure_daemon(home: Home, settings: Path | None) -> bool:
 def _serve(home: Home, settings: Path | None) -> None:
     stopper = Stopper()
     from bardo_cli.settings.daemon import gather
-    from bardo_daemon.common.journal import open_journal
+    from bardo_daemon.common.diagnostic_log import open_journal
     from bardo_daemon.daemon import open_daemon
 
     config, _ = gather({}, settings)

@@ -14,7 +14,7 @@ import msgspec
 from bardo_proto.errors import Refused
 from bardo_proto.events import decode
 from bardo_proto.events.runs import RunEnded
-from bardo_proto.transport import speakers
+from bardo_proto.transport import command_golems
 
 _STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _MOST_ENDINGS = 1000
@@ -43,9 +43,9 @@ class CommandEnding:
                 self._printed[decode(raw).golem] = None
 
     def events(self, returncode: int) -> Iterator[bytes]:
-        spoke: list[speakers.Speaker] = [(golem, None) for golem in self._printed]
+        spoke: list[command_golems.Speaker] = [(golem, None) for golem in self._printed]
         with contextlib.suppress(OSError):
-            spoke += speakers.noted(self.path) if self.path else []
+            spoke += command_golems.noted(self.path) if self.path else []
         named = [(golem or self._golem, run) for golem, run in spoke] or [(self._golem, None)]
         traced = {golem for golem, run in named if run}
         for golem, run in [*dict.fromkeys(named)][-_MOST_ENDINGS:]:

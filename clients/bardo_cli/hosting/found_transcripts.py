@@ -5,9 +5,9 @@ import os
 import time
 from pathlib import Path
 
-from bardo_cli.output.streams import say
+from bardo_cli.output.printing import say
 from bardo_daemon.files.transcript_files import candidates_in, heading_of
-from bardo_daemon.transcripts.clients import CLIENTS, is_transcript_place
+from bardo_daemon.transcripts.agent_folders import CLIENTS, is_transcript_place
 from bardo_daemon.transcripts.encoder import name_ending
 from bardo_proto import wire
 from bardo_proto.transport.client import Client, expect

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from bardo_cli.output.streams import say, warn
+from bardo_cli.output.printing import say, warn
 from bardo_cli.settings.json_editing import Place, value_of, with_member, without_member
-from bardo_daemon.common.credentials import mask_text
-from bardo_daemon.transcripts.clients import CLIENTS, Client
+from bardo_daemon.common.credential_masking import mask_text
+from bardo_daemon.transcripts.agent_folders import CLIENTS, Client
 from bardo_proto.errors import BardoError
 from bardo_proto.transport import private_files
 from bardo_proto.transport.home import Home

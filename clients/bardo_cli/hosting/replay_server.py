@@ -18,8 +18,8 @@ from typing import NamedTuple
 
 from bardo_cli.arguments.logs import OpenLog, recording_of
 from bardo_cli.hosting.scratch_home import scratch_home
+from bardo_cli.output.printing import warn
 from bardo_cli.output.progress import progress
-from bardo_cli.output.streams import warn
 from bardo_daemon.files.recording import Recording
 from bardo_daemon.queries.handler import QueryHandler
 from bardo_daemon.server.loop import Server

@@ -89,7 +89,7 @@ class RunDaemon:
     def _serve(self) -> None:
         self.is_opening = self.trouble is None
         from bardo_cli.hosting.run_config import config_for_run
-        from bardo_daemon.common.journal import open_journal
+        from bardo_daemon.common.diagnostic_log import open_journal
         from bardo_daemon.daemon import open_daemon
 
         config, notice = config_for_run(self._settings)

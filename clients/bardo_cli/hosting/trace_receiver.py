@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from bardo_cli.hosting.command_ending import CommandEnding
-from bardo_cli.output.streams import warn
-from bardo_daemon.runs.settings import TraceSettings
+from bardo_cli.output.printing import warn
+from bardo_daemon.runs.appraisal_settings import TraceSettings
 from bardo_daemon.sources.otlp.listener import Listener, ReceiverSettings
 from bardo_proto.errors import BardoError
 from bardo_proto.transport.destinations import Destination

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 
-from bardo_cli.output.streams import say
+from bardo_cli.output.printing import say
 from bardo_proto.transport.home import Address
 from bardo_viewer.frontends.narrator import narrate
 from bardo_viewer.frontends.terminal.app import Viewer

@@ -4,7 +4,7 @@ import importlib
 from pathlib import Path
 from typing import Any
 
-from bardo_cli.output.streams import say
+from bardo_cli.output.printing import say
 from bardo_cli.settings import viewer
 from bardo_daemon.alerts.actions import missing_program
 from bardo_daemon.server.alert_rule import LEVELS, AlertRule

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from bardo_cli.output.durations import format_duration
+from bardo_cli.output.printing import counted
 from bardo_cli.output.report_json import Fields
-from bardo_cli.output.streams import counted
 from bardo_proto.text import safe_text
 
 _WIDTH = 96

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from wcwidth import wcswidth
 
-from bardo_cli.output.streams import say
+from bardo_cli.output.printing import say
 from bardo_proto.text import safe_text
 
 _WIDEST = 24

@@ -9,8 +9,8 @@ import click
 
 from bardo_cli.settings import config_file, viewer_flags
 from bardo_daemon.common import setting_values
-from bardo_daemon.files.translation import Translation
-from bardo_daemon.runs.settings import (
+from bardo_daemon.files.span_and_transcript_translation import Translation
+from bardo_daemon.runs.appraisal_settings import (
     REMEMBERED_CALLS,
     RULES,
     BudgetScope,

@@ -13,17 +13,17 @@ from bardo_viewer.body.palette import ASH, BONE, DREAM, DREAM_LIT, LABEL, MARKER
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.slow_motion import step_of
+from bardo_viewer.draw.animation_clocks import motion_inputs
 from bardo_viewer.draw.geometry import circle_in
 from bardo_viewer.draw.posture import style_toward
 from bardo_viewer.draw.stipple import draw_behind
-from bardo_viewer.draw.timing import motion_inputs
 from bardo_viewer.paint import braille
+from bardo_viewer.paint.cached_layers import Marks, marks_of
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, Canvas, Rect
 from bardo_viewer.paint.canvas import BONE as FIRM
 from bardo_viewer.paint.colour import Colours, mix, ramp
 from bardo_viewer.paint.easing import smooth
-from bardo_viewer.paint.layers import Marks, marks_of
 
 SETTLES_S = 2.0
 SCATTERS_S = 2.5

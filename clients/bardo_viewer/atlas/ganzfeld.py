@@ -13,19 +13,19 @@ from bardo_viewer.body.noise import Floats, hashed
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
-from bardo_viewer.draw.arrays import Bytes, Indices, as_bytes, turn_as_byte
+from bardo_viewer.draw.animation_clocks import step_time
+from bardo_viewer.draw.array_types import Bytes, Indices, as_bytes, turn_as_byte
 from bardo_viewer.draw.captions import padded_caption
 from bardo_viewer.draw.geometry import REACH, shaft_of, sky
 from bardo_viewer.draw.light import fade_ramp
 from bardo_viewer.draw.stipple import marks_of_dots, stipple_thresholds
-from bardo_viewer.draw.timing import step_time
 from bardo_viewer.model.commands import Explain, Pick
+from bardo_viewer.paint.cached_layers import Marks
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import ITALIC, KEPT, SPACE, SPARED, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick
 from bardo_viewer.paint.easing import smooth
 from bardo_viewer.paint.hotspots import Command
-from bardo_viewer.paint.layers import Marks
 
 NAME = "ganzfeld"
 _FIELD = 0x1C2434

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
-from bardo_proto.model.atlas.content import Content
+from bardo_proto.model.atlas.panel_base import Content
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import draw_lines, fitted
 from bardo_viewer.model.commands import Explain, Inspect
-from bardo_viewer.model.view import Row
+from bardo_viewer.model.view_state import Row
 from bardo_viewer.paint.canvas import Canvas, Rect
 from bardo_viewer.paint.hotspots import Command
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from bardo_proto.model.atlas.tenor import PHI_PARTS
+from bardo_proto.model.atlas.mechanism_levels import PHI_PARTS
 from bardo_viewer.atlas.mechanism import Mechanism, Rank
 from bardo_viewer.body.cache_keys import coarse
 from bardo_viewer.body.noise import Floats, random_table
@@ -18,10 +18,10 @@ from bardo_viewer.draw.light import edge_fade, light_area
 from bardo_viewer.draw.stipple import draw_behind
 from bardo_viewer.model.commands import Explain
 from bardo_viewer.paint import braille
+from bardo_viewer.paint.cached_layers import Marks, marks_of
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import KEPT, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
-from bardo_viewer.paint.layers import Marks, marks_of
 
 # Its radius, as a share of the largest circle that fits: at no Φ, and what all of it adds.
 _SMALLEST = 0.8

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bardo_proto.model.atlas.tenor import PATTERNS
+from bardo_proto.model.atlas.mechanism_levels import PATTERNS
 from bardo_viewer.atlas.mechanism import Mechanism, Rank
 from bardo_viewer.body.cache_keys import Turn, coarse
 from bardo_viewer.body.noise import Floats, hashed
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.draw.animation_clocks import step_time
 from bardo_viewer.draw.light import edge_fade, packed, unpacked
-from bardo_viewer.draw.timing import step_time
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.colour import Colours, graded, mix, ramp
 from bardo_viewer.paint.easing import within

@@ -13,16 +13,16 @@ from bardo_viewer.body.limbs import is_stirred
 from bardo_viewer.body.noise import Floats, random_share, random_table
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.draw.animation_clocks import step_time
 from bardo_viewer.draw.light import add_light
 from bardo_viewer.draw.posture import style_toward
 from bardo_viewer.draw.stipple import draw_behind
-from bardo_viewer.draw.timing import step_time
 from bardo_viewer.paint import braille
+from bardo_viewer.paint.cached_layers import Marks, marks_of
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import KEPT, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, pick, ramp
 from bardo_viewer.paint.easing import smooth, within
-from bardo_viewer.paint.layers import Marks, marks_of
 
 _TURNS_S = 2.0
 # Time misbehaves for a spell, and the furniture moves once in a longer one.

@@ -6,9 +6,9 @@ from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import BODY_STEPS
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.paint import braille
+from bardo_viewer.paint.cached_layers import Marks, marks_of
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import KEPT, Canvas, Rect
-from bardo_viewer.paint.layers import Marks, marks_of
 
 _SHOWN_S = 7.0
 _FLAT_AFTER_S = 5.0

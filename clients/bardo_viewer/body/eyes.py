@@ -11,10 +11,10 @@ from bardo_viewer.body.noise import random_share
 from bardo_viewer.body.palette import BONE as BONE_COLOUR
 from bardo_viewer.body.scene import SETTLED_S, Scene
 from bardo_viewer.paint import braille
+from bardo_viewer.paint.cached_layers import cells_in
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, BONE, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
-from bardo_viewer.paint.layers import cells_in
 
 
 class Eye(NamedTuple):

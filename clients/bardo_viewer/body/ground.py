@@ -11,12 +11,12 @@ from bardo_viewer.body.run_clocks import Gauge, gauges_of
 from bardo_viewer.body.run_evidence import status_words
 from bardo_viewer.body.run_signs import STATUS_COLOURS, sign_of
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.body.words import moment, rough_duration
+from bardo_viewer.body.time_and_history_text import moment, rough_duration
 from bardo_viewer.model.commands import Explain, Nothing
-from bardo_viewer.model.view import Row
+from bardo_viewer.model.view_state import Row
+from bardo_viewer.paint.cached_layers import layer
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, KEPT, SPARED, Canvas, Rect
-from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.typeset import shorten, width_of
 
 _LABEL_CELLS = 24

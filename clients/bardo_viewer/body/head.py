@@ -5,6 +5,7 @@ from bardo_viewer.body.palette import BONE, BONE_DIM, LABEL, PHASE_COLOURS, ROSE
 from bardo_viewer.body.run_evidence import status_words
 from bardo_viewer.body.run_signs import STATUS_COLOURS, sign_of
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.time_and_history_text import footnote, rough_duration
 from bardo_viewer.body.typography import (
     diction_of,
     draw_lines,
@@ -14,12 +15,11 @@ from bardo_viewer.body.typography import (
     spoken_share,
     wavering,
 )
-from bardo_viewer.body.words import footnote, rough_duration
 from bardo_viewer.model.commands import OpenList, ReadEntry
 from bardo_viewer.model.history import HistoryEntry
+from bardo_viewer.paint.cached_layers import layer
 from bardo_viewer.paint.canvas import BOLD, KEPT, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
-from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.typeset import shorten, width_of, wrap
 
 # A decision dims as it ages, so that an old one is not taken for news.

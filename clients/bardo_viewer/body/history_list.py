@@ -9,6 +9,7 @@ from bardo_viewer.body.cache_keys import coarse
 from bardo_viewer.body.head import fits_in_head
 from bardo_viewer.body.palette import DREAM_LIT, LABEL
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.time_and_history_text import footnote, rough_duration
 from bardo_viewer.body.typography import (
     TextDistortion,
     diction_of,
@@ -17,13 +18,12 @@ from bardo_viewer.body.typography import (
     spoken_share,
     style_of,
 )
-from bardo_viewer.body.words import footnote, rough_duration
 from bardo_viewer.model.commands import ReadEntry
 from bardo_viewer.model.history import HistoryEntry
+from bardo_viewer.paint.cached_layers import layer
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas, Rect
 from bardo_viewer.paint.colour import mix
-from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.typeset import shorten
 
 _AGE_COLUMNS = 8

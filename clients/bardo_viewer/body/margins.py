@@ -6,10 +6,10 @@ from bardo_viewer.body.cache_keys import coarse
 from bardo_viewer.body.noise import Floats, hashed
 from bardo_viewer.body.palette import WARNING
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.paint.cached_layers import cells_in, layer
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas, Rect
 from bardo_viewer.paint.colour import mix, pick, ramp
-from bardo_viewer.paint.layers import cells_in, layer
 
 _FILLS_BELOW_ECONOMIC = 0.45
 

@@ -10,12 +10,12 @@ from bardo_viewer.body.page_layout import PageLayout
 from bardo_viewer.body.palette import LABEL
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.model.commands import Back, ChooseRow, Nothing
-from bardo_viewer.model.view import Modal, Row
+from bardo_viewer.model.view_state import Modal, Row
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, KEPT, SPACE, Canvas, Rect
 from bardo_viewer.paint.colour import mix, scaled
 from bardo_viewer.paint.hotspots import Command
-from bardo_viewer.paint.pasting import paste
+from bardo_viewer.paint.sprites import paste
 from bardo_viewer.paint.typeset import TextRun, shorten, typeset, width_of
 
 # Of a deeper stack, the breadcrumb tells the rest.

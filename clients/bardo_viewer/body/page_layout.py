@@ -10,10 +10,10 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from bardo_proto import wire
-from bardo_proto.model import pages
+from bardo_proto.model import explanation_pages
 from bardo_viewer.body.fixed_colours import PLAIN, RAISED
 from bardo_viewer.body.palette import BONE, LABEL, ROSE_BRIGHT, WARNING
-from bardo_viewer.model.view import Dive
+from bardo_viewer.model.view_state import Dive
 from bardo_viewer.paint.ascii import spell
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas, Rect
@@ -82,8 +82,8 @@ def _in_ascii(part: Any) -> Any:
             return spell(part)
         case list():
             return [*map(_in_ascii, part)]
-        case pages.TableRow():
-            return pages.TableRow(_in_ascii(part.cells), part.link)
+        case explanation_pages.TableRow():
+            return explanation_pages.TableRow(_in_ascii(part.cells), part.link)
         case Struct():
             return type(part)(*map(_in_ascii, astuple(part)))
     return part
@@ -122,24 +122,24 @@ class _Sheet:
         self._figures: list[Callable[[Canvas], None]] = []
         self.links: dict[int, str] = {}
 
-    def add(self, block: pages.AnyBlock) -> None:
+    def add(self, block: explanation_pages.AnyBlock) -> None:
         if self._y >= _MOST_ROWS:
             return
         self._y += bool(self._y)
         match block:
-            case pages.Prose():
+            case explanation_pages.Prose():
                 self.prose(block.text, PLAIN)
-            case pages.Formula():
+            case explanation_pages.Formula():
                 top = self._y
                 for line in block.text.splitlines():  # equations side by side part before they wrap
                     parts = re.split(" {3,}", line) if width_of(line) > self._width - 2 else [line]
                     self.prose("\n".join(parts), BONE, indent=2)
                 self._texts += [(0, y, "│", AXIS, 0) for y in range(top, self._y)]
-            case pages.Table():
+            case explanation_pages.Table():
                 self._table(block)
-            case pages.Plot():
+            case explanation_pages.Plot():
                 self._plot(block)
-            case pages.Matrix():
+            case explanation_pages.Matrix():
                 self._matrix(block)
 
     def prose(self, text: str, ink: int, indent: int = 0, style: int = 0) -> None:
@@ -160,7 +160,7 @@ class _Sheet:
     def _put(self, x: int, text: str, ink: int, style: int = 0) -> None:
         self._texts.append((x, self._y, shorten(text, max(self._width - x, 0)), ink, style))
 
-    def _table(self, table: pages.Table) -> None:
+    def _table(self, table: explanation_pages.Table) -> None:
         self.prose(table.title, ROSE_BRIGHT, style=BOLD)
         entries = table.rows[:_MOST_ROWS]
         count = max([len(table.columns), *(len(entry.cells) for entry in entries)])
@@ -193,7 +193,7 @@ class _Sheet:
             self._y += 1
         self.prose("" if entries else "None.", LABEL)
 
-    def _plot(self, plot: pages.Plot) -> None:
+    def _plot(self, plot: explanation_pages.Plot) -> None:
         self.prose(plot.title, ROSE_BRIGHT, style=BOLD)
         tallest = 17 if plot.kind in ("diagram", "scatter") else 12
         height = min(max(self._shown - 2, 7), tallest) if any(s.x for s in plot.series) else 1
@@ -201,7 +201,7 @@ class _Sheet:
         self._figures.append(lambda canvas: draw_plot(canvas, area, plot))
         self._y += height
 
-    def _matrix(self, matrix: pages.Matrix) -> None:
+    def _matrix(self, matrix: explanation_pages.Matrix) -> None:
         """Each cell has its figure where there is room, and always a shade for its size."""
         self.prose(matrix.title, ROSE_BRIGHT, style=BOLD)
         names = (matrix.columns if matrix.rows is None else matrix.rows)[:_MOST_ROWS]

@@ -6,9 +6,9 @@ from bardo_proto.model.snapshot import Emotion
 from bardo_viewer.body.eyes import EYES, draw_eye_pair
 from bardo_viewer.body.palette import EMOTION_COLOURS
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.paint.cached_layers import layer
 from bardo_viewer.paint.canvas import Canvas, Rect
 from bardo_viewer.paint.colour import mix
-from bardo_viewer.paint.layers import layer
 
 _FADES_OVER_S = 600.0
 # Newest first, as shares of the zone: its empty corners.

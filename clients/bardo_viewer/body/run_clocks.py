@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bardo_proto.model.run_words import context_words, cost_words, count_words, dollar_words
+from bardo_proto.model.run_formatting import context_words, cost_words, count_words, dollar_words
 from bardo_proto.model.runs import Run
 
 

@@ -5,13 +5,13 @@ It is never distorted, and it is drawn after the creature.
 
 from typing import NamedTuple
 
-from bardo_proto.model.run_words import count_words, dollar_words, quota_words
+from bardo_proto.model.run_formatting import count_words, dollar_words, quota_words
 from bardo_proto.model.runs import OpenCall, Run
 from bardo_viewer.body.palette import BONE, LABEL, WARNING
 from bardo_viewer.body.run_signs import STATUS_COLOURS, draw_sign, sign_of, sign_width
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.time_and_history_text import rough_duration
 from bardo_viewer.body.typography import draw_lines, fitted
-from bardo_viewer.body.words import rough_duration
 from bardo_viewer.model.commands import Explain
 from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas, Rect
 from bardo_viewer.paint.typeset import shorten, width_of, wrap

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, TypeVar, cast
 
-from bardo_proto.model.atlas.content import Content
 from bardo_proto.model.atlas.episode import Episode
-from bardo_proto.model.browsing import Line
+from bardo_proto.model.atlas.panel_base import Content
 from bardo_proto.model.cues import Decision, Marker, MarkerKind
+from bardo_proto.model.log_browsing import Line
 from bardo_proto.model.runs import Run
 from bardo_proto.model.snapshot import Council, Snapshot
 from bardo_viewer.body.cache_keys import ByIdentity, Turn, faces_before
@@ -22,10 +22,10 @@ from bardo_viewer.body.overrides import BodyOverrides
 from bardo_viewer.body.palette import Tones, tones_for
 from bardo_viewer.body.phases import PhaseLook, look_of
 from bardo_viewer.model.connection import Connection
+from bardo_viewer.model.fetched_panels import Panels
 from bardo_viewer.model.history import HistoryEntry
 from bardo_viewer.model.lead import LEAD_S
-from bardo_viewer.model.panels import Panels
-from bardo_viewer.model.view import Row, View
+from bardo_viewer.model.view_state import Row, View
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Rect
 

@@ -18,11 +18,11 @@ from bardo_viewer.body.particles import Particles, Priority, Swarm
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.slow_motion import MotionStep, Turn, step_of, wrapped
 from bardo_viewer.paint import braille
+from bardo_viewer.paint.cached_layers import Marks, cells_in
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas, Rect
 from bardo_viewer.paint.colour import Colours
 from bardo_viewer.paint.easing import within
-from bardo_viewer.paint.layers import Marks, cells_in
 
 _MOTE_TIERS = np.array([ord(glyph) for glyph in "•∙·"], np.uint32)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bardo_proto import wire
-from bardo_proto.model.browsing import Column, Feeling, Notable
+from bardo_proto.model.log_browsing import Column, Feeling, Notable
 from bardo_viewer.body.cache_keys import ByIdentity
 from bardo_viewer.body.palette import (
     ASH,
@@ -21,7 +21,7 @@ from bardo_viewer.body.palette import (
     WARNING,
 )
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.body.words import MARKER_SIGNS, moment
+from bardo_viewer.body.time_and_history_text import MARKER_SIGNS, moment
 from bardo_viewer.model.commands import SeekColumn
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, KEPT, SPARED, Canvas, Rect

@@ -14,10 +14,10 @@ from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.slow_motion import Turn, step_of
 from bardo_viewer.body.typography import fitted
 from bardo_viewer.paint import braille
+from bardo_viewer.paint.cached_layers import Marks, layer, marks_of
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, ITALIC, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import mix, ramp
-from bardo_viewer.paint.layers import Marks, layer, marks_of
 from bardo_viewer.paint.typeset import width_of
 
 

@@ -15,10 +15,10 @@ from bardo_viewer.body.river import draw_river
 from bardo_viewer.body.scene import GUT_AT_S, SETTLED_S, Scene
 from bardo_viewer.body.slow_motion import MotionStep, Turn, health_of, step_of
 from bardo_viewer.paint import braille
+from bardo_viewer.paint.cached_layers import Marks, marks_of
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
-from bardo_viewer.paint.layers import Marks, marks_of
 
 # The last that is felt gives its colour.
 _KINDS: tuple[MarkerKind, ...] = ("startle", "positive", "negative")

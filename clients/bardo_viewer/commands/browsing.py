@@ -3,8 +3,8 @@
 from typing import get_args
 
 from bardo_proto import wire
-from bardo_proto.model.browsing import EventKind
 from bardo_proto.model.cues import Decision
+from bardo_proto.model.log_browsing import EventKind
 from bardo_viewer.commands.dispatcher import Dispatcher
 from bardo_viewer.model.commands import (
     CopyEvent,
@@ -25,7 +25,7 @@ from bardo_viewer.model.commands import (
     ToggleTimeline,
     Zoom,
 )
-from bardo_viewer.model.view import Modal
+from bardo_viewer.model.view_state import Modal
 from bardo_viewer.state import ViewerState
 
 _KINDS = (None, *get_args(EventKind))

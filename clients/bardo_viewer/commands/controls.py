@@ -16,7 +16,7 @@ from bardo_viewer.model.commands import (
     Suspend,
     Zoom,
 )
-from bardo_viewer.model.view import PROMPTS, Modal
+from bardo_viewer.model.view_state import PROMPTS, Modal
 from bardo_viewer.paint.hotspots import Command
 from bardo_viewer.screens.registry import SCREENS
 from bardo_viewer.state import ViewerState

@@ -24,7 +24,7 @@ from bardo_viewer.model.commands import (
     TogglePortal,
     Visit,
 )
-from bardo_viewer.model.view import Dive, Modal
+from bardo_viewer.model.view_state import Dive, Modal
 from bardo_viewer.paint.hotspots import Command
 from bardo_viewer.screens import mechanism_commands
 from bardo_viewer.screens.registry import SCREENS

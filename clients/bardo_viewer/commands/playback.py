@@ -12,12 +12,12 @@ from msgspec.structs import replace
 
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
-from bardo_proto.model.browsing import MARKERS, Notable, Place
+from bardo_proto.model.log_browsing import MARKERS, Notable, Place
 from bardo_proto.model.snapshot import Playback, Snapshot
 from bardo_proto.text import safe_json
 from bardo_proto.transport.home import Address
 from bardo_proto.wire.typed_times import speed, when
-from bardo_viewer.body.words import moment
+from bardo_viewer.body.time_and_history_text import moment
 from bardo_viewer.model.commands import (
     ChangeSpeed,
     CopyClipCommand,

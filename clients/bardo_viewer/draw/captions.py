@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.arrays import Codes, Mask
+from bardo_viewer.draw.array_types import Codes, Mask
 from bardo_viewer.paint.canvas import KEPT, SPACE, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import scaled
 from bardo_viewer.paint.typeset import TextRun, shorten, typeset, width_of

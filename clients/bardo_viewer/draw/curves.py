@@ -6,7 +6,7 @@ import numpy as np
 
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import VOID
-from bardo_viewer.draw.arrays import Codes
+from bardo_viewer.draw.array_types import Codes
 from bardo_viewer.draw.light import fade_ramp
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.caching import cached

@@ -7,7 +7,7 @@ import numpy as np
 
 from bardo_viewer.body.noise import Floats, hashed
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.arrays import Bytes, Indices, as_bytes
+from bardo_viewer.draw.array_types import Bytes, Indices, as_bytes
 from bardo_viewer.draw.stipple import dot_offsets
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Rect

@@ -7,7 +7,7 @@ import numpy as np
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import ASH
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.arrays import Codes, Indices
+from bardo_viewer.draw.array_types import Codes, Indices
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp

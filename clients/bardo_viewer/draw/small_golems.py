@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from bardo_viewer.body.eyes import EYES, SHUT, draw_eye_pair
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import VOID
-from bardo_viewer.draw.arrays import Mask
+from bardo_viewer.draw.array_types import Mask
 from bardo_viewer.draw.light import fade_ramp
 from bardo_viewer.draw.stipple import dot_offsets, glyphs_of_dots, stipple_thresholds
 from bardo_viewer.paint.caching import cached

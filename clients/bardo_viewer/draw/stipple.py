@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bardo_viewer.body.noise import Floats, hashed
-from bardo_viewer.draw.arrays import Bytes, Codes, Indices, Mask
+from bardo_viewer.draw.array_types import Bytes, Codes, Indices, Mask
 from bardo_viewer.paint.braille import BLANK
+from bardo_viewer.paint.cached_layers import Marks, cells_in
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import SPACE, Canvas, Rect
 from bardo_viewer.paint.colour import Colours
-from bardo_viewer.paint.layers import Marks, cells_in
 
 _GLYPHS = np.array([SPACE, *range(BLANK + 1, BLANK + 256)], np.uint32)
 _ACROSS = np.array([0, 0, 0, 1, 1, 1, 0, 1], np.float32) + 0.5

@@ -2,7 +2,7 @@
 
 from bardo_proto.model.snapshot import Snapshot
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.body.words import rough_duration
+from bardo_viewer.body.time_and_history_text import rough_duration
 from bardo_viewer.fragments import AlcovePassage, passages
 
 TURN_S = 40.0

@@ -6,7 +6,7 @@ from bardo_proto.model.atlas.fragments import APART_S, FADES_IN_S, FADES_OUT_S, 
 from bardo_proto.noise import seed_of
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.fragments import fragment
-from bardo_viewer.model.view import Epigraph
+from bardo_viewer.model.view_state import Epigraph
 
 _CRISIS_BELOW_VITALITY = 0.1
 # Among these walls, Bardo's words would be taken for the Golem's.

@@ -11,8 +11,8 @@ from bardo_proto.transport.client import expect
 from bardo_proto.transport.home import Address
 from bardo_viewer.commands.playback import PlaybackCommands, pruned
 from bardo_viewer.link.channel import Channel
+from bardo_viewer.link.daemon_liveness import LOST_AFTER_S, TOPICS, Presence
 from bardo_viewer.link.pending_queries import QueriesInFlight
-from bardo_viewer.link.presence import LOST_AFTER_S, TOPICS, Presence
 from bardo_viewer.model.connection import Connection
 from bardo_viewer.state import ViewerState
 

@@ -6,8 +6,8 @@ from bardo_proto import wire
 from bardo_proto.model.atlas.world import World
 from bardo_proto.transport.home import Address
 from bardo_viewer.link.channel import Channel
+from bardo_viewer.link.daemon_liveness import LOST_AFTER_S, TOPICS, Presence
 from bardo_viewer.link.pending_queries import QueriesInFlight
-from bardo_viewer.link.presence import LOST_AFTER_S, TOPICS, Presence
 from bardo_viewer.model.connection import Connection
 
 _LISTED_EVERY_S = 1.0

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from bardo_proto import wire
 from bardo_viewer.link.channel import Channel
-from bardo_viewer.model.panels import PanelRequest, Panels
+from bardo_viewer.model.fetched_panels import PanelRequest, Panels
 
 OnReply = Callable[[Any, float], None]
 _GIVE_UP_S = 3.0

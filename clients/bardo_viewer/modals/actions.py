@@ -5,7 +5,7 @@ from string import digits
 from typing import NamedTuple, get_args
 
 from bardo_proto import wire
-from bardo_proto.model.browsing import EventKind
+from bardo_proto.model.log_browsing import EventKind
 from bardo_proto.model.signals import SIGNALS
 from bardo_proto.model.snapshot import Playback
 from bardo_viewer.atlas.registry import MECHANISMS
@@ -47,7 +47,7 @@ from bardo_viewer.model.commands import (
     WatchNext,
     Zoom,
 )
-from bardo_viewer.model.view import Row, View
+from bardo_viewer.model.view_state import Row, View
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.hotspots import Command
 from bardo_viewer.screens.registry import SCREENS

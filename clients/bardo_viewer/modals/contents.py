@@ -11,12 +11,12 @@ from bardo_proto.text import safe_json
 from bardo_viewer.body.modal import ModalContent, modal_area, page_window
 from bardo_viewer.body.page_layout import layout_of
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.body.words import MARKER_SIGNS, daemon_trouble, moment
+from bardo_viewer.body.time_and_history_text import MARKER_SIGNS, daemon_trouble, moment
 from bardo_viewer.modals.actions import matching_commands
 from bardo_viewer.modals.readings import reading_rows
 from bardo_viewer.model.commands import Explain, OpenList, SeekEvent, Watch
 from bardo_viewer.model.daemons import Daemon, full_name
-from bardo_viewer.model.view import Dive, Modal, Row
+from bardo_viewer.model.view_state import Dive, Modal, Row
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.typeset import wrap
 

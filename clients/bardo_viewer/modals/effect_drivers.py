@@ -52,16 +52,18 @@ EFFECT_DRIVERS = {
     "body.river.draw_lights": _effect("two lights", "gut", "split"),
     "body.river": _effect("banks", "gut", "contraction"),
     "body.notes": _effect("notes", "air", " ".join(METAPHORS)),
-    "screens.effects.overview.split_temperature": _effect("warm and cool", "air", "split marker"),
-    "screens.effects.overview.flash": _effect("flash", "air", "flash"),
-    "screens.effects.overview.crack": _effect("crack", "air", "crack"),
-    "screens.effects.overview.flicker": _effect("flicker", "air", "flicker"),
+    "screens.effects.signal_metaphors.split_temperature": _effect(
+        "warm and cool", "air", "split marker"
+    ),
+    "screens.effects.signal_metaphors.flash": _effect("flash", "air", "flash"),
+    "screens.effects.signal_metaphors.crack": _effect("crack", "air", "crack"),
+    "screens.effects.signal_metaphors.flicker": _effect("flicker", "air", "flicker"),
     "body.limbs": _effect(
         "bones", "limbs", f"dominance pleasure marker emotion phase heartbeat {_FRAILTY}"
     ),
     "body.scene.run": _effect("a run's evidence", "air", "run"),
     "body.scene.frame": _effect("contraction", "limbs", "contraction"),
-    "screens.effects.overview.shed_bones": _effect("crumbling", "limbs", "dispersal"),
+    "screens.effects.signal_metaphors.shed_bones": _effect("crumbling", "limbs", "dispersal"),
     "body.margins": _effect("margins", "limbs", f"{_FRAILTY} credit heartbeat"),
     "body.ground": _effect("clocks", "ground", f"{_FRAILTY} silence heartbeat"),
     "body.timeline": _effect("playhead", "ground", "tick"),

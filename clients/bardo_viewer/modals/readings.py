@@ -7,7 +7,7 @@ from bardo_viewer.atlas.selection import selection_of
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.modals.effect_drivers import EFFECT_DRIVERS, EffectDrivers, Zone
 from bardo_viewer.model.commands import Explain
-from bardo_viewer.model.view import Row
+from bardo_viewer.model.view_state import Row
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.screens.registry import SCREENS
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bardo_viewer.model.preferences import Preferences
-from bardo_viewer.paint.depth import Depth
+from bardo_viewer.paint.colour_depth import Depth
 
 Glyphs = Literal["unicode", "ascii"]
 Environment = Mapping[str, str]

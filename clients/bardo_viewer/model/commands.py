@@ -3,7 +3,7 @@
 from typing import Literal
 
 from bardo_proto import wire
-from bardo_proto.model.browsing import EventKind
+from bardo_proto.model.log_browsing import EventKind
 from bardo_viewer.paint.hotspots import Command
 
 Direction = Literal[-1, 1]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bardo_viewer.paint.canvas import LOOKS
-from bardo_viewer.paint.depth import FAINT, Depth
+from bardo_viewer.paint.colour_depth import FAINT, Depth
 
 _Words = NDArray[np.uint32]
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from bardo_proto.model.pages import Plot
+from bardo_proto.model.explanation_pages import Plot
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.braille import Floats
 from bardo_viewer.paint.canvas import KEPT, Canvas, Rect

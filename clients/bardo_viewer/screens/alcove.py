@@ -1,6 +1,6 @@
 """The Alcove: every key, what the signs mean, and the question of the moment."""
 
-from bardo_proto.model.browsing import Notable
+from bardo_proto.model.log_browsing import Notable
 from bardo_viewer.body.gut import ONSET_SIGNS, TENSION
 from bardo_viewer.body.palette import CLOCK_COLOURS, MARKER_COLOURS
 from bardo_viewer.body.particles import Particles
@@ -8,8 +8,8 @@ from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.timeline import SIGNS
 from bardo_viewer.fragments.alcove_passage import passage_of
 from bardo_viewer.model.commands import GoTo
+from bardo_viewer.paint.cached_layers import layer
 from bardo_viewer.paint.canvas import BOLD, ITALIC, KEPT, Canvas, Rect
-from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.typeset import shorten
 from bardo_viewer.screens.screen import Screen
 

@@ -19,7 +19,7 @@ from bardo_viewer.body.scene import SETTLED_S, Scene
 from bardo_viewer.body.timeline import draw_timeline
 from bardo_viewer.draw.captions import clear_around_words
 from bardo_viewer.model.commands import Back, Flip
-from bardo_viewer.model.view import Row
+from bardo_viewer.model.view_state import Row
 from bardo_viewer.paint.canvas import SPACE, Canvas
 from bardo_viewer.screens import hearth_inside
 from bardo_viewer.screens.registry import SCREENS

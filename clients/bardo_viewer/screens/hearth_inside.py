@@ -18,10 +18,10 @@ from bardo_viewer.body.slow_motion import Turn, health_of, step_of
 from bardo_viewer.body.typography import draw_lines, spaced
 from bardo_viewer.body.voices import draw_interjections
 from bardo_viewer.paint import braille
+from bardo_viewer.paint.cached_layers import Marks, marks_of
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas, Rect
 from bardo_viewer.paint.colour import Colours
-from bardo_viewer.paint.layers import Marks, marks_of
 
 # The harder it thinks, the brighter it is in here.
 _BLAZE = {"T0": 0.35, "T1": 0.55, "T2": 0.8, "T3": 1.0}

@@ -1,18 +1,18 @@
 """The log: every event up to the moment shown, newest first, in words or raw. Never distorted."""
 
-from bardo_proto.model.browsing import EventKind, Line, Notable
+from bardo_proto.model.log_browsing import EventKind, Line, Notable
 from bardo_viewer.body.cache_keys import ByIdentity
 from bardo_viewer.body.palette import DREAM_LIT, LABEL, MARKER_COLOURS, WARNING, Tones
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.time_and_history_text import moment
 from bardo_viewer.body.timeline import SIGNS
-from bardo_viewer.body.words import moment
 from bardo_viewer.model.commands import OpenEvent
-from bardo_viewer.model.view import View
+from bardo_viewer.model.view_state import View
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, KEPT, UNDERLINE, Canvas, Rect
 from bardo_viewer.paint.colour import mix
-from bardo_viewer.paint.pasting import paste
+from bardo_viewer.paint.sprites import paste
 from bardo_viewer.paint.typeset import shorten, width_of, wrap
 from bardo_viewer.screens.screen import Screen
 

@@ -5,7 +5,7 @@ from bardo_viewer.atlas.registry import MECHANISMS
 from bardo_viewer.atlas.selection import selection_of, views_of
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.model.commands import Flip, GoTo, TogglePortal
-from bardo_viewer.model.view import View
+from bardo_viewer.model.view_state import View
 from bardo_viewer.paint.hotspots import Command
 from bardo_viewer.screens.registry import SCREENS
 

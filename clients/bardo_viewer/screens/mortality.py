@@ -12,12 +12,12 @@ from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import CLOCK_COLOURS, LABEL
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.body.words import ending_words, rough_duration
+from bardo_viewer.body.time_and_history_text import ending_words, rough_duration
 from bardo_viewer.paint import braille
+from bardo_viewer.paint.cached_layers import NO_MARKS, Marks, marks_of
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas, Rect
 from bardo_viewer.paint.colour import mix, ramp
-from bardo_viewer.paint.layers import NO_MARKS, Marks, marks_of
 from bardo_viewer.paint.typeset import shorten
 from bardo_viewer.screens import mortality_inside
 from bardo_viewer.screens.screen import Screen

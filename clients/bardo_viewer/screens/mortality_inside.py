@@ -17,13 +17,13 @@ from bardo_viewer.body.palette import BONE, DREAM, DREAM_LIT, ROSE, WARNING
 from bardo_viewer.body.particles import Particles, Priority, Swarm
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.slow_motion import Turn, step_of
+from bardo_viewer.body.time_and_history_text import ending_words
 from bardo_viewer.body.typography import draw_lines, fitted
-from bardo_viewer.body.words import ending_words
 from bardo_viewer.paint import braille
+from bardo_viewer.paint.cached_layers import Marks, cells_in, layer, marks_of
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import KEPT, SPACE, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
-from bardo_viewer.paint.layers import Marks, cells_in, layer, marks_of
 from bardo_viewer.paint.typeset import shorten, sign, width_of
 
 # How much of the view the far wall fills, at full vitality and at none.

@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from bardo_viewer.atlas.mechanism import Draw
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.model.screen_traits import ScreenTraits
-from bardo_viewer.model.view import View
+from bardo_viewer.model.view_state import View
 from bardo_viewer.paint.hotspots import Command
 
 

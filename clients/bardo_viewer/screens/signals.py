@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from bardo_proto.model.pages import Plot, Series
+from bardo_proto.model.explanation_pages import Plot, Series
 from bardo_proto.model.signals import SIGNALS, Summary
 from bardo_viewer.body.aura import add_aura
 from bardo_viewer.body.fixed_colours import PLAIN
@@ -11,14 +11,14 @@ from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.spectre import draw_spectre
 from bardo_viewer.model.commands import Explain, Inspect, PickSignal
-from bardo_viewer.model.panels import SignalsContent
-from bardo_viewer.model.view import View
+from bardo_viewer.model.fetched_panels import SignalsContent
+from bardo_viewer.model.view_state import View
 from bardo_viewer.paint.ascii import spell
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
-from bardo_viewer.paint.pasting import paste
 from bardo_viewer.paint.plots import AXIS, INKS, draw_bar, draw_plot, sparkline
+from bardo_viewer.paint.sprites import paste
 from bardo_viewer.paint.typeset import shorten, width_of, wrap
 from bardo_viewer.screens.screen import Screen
 

@@ -4,15 +4,15 @@ from types import ModuleType
 from typing import TypeVar
 
 from bardo_proto.events import (
+    bardo_additions,
+    between_golems,
     catalogue,
     consciousness,
-    inner,
-    native,
-    older,
+    older_runtime_spelling,
     runs,
     runtime_snapshot,
-    rust,
-    social,
+    rust_spelling,
+    tick_steps,
     traces,
 )
 from bardo_proto.events.base import Event, Spelled
@@ -37,24 +37,28 @@ def tag_of(kind: type[Event]) -> str:
     return str(kind.__struct_config__.tag)
 
 
-HOMONYMS = {tag_of(kind): kind for kind in _defined_in(older, older.Homonym)}
+HOMONYMS = {
+    tag_of(kind): kind
+    for kind in _defined_in(older_runtime_spelling, older_runtime_spelling.Homonym)
+}
 FLAT = {
     tag_of(kind): kind
     for module in (
         catalogue,
-        native,
-        inner,
-        social,
+        bardo_additions,
+        tick_steps,
+        between_golems,
         consciousness,
-        older,
+        older_runtime_spelling,
         runtime_snapshot,
         traces,
         runs,
     )
     for kind in _defined_in(module, Event)
-    if not issubclass(kind, older.Homonym)
+    if not issubclass(kind, older_runtime_spelling.Homonym)
 }
 RUST = {
-    kind.__name__[0].lower() + kind.__name__[1:]: kind for kind in _defined_in(rust, rust.Payload)
+    kind.__name__[0].lower() + kind.__name__[1:]: kind
+    for kind in _defined_in(rust_spelling, rust_spelling.Payload)
 }
 SERDE = {kind.__name__: kind for kind in _defined_in(consciousness, Event)}

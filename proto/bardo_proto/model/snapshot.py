@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from bardo_proto.model.atlas.episode import Episode
-from bardo_proto.model.atlas.tenor import Tenor
+from bardo_proto.model.atlas.mechanism_levels import Tenor
 from bardo_proto.model.cues import MarkerKind
 from bardo_proto.model.runs import Run
 from bardo_proto.model.signals import Level

@@ -15,7 +15,7 @@ from bardo_proto.model.runs import ListedRun
 from bardo_proto.text import safe_text
 from bardo_proto.transport import sockets
 from bardo_proto.transport.home import Address
-from bardo_proto.wire.remote import (
+from bardo_proto.wire.tcp_messages import (
     GetRights,
     Rights,
     dismissal,

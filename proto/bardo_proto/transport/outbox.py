@@ -12,7 +12,7 @@ from bardo_proto.transport import sockets
 from bardo_proto.transport.home import Address
 from bardo_proto.transport.send_queue import Policy, SendQueue
 from bardo_proto.transport.spool import Run
-from bardo_proto.wire.previews import Preview, Unstored, read_answer
+from bardo_proto.wire.outage_previews import Preview, Unstored, read_answer
 
 _RESEND_AFTER_S = 1.0
 _ASK_AFTER_LOG_S = 0.5

@@ -13,7 +13,7 @@ from bardo_proto import wire
 from bardo_proto.errors import BardoError, DaemonAbsent
 from bardo_proto.transport import sockets
 from bardo_proto.transport.home import Address
-from bardo_proto.wire.remote import FRAME_PREFIX, SUBSCRIBE_EVERY_S, Subscribe, dismissal_in
+from bardo_proto.wire.tcp_messages import FRAME_PREFIX, SUBSCRIBE_EVERY_S, Subscribe, dismissal_in
 
 # A broken network says nothing, and ZeroMQ would wait on it for ever.
 SILENT_AFTER_S = 6 * wire.PULSE_EVERY_S

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from bardo_proto import wire
 from bardo_proto.events.parse import MAX_EVENT_BYTES
-from bardo_proto.transport.overflow import Overflow, SpooledPart, in_segments
+from bardo_proto.transport.disk_overflow import Overflow, SpooledPart, in_segments
 from bardo_proto.transport.spool import Queued, Run, Spool
 
 # While the disk catches up with a burst, the queue may hold this much past its bounds.

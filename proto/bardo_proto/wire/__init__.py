@@ -4,6 +4,6 @@
 from bardo_proto.wire.base import *
 from bardo_proto.wire.feed import *
 from bardo_proto.wire.ingest import *
+from bardo_proto.wire.log_rows import *
 from bardo_proto.wire.packing import *
 from bardo_proto.wire.queries import *
-from bardo_proto.wire.stored import *

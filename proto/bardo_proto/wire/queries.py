@@ -5,14 +5,14 @@ from typing import Any, Literal
 from msgspec import Struct, field
 
 from bardo_proto.model.atlas import AnyContent
-from bardo_proto.model.browsing import Column, EventKind, Line, Place
 from bardo_proto.model.cues import Cue, CueKind
-from bardo_proto.model.pages import Page
+from bardo_proto.model.explanation_pages import Page
+from bardo_proto.model.log_browsing import Column, EventKind, Line, Place
 from bardo_proto.model.runs import Call, ListedRun
 from bardo_proto.model.signals import Provenance, Summary
 from bardo_proto.model.snapshot import ChartPoint, Snapshot
 from bardo_proto.wire.base import MAX_PAGE, Message
-from bardo_proto.wire.stored import BaseState, Bookmark, Row
+from bardo_proto.wire.log_rows import BaseState, Bookmark, Row
 
 
 class Query(Message, kw_only=True):

@@ -10,7 +10,7 @@ import subprocess
 import time
 from email.utils import mktime_tz, parsedate_tz
 
-from bardo_daemon.common.credentials import mask_text
+from bardo_daemon.common.credential_masking import mask_text
 from bardo_daemon.server.alert_rule import AlertRule
 from bardo_proto.errors import BardoError
 

@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterable
 from structlog.typing import FilteringBoundLogger
 
 from bardo_daemon.alerts.crossings import Alert, Crossings
-from bardo_daemon.alerts.marks import read_marks, write_marks
+from bardo_daemon.alerts.fired_rules_store import read_marks, write_marks
 from bardo_daemon.alerts.outbox import AlertOutbox, PendingAlert
 from bardo_daemon.alerts.payload import headline, payload
 from bardo_daemon.alerts.silences import SilenceTimer
 from bardo_daemon.golem.vitals import Vitals
-from bardo_daemon.store.archive import Archive
 from bardo_daemon.store.database import transaction
+from bardo_daemon.store.history_reader import Archive
 
 _MOST_BELLS = 200
 

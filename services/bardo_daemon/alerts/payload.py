@@ -6,8 +6,8 @@ from typing import Any
 import msgspec
 
 from bardo_daemon.alerts.crossings import Alert
-from bardo_daemon.common.credentials import mask_json
-from bardo_daemon.golem.sample import DEFAULT_SILENCE_S
+from bardo_daemon.common.credential_masking import mask_json
+from bardo_daemon.golem.snapshot_sampling import DEFAULT_SILENCE_S
 from bardo_daemon.golem.vitals import Vitals
 from bardo_daemon.server.alert_rule import LEVELS, AlertRule
 from bardo_proto.events.parse import parse

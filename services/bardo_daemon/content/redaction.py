@@ -7,8 +7,8 @@ from typing import Any
 
 import regex
 
-from bardo_daemon.runs.inputs import parsed
-from bardo_daemon.runs.settings import TraceSettings
+from bardo_daemon.runs.appraisal_settings import TraceSettings
+from bardo_daemon.runs.call_inputs import parsed
 
 MARK = "[redacted]"
 _PATIENCE_S = 2.0

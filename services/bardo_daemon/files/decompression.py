@@ -16,7 +16,7 @@ import zlib
 from collections.abc import Callable
 from typing import Any
 
-from bardo_daemon.files.wrappers import JOURNAL_EXPORT
+from bardo_daemon.files.log_driver_prefixes import JOURNAL_EXPORT
 from bardo_proto.errors import BardoError
 
 if sys.version_info >= (3, 14):

@@ -6,13 +6,13 @@ from pathlib import PurePath
 
 import msgspec
 
-from bardo_daemon.files.entries import SourceLosses, TranslatedEvent
+from bardo_daemon.files.format_dispatch import SourceLosses, TranslatedEvent
 from bardo_daemon.files.inputs import Input
 from bardo_daemon.files.lines import Skip
+from bardo_daemon.files.log_driver_prefixes import wrapper_time
 from bardo_daemon.files.skip_reports import SkipReports
-from bardo_daemon.files.wrappers import wrapper_time
 from bardo_daemon.ingest.recorder import Recorder
-from bardo_daemon.store.archive import meaning_of
+from bardo_daemon.store.history_reader import meaning_of
 from bardo_proto.errors import Refused
 from bardo_proto.events import decode
 from bardo_proto.wire import Bookmark, Item, Row

@@ -9,15 +9,15 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from bardo_daemon.files.entries import Entries, Entry, Idle, log_entries, read_entries
+from bardo_daemon.files.format_dispatch import Entries, Entry, Idle, log_entries, read_entries
+from bardo_daemon.files.log_driver_prefixes import wrapper_time
 from bardo_daemon.files.pipes import size_of, without_blocking
+from bardo_daemon.files.span_and_transcript_translation import Translation
 from bardo_daemon.files.torn_lines import event_in
 from bardo_daemon.files.transcript_files import with_transcripts
-from bardo_daemon.files.translation import Translation
-from bardo_daemon.files.wrappers import wrapper_time
 from bardo_daemon.store import database
 from bardo_daemon.store.database import ADVICE
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.log_reader import Log
 from bardo_proto.text import safe_text
 from bardo_proto.wire import BaseState, Row
 

@@ -6,7 +6,7 @@ import statistics
 from collections import deque
 from collections.abc import Iterator
 
-from bardo_daemon.files.entries import Entry, Idle
+from bardo_daemon.files.format_dispatch import Entry, Idle
 from bardo_daemon.files.inputs import Input, time_of
 from bardo_daemon.files.pipes import size_of
 

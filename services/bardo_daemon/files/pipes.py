@@ -5,7 +5,7 @@ import queue
 import threading
 from collections import deque
 
-from bardo_daemon.files.entries import Entries, Entry, Idle, SpanRecord
+from bardo_daemon.files.format_dispatch import Entries, Entry, Idle, SpanRecord
 from bardo_proto.wire import Row
 
 # A large entry takes several places, which bounds the bytes as well.

@@ -4,17 +4,17 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from bardo_daemon.files.entries import Idle, SpanRecord
+from bardo_daemon.files.format_dispatch import Idle, SpanRecord
 from bardo_daemon.files.importing import FileImporter
 from bardo_daemon.files.inputs import Input, names_of, nothing_usable_in, open_inputs, put_in_order
 from bardo_daemon.files.merging import merged
 from bardo_daemon.files.skip_reports import SkipReports
-from bardo_daemon.files.translation import Translation
+from bardo_daemon.files.span_and_transcript_translation import Translation
 from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.runs.appraiser import Appraiser
 from bardo_daemon.store import database
-from bardo_daemon.store.archive import Archive
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.history_reader import Archive
+from bardo_daemon.store.log_reader import Log
 from bardo_proto.errors import BardoError
 from bardo_proto.text import safe_text
 from bardo_proto.wire import DEFAULT_GOLEM

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from bardo_daemon.files.entries import Entries, Idle, SpanRecord, TranslatedEvent
+from bardo_daemon.files.format_dispatch import Entries, Idle, SpanRecord, TranslatedEvent
 from bardo_daemon.files.lines import Skip
 from bardo_daemon.files.torn_lines import event_in
-from bardo_daemon.runs.settings import TraceSettings
+from bardo_daemon.runs.appraisal_settings import TraceSettings
 from bardo_daemon.spans.json_forms import spans_of_record
 from bardo_daemon.spans.span import LogRecord, Span
 from bardo_proto.errors import Refused

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 import msgspec
 
 from bardo_daemon.files.lines import Skip
-from bardo_daemon.files.wrappers import unwrap
-from bardo_daemon.store.envelope import is_envelope
+from bardo_daemon.files.log_driver_prefixes import unwrap
+from bardo_daemon.store.row_export import is_envelope
 from bardo_proto.errors import Refused
 from bardo_proto.events import Decoded, decode
 from bardo_proto.events.parse import depths

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from bardo_daemon.files.records import read_records
+from bardo_daemon.files.event_splitting import read_records
 from bardo_daemon.transcripts.reader import Heading, TranscriptReader
 from bardo_proto.errors import BardoError
 

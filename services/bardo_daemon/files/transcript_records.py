@@ -5,11 +5,11 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import PurePath
 
-from bardo_daemon.files.entries import Entries, Entry, SpanRecord, TranslatedEvent
+from bardo_daemon.files.format_dispatch import Entries, Entry, SpanRecord, TranslatedEvent
 from bardo_daemon.files.lines import Skip
 from bardo_daemon.files.torn_lines import event_in, is_json
-from bardo_daemon.transcripts.dialogue import Step
 from bardo_daemon.transcripts.encoder import StepEncoder
+from bardo_daemon.transcripts.event_builder import Step
 from bardo_daemon.transcripts.reader import TranscriptReader
 from bardo_proto.events import Unknown
 

@@ -5,19 +5,26 @@ from typing import get_args
 
 import msgspec
 
-from bardo_proto.events import Event, Unknown, catalogue, consciousness, native, runtime_snapshot
+from bardo_proto.events import (
+    Event,
+    Unknown,
+    bardo_additions,
+    catalogue,
+    consciousness,
+    runtime_snapshot,
+)
 from bardo_proto.events.base import Spelled
-from bardo_proto.model.browsing import EventKind, Notable
 from bardo_proto.model.cues import Cue, Decision, Marker, Notice
+from bardo_proto.model.log_browsing import EventKind, Notable
 
 KINDS: dict[type, EventKind] = {
-    native.DecisionMade: "decision",
-    native.DecisionToken: "decision",
-    native.DecisionReply: "decision",
+    bardo_additions.DecisionMade: "decision",
+    bardo_additions.DecisionToken: "decision",
+    bardo_additions.DecisionReply: "decision",
     catalogue.InferenceEnd: "decision",
     catalogue.DaimonSomaticMarker: "marker",
-    native.MagiVote: "vote",
-    native.DecisionOutcome: "outcome",
+    bardo_additions.MagiVote: "vote",
+    bardo_additions.DecisionOutcome: "outcome",
     catalogue.DaimonAppraisal: "mood",
     catalogue.DaimonEmotionalShift: "mood",
     catalogue.VitalityUpdate: "clock",

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bardo_daemon.golem.episodes import latest
 from bardo_daemon.golem.state import GolemState
-from bardo_proto.model.pages import AnyBlock, Prose, Table, TableRow, number
+from bardo_proto.model.explanation_pages import AnyBlock, Prose, Table, TableRow, number
 
 
 class MechanismExplanation(NamedTuple):

@@ -4,7 +4,7 @@ The result depends on the arguments alone. The state is updated in place, since 
 for each event makes a long log several times slower to fold.
 """
 
-from bardo_daemon.common.faults import report_fault
+from bardo_daemon.common.bug_reports import report_fault
 from bardo_daemon.golem.mortality import counts_anew
 from bardo_daemon.golem.rule_order import RULES
 from bardo_daemon.golem.signal_values import take_row

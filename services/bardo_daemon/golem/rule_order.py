@@ -3,17 +3,18 @@
 from collections.abc import Callable
 from typing import Any
 
-from bardo_daemon.golem import run_account
+from bardo_daemon.golem import run_explanation
 from bardo_daemon.golem.atlas import (
     call_steps,
     cathedral,
+    ego_tunnel_explanations,
     flow,
     fragments,
     ganzfeld,
     inferred_steps,
     jamais_vu,
     knowledge,
-    nagel,
+    nagel_question,
     near_death,
     parliament,
     phi,
@@ -22,23 +23,22 @@ from bardo_daemon.golem.atlas import (
     sleep_explanations,
     strange_loop,
     thought,
-    tunnel,
     zone,
 )
 from bardo_daemon.golem.rules import (
-    appraised,
-    causes,
-    feelings,
+    appraisal_provenance,
+    causal_edges,
+    decision_outcomes,
     life,
-    mind,
+    marker_history,
+    markers_and_decisions,
     mood,
-    rounds,
     runs,
     runtime_snapshot,
     signals,
     subsystems,
 )
-from bardo_daemon.golem.rules.common import HANDLERS, SENSORS
+from bardo_daemon.golem.rules.handler_registry import HANDLERS, SENSORS
 from bardo_daemon.golem.state import GolemState
 from bardo_proto.model.cues import Cue
 
@@ -47,14 +47,14 @@ Rule = Callable[[GolemState, Any], Cue | None]
 # Importing a module registers its rules and its accounts. A sensor reads what earlier ones have
 # written, so a change to this order needs a new FOLD_VERSION.
 _MODULES = (
-    appraised,
-    causes,
-    feelings,
+    appraisal_provenance,
+    causal_edges,
+    marker_history,
     life,
-    mind,
+    markers_and_decisions,
     mood,
     runtime_snapshot,
-    rounds,
+    decision_outcomes,
     signals,
     subsystems,
     runs,
@@ -67,7 +67,7 @@ _MODULES = (
     thought,
     inferred_steps,
     call_steps,
-    nagel,
+    nagel_question,
     near_death,
     parliament,
     phi,
@@ -75,9 +75,9 @@ _MODULES = (
     sleep,
     sleep_explanations,
     strange_loop,
-    tunnel,
+    ego_tunnel_explanations,
     zone,
-    run_account,
+    run_explanation,
 )
 _PLACES = {module.__name__: place for place, module in enumerate(_MODULES)}
 

@@ -6,12 +6,12 @@ renaming one or changing its meaning.
 
 from msgspec import Struct, field
 
-from bardo_daemon.golem.blend import Blend
-from bardo_daemon.golem.chart import LifeChart
-from bardo_daemon.golem.council import Magi
+from bardo_daemon.golem.clock_history import LifeChart
+from bardo_daemon.golem.crossfade import Blend
 from bardo_daemon.golem.ease import Ease
-from bardo_daemon.golem.heart import Heart
-from bardo_daemon.golem.inner_state import InnerState
+from bardo_daemon.golem.heartbeat import Heart
+from bardo_daemon.golem.magi_votes import Magi
+from bardo_daemon.golem.mechanism_state import InnerState
 from bardo_daemon.golem.run_state import RunState
 from bardo_daemon.golem.senses import Senses
 from bardo_daemon.golem.signal_values import Derived, SignalValue

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from bardo_daemon.golem.run_state import is_lost
-from bardo_daemon.golem.sample import DEFAULT_SILENCE_S
+from bardo_daemon.golem.snapshot_sampling import DEFAULT_SILENCE_S
 from bardo_daemon.golem.state import GolemState
 from bardo_proto.model.snapshot import CLOCKS, Life
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple, Protocol
 
-from bardo_daemon.common.faults import report_fault
+from bardo_daemon.common.bug_reports import report_fault
 from bardo_daemon.golem.state import GolemState
 from bardo_daemon.golem.vitals import Vitals, vitals_of
-from bardo_daemon.ingest.clocks import LiveClocks, ProducerOffsets
+from bardo_daemon.ingest.clock_offsets import LiveClocks, ProducerOffsets
 from bardo_daemon.ingest.recorder import MAX_COUNT, Announcement, Source
 from bardo_daemon.ingest.redating import SLACK_S, LateEvent
 from bardo_daemon.ingest.row_batch import RowBatch, Witness
-from bardo_daemon.store.archive import UNREADABLE, Archive
+from bardo_daemon.store.history_reader import UNREADABLE, Archive
 from bardo_proto import wire
 from bardo_proto.errors import Refused
 from bardo_proto.events import Decoded, decode

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.log_reader import Log
 from bardo_proto.events import Decoded
 from bardo_proto.events.parse import parse
 

@@ -10,20 +10,20 @@ from collections import OrderedDict
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from bardo_daemon.common.faults import report_fault
+from bardo_daemon.common.bug_reports import report_fault
 from bardo_daemon.golem.vitals import Vitals
-from bardo_daemon.ingest import indexer
+from bardo_daemon.ingest import cache_writer
 from bardo_daemon.ingest.batch_writer import BatchWriter, IngestResult, fault_in
 from bardo_daemon.ingest.clock_blips import BlipDetector
-from bardo_daemon.ingest.clocks import LiveClocks, ProducerOffsets
+from bardo_daemon.ingest.clock_offsets import LiveClocks, ProducerOffsets
 from bardo_daemon.ingest.outage import MAX_RUNS, Outage
 from bardo_daemon.ingest.recorder import Announcement, Recorder
 from bardo_daemon.ingest.redating import dates_after_a_blip
-from bardo_daemon.store.archive import Archive
+from bardo_daemon.store.cache_encoding import DamagedCache
 from bardo_daemon.store.database import cause_of
-from bardo_daemon.store.packing import DamagedCache
+from bardo_daemon.store.history_reader import Archive
 from bardo_proto import wire
-from bardo_proto.wire.previews import Answer, Preview, Unstored
+from bardo_proto.wire.outage_previews import Answer, Preview, Unstored
 
 if TYPE_CHECKING:  # commands that only read a file come here too, and keep no journal
     from structlog.typing import FilteringBoundLogger
@@ -171,7 +171,7 @@ class Ingest:
             if self._storing.is_inert:
                 raise
             if isinstance(error, DamagedCache):
-                indexer.rebuild(self.recorder.archive.log)
+                cache_writer.rebuild(self.recorder.archive.log)
             else:
                 report_fault("storing events")
             return self._store_despite_a_fault(

@@ -4,11 +4,11 @@ from collections import OrderedDict
 from dataclasses import dataclass
 
 from bardo_daemon.ingest.duplicates import DuplicateFinder
-from bardo_daemon.ingest.overlay import Overlay
+from bardo_daemon.ingest.outage_view import Overlay
 from bardo_daemon.ingest.recorder import Announcement, Recorder, Source
 from bardo_daemon.ingest.redating import LateEvent
 from bardo_daemon.ingest.row_batch import RowBatch, Witness
-from bardo_daemon.store.archive import Archive
+from bardo_daemon.store.history_reader import Archive
 from bardo_daemon.store.run_tables import RunTables
 from bardo_proto.events import Decoded
 from bardo_proto.events.runs import RunAppraisal, RunEvent

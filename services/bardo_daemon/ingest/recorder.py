@@ -10,17 +10,17 @@ from typing import NamedTuple
 import msgspec
 
 from bardo_daemon.golem.state import GolemState, newborn
-from bardo_daemon.ingest import indexer
+from bardo_daemon.ingest import cache_writer
 from bardo_daemon.ingest.duplicates import DuplicateFinder
 from bardo_daemon.ingest.redating import SLACK_S, Dates, InquiryBackoff, LateEvent, better_dates
 from bardo_daemon.ingest.row_batch import RowBatch, Witness
-from bardo_daemon.ingest.undo import Undo
+from bardo_daemon.ingest.state_rollback import Undo
 from bardo_daemon.runs.appraiser import Appraiser
-from bardo_daemon.store.archive import Archive, meaning_of
 from bardo_daemon.store.base_state import thaw
-from bardo_daemon.store.heads import DEFAULT_MOST_AWAKE
+from bardo_daemon.store.history_reader import Archive, meaning_of
 from bardo_daemon.store.inserting import StoredRow, insert_rows
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.latest_states import DEFAULT_MOST_AWAKE
+from bardo_daemon.store.log_reader import Log
 from bardo_daemon.store.world_checkpoints import WorldCheckpointer
 from bardo_daemon.store.world_seeking import forget_recent
 from bardo_proto.errors import Refused
@@ -89,7 +89,7 @@ class Recorder:
         self, log: Log, most_awake: int = DEFAULT_MOST_AWAKE, appraiser: Appraiser | None = None
     ) -> None:
         if not log.has_current_cache():
-            indexer.rebuild(log)
+            cache_writer.rebuild(log)
         self.archive = Archive(log, most_awake)
         # Of the last row. During an import, a base state may stand further on.
         self.position = self.archive.position
@@ -101,7 +101,7 @@ class Recorder:
         self._sources: dict[tuple[SourceKind, str], Source] = {}
         self._delays: dict[str, float] = {}
         self._undo = Undo(self.archive.heads)
-        self._indexer = indexer.Indexer(log)
+        self._indexer = cache_writer.Indexer(log)
         self._golem_ids: dict[str, int] = {}
         self._checkpointer = WorldCheckpointer(log)
         self._duplicates = DuplicateFinder(log)
@@ -285,7 +285,7 @@ class Recorder:
             self._database.executemany(
                 "UPDATE rows SET time = ?2, arrival = ?3 WHERE position = ?1", rows
             )
-            head = indexer.refold_from(self.archive, self._indexer, golem, rows[0].position)
+            head = cache_writer.refold_from(self.archive, self._indexer, golem, rows[0].position)
             self.archive.heads.put(head)
         self._checkpointer.forget_from(min(rows[0].position for rows in dates.values()))
         self._forget_old_dates()
@@ -405,7 +405,7 @@ class Recorder:
         for golem in self._undo.roll_back():
             self._golem_ids.pop(golem, None)
         self.position = self.archive.position
-        self._indexer = indexer.Indexer(self._log)
+        self._indexer = cache_writer.Indexer(self._log)
         self._checkpointer.roll_back(self.position)
         if self._has_redated:
             self._checkpointer.reset()

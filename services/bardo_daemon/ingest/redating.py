@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from bardo_daemon.store.archive import stored_meaning
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.history_reader import stored_meaning
+from bardo_daemon.store.log_reader import Log
 
 # Clocks that agree, and events that overtook each other, differ by less than this.
 SLACK_S = 2.0

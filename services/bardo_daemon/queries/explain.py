@@ -2,21 +2,21 @@
 
 import difflib
 
-from bardo_daemon.common.jobs import Job
-from bardo_daemon.golem.decisions import still_held
+from bardo_daemon.common.resumable_jobs import Job
+from bardo_daemon.golem.decision_text import still_held
 from bardo_daemon.golem.explanations import ACCOUNTS
-from bardo_daemon.golem.sample import sample
+from bardo_daemon.golem.snapshot_sampling import sample
 from bardo_daemon.golem.state import GolemState
-from bardo_daemon.queries.event_pages import event_page, event_table, tick_page
+from bardo_daemon.queries.event_explanations import event_page, event_table, tick_page
 from bardo_daemon.queries.span_provenance import traced_back
 from bardo_daemon.queries.world import answers
 from bardo_daemon.signals.deriver import Deriver
 from bardo_daemon.signals.summaries import as_seen, summary_of
-from bardo_daemon.signals.task import Wanted
-from bardo_daemon.store.archive import Archive, opening_state
+from bardo_daemon.signals.worker_task import Wanted
+from bardo_daemon.store.history_reader import Archive, opening_state
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
-from bardo_proto.model.pages import AnyBlock, Page, Prose
+from bardo_proto.model.explanation_pages import AnyBlock, Page, Prose
 from bardo_proto.model.readings import READINGS, provenance_of, value_of, written
 from bardo_proto.model.signals import SIGNALS, Provenance, slug
 

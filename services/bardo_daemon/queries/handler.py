@@ -9,16 +9,16 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from bardo_daemon.common.jobs import Job, finish
-from bardo_daemon.golem.sample import DEFAULT_SILENCE_S, sample
+from bardo_daemon.common.resumable_jobs import Job, finish
+from bardo_daemon.golem.snapshot_sampling import DEFAULT_SILENCE_S, sample
 from bardo_daemon.golem.vitals import vitals_of
-from bardo_daemon.ingest import indexer
+from bardo_daemon.ingest import cache_writer
 from bardo_daemon.ingest.ingest import Ingest
 from bardo_daemon.ingest.log_bookmarks import BookmarksInLog
 from bardo_daemon.queries.explain import explain
 from bardo_daemon.queries.log_lines import lines
 from bardo_daemon.queries.notable_places import place_of_tick
-from bardo_daemon.queries.panels import panel
+from bardo_daemon.queries.panel_registry import panel
 from bardo_daemon.queries.playbacks import Playbacks
 from bardo_daemon.queries.player import Player
 from bardo_daemon.queries.runs import RunLists
@@ -26,16 +26,16 @@ from bardo_daemon.queries.search import search
 from bardo_daemon.queries.timeline import timeline
 from bardo_daemon.signals.deriver import Derivation, Deriver, missing
 from bardo_daemon.signals.summaries import Summaries
-from bardo_daemon.store.archive import Archive
 from bardo_daemon.store.bookmarks import (
     MAX_BOOKMARKS,
     MAX_NOTE_CHARS,
     BookmarkChange,
     BookmarksBeside,
 )
+from bardo_daemon.store.cache_encoding import DamagedCache
 from bardo_daemon.store.database import cause_of
-from bardo_daemon.store.log import GolemBounds
-from bardo_daemon.store.packing import DamagedCache
+from bardo_daemon.store.history_reader import Archive
+from bardo_daemon.store.log_reader import GolemBounds
 from bardo_daemon.store.run_tables import latest_transcript
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
@@ -143,7 +143,7 @@ class QueryHandler:
             try:
                 reply = yield from self._answer(query)
             except DamagedCache:
-                indexer.rebuild(self.archive.log)
+                cache_writer.rebuild(self.archive.log)
                 reply = yield from self._answer(query)
         except (BardoError, OverflowError) as error:
             reply = wire.Failure(str(error))

@@ -3,13 +3,13 @@
 import math
 from itertools import pairwise
 
-from bardo_daemon.common.jobs import Job
+from bardo_daemon.common.resumable_jobs import Job
 from bardo_daemon.golem.state import GolemState
-from bardo_daemon.golem.strip import Strip
-from bardo_daemon.store.archive import Archive
-from bardo_daemon.store.strips import WIDTHS_S, Strips
+from bardo_daemon.golem.timeline_strip import Strip
+from bardo_daemon.store.history_reader import Archive
+from bardo_daemon.store.timeline_strips import WIDTHS_S, Strips
 from bardo_proto import wire
-from bardo_proto.model.atlas.review import Ancestor, Memory, Review
+from bardo_proto.model.atlas.life_review import Ancestor, Memory, Review
 from bardo_proto.model.cues import Decision
 from bardo_proto.text import safe_text
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from bardo_daemon.common.jobs import Job
+from bardo_daemon.common.resumable_jobs import Job
 from bardo_daemon.golem.event_kinds import KIND_BITS, describe, kind_of
-from bardo_daemon.store.archive import Archive, meaning_of
+from bardo_daemon.store.history_reader import Archive, meaning_of
 from bardo_proto import wire
-from bardo_proto.model.browsing import Line
 from bardo_proto.model.cues import Decision, Notice
+from bardo_proto.model.log_browsing import Line
 from bardo_proto.text import safe_json, safe_text
 
 MAX_LINES = 200

@@ -1,11 +1,11 @@
 """Finding the next notable moment, or a tick."""
 
-from bardo_daemon.common.jobs import Job
+from bardo_daemon.common.resumable_jobs import Job
 from bardo_daemon.golem.event_kinds import notable_in
-from bardo_daemon.golem.strip import Strip
-from bardo_daemon.store.archive import Archive, meaning_of
+from bardo_daemon.golem.timeline_strip import Strip
+from bardo_daemon.store.history_reader import Archive, meaning_of
 from bardo_proto.errors import BardoError
-from bardo_proto.model.browsing import Notable, Place
+from bardo_proto.model.log_browsing import Notable, Place
 from bardo_proto.wire import Bookmark
 
 _ROWS_PER_SLICE = 200

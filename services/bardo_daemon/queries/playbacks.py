@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from bardo_daemon.queries.notable_places import notable_place
 from bardo_daemon.queries.player import Player
-from bardo_daemon.store.archive import Archive
+from bardo_daemon.store.history_reader import Archive
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
-from bardo_proto.model.browsing import TURNS, Notable, Place
+from bardo_proto.model.log_browsing import TURNS, Notable, Place
 
 MAX_PLAYBACKS = 256
 MAX_SPEED = 10_000.0

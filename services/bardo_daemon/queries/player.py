@@ -2,12 +2,12 @@
 
 import math
 
-from bardo_daemon.golem.sample import sample
+from bardo_daemon.golem.snapshot_sampling import sample
 from bardo_daemon.ingest.recorder import Announcement
 from bardo_daemon.signals.deriver import Deriver
 from bardo_daemon.signals.refresher import SignalFollower
-from bardo_daemon.store.archive import Archive, fold_row, opening_state
-from bardo_proto.model.browsing import Place
+from bardo_daemon.store.history_reader import Archive, fold_row, opening_state
+from bardo_proto.model.log_browsing import Place
 from bardo_proto.model.snapshot import Playback, Snapshot
 from bardo_proto.wire import Row
 

@@ -4,13 +4,13 @@ import sqlite3
 from collections.abc import Callable
 from itertools import islice
 
-from bardo_daemon.common.jobs import Job
+from bardo_daemon.common.resumable_jobs import Job
 from bardo_daemon.golem.run_state import run_at
 from bardo_daemon.ingest.recorder import Recorder
-from bardo_daemon.runs.settings import TraceSettings
-from bardo_daemon.store.archive import meaning_of
+from bardo_daemon.runs.appraisal_settings import TraceSettings
 from bardo_daemon.store.database import open_scratch
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.history_reader import meaning_of
+from bardo_daemon.store.log_reader import Log
 from bardo_daemon.store.run_tables import (
     RunTables,
     StoredCall,

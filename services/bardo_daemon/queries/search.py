@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator
 
 import re2
 
-from bardo_daemon.common.jobs import Job
+from bardo_daemon.common.resumable_jobs import Job
 from bardo_daemon.golem.event_kinds import kind_of
-from bardo_daemon.store.archive import Archive, meaning_of
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.history_reader import Archive, meaning_of
+from bardo_daemon.store.log_reader import Log
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
-from bardo_proto.model.browsing import Place
+from bardo_proto.model.log_browsing import Place
 
 MAX_PATTERN_CHARS = 500
 _POSITIONS_PER_SLICE = 8192

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from bardo_daemon.golem.state import GolemState
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.log_reader import Log
 from bardo_proto.events.base import Appraised
 from bardo_proto.wire import Row
 

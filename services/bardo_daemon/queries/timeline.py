@@ -1,11 +1,11 @@
 """A range of a log as so many columns."""
 
-from bardo_daemon.golem.strip import Standing, Strip, standing_of
-from bardo_daemon.store.archive import Archive, opening_state
-from bardo_daemon.store.strips import WIDTHS_S
+from bardo_daemon.golem.timeline_strip import Standing, Strip, standing_of
+from bardo_daemon.store.history_reader import Archive, opening_state
+from bardo_daemon.store.timeline_strips import WIDTHS_S
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
-from bardo_proto.model.browsing import Column, Notable
+from bardo_proto.model.log_browsing import Column, Notable
 
 MAX_COLUMNS = 1000
 _NOTABLE_BITS = int(~Notable(0))

@@ -6,7 +6,7 @@ from bardo_proto import wire
 from bardo_proto.transport.connections import Line, open_line
 from bardo_proto.transport.home import Address
 from bardo_proto.transport.remote_connection import SILENT_AFTER_S
-from bardo_proto.wire.remote import MAX_TOPIC_BYTES, MAX_TOPICS
+from bardo_proto.wire.tcp_messages import MAX_TOPIC_BYTES, MAX_TOPICS
 
 MAX_LINES = 8
 _OWN_TOPICS = (wire.PULSE_TOPIC, wire.ADRIFT_TOPIC)

@@ -19,7 +19,7 @@ from bardo_proto.transport import sockets
 from bardo_proto.transport.client import Client
 from bardo_proto.transport.home import Address, Home
 from bardo_proto.transport.hostport import HostPort
-from bardo_proto.wire.remote import SUBSCRIBE_EVERY_S, takes_no_events
+from bardo_proto.wire.tcp_messages import SUBSCRIBE_EVERY_S, takes_no_events
 
 # A line that is being dialled has no socket to wait on.
 _DIALLING_WAIT_S = 0.01

@@ -10,7 +10,7 @@ from structlog.typing import FilteringBoundLogger
 
 from bardo_daemon.remote.guard import ZAP_ENDPOINT, Guard, route
 from bardo_daemon.remote.peer import Peer, send_to
-from bardo_daemon.remote.port import open_port
+from bardo_daemon.remote.tcp_listener import open_port
 from bardo_daemon.server.config import LISTEN
 from bardo_daemon.server.feature_context import FeatureContext
 from bardo_proto import wire
@@ -20,7 +20,7 @@ from bardo_proto.transport.handshake import NOT_ALLOWED
 from bardo_proto.transport.home import Home
 from bardo_proto.transport.hostport import HostPort
 from bardo_proto.transport.keys import Keyring, pair_command
-from bardo_proto.wire.remote import Rights, Subscribe
+from bardo_proto.wire.tcp_messages import Rights, Subscribe
 
 MAX_PEERS = 64
 QUIET_S = 10.0

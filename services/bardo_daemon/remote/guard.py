@@ -11,7 +11,7 @@ from bardo_proto.errors import BardoError
 from bardo_proto.transport import sockets
 from bardo_proto.transport.home import SocketName
 from bardo_proto.transport.keys import Grant, Keyring
-from bardo_proto.wire.remote import Rights, Subscribe, only_views, read_subscribe
+from bardo_proto.wire.tcp_messages import Rights, Subscribe, only_views, read_subscribe
 
 ZAP_ENDPOINT = "inproc://zeromq.zap.01"
 _FOR_INGEST = ("batch", "preview")

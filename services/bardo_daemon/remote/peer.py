@@ -6,7 +6,7 @@ import zmq
 
 from bardo_proto.transport import sockets
 from bardo_proto.transport.home import Address, SocketName
-from bardo_proto.wire.remote import FRAME_PREFIX, Subscribe
+from bardo_proto.wire.tcp_messages import FRAME_PREFIX, Subscribe
 
 # For each stream: enough for 60 a second over a round trip of 600 ms.
 MAX_UNREAD_FRAMES = 45

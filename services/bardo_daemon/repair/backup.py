@@ -11,7 +11,7 @@ from typing import Any
 
 from bardo_daemon.repair import new_file
 from bardo_daemon.repair.new_file import Advance, insert, within
-from bardo_daemon.retention.sweep import key_pages
+from bardo_daemon.retention.stale_key_cleanup import key_pages
 from bardo_daemon.store import database
 from bardo_proto.errors import BardoError
 from bardo_proto.wire import MAX_BATCH_BYTES, MAX_PAGE

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from bardo_daemon.ingest import indexer
+from bardo_daemon.ingest import cache_writer
 from bardo_daemon.store import database
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.log_reader import Log
 from bardo_proto.errors import BardoError
 from bardo_proto.transport import file_sync
 from bardo_proto.wire import Row
@@ -97,4 +97,4 @@ def refold(connection: sqlite3.Connection, advance: Advance) -> None:
             advance(min(done / max(total, 1), 1))
             return rows
 
-    indexer.rebuild(Counted(connection, "the log"))
+    cache_writer.rebuild(Counted(connection, "the log"))

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from bardo_daemon.repair.new_file import Advance, insert
-from bardo_daemon.repair.pages import TABLE_LEAF, DatabasePage, PageReader
 from bardo_daemon.repair.record_checks import TABLES, checked_record
+from bardo_daemon.repair.sqlite_pages import TABLE_LEAF, DatabasePage, PageReader
 
 _GOLEM_NAMES = "sqlite_autoindex_golems_1"
 _SOURCE_NAMES = "sqlite_autoindex_sources_1"

@@ -11,7 +11,7 @@ from bardo_daemon.repair.backup import dangling_rows
 from bardo_daemon.repair.new_file import Advance, within
 from bardo_daemon.repair.record_checks import TABLES, checked_record
 from bardo_daemon.store import database
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.log_reader import Log
 from bardo_proto.errors import BardoError
 
 _EXAMPLES = 5

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from msgspec.structs import astuple, replace
 
-from bardo_daemon.ingest import indexer
-from bardo_daemon.store.archive import Archive, fold_row
+from bardo_daemon.ingest import cache_writer
 from bardo_daemon.store.base_state import freeze, history_of, thaw
 from bardo_daemon.store.database import ADVICE
+from bardo_daemon.store.history_reader import Archive, fold_row
 from bardo_daemon.store.world_checkpoints import keep_before_pruning
 from bardo_proto.errors import BardoError
 from bardo_proto.wire import BaseState, Bookmark, Row
@@ -56,7 +56,7 @@ def cut_oldest(archive: Archive, through: int, limit: int) -> PruneResult | None
         "DELETE FROM rows WHERE golem = ? AND position <= ?", (golem_id, last.position)
     )
     # A checkpoint from the last row's very time may still lie before that row.
-    indexer.forget_before(log, golem_id, replace(base, time=max(base.time, just_after)))
+    cache_writer.forget_before(log, golem_id, replace(base, time=max(base.time, just_after)))
     # Last, so that it takes pages which were just freed.
     log.database.execute(
         "INSERT OR REPLACE INTO base_states VALUES (?, ?, ?, ?, ?, ?, ?)",

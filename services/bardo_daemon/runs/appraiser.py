@@ -10,16 +10,16 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict
 
-from bardo_daemon.common.faults import report_fault
-from bardo_daemon.golem import labels
+from bardo_daemon.common.bug_reports import report_fault
+from bardo_daemon.golem import safe_labels
 from bardo_daemon.golem.run_state import shown_run
-from bardo_daemon.golem.sample import DEFAULT_SILENCE_S
+from bardo_daemon.golem.snapshot_sampling import DEFAULT_SILENCE_S
 from bardo_daemon.golem.state import GolemState, newborn
 from bardo_daemon.runs import feelings
-from bardo_daemon.runs.changes import RunChange, RunChanger
+from bardo_daemon.runs.appraisal_settings import TraceSettings
+from bardo_daemon.runs.call_records import RunMemory
+from bardo_daemon.runs.event_handlers import RunChange, RunChanger
 from bardo_daemon.runs.feelings import Fields, Finding
-from bardo_daemon.runs.records import RunMemory
-from bardo_daemon.runs.settings import TraceSettings
 from bardo_proto.events import Decoded, decode
 from bardo_proto.events.runs import CallStarted, RunEnded, RunEvent
 from bardo_proto.model.runs import Run
@@ -48,7 +48,9 @@ class Appraiser:
         self, event: RunEvent, golem: str, state: GolemState | None, memory: RunMemory, time: float
     ) -> list[tuple[Decoded, bytes]]:
         state = state or newborn(golem, time)
-        name = labels.phrase(f"{event.__struct_config__.tag} {getattr(event, 'id', None) or ''}")
+        name = safe_labels.phrase(
+            f"{event.__struct_config__.tag} {getattr(event, 'id', None) or ''}"
+        )
         if state.work.appraised == name:
             return []
         time = max(time, state.time)

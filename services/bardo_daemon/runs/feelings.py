@@ -5,8 +5,8 @@ import statistics
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from bardo_daemon.runs.records import CallRecord
-from bardo_daemon.runs.settings import TraceSettings
+from bardo_daemon.runs.appraisal_settings import TraceSettings
+from bardo_daemon.runs.call_records import CallRecord
 from bardo_proto.model.runs import Run
 
 Felt = tuple[float, float, float, float]

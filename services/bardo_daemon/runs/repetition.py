@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bardo_daemon.runs.records import CallRecord
+from bardo_daemon.runs.call_records import CallRecord
 
 _LONGEST_CYCLE = 4
 # Different attempts, and repeats with other work between them, get so many more chances.

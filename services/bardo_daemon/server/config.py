@@ -7,8 +7,8 @@ from typing import Any, TypeVar, cast
 
 from bardo_daemon.common import setting_values as values
 from bardo_daemon.common.loopback import loopback_address
-from bardo_daemon.golem.sample import DEFAULT_SILENCE_S
-from bardo_daemon.runs.settings import TraceSettings
+from bardo_daemon.golem.snapshot_sampling import DEFAULT_SILENCE_S
+from bardo_daemon.runs.appraisal_settings import TraceSettings
 from bardo_daemon.server.alert_rule import AlertRule
 from bardo_daemon.server.option import Option, anywhere
 from bardo_proto.text import golem_name

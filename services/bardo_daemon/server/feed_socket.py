@@ -1,7 +1,7 @@
 """Publishing frames, cues and the pulse, each only while someone subscribes."""
 
-from bardo_daemon.common.faults import report_fault
-from bardo_daemon.golem.sample import sample
+from bardo_daemon.common.bug_reports import report_fault
+from bardo_daemon.golem.snapshot_sampling import sample
 from bardo_daemon.ingest.recorder import Announcement
 from bardo_daemon.queries.handler import QueryHandler
 from bardo_proto import wire

@@ -13,7 +13,7 @@ from bardo_daemon.queries.handler import QueryHandler
 from bardo_daemon.server.feed_socket import FeedSocket
 from bardo_proto import wire
 from bardo_proto.transport import sockets
-from bardo_proto.wire.previews import Answer, Preview, read_offer
+from bardo_proto.wire.outage_previews import Answer, Preview, read_offer
 
 # A turn comes between two frames. Its work is counted in events, and a long one counts as several.
 TURN_WORK = 500

@@ -5,7 +5,7 @@ import time
 
 import zmq
 
-from bardo_daemon.common.faults import report_fault
+from bardo_daemon.common.bug_reports import report_fault
 from bardo_daemon.ingest.ingest import Ingest
 from bardo_daemon.queries.handler import QueryHandler
 from bardo_daemon.server.binding import Binding

@@ -6,8 +6,8 @@ from collections import deque
 from concurrent.futures import Future
 from typing import Any
 
-from bardo_daemon.common.faults import report_fault
-from bardo_daemon.common.jobs import Job
+from bardo_daemon.common.bug_reports import report_fault
+from bardo_daemon.common.resumable_jobs import Job
 from bardo_daemon.queries.handler import QueryHandler
 from bardo_proto import wire
 from bardo_proto.transport import sockets

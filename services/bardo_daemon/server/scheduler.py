@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import zmq
 
-from bardo_daemon.common.faults import report_fault
+from bardo_daemon.common.bug_reports import report_fault
 from bardo_proto.transport import sockets
 
 # A fault that recurs must not spin.

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from bardo_daemon.ingest.recorder import Recorder
-from bardo_daemon.store.archive import Archive
 from bardo_daemon.store.database import CACHE_TABLES, open_scratch
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.history_reader import Archive
+from bardo_daemon.store.log_reader import Log
 from bardo_proto.wire import Item
 
 

@@ -8,10 +8,10 @@ from msgspec import Struct, field
 
 from bardo_daemon.golem.fold import fold
 from bardo_daemon.golem.run_state import run_at
-from bardo_daemon.golem.sample import DEFAULT_SILENCE_S
+from bardo_daemon.golem.snapshot_sampling import DEFAULT_SILENCE_S
 from bardo_daemon.golem.state import GolemState
 from bardo_daemon.share.decision_list import DecisionList
-from bardo_daemon.store.archive import meaning_of
+from bardo_daemon.store.history_reader import meaning_of
 from bardo_proto.events import Event, Unknown
 from bardo_proto.events.registry import tag_of
 from bardo_proto.model.cues import Marker, Notice

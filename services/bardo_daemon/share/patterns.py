@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import regex
 
-from bardo_daemon.common.credentials import find_credentials
+from bardo_daemon.common.credential_masking import find_credentials
 from bardo_proto.errors import BardoError
 
 # A shorter beginning of a match is more likely to be chance than a secret.

@@ -9,13 +9,13 @@ from typing import Any, TypeVar, cast
 import msgspec
 from msgspec.structs import replace
 
-from bardo_daemon.common.credentials import is_named_secret
+from bardo_daemon.common.credential_masking import is_named_secret
 from bardo_daemon.golem.signal_values import FAMILIES, DerivedRow
 from bardo_daemon.share.base_state_redaction import BaseStateRedactor
 from bardo_daemon.share.log_range import LogRange
 from bardo_daemon.share.patterns import Patterns, SecretMatch
 from bardo_daemon.share.streamed_secrets import Found, find_in_streams
-from bardo_daemon.store.archive import meaning_of
+from bardo_daemon.store.history_reader import meaning_of
 from bardo_proto import wire
 from bardo_proto.errors import BardoError, Refused
 from bardo_proto.events import Decoded, decode

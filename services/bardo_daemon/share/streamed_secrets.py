@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from bardo_daemon.share.patterns import Patterns, SecretMatch
-from bardo_daemon.store.archive import meaning_of
 from bardo_daemon.store.base_state import history_of, thaw
+from bardo_daemon.store.history_reader import meaning_of
 from bardo_proto import wire
+from bardo_proto.events.bardo_additions import DecisionMade, DecisionReply, DecisionToken
 from bardo_proto.events.catalogue import InferenceEnd, InferenceStart
-from bardo_proto.events.native import DecisionMade, DecisionReply, DecisionToken
 from bardo_proto.model.cues import Decision
 
 # A row's position; or a Golem, and the text so far that its base state holds.

@@ -1,1 +1,1 @@
-"""Deriving the signals. Each family is a module with `derive` and `deep_dive`: see task.py."""
+"""Each family of signals is a module with `derive` and `deep_dive`: see worker_task.py."""

@@ -4,12 +4,12 @@ from itertools import accumulate
 
 import msgspec
 
-from bardo_daemon.golem.senses.causes import CausalEdge, changed
-from bardo_daemon.signals import causes_pages
+from bardo_daemon.golem.senses.causal_edges import CausalEdge, changed
+from bardo_daemon.signals import causes_explanation
+from bardo_daemon.signals.causes_explanation import written
 from bardo_daemon.signals.causes_graph import CausalGraph, graph_of, variables, weight
-from bardo_daemon.signals.causes_pages import written
-from bardo_daemon.signals.task import Inputs, SignalFinding, TooFew, Wanted
-from bardo_proto.model.pages import Page
+from bardo_daemon.signals.worker_task import Inputs, SignalFinding, TooFew, Wanted
+from bardo_proto.model.explanation_pages import Page
 
 _BARS = 7
 _NOTE_CHARS = 88
@@ -50,7 +50,7 @@ def derive(inputs: Inputs, wanted: Wanted) -> dict[str, SignalFinding]:
 
 
 def deep_dive(inputs: Inputs, signal: str, path: list[str]) -> Page:
-    return causes_pages.page(graph_of(_history(inputs)[-1]), path)
+    return causes_explanation.page(graph_of(_history(inputs)[-1]), path)
 
 
 def _history(inputs: Inputs) -> list[list[CausalEdge]]:

@@ -4,7 +4,7 @@ from collections import deque
 from functools import cache
 from typing import NamedTuple
 
-from bardo_daemon.golem.senses.causes import CausalEdge
+from bardo_daemon.golem.senses.causal_edges import CausalEdge
 
 
 class Chain(NamedTuple):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from bardo_daemon.golem.senses.subsystems import Sample
-from bardo_daemon.signals import coherence_pages
+from bardo_daemon.signals import coherence_explanation
 from bardo_daemon.signals.coherence_cuts import (
     WINDOW,
     CoherenceAnalysis,
@@ -11,8 +11,8 @@ from bardo_daemon.signals.coherence_cuts import (
     cohesion,
     own_ties,
 )
-from bardo_daemon.signals.task import Inputs, SignalFinding, TooFew, Wanted
-from bardo_proto.model.pages import Page
+from bardo_daemon.signals.worker_task import Inputs, SignalFinding, TooFew, Wanted
+from bardo_proto.model.explanation_pages import Page
 
 _TRAIL = 24
 _RULE = (
@@ -46,7 +46,7 @@ def derive(inputs: Inputs, wanted: Wanted) -> dict[str, SignalFinding]:
 
 
 def deep_dive(inputs: Inputs, signal: str, path: list[str]) -> Page:
-    return coherence_pages.page(analyse(inputs.senses.subsystems.samples), path)
+    return coherence_explanation.page(analyse(inputs.senses.subsystems.samples), path)
 
 
 def _earlier(samples: list[Sample], back: int) -> float | None:

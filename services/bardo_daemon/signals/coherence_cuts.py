@@ -7,7 +7,7 @@ import numpy as np
 
 from bardo_daemon.golem.senses.subsystems import Sample
 from bardo_daemon.signals.coherence_series import Array, ChannelSeries, courses
-from bardo_daemon.signals.task import TooFew
+from bardo_daemon.signals.worker_task import TooFew
 
 WINDOW = 64
 LEAST_SAMPLES = 12

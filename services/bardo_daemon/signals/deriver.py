@@ -3,11 +3,11 @@
 from collections import OrderedDict
 from concurrent.futures import Future
 
-from bardo_daemon.golem.decisions import still_held
+from bardo_daemon.golem.decision_text import still_held
 from bardo_daemon.golem.senses import Senses
 from bardo_daemon.golem.signal_values import FAMILIES, Derived, SignalValue, has_enough, last_change
 from bardo_daemon.golem.state import GolemState
-from bardo_daemon.signals.task import Inputs, Result, Task, Wanted, all_absent, pack
+from bardo_daemon.signals.worker_task import Inputs, Result, Task, Wanted, all_absent, pack
 from bardo_daemon.signals.workers import InlineWorker, ProcessWorker
 from bardo_proto.errors import BardoError
 

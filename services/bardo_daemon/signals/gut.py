@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from bardo_daemon.golem.senses.feelings import FeltMarker, pull, strongest
+from bardo_daemon.golem.senses.marker_history import FeltMarker, pull, strongest
 from bardo_daemon.signals import hypervectors
-from bardo_daemon.signals.gut_pages import marker_page, marker_table, named
-from bardo_daemon.signals.task import Inputs, SignalFinding, TooFew, Wanted
-from bardo_proto.model.pages import AnyBlock, Formula, Page, Prose
+from bardo_daemon.signals.gut_explanation import marker_page, marker_table, named
+from bardo_daemon.signals.worker_task import Inputs, SignalFinding, TooFew, Wanted
+from bardo_proto.model.explanation_pages import AnyBlock, Formula, Page, Prose
 
 _BARS = 7
 _TRAIL = 48

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from bardo_daemon.golem.senses.feelings import FeltMarker
+from bardo_daemon.golem.senses.marker_history import FeltMarker
 from bardo_proto.model.snapshot import AXES
 
 Vector = NDArray[np.int8]

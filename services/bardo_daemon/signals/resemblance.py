@@ -5,12 +5,21 @@ from typing import NamedTuple
 import numpy as np
 
 from bardo_daemon.golem.senses import SenseChanges
-from bardo_daemon.golem.senses.feelings import FeltMarker
+from bardo_daemon.golem.senses.marker_history import FeltMarker
 from bardo_daemon.signals import hypervectors
-from bardo_daemon.signals.gut_pages import ending, marker_table, named, strip, when
+from bardo_daemon.signals.gut_explanation import ending, marker_table, named, strip, when
 from bardo_daemon.signals.hypervectors import DIMENSIONS, words_of
-from bardo_daemon.signals.task import Inputs, SignalFinding, TooFew, Wanted
-from bardo_proto.model.pages import AnyBlock, Formula, Page, Plot, Prose, Series, Table, TableRow
+from bardo_daemon.signals.worker_task import Inputs, SignalFinding, TooFew, Wanted
+from bardo_proto.model.explanation_pages import (
+    AnyBlock,
+    Formula,
+    Page,
+    Plot,
+    Prose,
+    Series,
+    Table,
+    TableRow,
+)
 
 # Two words that are both among another's three are a strong match; one among two is not.
 STRONG = 0.78

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bardo_daemon.golem.senses.market import Observation
-from bardo_daemon.signals.steps import (
+from bardo_daemon.signals.market_differences import (
     TRAIL,
     Floats,
     Steps,
@@ -15,8 +15,8 @@ from bardo_daemon.signals.steps import (
     step_table,
     trail_indices,
 )
-from bardo_daemon.signals.task import Inputs, SignalFinding, TooFew, Wanted
-from bardo_proto.model.pages import AnyBlock, Formula, Page, Prose, Table, TableRow
+from bardo_daemon.signals.worker_task import Inputs, SignalFinding, TooFew, Wanted
+from bardo_proto.model.explanation_pages import AnyBlock, Formula, Page, Prose, Table, TableRow
 
 MEMORY = 0.99
 LEAST_OBSERVATIONS = 30

@@ -5,12 +5,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from bardo_daemon.golem.senses.market import Observation
+from bardo_daemon.signals import sheaf_explanation
 from bardo_daemon.signals import sheaf_model as model
-from bardo_daemon.signals import sheaf_pages
+from bardo_daemon.signals.market_differences import Steps, trail_indices
 from bardo_daemon.signals.sheaf_model import EDGES, HALF_ENERGY, SCALES, Sheaf
-from bardo_daemon.signals.steps import Steps, trail_indices
-from bardo_daemon.signals.task import Inputs, SignalFinding, TooFew, Wanted
-from bardo_proto.model.pages import Page
+from bardo_daemon.signals.worker_task import Inputs, SignalFinding, TooFew, Wanted
+from bardo_proto.model.explanation_pages import Page
 
 _FLAG_BELOW = 0.5
 _CALM_ABOVE = 0.7
@@ -64,7 +64,7 @@ def derive(inputs: Inputs, wanted: Wanted) -> dict[str, SignalFinding]:
 
 def deep_dive(inputs: Inputs, signal: str, path: list[str]) -> Page:
     window = inputs.senses.market.observations
-    return sheaf_pages.page(window, _latest(window, model.compared(window)), signal, path)
+    return sheaf_explanation.page(window, _latest(window, model.compared(window)), signal, path)
 
 
 def _latest(window: list[Observation], features: list[Steps]) -> list[Sheaf]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bardo_daemon.golem.senses.market import Observation
-from bardo_daemon.signals.steps import Floats, Steps, all_steps, price_steps
+from bardo_daemon.signals.market_differences import Floats, Steps, all_steps, price_steps
 
 SCALES = {"short": 1, "medium": 4, "long": 16}
 EDGES = tuple(combinations(SCALES, 2))

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from bardo_daemon.signals import cloud_pages
-from bardo_daemon.signals.cloud import Array, Cloud, cloud_of, earlier, principal, strides
-from bardo_daemon.signals.task import Inputs, SignalFinding, TooFew, Wanted
-from bardo_proto.model.pages import Formula, Page, Plot, Prose
+from bardo_daemon.signals import point_cloud_explanation
+from bardo_daemon.signals.point_cloud import Array, Cloud, cloud_of, earlier, principal, strides
+from bardo_daemon.signals.worker_task import Inputs, SignalFinding, TooFew, Wanted
+from bardo_proto.model.explanation_pages import Formula, Page, Plot, Prose
 
 SIGNAL = "similarity-map"
 NEIGHBORS = 5
@@ -75,7 +75,9 @@ def deep_dive(inputs: Inputs, signal: str, path: list[str]) -> Page:
     drawn = _map_of(cloud)
     nearest = [drawn.which[index - cloud.window[0]] for index, _ in cloud.nearest()[:_MARKED]]
     groups = {"earlier": drawn.which[:-1], "nearest": nearest, "latest": drawn.which[-1:]}
-    series = [cloud_pages.scatter(name, drawn.plane, group) for name, group in groups.items()]
+    series = [
+        point_cloud_explanation.scatter(name, drawn.plane, group) for name, group in groups.items()
+    ]
     how = (
         f"UMAP with {_UMAP_NEIGHBORS} neighbors, a least distance of {_UMAP_MIN_DIST} and"
         f" {_UMAP_EPOCHS} epochs, from the PCA map, with seed {_SEED}."
@@ -86,7 +88,7 @@ def deep_dive(inputs: Inputs, signal: str, path: list[str]) -> Page:
         f"{drawn.method} projection — two dimensions, and their trustworthiness",
         [
             Plot(f"{drawn.method} map", "scatter", series, *(f"{drawn.method} {n}" for n in "12")),
-            cloud_pages.nearest(cloud),
+            point_cloud_explanation.nearest(cloud),
             Formula("T = 1 − 2 / (n k (2n − 3k − 1)) · Σᵢ Σⱼ max(0, r(i, j) − k)"),
             Prose(
                 f"Here j runs over the k = {NEIGHBORS} points nearest to i on the map, r(i, j) is"
@@ -94,7 +96,7 @@ def deep_dive(inputs: Inputs, signal: str, path: list[str]) -> Page:
                 " points. A map with no false neighbors scores 1, and a random one about 0.5."
             ),
             Prose(how),
-            cloud_pages.about(cloud),
+            point_cloud_explanation.about(cloud),
         ],
     )
 

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from bardo_daemon.golem.signal_values import FAMILIES, last_change
 from bardo_daemon.golem.state import GolemState
 from bardo_daemon.signals.deriver import Deriver
-from bardo_daemon.signals.task import Result, SignalFinding, Wanted, all_absent
-from bardo_daemon.store.archive import Archive
-from bardo_proto.model.pages import number
+from bardo_daemon.signals.worker_task import Result, SignalFinding, Wanted, all_absent
+from bardo_daemon.store.history_reader import Archive
+from bardo_proto.model.explanation_pages import number
 from bardo_proto.model.signals import SIGNALS, Summary
 
 _REMEMBERED = 16 * len(FAMILIES)

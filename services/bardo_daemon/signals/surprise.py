@@ -7,10 +7,17 @@ from msgspec.structs import replace
 
 from bardo_daemon.golem.senses.market import Observation
 from bardo_daemon.signals import surprise_model as model
-from bardo_daemon.signals.steps import TRAIL, all_steps, brief, history, part_number, step_table
+from bardo_daemon.signals.market_differences import (
+    TRAIL,
+    all_steps,
+    brief,
+    history,
+    part_number,
+    step_table,
+)
 from bardo_daemon.signals.surprise_model import MEMORY, WARM_UP, Beliefs, score
-from bardo_daemon.signals.task import Inputs, SignalFinding, TooFew, Wanted
-from bardo_proto.model.pages import AnyBlock, Formula, Page, Prose, Table, TableRow
+from bardo_daemon.signals.worker_task import Inputs, SignalFinding, TooFew, Wanted
+from bardo_proto.model.explanation_pages import AnyBlock, Formula, Page, Prose, Table, TableRow
 from bardo_proto.model.signals import BURST_NATS
 
 # Bursts count among these. Older observations are only memory, having lost their own past.

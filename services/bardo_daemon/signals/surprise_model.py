@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bardo_daemon.signals.conjugate import Beta, NormalGamma
-from bardo_daemon.signals.steps import Floats, Steps
+from bardo_daemon.signals.conjugate_priors import Beta, NormalGamma
+from bardo_daemon.signals.market_differences import Floats, Steps
 
 MEMORY = 0.99
 # The first moves give the unit, and are not judged.

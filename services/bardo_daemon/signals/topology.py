@@ -3,10 +3,9 @@
 from typing import Any
 
 from bardo_daemon.golem.senses import Senses
-from bardo_daemon.signals.cloud import Cloud, cloud_of, earlier, strides
-from bardo_daemon.signals.persistence import DIMENSIONS, simplex_counts
-from bardo_daemon.signals.task import Inputs, SignalFinding, Wanted
-from bardo_daemon.signals.topology_pages import page_of
+from bardo_daemon.signals.persistent_homology import DIMENSIONS, simplex_counts
+from bardo_daemon.signals.point_cloud import Cloud, cloud_of, earlier, strides
+from bardo_daemon.signals.topology_explanation import page_of
 from bardo_daemon.signals.topology_shape import (
     KINDS,
     Shape,
@@ -15,7 +14,8 @@ from bardo_daemon.signals.topology_shape import (
     shape_of,
     values_of,
 )
-from bardo_proto.model.pages import Page
+from bardo_daemon.signals.worker_task import Inputs, SignalFinding, Wanted
+from bardo_proto.model.explanation_pages import Page
 
 # A worker that falls behind skips windows, so a crack is looked for a few observations back.
 _STRUCK_WITHIN = 4

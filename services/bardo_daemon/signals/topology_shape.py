@@ -8,8 +8,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
-from bardo_daemon.signals.cloud import Cloud
-from bardo_daemon.signals.persistence import (
+from bardo_daemon.signals.persistent_homology import (
     DIMENSIONS,
     Diagram,
     Feature,
@@ -18,6 +17,7 @@ from bardo_daemon.signals.persistence import (
     gaps,
     matching,
 )
+from bardo_daemon.signals.point_cloud import Cloud
 
 # A feature must outlive this many σ, and this many median distances to the third nearest point.
 NOISE_SIGMAS = 1.0

@@ -2,10 +2,19 @@
 
 from typing import Any
 
-from bardo_daemon.signals.steps import TRAIL, brief
-from bardo_daemon.signals.task import Inputs, SignalFinding, TooFew, Wanted
+from bardo_daemon.signals.market_differences import TRAIL, brief
 from bardo_daemon.signals.trust_model import EXPERTS, MEMORY, RATE, Trial, trials_of, weights_after
-from bardo_proto.model.pages import AnyBlock, Formula, Page, Plot, Prose, Series, Table, TableRow
+from bardo_daemon.signals.worker_task import Inputs, SignalFinding, TooFew, Wanted
+from bardo_proto.model.explanation_pages import (
+    AnyBlock,
+    Formula,
+    Page,
+    Plot,
+    Prose,
+    Series,
+    Table,
+    TableRow,
+)
 
 _ROWS = 20
 # A smaller lead, as a share of the weight, is no lead.

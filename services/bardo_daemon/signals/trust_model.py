@@ -5,10 +5,10 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from bardo_daemon.golem.senses import Senses
+from bardo_daemon.golem.senses.decision_outcomes import DecisionRound
 from bardo_daemon.golem.senses.market import Observation
-from bardo_daemon.golem.senses.rounds import DecisionRound
 from bardo_daemon.signals import risk, sheaf_model, surprise_model
-from bardo_daemon.signals.steps import all_steps, price_steps
+from bardo_daemon.signals.market_differences import all_steps, price_steps
 
 RATE = 0.1
 MEMORY = 0.99

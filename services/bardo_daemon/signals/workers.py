@@ -9,7 +9,7 @@ import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from multiprocessing.connection import Connection, Pipe
 
-from bardo_daemon.signals.task import Result, carry_out, read_result
+from bardo_daemon.signals.worker_task import Result, carry_out, read_result
 from bardo_proto.errors import BardoError
 
 # UMAP's first run compiles for a minute or two.

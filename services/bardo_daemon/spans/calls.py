@@ -5,10 +5,10 @@ from typing import Any, Literal
 
 from msgspec import Struct, field
 
-from bardo_daemon.runs.completion import is_placeholder
-from bardo_daemon.runs.inputs import parsed
-from bardo_daemon.runs.outcomes import stop_in
-from bardo_daemon.spans.messages import (
+from bardo_daemon.runs.call_enrichment import is_placeholder
+from bardo_daemon.runs.call_inputs import parsed
+from bardo_daemon.runs.call_outcomes import stop_in
+from bardo_daemon.spans.chat_messages import (
     THINKING,
     MessagePart,
     ToolCall,
@@ -18,7 +18,7 @@ from bardo_daemon.spans.messages import (
     under,
 )
 from bardo_daemon.spans.span import Attributes, Span, amount, first, word
-from bardo_daemon.spans.usage import TOKENS_IN, TOKENS_OUT, tokens_in
+from bardo_daemon.spans.token_usage import TOKENS_IN, TOKENS_OUT, tokens_in
 from bardo_proto.events.runs import Document
 from bardo_proto.text import as_text
 

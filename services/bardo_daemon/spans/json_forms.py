@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from bardo_daemon.runs.inputs import parsed
+from bardo_daemon.runs.call_inputs import parsed
 from bardo_daemon.spans.dialects.langfuse import is_observation, of_observation
 from bardo_daemon.spans.dialects.registry import in_convention
 from bardo_daemon.spans.span import Attributes, LogRecord, Span, amount, first, word

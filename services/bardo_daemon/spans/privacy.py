@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from bardo_daemon.content.redaction import MARK, Redactor
 from bardo_daemon.spans.calls import KIND_KEYS, MODEL_KEYS, ROLE, TOOL_KEYS
 from bardo_daemon.spans.span import Attributes, Span, amount
-from bardo_daemon.spans.usage import COSTS
+from bardo_daemon.spans.token_usage import COSTS
 
 _LABEL_WORDS = 4
 # Without content only these are kept. A list of what to drop would miss the next framework's.

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from bardo_daemon.content.event_size import short
-from bardo_daemon.runs.completion import completed
-from bardo_daemon.runs.inputs import call_text
-from bardo_daemon.runs.models import has_window_for
-from bardo_daemon.runs.outcomes import stop_in
-from bardo_daemon.runs.records import excerpt
-from bardo_daemon.runs.settings import TraceSettings
-from bardo_daemon.spans import usage
+from bardo_daemon.runs.appraisal_settings import TraceSettings
+from bardo_daemon.runs.call_enrichment import completed
+from bardo_daemon.runs.call_inputs import call_text
+from bardo_daemon.runs.call_outcomes import stop_in
+from bardo_daemon.runs.call_records import excerpt
+from bardo_daemon.runs.model_prices import has_window_for
+from bardo_daemon.spans import token_usage
 from bardo_daemon.spans.calls import ROLE, SpanCall, is_agent, read_call
 from bardo_daemon.spans.privacy import SpanPrivacy
 from bardo_daemon.spans.span import Span, word
@@ -52,7 +52,7 @@ def read_span(
         _ending(given, whole), whole.input, given.end_ns / 1e9, settings, privacy.salt
     )
     if whole.kind == "model" and not has_window_for(whole.name, settings):
-        ending.context_window = usage.window_in(given.attributes) or ending.context_window
+        ending.context_window = token_usage.window_in(given.attributes) or ending.context_window
     error = ending.error
     if error and privacy.alters:
         error = privacy.redacted(error) if privacy.keeps_content else call.error or "an error"
@@ -104,8 +104,8 @@ def _ending(span: Span, call: SpanCall) -> CallEnded:
             "raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT."
         )
     if kind in ("model", "embedding", "agent"):
-        ending.cost_usd = usage.cost_in(span.attributes)
-        if tokens := usage.tokens_in(span.attributes):
+        ending.cost_usd = token_usage.cost_in(span.attributes)
+        if tokens := token_usage.tokens_in(span.attributes):
             ending.input_tokens = tokens.input
             ending.cache_read_tokens = tokens.cache_read or None
             ending.cache_write_tokens = tokens.cache_write or None

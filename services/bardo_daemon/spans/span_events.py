@@ -5,11 +5,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from bardo_daemon.runs.inputs import call_text
-from bardo_daemon.runs.records import excerpt
+from bardo_daemon.runs.call_inputs import call_text
+from bardo_daemon.runs.call_records import excerpt
 from bardo_daemon.spans.calls import SpanCall
-from bardo_daemon.spans.conversation import Conversation, Request, thread_of
 from bardo_daemon.spans.reading import ReadSpan
+from bardo_daemon.spans.seen_messages import Conversation, Request, thread_of
 from bardo_daemon.spans.trace_tree import Node, Standing, TraceTree
 from bardo_proto.events import runs
 from bardo_proto.text import as_text

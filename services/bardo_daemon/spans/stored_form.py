@@ -5,12 +5,12 @@ from typing import Any
 import msgspec
 
 from bardo_daemon.content.event_size import short
-from bardo_daemon.runs.records import excerpt
+from bardo_daemon.runs.call_records import excerpt
+from bardo_daemon.spans.attribute_size_limit import fitted
 from bardo_daemon.spans.calls import CONTENT_KEYS
 from bardo_daemon.spans.reading import ReadSpan
 from bardo_daemon.spans.span import Attributes, Span
 from bardo_daemon.spans.trace_tree import Node
-from bardo_daemon.spans.truncation import fitted
 from bardo_proto.events.traces import TraceSpan
 
 # Frameworks put the whole conversation here once more.

@@ -8,18 +8,18 @@ from msgspec.structs import replace
 
 from bardo_daemon.common.recently_used import RecentlyUsed
 from bardo_daemon.content.event_size import encoded
-from bardo_daemon.runs.records import excerpt
-from bardo_daemon.runs.settings import TraceSettings
+from bardo_daemon.runs.appraisal_settings import TraceSettings
+from bardo_daemon.runs.call_records import excerpt
 from bardo_daemon.spans import span_events
 from bardo_daemon.spans.calls import read_call
-from bardo_daemon.spans.conversation import Conversation
-from bardo_daemon.spans.owners import Owners
+from bardo_daemon.spans.event_ordering import GolemTimeline, bring_back, in_order
+from bardo_daemon.spans.golem_naming import Owners
 from bardo_daemon.spans.privacy import SpanPrivacy
 from bardo_daemon.spans.reading import ReadSpan, read_span
+from bardo_daemon.spans.seen_messages import Conversation
 from bardo_daemon.spans.span import Attributes, LogRecord, Span
 from bardo_daemon.spans.span_events import Told
 from bardo_daemon.spans.stored_form import span_row
-from bardo_daemon.spans.timeline import GolemTimeline, bring_back, in_order
 from bardo_daemon.spans.trace_tree import Node, Standing, TraceTree
 from bardo_proto.events import Event, runs
 from bardo_proto.text import golem_name

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from bardo_daemon.golem.state import GolemState
-from bardo_daemon.golem.validation import require_possible, require_showable, require_storable
+from bardo_daemon.golem.state_validation import require_possible, require_showable, require_storable
 from bardo_proto.errors import BardoError
 from bardo_proto.model.cues import Cue
 from bardo_proto.wire import BaseState

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.log_reader import Log
 from bardo_proto.errors import BardoError
 from bardo_proto.transport import file_sync
 from bardo_proto.wire import Bookmark

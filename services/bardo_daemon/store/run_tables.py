@@ -10,13 +10,13 @@ from typing import NamedTuple
 import msgspec
 
 from bardo_daemon.common.recently_used import RecentlyUsed
-from bardo_daemon.golem import labels
+from bardo_daemon.golem import safe_labels
 from bardo_daemon.golem.state import GolemState
-from bardo_daemon.runs.records import CallRecord
-from bardo_daemon.runs.settings import REMEMBERED_CALLS
-from bardo_daemon.store.archive import meaning_of
-from bardo_daemon.store.log import Log
-from bardo_daemon.store.packing import cache_reader
+from bardo_daemon.runs.appraisal_settings import REMEMBERED_CALLS
+from bardo_daemon.runs.call_records import CallRecord
+from bardo_daemon.store.cache_encoding import cache_reader
+from bardo_daemon.store.history_reader import meaning_of
+from bardo_daemon.store.log_reader import Log
 from bardo_proto.events.runs import CallEvent, RunAppraisal
 from bardo_proto.model.runs import Run
 from bardo_proto.wire import GetRuns
@@ -71,7 +71,7 @@ class RunTables:
 
     def note(self, golem_id: int, state: GolemState, event: RunAppraisal) -> None:
         """Take in an appraisal that has just been folded."""
-        id = labels.phrase(event.run) or ""
+        id = safe_labels.phrase(event.run) or ""
         if run := state.work.get(id):
             self.put_run(golem_id, run)
         elif event.changes is None:

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from bardo_daemon.store.archive import with_meanings
 from bardo_daemon.store.base_state import thaw
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.history_reader import with_meanings
+from bardo_daemon.store.log_reader import Log
 from bardo_daemon.world.fold import fold, world_of
 from bardo_daemon.world.state import WorldState
 from bardo_proto.errors import BardoError

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
-from bardo_daemon.common.jobs import Job
+from bardo_daemon.common.resumable_jobs import Job
 from bardo_daemon.store import world_checkpoints
-from bardo_daemon.store.archive import Archive
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.history_reader import Archive
+from bardo_daemon.store.log_reader import Log
 from bardo_daemon.world.fold import fold, world_time
 from bardo_daemon.world.state import WorldState
 

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from bardo_daemon.content.event_size import CONTENT_FIELDS, encoded, short
 from bardo_daemon.content.redaction import Redactor
-from bardo_daemon.runs.completion import completed, with_model_facts
-from bardo_daemon.runs.records import excerpt
-from bardo_daemon.runs.settings import TraceSettings
-from bardo_daemon.transcripts.dialogue import Speaker, Step
-from bardo_daemon.transcripts.values import name, table
+from bardo_daemon.runs.appraisal_settings import TraceSettings
+from bardo_daemon.runs.call_enrichment import completed, with_model_facts
+from bardo_daemon.runs.call_records import excerpt
+from bardo_daemon.transcripts.event_builder import Speaker, Step
+from bardo_daemon.transcripts.lenient_parsing import name, table
 from bardo_proto.events import runs
 from bardo_proto.text import golem_name
 

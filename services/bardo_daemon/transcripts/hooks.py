@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from bardo_daemon.transcripts.dialogue import Speaker, Step
-from bardo_daemon.transcripts.values import count, is_only_a_question, table
+from bardo_daemon.transcripts.event_builder import Speaker, Step
+from bardo_daemon.transcripts.lenient_parsing import count, is_only_a_question, table
 from bardo_proto.events import runs
 
 _QUOTA_NAMES = {"five_hour": "5h", "seven_day": "7d"}

@@ -3,10 +3,10 @@
 from pathlib import PurePath
 from typing import NamedTuple
 
-from bardo_daemon.transcripts.dialogue import Speaker, Step
+from bardo_daemon.transcripts.event_builder import Speaker, Step
 from bardo_daemon.transcripts.formats.registry import FORMATS
+from bardo_daemon.transcripts.lenient_parsing import Record, record_in
 from bardo_daemon.transcripts.translator import NotUnderstood, Translator, kind_of
-from bardo_daemon.transcripts.values import Record, record_in
 from bardo_proto.errors import Refused
 
 # A file that shows no format in an opening of this size is no transcript.

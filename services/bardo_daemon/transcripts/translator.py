@@ -5,8 +5,8 @@ from abc import ABC, abstractmethod
 from pathlib import PurePath
 from typing import ClassVar
 
-from bardo_daemon.transcripts.dialogue import Dialogue, Speaker, Step
-from bardo_daemon.transcripts.values import Record, name
+from bardo_daemon.transcripts.event_builder import Dialogue, Speaker, Step
+from bardo_daemon.transcripts.lenient_parsing import Record, name
 from bardo_proto.events import runs
 from bardo_proto.text import as_text
 

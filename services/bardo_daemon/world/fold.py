@@ -1,12 +1,12 @@
 """One row's effect on the world. Rows go by position, and the result depends on them alone."""
 
-from bardo_daemon.common.faults import report_fault
+from bardo_daemon.common.bug_reports import report_fault
 from bardo_daemon.golem.mortality import counts_anew
 from bardo_daemon.golem.state import GolemState
 from bardo_daemon.world.rules import HANDLERS, agreement, lives, vitals
 from bardo_daemon.world.rules.common import MOST_COUNTED
+from bardo_daemon.world.slow_measures import survey
 from bardo_daemon.world.state import SILENT_AFTER_S, Member, WorldState
-from bardo_daemon.world.survey import survey
 from bardo_proto.events import Decoded, catalogue
 
 # Producers' batches overtake each other by less than this.

@@ -15,8 +15,8 @@ from bardo_daemon.files import decompression
 from bardo_daemon.files.inputs import Input
 from bardo_daemon.files.recording import Recording
 from bardo_daemon.files.skip_reports import SkipReports
-from bardo_daemon.files.translation import Translation
-from bardo_daemon.store import envelope
+from bardo_daemon.files.span_and_transcript_translation import Translation
+from bardo_daemon.store import row_export
 from bardo_proto.errors import BardoError
 from bardo_proto.wire import Bookmark
 from tests.support.logs import START, Life, decision, jsonl, mood, stamped
@@ -183,7 +183,7 @@ def test_a_bookmark_stays_with_its_event_behind_another_file(save, opened):
 
 def test_what_is_known_at_once_is_refused_at_once(save, opened):
     life = Life((0, decision("x")))
-    row = envelope.write(life.recorder.archive.log.page(None, 0, 1)[0])
+    row = row_export.write(life.recorder.archive.log.page(None, 0, 1)[0])
     for path, message in (
         (save("empty", b""), "holds no events: expected"),
         (saved_log(life, "log", "PRAGMA user_version = 99"), "log has log format 99"),

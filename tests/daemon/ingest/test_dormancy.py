@@ -5,8 +5,8 @@ import random
 import pytest
 
 from bardo_daemon.ingest.dormancy import Dormancy
-from bardo_daemon.store import archive as archive_module
-from bardo_daemon.store.archive import Archive
+from bardo_daemon.store import history_reader as archive_module
+from bardo_daemon.store.history_reader import Archive
 from bardo_proto import wire
 from tests.support.live import DIED, Live, assert_caches_follow_from_rows
 from tests.support.lives import random_life

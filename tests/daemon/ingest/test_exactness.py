@@ -9,17 +9,17 @@ import pytest
 import structlog
 
 from bardo_daemon.files.recording import Recording
-from bardo_daemon.golem.sample import sample
-from bardo_daemon.ingest import indexer
+from bardo_daemon.golem.snapshot_sampling import sample
+from bardo_daemon.ingest import cache_writer
 from bardo_daemon.ingest.ingest import Ingest
 from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.queries.handler import QueryHandler
 from bardo_daemon.queries.player import Player
-from bardo_daemon.store import envelope
+from bardo_daemon.store import row_export
 from bardo_daemon.store.database import open_scratch
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.log_reader import Log
 from bardo_proto import wire
-from bardo_viewer.frontends.still import draw_still
+from bardo_viewer.frontends.single_frame import draw_still
 from bardo_viewer.model.preferences import Preferences
 from tests.support.lives import random_life
 from tests.support.logs import START, Life
@@ -29,7 +29,7 @@ SCREENS = ("hearth", "mind", "mortality", "log")
 
 @pytest.fixture(autouse=True)
 def frequent_checkpoints(monkeypatch):
-    monkeypatch.setattr(indexer, "CHECKPOINT_EVERY_EVENTS", 7)
+    monkeypatch.setattr(cache_writer, "CHECKPOINT_EVERY_EVENTS", 7)
 
 
 def seen_by(queries, snapshot, screen):
@@ -69,7 +69,7 @@ def played(life, time, screen, chance):
 
 
 def reopened(items, path):
-    path.write_bytes(b"".join(envelope.write(item) + b"\n" for item in items))
+    path.write_bytes(b"".join(row_export.write(item) + b"\n" for item in items))
     recording = Recording([path], None, pytest.fail)
     while not recording.done:
         recording.index(1)

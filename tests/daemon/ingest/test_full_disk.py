@@ -8,15 +8,15 @@ import msgspec
 import pytest
 import structlog
 
-from bardo_daemon.ingest import outage, overlay
+from bardo_daemon.ingest import outage, outage_view
 from bardo_daemon.ingest.ingest import Ingest
 from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.queries.handler import QueryHandler
 from bardo_daemon.store import database
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.log_reader import Log
 from bardo_proto import Emitter, wire
 from bardo_proto.model.cues import Decision
-from bardo_proto.wire.previews import Preview, Unstored
+from bardo_proto.wire.outage_previews import Preview, Unstored
 from bardo_viewer.state import ViewerState
 from tests.support.faults import set_disk_full
 from tests.support.logs import START, Listener, decision, jsonl, marker, mood
@@ -285,7 +285,7 @@ def test_a_golem_first_heard_of_in_an_outage_can_be_asked_about(rig):
 
 
 def test_an_endless_outage_is_bounded_and_spares_a_quiet_golems_words(rig, monkeypatch):
-    monkeypatch.setattr(overlay, "MAX_CUES", 10)
+    monkeypatch.setattr(outage_view, "MAX_CUES", 10)
     monkeypatch.setattr(outage, "MAX_RUNS", 5)
     rig.send(2, "b")
     for n in range(100):

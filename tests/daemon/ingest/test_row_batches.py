@@ -6,11 +6,11 @@ import msgspec
 import pytest
 import structlog
 
-from bardo_daemon.ingest import indexer
+from bardo_daemon.ingest import cache_writer
 from bardo_daemon.ingest.ingest import Ingest
 from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.store.database import open_scratch
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.log_reader import Log
 from bardo_proto import wire
 from tests.support.live import checkpoints_of
 from tests.support.lives import random_life
@@ -37,7 +37,7 @@ def entered(raws, keys, kind, size):
 
 @pytest.mark.parametrize("kind", [None, "runtime", "trace"])
 def test_one_batch_leaves_what_single_events_do(kind, monkeypatch):
-    monkeypatch.setattr(indexer, "CHECKPOINT_EVERY_EVENTS", 25)
+    monkeypatch.setattr(cache_writer, "CHECKPOINT_EVERY_EVENTS", 25)
     chance = random.Random(1)
     raws = [
         msgspec.json.encode(

@@ -7,7 +7,7 @@ import pytest
 
 from bardo_daemon.common.steady_clock import DOUBT_S, SteadyClock
 from bardo_daemon.files.recording import Recording
-from bardo_daemon.ingest import indexer
+from bardo_daemon.ingest import cache_writer
 from bardo_daemon.store import world_checkpoints
 from bardo_proto import wire
 from tests.support.live import Live, assert_caches_follow_from_rows
@@ -52,7 +52,7 @@ def test_wrong_rows_in_a_file_leave_the_others_their_times(tmp_path, way, wrong,
 
 @pytest.mark.parametrize("seed", range(4))
 def test_caches_stay_true_through_redating_and_failed_writes(seed, monkeypatch):
-    monkeypatch.setattr(indexer, "CHECKPOINT_EVERY_EVENTS", 25)
+    monkeypatch.setattr(cache_writer, "CHECKPOINT_EVERY_EVENTS", 25)
     monkeypatch.setattr(world_checkpoints, "_LEAST_ROWS_APART", 40)
     monkeypatch.setattr(world_checkpoints, "_LEAST_WAITING", 8)
     chance, live = random.Random(seed), Live(most_awake=2)

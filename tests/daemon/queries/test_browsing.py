@@ -6,14 +6,14 @@ from typing import get_args
 
 import pytest
 
-from bardo_daemon.ingest import indexer
+from bardo_daemon.ingest import cache_writer
 from bardo_daemon.queries import search
 from bardo_daemon.queries.handler import QueryHandler
 from bardo_daemon.store.bookmarks import BookmarksBeside
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
 from bardo_proto.events import decode
-from bardo_proto.model.browsing import EventKind, Notable
+from bardo_proto.model.log_browsing import EventKind, Notable
 from bardo_proto.transport.client import expect
 from tests.support.lives import random_life
 from tests.support.logs import START, Life, clocks, decision, marker, mood
@@ -105,7 +105,7 @@ def test_strips_do_not_depend_on_how_rows_were_batched(seed):
         return [columns(in_pieces, 0, timed[-1][0] + 1, count) for count in (1, 7, 200, 1000)]
 
     before = ranges()
-    indexer.rebuild(log)
+    cache_writer.rebuild(log)
     assert ranges() == before
     moods = [event["pleasure"] for _, event in timed if "pleasure" in event]
     assert (before[0][0].worst.pleasure, before[0][0].best.pleasure) == (min(moods), max(moods))

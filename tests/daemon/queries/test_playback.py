@@ -8,9 +8,9 @@ import pytest
 from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.queries.handler import QueryHandler
 from bardo_daemon.store import database
-from bardo_daemon.store.archive import Archive
 from bardo_daemon.store.bookmarks import BookmarksBeside
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.history_reader import Archive
+from bardo_daemon.store.log_reader import Log
 from bardo_proto import wire
 from bardo_proto.events import decode
 from bardo_proto.transport.client import expect

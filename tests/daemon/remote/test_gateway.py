@@ -14,7 +14,7 @@ import zmq.utils.monitor
 
 from bardo_daemon.remote.gateway import MAX_PEERS, QUIET_S, Gateway
 from bardo_daemon.remote.peer import MAX_UNREAD_FRAMES
-from bardo_daemon.remote.port import MAX_CONNECTIONS, MAX_MESSAGE_BYTES
+from bardo_daemon.remote.tcp_listener import MAX_CONNECTIONS, MAX_MESSAGE_BYTES
 from bardo_proto import Emitter, wire
 from bardo_proto.transport.client import Client
 from bardo_proto.transport.home import Address

@@ -10,7 +10,7 @@ from bardo_proto.model.atlas.world import LINK, NODE, World
 from bardo_viewer.commands.controls import Controls
 from bardo_viewer.model.commands import Explain, Pause, Watch
 from bardo_viewer.model.daemons import split_name
-from bardo_viewer.model.view import Modal
+from bardo_viewer.model.view_state import Modal
 from tests.daemon.remote.support import emit
 from tests.support.frames import cells_of
 from tests.support.logs import decision, mood

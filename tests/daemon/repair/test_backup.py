@@ -12,8 +12,8 @@ from bardo_daemon.repair.backup import back_up
 from bardo_daemon.retention.prune import cut_oldest
 from bardo_daemon.server.config import Config
 from bardo_daemon.store import database
-from bardo_daemon.store.log import Log
-from bardo_daemon.store.mounts import mount_warning
+from bardo_daemon.store.file_system_check import mount_warning
+from bardo_daemon.store.log_reader import Log
 from bardo_proto import Emitter, wire
 from bardo_proto.errors import BardoError
 from tests.daemon.retention.support import Disk, faults_of, filler, rows_of

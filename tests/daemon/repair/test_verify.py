@@ -8,8 +8,8 @@ import pytest
 
 from bardo_daemon.repair import new_file
 from bardo_daemon.repair.backup import back_up
-from bardo_daemon.repair.pages import PageReader
 from bardo_daemon.repair.salvage import salvage
+from bardo_daemon.repair.sqlite_pages import PageReader
 from bardo_daemon.retention.prune import cut_oldest
 from bardo_daemon.store import database
 from bardo_proto import wire

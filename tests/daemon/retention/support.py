@@ -11,10 +11,10 @@ from bardo_daemon.ingest.ingest import Ingest
 from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.queries.handler import QueryHandler
 from bardo_daemon.repair.verify import check
-from bardo_daemon.retention.feature import Retention
+from bardo_daemon.retention.start import Retention
 from bardo_daemon.server.config import Config
 from bardo_daemon.store import database
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.log_reader import Log
 from bardo_proto import wire
 from bardo_proto.transport.home import Home
 from tests.support.logs import START, decision

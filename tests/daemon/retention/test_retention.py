@@ -8,16 +8,17 @@ from pathlib import Path
 import pytest
 
 from bardo_daemon.files.recording import Recording
-from bardo_daemon.ingest import indexer
+from bardo_daemon.ingest import cache_writer
 from bardo_daemon.queries.handler import QueryHandler
-from bardo_daemon.retention import feature, sweep
+from bardo_daemon.retention import stale_key_cleanup
+from bardo_daemon.retention import start as feature
 from bardo_daemon.retention.prune import cut_oldest
 from bardo_daemon.share.log_range import LogRange
-from bardo_daemon.store import database, envelope
+from bardo_daemon.store import database, row_export
 from bardo_proto import Emitter, wire
 from bardo_proto.errors import BardoError
-from bardo_sim.run import Simulation
-from bardo_viewer.frontends.still import draw_still
+from bardo_sim.life_stream import Simulation
+from bardo_viewer.frontends.single_frame import draw_still
 from bardo_viewer.model.preferences import Preferences
 from tests.daemon.retention.support import DAY, Disk, bytes_on_disk, faults_of, filler, rows_of
 from tests.support.logs import START, decision, mood
@@ -37,7 +38,7 @@ def cut(disk, through, limit):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_what_remains_replays_from_its_first_moment(tmp_path, monkeypatch, seed):
-    monkeypatch.setattr(indexer, "CHECKPOINT_EVERY_EVENTS", 37)
+    monkeypatch.setattr(cache_writer, "CHECKPOINT_EVERY_EVENTS", 37)
     chance, whole, pruned = random.Random(seed), Disk(tmp_path / "a"), Disk(tmp_path / "b")
     lives = {
         name: list(itertools.islice(Simulation(seed=seed + count, name=name).events(), count))
@@ -57,7 +58,7 @@ def test_what_remains_replays_from_its_first_moment(tmp_path, monkeypatch, seed)
     assert faults_of(pruned.home.log) == []
 
     items = [*pruned.log.bases(None), *rows_of(pruned.home.log)]
-    (tmp_path / "export").write_bytes(b"\n".join(map(envelope.write, items)))
+    (tmp_path / "export").write_bytes(b"\n".join(map(row_export.write, items)))
     moments = [
         (golem.name, time)
         for golem in pruned.queries.ask(wire.GetStatus()).golems
@@ -216,8 +217,8 @@ def test_a_note_outlasts_its_event_and_the_journal_says_so(tmp_path):
 
 
 def test_each_golems_latest_keys_outlast_their_rows(tmp_path, monkeypatch):
-    monkeypatch.setattr(sweep, "KEPT_KEYS", 50)
-    monkeypatch.setattr(sweep, "PAGE", 30)
+    monkeypatch.setattr(stale_key_cleanup, "KEPT_KEYS", 50)
+    monkeypatch.setattr(stale_key_cleanup, "PAGE", 30)
     disk, runs = Disk(tmp_path, keep_age=DAY), itertools.count()
 
     def relay(golem, numbers):
@@ -237,7 +238,7 @@ def test_each_golems_latest_keys_outlast_their_rows(tmp_path, monkeypatch):
 
 
 def test_old_runs_are_forgotten_but_not_their_counts(tmp_path, monkeypatch):
-    monkeypatch.setattr(sweep, "KEPT_RUNS", 3)
+    monkeypatch.setattr(stale_key_cleanup, "KEPT_RUNS", 3)
     disk, events = Disk(tmp_path, keep_age=DAY), [decision("x"), mood(None, 0, 0)]
     for run in ("dropper", "talker", *map(str, range(20))):
         disk.send(events, run, 1, dropped=7 * (run == "dropper"))

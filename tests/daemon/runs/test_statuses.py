@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from bardo_daemon.runs.settings import Price
+from bardo_daemon.runs.appraisal_settings import Price
 from bardo_proto.model.runs import Context, Tokens
 from tests.daemon.spans.support import exported, markers, of_type
 from tests.support.alerts import appending_to, configure, json_lines, rule

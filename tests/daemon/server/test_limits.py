@@ -20,14 +20,14 @@ from bardo_daemon.queries.handler import QueryHandler
 from bardo_daemon.server import ingest_socket
 from bardo_daemon.server.feed_socket import FeedSocket
 from bardo_daemon.store import database
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.log_reader import Log
 from bardo_proto import wire
 from bardo_proto.events import decode
 from bardo_proto.transport import sockets
 from bardo_proto.transport.home import Home
 from bardo_proto.transport.outbox import Outbox
 from bardo_proto.transport.send_queue import Policy, new_run
-from bardo_proto.wire.previews import Unstored, read_answer, read_offer
+from bardo_proto.wire.outage_previews import Unstored, read_answer, read_offer
 from tests.support.logs import START, clocks, decision, jsonl, marker, mood, stamped, vote
 from tests.support.processes import eventually
 

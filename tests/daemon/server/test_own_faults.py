@@ -7,7 +7,7 @@ from structlog.testing import CapturingLogger
 
 from bardo_daemon.daemon import open_daemon
 from bardo_daemon.golem import fold
-from bardo_daemon.ingest import batch_writer, indexer
+from bardo_daemon.ingest import batch_writer, cache_writer
 from bardo_daemon.queries import handler
 from bardo_daemon.store import world_checkpoints
 from bardo_daemon.world import fold as world_fold
@@ -29,7 +29,7 @@ def bug(*_):
     "plant",
     [
         lambda patch: patch.setitem(fold.RULES, DECISION, (bug,)),
-        lambda patch: patch.setattr(indexer, "words_of", bug),
+        lambda patch: patch.setattr(cache_writer, "words_of", bug),
         lambda patch: patch.setattr(batch_writer, "decode", bug),
     ],
 )
@@ -57,7 +57,7 @@ def test_a_fault_in_a_query_or_a_chore_is_counted_and_rebuilds_nothing(
     home, journal, turns = Home.at(tmp_path / "home"), CapturingLogger(), iter([bug])
     with open_daemon(home, journal) as server:
         monkeypatch.setattr(handler, "sample", bug)
-        monkeypatch.setattr(indexer, "rebuild", lambda _: journal.error("rebuilt"))
+        monkeypatch.setattr(cache_writer, "rebuild", lambda _: journal.error("rebuilt"))
         server.add_chore(lambda: next(turns, lambda: 60)())
         (thread := threading.Thread(target=server.run)).start()
         try:

@@ -13,8 +13,8 @@ from bardo_daemon.golem.signal_values import Derived, DerivedRow, SignalValue
 from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.share.clip import write_clip
 from bardo_daemon.store.database import open_scratch
-from bardo_daemon.store.envelope import write
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.log_reader import Log
+from bardo_daemon.store.row_export import write
 from bardo_proto import wire
 from bardo_proto.wire.typed_times import When
 from tests.support.logs import START

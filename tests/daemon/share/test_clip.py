@@ -12,8 +12,8 @@ from bardo_daemon.queries.handler import QueryHandler
 from bardo_proto import wire
 from bardo_proto.model.snapshot import VOICES, Playback
 from bardo_proto.transport.client import expect
-from bardo_sim.run import Simulation
-from bardo_viewer.frontends.still import draw_still
+from bardo_sim.life_stream import Simulation
+from bardo_viewer.frontends.single_frame import draw_still
 from bardo_viewer.model.preferences import Preferences
 from tests.daemon.share.support import archive_of, clipped, cut, market, rows, save, token
 from tests.support.logs import START, Life, clocks, decision, jsonl, marker, mood, stamped, vote

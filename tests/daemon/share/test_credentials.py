@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from bardo_daemon.common.credentials import find_credentials, mask_json, mask_text
+from bardo_daemon.common.credential_masking import find_credentials, mask_json, mask_text
 
 # Each is put together here, so that no scanner takes this file for a leak.
 BODY = "T3stOnly" * 12

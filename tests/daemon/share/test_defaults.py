@@ -7,10 +7,10 @@ import shlex
 
 import pytest
 
-from bardo_daemon.share.withholding import Withholder
+from bardo_daemon.share.earlier_text_removal import Withholder
 from bardo_daemon.store.base_state import history_of, thaw
 from bardo_proto.events.timestamps import to_iso
-from bardo_sim.run import Simulation
+from bardo_sim.life_stream import Simulation
 from bardo_sim.scenarios import SCENARIOS
 from tests.support.logs import START, Life, decision, jsonl, marker, mood, stamped, vote
 from tests.support.processes import eventually

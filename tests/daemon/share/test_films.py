@@ -14,7 +14,7 @@ import pytest
 from PIL import Image, ImageSequence
 
 from bardo_cli.arguments.privacy import Privacy
-from bardo_cli.hosting import film
+from bardo_cli.hosting import film_frames
 from bardo_cli.output.gif import write_gif
 from bardo_proto.errors import BardoError
 from bardo_viewer.model.preferences import Preferences
@@ -38,10 +38,10 @@ def font():
 
 
 def filmed(form, timed, *bounds, speed=1.0, fps=None, idle_limit_s=5.0, screen="hearth", size=SIZE):
-    direction = film.FilmSettings(
+    direction = film_frames.FilmSettings(
         size, speed, fps, idle_limit_s, False, Preferences(screen, "truecolor", "unicode")
     )
-    film.write_film(
+    film_frames.write_film(
         form,
         cut(Life(*timed).queries.ask, *bounds),
         Privacy((), False),
@@ -163,7 +163,7 @@ def test_the_flash_limit_holds(font, monkeypatch):
     def strobe(*_):
         return ((n / 20, Canvas(*SIZE, 0xFFFFFF * (n % 2))) for n in range(40))
 
-    monkeypatch.setattr(film, "_perform", strobe)
+    monkeypatch.setattr(film_frames, "_perform", strobe)
     swings = [time for time, _ in pictures(filmed("gif", LIFE))][1:]
     assert 0 < max(sum(time <= t <= time + 1 for t in swings) for time in swings) <= 6
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from bardo_cli.output.streams import destination
+from bardo_cli.output.printing import destination
 from bardo_daemon.store import database
 from bardo_proto.errors import BardoError
 from tests.support.logs import decision, jsonl, mood, stamped

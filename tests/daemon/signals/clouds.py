@@ -4,9 +4,9 @@ import numpy as np
 
 from bardo_daemon.golem.senses import SenseChanges, Senses
 from bardo_daemon.golem.senses.market import KEPT, Market, Observation
-from bardo_daemon.signals.task import Inputs, Task, Wanted, carry_out, pack, read_result
+from bardo_daemon.signals.worker_task import Inputs, Task, Wanted, carry_out, pack, read_result
 from bardo_proto import wire
-from bardo_proto.model.pages import Table
+from bardo_proto.model.explanation_pages import Table
 from bardo_proto.transport.client import expect
 from tests.support.logs import START, Life
 

@@ -7,9 +7,9 @@ import msgspec
 from bardo_daemon.golem.fold import fold
 from bardo_daemon.golem.state import GolemState, newborn
 from bardo_daemon.signals.deriver import Deriver
-from bardo_daemon.signals.task import Wanted
+from bardo_daemon.signals.worker_task import Wanted
 from bardo_proto.events import decode
-from bardo_proto.model.pages import Table
+from bardo_proto.model.explanation_pages import Table
 from bardo_proto.model.signals import SIGNALS
 from tests.support.logs import START
 

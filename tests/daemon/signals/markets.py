@@ -4,8 +4,8 @@ import numpy as np
 
 from bardo_daemon.golem.senses import Senses
 from bardo_daemon.golem.senses.market import Market, Observation
-from bardo_daemon.signals.task import Inputs, Task, Wanted, carry_out, pack, read_result
-from bardo_proto.model.pages import Table
+from bardo_daemon.signals.worker_task import Inputs, Task, Wanted, carry_out, pack, read_result
+from bardo_proto.model.explanation_pages import Table
 
 EVERYTHING = Wanted(trail=True, detail=True)
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 import scipy
 
-from bardo_daemon.golem.rules.common import SENSORS
+from bardo_daemon.golem.rules.handler_registry import SENSORS
 from bardo_daemon.signals.coherence_cuts import cuts_of
 from bardo_proto.events import registry
-from bardo_proto.model.pages import Matrix
+from bardo_proto.model.explanation_pages import Matrix
 from tests.daemon.signals.folding import folded, found, page, rust, walk, without_trail
 from tests.support.logs import clocks, mood
 

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from bardo_daemon.signals.task import Wanted
+from bardo_daemon.signals.worker_task import Wanted
 from bardo_proto.model.signals import SIGNALS
 from tests.daemon.signals.markets import ask, market, noise, prices, walk_pages
 

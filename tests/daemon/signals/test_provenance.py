@@ -12,11 +12,11 @@ import pytest
 from bardo_daemon.golem.signal_values import STANDS_S, Derived, DerivedRow, SignalValue
 from bardo_daemon.queries.player import Player
 from bardo_daemon.signals import workers
-from bardo_daemon.signals.task import Inputs, Task, Wanted, pack
+from bardo_daemon.signals.worker_task import Inputs, Task, Wanted, pack
 from bardo_proto import Emitter, wire
 from bardo_proto.errors import BardoError
 from bardo_proto.events import decode
-from bardo_proto.model.pages import Table
+from bardo_proto.model.explanation_pages import Table
 from bardo_proto.model.readings import READINGS, written
 from bardo_proto.model.signals import SIGNALS
 from bardo_proto.transport.client import expect
@@ -255,7 +255,7 @@ def test_explain_on_a_file_and_on_its_clip(bardo, tmp_path):
 def test_a_worker_in_mid_task_ends_with_a_parent_that_is_killed(tmp_path):
     started = tmp_path / "started"
     (tmp_path / "sitecustomize.py").write_text(
-        "import pathlib, time, bardo_daemon.signals.task as task\n"
+        "import pathlib, time, bardo_daemon.signals.worker_task as task\n"
         f"task.carry_out = lambda _: (pathlib.Path({str(started)!r}).touch(), time.sleep(90))\n"
     )
     code = "from bardo_daemon.signals import workers; workers.ProcessWorker().submit(b'').result()"

@@ -7,7 +7,7 @@ import pytest
 from bardo_daemon.golem.signal_values import STANDS_S
 from bardo_daemon.queries.player import Player
 from bardo_daemon.signals import causes
-from bardo_daemon.signals.task import carry_out, read_result
+from bardo_daemon.signals.worker_task import carry_out, read_result
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
 from tests.daemon.signals.test_provenance import CHAIN, edge, explained, reported

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from bardo_daemon.signals import similarity
-from bardo_proto.model.pages import Plot
+from bardo_proto.model.explanation_pages import Plot
 from tests.daemon.signals.clouds import explainer, links, result_of, rng, sphere
 
 SIGNAL = "similarity-map"

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import scipy
 
-from bardo_daemon.signals.conjugate import Beta, NormalGamma
+from bardo_daemon.signals.conjugate_priors import Beta, NormalGamma
 from tests.daemon.signals.markets import ask, market, noise, prices
 
 

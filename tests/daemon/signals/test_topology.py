@@ -9,9 +9,9 @@ from gudhi.hera import wasserstein_distance
 from scipy.spatial.distance import cdist
 
 from bardo_daemon.signals import topology_shape
-from bardo_daemon.signals.persistence import simplex_counts
+from bardo_daemon.signals.persistent_homology import simplex_counts
 from bardo_proto.model.signals import SIGNALS
-from bardo_sim.run import Simulation
+from bardo_sim.life_stream import Simulation
 from tests.daemon.signals.clouds import explainer, links, named, result_of, rng, sphere, tables
 
 MAP, COUNT = "market-structure-map", "feature-count"

@@ -8,7 +8,13 @@ from scipy.special import softmax
 
 from bardo_daemon.golem.fold import fold
 from bardo_daemon.golem.senses import Senses
-from bardo_daemon.golem.senses.rounds import KEPT, MAX_AWAITED, Advice, DecisionRound, Rounds
+from bardo_daemon.golem.senses.decision_outcomes import (
+    KEPT,
+    MAX_AWAITED,
+    Advice,
+    DecisionRound,
+    Rounds,
+)
 from bardo_daemon.golem.state import newborn
 from bardo_proto.events import decode
 from tests.daemon.signals.markets import ask, market, noise, prices, walk_pages

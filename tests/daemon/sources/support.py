@@ -12,7 +12,7 @@ from structlog.testing import LogCapture
 from bardo_daemon.daemon import open_daemon
 from bardo_daemon.server.config import Config
 from bardo_daemon.sources.runtime import start
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.log_reader import Log
 from tests.support.logs import decision
 from tests.support.processes import eventually
 

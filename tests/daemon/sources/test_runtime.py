@@ -10,8 +10,8 @@ from shutil import which
 import pytest
 
 from bardo_daemon.sources.runtime import frames
-from bardo_daemon.sources.runtime.access import RuntimeAccess
 from bardo_daemon.sources.runtime.endpoint import Endpoint
+from bardo_daemon.sources.runtime.token import RuntimeAccess
 from bardo_daemon.sources.sender import ThrottledLogger
 from tests.daemon.sources.support import Stored, capturing, said
 from tests.support.logs import decision, marker, mood

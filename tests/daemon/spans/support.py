@@ -7,7 +7,7 @@ import socket
 
 import httpx
 
-from bardo_daemon.runs.settings import TraceSettings
+from bardo_daemon.runs.appraisal_settings import TraceSettings
 from bardo_daemon.spans.json_forms import spans_in
 from bardo_daemon.spans.translator import SpanTranslator
 from tests.support.logs import START, Life

@@ -12,7 +12,7 @@ from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import TracerProvider
 
 from bardo_daemon.files.recording import Recording
-from bardo_daemon.runs.settings import TraceSettings
+from bardo_daemon.runs.appraisal_settings import TraceSettings
 from bardo_daemon.spans.json_forms import spans_in
 from bardo_daemon.spans.span import Span
 from bardo_daemon.spans.translator import SpanTranslator

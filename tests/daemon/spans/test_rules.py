@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from bardo_daemon.runs.settings import RULES, Effect, TraceSettings
+from bardo_daemon.runs.appraisal_settings import RULES, Effect, TraceSettings
 from bardo_daemon.spans.json_forms import spans_in
 from bardo_daemon.spans.translator import SpanTranslator
 from bardo_proto import wire

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bardo_daemon.runs.settings import TraceSettings
+from bardo_daemon.runs.appraisal_settings import TraceSettings
 from bardo_daemon.spans.json_forms import log_records_in, spans_in
 from bardo_daemon.spans.translator import SpanTranslator
 from bardo_proto.model.runs import Tokens

@@ -9,12 +9,12 @@ from bardo_daemon.files.recording import Recording
 from bardo_daemon.ingest.ingest import Ingest
 from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.queries.handler import QueryHandler
-from bardo_daemon.store import base_state, database, envelope
-from bardo_daemon.store.log import Log
+from bardo_daemon.store import base_state, database, row_export
+from bardo_daemon.store.log_reader import Log
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
 from bardo_proto.events import decode
-from bardo_sim.run import Simulation
+from bardo_sim.life_stream import Simulation
 from tests.support.logs import START, Life, decision, mood
 
 
@@ -168,7 +168,7 @@ def test_a_log_that_opens_with_a_base_state_is_the_same_from_there_on(long_life,
     archive = long_life.recorder.archive
     base = base_state.freeze(archive.state_at("golem", START + 34.1))
     items = [base, *archive.log.rows("golem", base.position)]
-    (tmp_path / "cut").write_bytes(b"\n".join(map(envelope.write, items)))
+    (tmp_path / "cut").write_bytes(b"\n".join(map(row_export.write, items)))
     recording = Recording([tmp_path / "cut"], None, pytest.fail)
     recording.index(60)
     queries = QueryHandler(recording.archive)
@@ -182,7 +182,7 @@ def test_a_log_that_opens_with_a_base_state_is_the_same_from_there_on(long_life,
 
 def test_a_base_state_belongs_to_the_golem_that_its_envelope_names(long_life, tmp_path):
     base = base_state.freeze(long_life.recorder.archive.head("golem"))
-    (tmp_path / "cut").write_bytes(envelope.write(msgspec.structs.replace(base, golem="ann")))
+    (tmp_path / "cut").write_bytes(row_export.write(msgspec.structs.replace(base, golem="ann")))
     recording = Recording([tmp_path / "cut"], None, pytest.fail)
     recording.index(60)
     status = QueryHandler(recording.archive).ask(wire.GetStatus())

@@ -3,9 +3,9 @@ import contextlib
 import pytest
 
 from bardo_daemon.files.recording import Recording
-from bardo_daemon.files.translation import Translation
+from bardo_daemon.files.span_and_transcript_translation import Translation
 from bardo_daemon.queries.handler import QueryHandler
-from bardo_daemon.runs.settings import TraceSettings
+from bardo_daemon.runs.appraisal_settings import TraceSettings
 from bardo_proto import wire
 
 

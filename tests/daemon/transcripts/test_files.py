@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bardo_daemon.runs.settings import TraceSettings
+from bardo_daemon.runs.appraisal_settings import TraceSettings
 from bardo_daemon.transcripts.encoder import Lineage, StepEncoder
 from bardo_daemon.transcripts.reader import TranscriptReader
 from bardo_proto.errors import BardoError

@@ -8,12 +8,12 @@ import numpy as np
 from bardo_daemon.ingest.recorder import Recorder
 from bardo_daemon.queries.handler import QueryHandler
 from bardo_daemon.store.database import open_scratch
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.log_reader import Log
 from bardo_proto import wire
 from bardo_proto.events import decode
 from bardo_proto.model.atlas.world import LINK, NODE
 from bardo_proto.transport.client import expect
-from bardo_sim.ecosystem_run import EcosystemRun
+from bardo_sim.ecosystem_stream import EcosystemRun
 from bardo_sim.market import EPOCH
 
 

@@ -2,7 +2,7 @@ import sqlite3
 
 import pytest
 
-from bardo_daemon.ingest import indexer
+from bardo_daemon.ingest import cache_writer
 from bardo_daemon.queries.handler import QueryHandler
 from bardo_daemon.queries.world.answers import PANELS
 from bardo_daemon.repair.backup import back_up
@@ -36,7 +36,7 @@ def test_a_moment_is_the_same_live_after_a_seek_a_restart_and_a_rebuild():
     assert seen(Many(database=many.database), 6) == live[6]
     many.database.execute("UPDATE world_checkpoints SET state = x'00'")
     assert seen(Many(database=many.database), 6) == live[6]
-    indexer.rebuild(many.queries.archive.log)
+    cache_writer.rebuild(many.queries.archive.log)
     assert seen(Many(database=many.database), 11) == live[11]
 
 

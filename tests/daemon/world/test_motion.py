@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bardo_daemon.common.jobs import finish
+from bardo_daemon.common.resumable_jobs import finish
 from bardo_daemon.world.motion import fireflies
 from bardo_daemon.world.motion.common import homes
 from bardo_daemon.world.motion.flock import fly

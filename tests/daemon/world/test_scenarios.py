@@ -4,7 +4,7 @@ import numpy as np
 
 from bardo_daemon.queries.world.answers import SUBJECTS
 from bardo_proto.model.atlas.world import PULSE, SPAN, TRAFFIC
-from bardo_sim.ecosystem_run import EcosystemRun
+from bardo_sim.ecosystem_stream import EcosystemRun
 from bardo_sim.market import EPOCH
 from tests.daemon.world.support import Many, nodes, simulated, world_of
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bardo_sim.run import Simulation
+from bardo_sim.life_stream import Simulation
 from bardo_sim.scenarios import SCENARIOS
 from docs.make_gallery import GALLERY
 from tests.support.logs import Life

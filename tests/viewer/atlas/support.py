@@ -2,7 +2,7 @@
 
 from bardo_proto import wire
 from bardo_proto.transport.client import expect
-from bardo_viewer.frontends.still import draw_still
+from bardo_viewer.frontends.single_frame import draw_still
 from bardo_viewer.model.preferences import Preferences
 from tests.support.logs import START
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bardo_proto.model.atlas.streams import Streams
+from bardo_proto.model.atlas.cathedral_streams import Streams
 from tests.support.logs import START, Life, decision, jsonl, mood
 from tests.viewer.atlas.support import account, panel, picture
 

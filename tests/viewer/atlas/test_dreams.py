@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from bardo_proto.model.atlas.dream import Dream
-from bardo_proto.model.atlas.tenor import ENTROPY, STAGES
+from bardo_proto.model.atlas.mechanism_levels import ENTROPY, STAGES
 from tests.support.frames import cells_of, glyph_mask, rgb
 from tests.support.logs import START, Life, decision, marker
 from tests.viewer.atlas.signs import WELL, at, entry, event, tick

@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from bardo_daemon.store.base_state import freeze, thaw
 from bardo_proto import wire
+from bardo_proto.model.atlas.cathedral_streams import Streams
 from bardo_proto.model.atlas.dream import Dream
 from bardo_proto.model.atlas.knowledge import Knowledge
-from bardo_proto.model.atlas.streams import Streams
 from bardo_proto.model.atlas.thought import Thought
 from bardo_viewer.commands.controls import Controls
 from bardo_viewer.fragments.timing import shown

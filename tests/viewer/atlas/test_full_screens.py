@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from bardo_sim.run import Simulation
+from bardo_sim.life_stream import Simulation
 from bardo_sim.scenarios import SCENARIOS
 from tests.support.logs import Life, clocks, decision, mood
 from tests.viewer.atlas.support import picture

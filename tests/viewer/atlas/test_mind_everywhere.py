@@ -3,7 +3,7 @@
 import msgspec
 import pytest
 
-from bardo_sim.run import Simulation
+from bardo_sim.life_stream import Simulation
 from bardo_sim.scenarios import SCENARIOS
 from tests.daemon.share.support import clipped
 from tests.support.logs import Life, decision, mood, vote

@@ -1,6 +1,6 @@
 import pytest
 
-from bardo_proto.model.atlas.review import Review
+from bardo_proto.model.atlas.life_review import Review
 from bardo_viewer.body.palette import EMOTION_COLOURS
 from tests.support.logs import START, Life, clocks, decision, mood
 from tests.viewer.atlas.support import account, panel, picture

@@ -5,7 +5,7 @@ import pytest
 
 from bardo_daemon.store.base_state import freeze, thaw
 from bardo_proto import wire
-from bardo_sim.run import Simulation
+from bardo_sim.life_stream import Simulation
 from bardo_sim.scenarios import SCENARIOS
 from tests.daemon.share.support import clipped
 from tests.support.logs import START, Life, decision

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bardo_proto.model.atlas.cathedral_streams import Streams
 from bardo_proto.model.atlas.knowledge import Knowledge
-from bardo_proto.model.atlas.streams import Streams
 from bardo_proto.noise import seed_of, unit_noise
 from bardo_viewer.atlas.cathedral import layout
 from bardo_viewer.atlas.cathedral.layout import SHADES, CathedralLayout
@@ -17,18 +17,18 @@ from bardo_viewer.body.palette import ASH, BONE, ROSE_BRIGHT, WARNING
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.slow_motion import step_of
+from bardo_viewer.draw.animation_clocks import step_time
 from bardo_viewer.draw.captions import padded_caption
-from bardo_viewer.draw.dots import WHITE
 from bardo_viewer.draw.geometry import REACH, sky
 from bardo_viewer.draw.light import fade_ramp
-from bardo_viewer.draw.timing import step_time
+from bardo_viewer.draw.uncoloured_dots import WHITE
 from bardo_viewer.model.commands import GoTo
 from bardo_viewer.paint import braille
+from bardo_viewer.paint.cached_layers import Marks, layer, marks_of
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import SPACE, SPARED, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
 from bardo_viewer.paint.hotspots import Command
-from bardo_viewer.paint.layers import Marks, layer, marks_of
 from bardo_viewer.paint.typeset import TextRun, typeset
 
 NAME = "cathedral"

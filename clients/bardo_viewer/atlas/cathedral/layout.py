@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bardo_viewer.body.noise import Floats, hashed
-from bardo_viewer.draw.arrays import Bytes, Codes, Indices, Mask, as_bytes
+from bardo_viewer.draw.array_types import Bytes, Codes, Indices, Mask, as_bytes
 from bardo_viewer.draw.stipple import dot_offsets, glyphs_of_dots, stipple_thresholds
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Rect

@@ -4,20 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bardo_proto.model.atlas.streams import Streams
+from bardo_proto.model.atlas.cathedral_streams import Streams
 from bardo_viewer.atlas.cathedral import layout
 from bardo_viewer.atlas.cathedral.layout import FIGURE, PERIODS, SHADES, TAPE_ROWS
 from bardo_viewer.body.cache_keys import ByIdentity
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.arrays import Bytes, Codes, Mask, looked_up, turn_as_byte
-from bardo_viewer.draw.dots import WHITE
+from bardo_viewer.draw.array_types import Bytes, Codes, Mask, looked_up, turn_as_byte
 from bardo_viewer.draw.geometry import REACH, shaft_of
 from bardo_viewer.draw.stipple import glyphs_of_dots, marks_of_dots
+from bardo_viewer.draw.uncoloured_dots import WHITE
+from bardo_viewer.paint.cached_layers import Marks
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
-from bardo_viewer.paint.layers import Marks
 
 _GLASS = 0x6858B8
 # For each bearing: how far it is from the edge of its petal.

@@ -1,7 +1,7 @@
 """A successor steps out of its predecessor: the same face, in a colour that is slightly wrong."""
 
 from bardo_proto.model.atlas.world import Clade
-from bardo_viewer.atlas.clade.members import CAPGRAS_S, colour_of, impostor
+from bardo_viewer.atlas.clade.shared_drawing import CAPGRAS_S, colour_of, impostor
 from bardo_viewer.atlas.mechanism import Mechanism, Rank
 from bardo_viewer.body.palette import BONE, LABEL
 from bardo_viewer.body.scene import Scene

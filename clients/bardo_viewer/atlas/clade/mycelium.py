@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bardo_proto.model.atlas.world import Clade
-from bardo_viewer.atlas.clade.members import (
+from bardo_viewer.atlas.clade.shared_drawing import (
     LIGHTS,
     CladeMember,
     CladeMembers,
@@ -17,7 +17,7 @@ from bardo_viewer.atlas.clade.members import (
 from bardo_viewer.body.noise import Floats, random_table
 from bardo_viewer.body.palette import BONE, BONE_DIM, SUCCESS
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.arrays import Codes
+from bardo_viewer.draw.array_types import Codes
 from bardo_viewer.draw.curves import GlyphLayer, Sketch
 from bardo_viewer.draw.light import distances, fade_ramp, lighten, radial_light
 from bardo_viewer.model.commands import Pick

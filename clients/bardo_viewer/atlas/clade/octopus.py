@@ -5,14 +5,20 @@ import math
 import numpy as np
 
 from bardo_proto.model.atlas.world import Clade
-from bardo_viewer.atlas.clade.members import LIGHTS, CladeMembers, Label, add_comet, clade_view
+from bardo_viewer.atlas.clade.shared_drawing import (
+    LIGHTS,
+    CladeMembers,
+    Label,
+    add_comet,
+    clade_view,
+)
 from bardo_viewer.body.eyes import EYES, SHUT, draw_eye_pair
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import BONE, LABEL, ROSE, ROSE_BRIGHT
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.time_and_history_text import rough_duration
 from bardo_viewer.body.typography import draw_lines, fitted
-from bardo_viewer.body.words import rough_duration
-from bardo_viewer.draw.arrays import Codes
+from bardo_viewer.draw.array_types import Codes
 from bardo_viewer.draw.curves import GlyphLayer, Sketch
 from bardo_viewer.draw.light import fade_ramp, lighten, radial_light
 from bardo_viewer.draw.stipple import dot_offsets, glyphs_of_dots, stipple_thresholds

@@ -4,11 +4,17 @@ import math
 
 import numpy as np
 
-from bardo_viewer.atlas.clade.members import LIGHTS, CladeMembers, Label, add_comet, clade_view
+from bardo_viewer.atlas.clade.shared_drawing import (
+    LIGHTS,
+    CladeMembers,
+    Label,
+    add_comet,
+    clade_view,
+)
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import DREAM_LIT, ROSE_BRIGHT
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.arrays import Codes
+from bardo_viewer.draw.array_types import Codes
 from bardo_viewer.draw.curves import GlyphLayer, Sketch
 from bardo_viewer.draw.light import lighten, radial_light
 from bardo_viewer.draw.small_golems import figure

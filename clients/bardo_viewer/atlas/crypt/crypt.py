@@ -3,18 +3,18 @@
 import numpy as np
 
 from bardo_proto.model.atlas.world import Crypt, Tomb
-from bardo_viewer.atlas.clade.members import colour_of
+from bardo_viewer.atlas.clade.shared_drawing import colour_of
 from bardo_viewer.atlas.mechanism import Choice, Mechanism, Rank, account_on_enter, draw_waiting
 from bardo_viewer.body.palette import ASH, BONE, BONE_DIM, LABEL, TEXT, VOID
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.body.words import rough_duration
+from bardo_viewer.body.time_and_history_text import rough_duration
 from bardo_viewer.draw.captions import padded_caption
 from bardo_viewer.draw.light import fade_ramp, lighten
-from bardo_viewer.draw.panel_keys import per_panel
+from bardo_viewer.draw.panel_cache_keys import per_panel
 from bardo_viewer.draw.small_golems import figure
 from bardo_viewer.draw.stipple import dot_offsets, glyphs_of_dots
 from bardo_viewer.model.commands import Flip, Inspect, Pick, Scroll, Visit
-from bardo_viewer.model.view import Row
+from bardo_viewer.model.view_state import Row
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import KEPT, REVERSE, Canvas, Rect
 from bardo_viewer.paint.colour import mix, pick

@@ -14,12 +14,12 @@ from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import ASH, BONE, DREAM_LIT, LABEL, MARKER_COLOURS, ROSE, TEXT, VOID
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import draw_lines, fitted
-from bardo_viewer.draw.arrays import Codes, Indices
+from bardo_viewer.draw.array_types import Codes, Indices
 from bardo_viewer.draw.light import lighten, radial_light
-from bardo_viewer.draw.panel_keys import per_panel
+from bardo_viewer.draw.panel_cache_keys import per_panel
 from bardo_viewer.draw.stipple import dot_offsets, glyphs_of_dots
 from bardo_viewer.model.commands import Explain, Inspect, Nothing, Pick, Scroll, WatchNext
-from bardo_viewer.model.view import Row
+from bardo_viewer.model.view_state import Row
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, ITALIC, KEPT, Canvas, Rect
 from bardo_viewer.paint.colour import mix

@@ -14,13 +14,13 @@ from bardo_viewer.body.cache_keys import ByIdentity, Turn
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.arrays import Mask
-from bardo_viewer.draw.timing import step_time
+from bardo_viewer.draw.animation_clocks import step_time
+from bardo_viewer.draw.array_types import Mask
+from bardo_viewer.paint.cached_layers import layer
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import SPACE, SPARED, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, pick, ramp
 from bardo_viewer.paint.easing import smooth
-from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.typeset import width_of
 
 GOES_S = 0.6

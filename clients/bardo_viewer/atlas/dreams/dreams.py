@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bardo_proto.model.atlas.dream import Dream, Musing
-from bardo_proto.model.atlas.tenor import STAGES
+from bardo_proto.model.atlas.mechanism_levels import STAGES
 from bardo_viewer.atlas.dreams.landscape import draw_land
 from bardo_viewer.atlas.mechanism import Choice, Mechanism, Rank
 from bardo_viewer.body.limbs import is_stirred
@@ -15,16 +15,16 @@ from bardo_viewer.body.palette import BONE, DREAM, DREAM_LIT, LABEL, TEXT
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.spectre import draw_spectre
+from bardo_viewer.body.time_and_history_text import rough_duration
 from bardo_viewer.body.typography import draw_lines, fitted
-from bardo_viewer.body.words import rough_duration
 from bardo_viewer.draw.posture import style_toward
 from bardo_viewer.model.commands import Explain, Pick, Scroll
-from bardo_viewer.model.view import Row
+from bardo_viewer.model.view_state import Row
+from bardo_viewer.paint.cached_layers import layer
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, ITALIC, KEPT, SPACE, URGENT, Canvas, Rect
 from bardo_viewer.paint.canvas import BONE as FRAME
 from bardo_viewer.paint.colour import mix
-from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.typeset import shorten
 
 STAGE_NAMES = dict(zip(STAGES, ("onset", "NREM", "REM", "integration", "return"), strict=True))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bardo_proto.model.atlas.knowledge import Knowledge
-from bardo_proto.model.atlas.tenor import ENTROPY
+from bardo_proto.model.atlas.mechanism_levels import ENTROPY
 from bardo_proto.noise import seed_of, unit_noise
 from bardo_viewer.atlas.dreams.dreams import chamber_in
 from bardo_viewer.atlas.mechanism import Mechanism, Rank
@@ -19,17 +19,17 @@ from bardo_viewer.body.palette import BONE, DREAM, LABEL
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.slow_motion import step_of
-from bardo_viewer.draw.arrays import Codes, Indices
+from bardo_viewer.draw.animation_clocks import step_time
+from bardo_viewer.draw.array_types import Codes, Indices
 from bardo_viewer.draw.captions import register_run
-from bardo_viewer.draw.timing import step_time
 from bardo_viewer.model.commands import Explain
 from bardo_viewer.paint import braille
+from bardo_viewer.paint.cached_layers import Marks, layer, marks_of
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, ITALIC, KEPT, SPACE, URGENT, Canvas, Rect
 from bardo_viewer.paint.canvas import BONE as FIRM
 from bardo_viewer.paint.colour import Colours, pick, ramp, scaled
 from bardo_viewer.paint.easing import smooth
-from bardo_viewer.paint.layers import Marks, layer, marks_of
 from bardo_viewer.paint.typeset import TextRun, typeset
 
 GIVES_WAY_FROM = 0.75

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from bardo_viewer.body.cache_keys import Turn
 from bardo_viewer.body.noise import Floats, hashed
-from bardo_viewer.draw.arrays import Bytes
+from bardo_viewer.draw.array_types import Bytes
 from bardo_viewer.draw.light import edge_fade, light_area, packed, unpacked
 from bardo_viewer.draw.stipple import stamp_behind
 from bardo_viewer.paint import braille

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bardo_proto.model.atlas.inscriptions import Inscription, inside
+from bardo_proto.model.atlas.ego_tunnel_words import Inscription, inside
 from bardo_proto.model.atlas.knowledge import Knowledge
 from bardo_proto.model.atlas.thought import Thought
 from bardo_proto.noise import seed_of
@@ -31,7 +31,7 @@ from bardo_viewer.body.palette import BONE, LABEL, Tones
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.slow_motion import step_of
-from bardo_viewer.draw.arrays import Codes, Indices, turn_as_byte
+from bardo_viewer.draw.array_types import Codes, Indices, turn_as_byte
 from bardo_viewer.draw.captions import joined_run, padded_caption, register_run
 from bardo_viewer.draw.geometry import REACH
 from bardo_viewer.draw.stipple import fill_area, glyphs_of_dots

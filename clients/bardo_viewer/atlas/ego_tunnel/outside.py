@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bardo_proto.model.atlas.inscriptions import Inscription, outside
+from bardo_proto.model.atlas.ego_tunnel_words import Inscription, outside
 from bardo_proto.noise import seed_of, unit_noise
 from bardo_viewer.atlas.ego_tunnel import inside
 from bardo_viewer.body.cache_keys import ByIdentity, Turn, coarse
@@ -15,16 +15,16 @@ from bardo_viewer.body.palette import BONE, DREAM, DREAM_LIT, EMOTION_COLOURS, V
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.slow_motion import step_of
-from bardo_viewer.draw.arrays import Mask, as_bytes, turn_as_byte
+from bardo_viewer.draw.array_types import Mask, as_bytes, turn_as_byte
 from bardo_viewer.draw.captions import padded_caption
 from bardo_viewer.draw.geometry import REACH, shaft_of
 from bardo_viewer.draw.light import fade_ramp
 from bardo_viewer.draw.stipple import glyphs_of_dots, marks_of_dots, stipple_thresholds
 from bardo_viewer.model.commands import GoTo, Pick
+from bardo_viewer.paint.cached_layers import Marks, layer
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import SPACE, SPARED, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
-from bardo_viewer.paint.layers import Marks, layer
 from bardo_viewer.paint.typeset import shorten, width_of
 
 NAME = "outside-the-tunnel"

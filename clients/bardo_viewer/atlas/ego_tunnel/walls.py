@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bardo_viewer.body.noise import Floats, hashed
-from bardo_viewer.draw.arrays import Bytes, Indices, Mask, as_bytes, looked_up
+from bardo_viewer.draw.array_types import Bytes, Indices, Mask, as_bytes, looked_up
 from bardo_viewer.draw.geometry import REACH
 from bardo_viewer.draw.stipple import dot_offsets
 from bardo_viewer.paint.caching import cached

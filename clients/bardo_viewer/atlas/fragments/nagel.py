@@ -9,7 +9,7 @@ from bardo_viewer.body.typography import draw_lines, fitted
 from bardo_viewer.fragments import passages
 from bardo_viewer.fragments.alcove_passage import TURN_S, passage_of
 from bardo_viewer.model.commands import Explain, Scroll
-from bardo_viewer.model.view import Row
+from bardo_viewer.model.view_state import Row
 from bardo_viewer.paint.canvas import BOLD, ITALIC, KEPT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
 

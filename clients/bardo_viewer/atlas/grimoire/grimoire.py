@@ -10,18 +10,18 @@ from bardo_viewer.body.cache_keys import ByIdentity
 from bardo_viewer.body.palette import LABEL
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.time_and_history_text import rough_duration
 from bardo_viewer.body.typography import fitted
-from bardo_viewer.body.words import rough_duration
 from bardo_viewer.draw.captions import Lettering, caption, lettering_of
 from bardo_viewer.draw.light import hue_unless_stale
 from bardo_viewer.model.commands import Back, Explain, Nothing, Pick, Prompt, Scroll, Sift
-from bardo_viewer.model.view import Modal, Row
+from bardo_viewer.model.view_state import Modal, Row
+from bardo_viewer.paint.cached_layers import layer
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, ITALIC, KEPT, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
 from bardo_viewer.paint.hotspots import Command
-from bardo_viewer.paint.layers import layer
-from bardo_viewer.paint.pasting import paste
+from bardo_viewer.paint.sprites import paste
 from bardo_viewer.paint.typeset import shorten, width_of
 
 NO_ENTRIES = "No entries yet. The Grimoire waits for grimoire.insight or grimoire.warning events."

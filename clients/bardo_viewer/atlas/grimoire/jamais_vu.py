@@ -18,16 +18,16 @@ from bardo_viewer.body.palette import DREAM_LIT, LABEL, WARNING
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
+from bardo_viewer.draw.animation_clocks import LONG_AGO_S, age_of, clock_of, seconds_left, step_time
 from bardo_viewer.draw.captions import caption
-from bardo_viewer.draw.dots import WHITE
 from bardo_viewer.draw.light import light_pool
-from bardo_viewer.draw.timing import LONG_AGO_S, age_of, clock_of, seconds_left, step_time
+from bardo_viewer.draw.uncoloured_dots import WHITE
 from bardo_viewer.model.commands import Explain
+from bardo_viewer.paint.cached_layers import layer
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, SPACE, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import mix, pick, ramp
 from bardo_viewer.paint.easing import smooth
-from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.typeset import typeset
 
 _NAME = "jamais-vu"

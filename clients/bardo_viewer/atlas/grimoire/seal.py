@@ -8,10 +8,10 @@ from bardo_proto.noise import seed_of
 from bardo_viewer.body.noise import Floats, random_table
 from bardo_viewer.body.palette import BONE, DREAM_LIT
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.dots import DotCanvas, DotLayer, draw_layers
+from bardo_viewer.draw.animation_clocks import clock_of
 from bardo_viewer.draw.geometry import circle, evenly_spaced
 from bardo_viewer.draw.light import light_pool
-from bardo_viewer.draw.timing import clock_of
+from bardo_viewer.draw.uncoloured_dots import DotCanvas, DotLayer, draw_layers
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas, Rect
 

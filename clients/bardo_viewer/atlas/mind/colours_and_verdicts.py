@@ -7,10 +7,10 @@ from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
 from bardo_viewer.body.voices import CAST, draw_sigil, heard_remarks, words_of
 from bardo_viewer.model.commands import Explain
+from bardo_viewer.paint.cached_layers import layer
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import graded
-from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.typeset import shorten
 
 _SIGNATURES = {

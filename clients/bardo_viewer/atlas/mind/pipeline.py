@@ -15,17 +15,17 @@ from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import BONE, DREAM_LIT, LABEL
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
-from bardo_viewer.draw.arrays import Indices
+from bardo_viewer.draw.animation_clocks import MotionInputs, motion_inputs, staggered, time_of
+from bardo_viewer.draw.array_types import Indices
 from bardo_viewer.draw.captions import caption
-from bardo_viewer.draw.dots import DotCanvas, DotLayer, Lamp, draw_layers, lamp
 from bardo_viewer.draw.geometry import circle, evenly_spaced, globe
-from bardo_viewer.draw.panel_keys import part_of
-from bardo_viewer.draw.timing import MotionInputs, motion_inputs, staggered, time_of
+from bardo_viewer.draw.panel_cache_keys import part_of
+from bardo_viewer.draw.uncoloured_dots import DotCanvas, DotLayer, Lamp, draw_layers, lamp
 from bardo_viewer.model.commands import Explain
+from bardo_viewer.paint.cached_layers import layer
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, URGENT, Canvas, Rect
 from bardo_viewer.paint.easing import smooth
-from bardo_viewer.paint.layers import layer
 
 NO_STEPS = "No steps yet. The pipeline waits for mind.step or heartbeat.tick events."
 _HOP_S = 0.085

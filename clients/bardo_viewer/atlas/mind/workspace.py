@@ -15,19 +15,25 @@ from bardo_viewer.body.palette import LABEL
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import fitted
-from bardo_viewer.draw.arrays import Indices, Mask
+from bardo_viewer.draw.animation_clocks import (
+    LONG_AGO_S,
+    MotionInputs,
+    motion_inputs,
+    staggered,
+    time_of,
+)
+from bardo_viewer.draw.array_types import Indices, Mask
 from bardo_viewer.draw.captions import Lettering, caption, lettering_of
-from bardo_viewer.draw.dots import DotCanvas, DotLayer, Lamp, draw_layers, lamp
 from bardo_viewer.draw.geometry import circle, evenly_spaced, globe
 from bardo_viewer.draw.light import hue_unless_stale
-from bardo_viewer.draw.panel_keys import part_of
-from bardo_viewer.draw.timing import LONG_AGO_S, MotionInputs, motion_inputs, staggered, time_of
+from bardo_viewer.draw.panel_cache_keys import part_of
+from bardo_viewer.draw.uncoloured_dots import DotCanvas, DotLayer, Lamp, draw_layers, lamp
 from bardo_viewer.model.commands import Explain, Pick, Scroll
-from bardo_viewer.model.view import Row
+from bardo_viewer.model.view_state import Row
+from bardo_viewer.paint.cached_layers import layer
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, REVERSE, URGENT, Canvas, Rect
 from bardo_viewer.paint.easing import smooth
-from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.typeset import shorten, width_of
 
 NO_PERCEPTS = "Nothing has been perceived yet. The workspace waits for workspace.item events."

@@ -10,7 +10,7 @@ from bardo_viewer.atlas.near_death import styx
 from bardo_viewer.body.palette import BONE, ROSE, ROSE_BRIGHT
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.arrays import turn_as_byte
+from bardo_viewer.draw.array_types import turn_as_byte
 from bardo_viewer.draw.captions import padded_caption
 from bardo_viewer.draw.geometry import Shaft, last_row, shaft_of, sky
 from bardo_viewer.draw.small_golems import figure

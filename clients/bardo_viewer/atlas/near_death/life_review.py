@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from bardo_proto.model.atlas.review import Memory, Review
+from bardo_proto.model.atlas.life_review import Memory, Review
 from bardo_viewer.atlas.near_death import styx
 from bardo_viewer.body.cache_keys import ByIdentity
 from bardo_viewer.body.palette import BONE, EMOTION_COLOURS, ROSE_BRIGHT, VOID
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.time_and_history_text import rough_duration
 from bardo_viewer.body.typography import fitted
-from bardo_viewer.body.words import rough_duration
-from bardo_viewer.draw.arrays import Codes
+from bardo_viewer.draw.array_types import Codes
 from bardo_viewer.draw.captions import padded_caption
 from bardo_viewer.draw.geometry import last_row
 from bardo_viewer.draw.small_golems import SmallGolem, figure

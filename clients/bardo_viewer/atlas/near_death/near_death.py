@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bardo_proto.model.atlas.review import Ancestor, Review
+from bardo_proto.model.atlas.life_review import Ancestor, Review
 from bardo_viewer.atlas.mechanism import Mechanism, Rank, account_on_enter
 from bardo_viewer.atlas.near_death import life_review, styx
 from bardo_viewer.body.palette import ASH, BONE, DREAM, DREAM_LIT, ROSE, ROSE_BRIGHT, VOID

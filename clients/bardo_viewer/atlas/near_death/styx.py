@@ -5,7 +5,7 @@ import numpy as np
 from bardo_viewer.body.cache_keys import coarse
 from bardo_viewer.body.palette import BONE, DREAM, VOID
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.arrays import Bytes, Indices, as_bytes, turn_as_byte
+from bardo_viewer.draw.array_types import Bytes, Indices, as_bytes, turn_as_byte
 from bardo_viewer.draw.geometry import REACH, shaft_of
 from bardo_viewer.draw.light import fade_ramp
 from bardo_viewer.draw.stipple import dot_offsets, fill_area, glyphs_of_dots, stipple_thresholds

@@ -11,18 +11,18 @@ from bardo_viewer.body.cache_keys import ByIdentity, Turn
 from bardo_viewer.body.noise import Floats, random_table
 from bardo_viewer.body.palette import BONE, DREAM_LIT, LABEL
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.draw.animation_clocks import LONG_AGO_S, MotionInputs, motion_inputs
 from bardo_viewer.draw.captions import Lettering, lettering_of
-from bardo_viewer.draw.dots import DotCanvas, DotLayer, Lamp, draw_layers, lamp
 from bardo_viewer.draw.geometry import evenly_spaced
 from bardo_viewer.draw.light import hue_unless_stale
-from bardo_viewer.draw.timing import LONG_AGO_S, MotionInputs, motion_inputs
+from bardo_viewer.draw.uncoloured_dots import DotCanvas, DotLayer, Lamp, draw_layers, lamp
 from bardo_viewer.model.commands import Pick
 from bardo_viewer.paint import braille
+from bardo_viewer.paint.cached_layers import Marks, layer, marks_of
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, REVERSE, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import ramp
 from bardo_viewer.paint.easing import smooth
-from bardo_viewer.paint.layers import Marks, layer, marks_of
 from bardo_viewer.paint.typeset import shorten, width_of
 
 RED = 0xF05868

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bardo_proto.model.atlas.thought import Thought, Voice, fate_of
 from bardo_viewer.body.cache_keys import ByIdentity
-from bardo_viewer.draw.timing import staggered
+from bardo_viewer.draw.animation_clocks import staggered
 from bardo_viewer.paint.caching import cached
 
 _TURN_S = 0.16

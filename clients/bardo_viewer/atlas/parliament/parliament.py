@@ -11,15 +11,15 @@ from bardo_viewer.body.palette import LABEL, SUCCESS
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import draw_lines, fitted, spoken_share
+from bardo_viewer.draw.animation_clocks import time_of
 from bardo_viewer.draw.captions import Lettering, caption, lettering_of
 from bardo_viewer.draw.light import hue_unless_stale
-from bardo_viewer.draw.panel_keys import part_of
-from bardo_viewer.draw.timing import time_of
+from bardo_viewer.draw.panel_cache_keys import part_of
 from bardo_viewer.model.commands import Explain, Pick, Scroll
-from bardo_viewer.model.view import Row
+from bardo_viewer.model.view_state import Row
+from bardo_viewer.paint.cached_layers import layer
 from bardo_viewer.paint.canvas import BOLD, REVERSE, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
-from bardo_viewer.paint.layers import layer
 from bardo_viewer.paint.typeset import shorten, width_of
 
 NO_VOICES = "No debate yet. The extensions speak through extension.voice events."

@@ -19,16 +19,16 @@ from bardo_viewer.body.noise import Floats, random_table
 from bardo_viewer.body.palette import BONE, DREAM_LIT, LABEL, Tones
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.arrays import Indices
+from bardo_viewer.draw.animation_clocks import age_of, clock_of, seconds_left, step_time
+from bardo_viewer.draw.array_types import Indices
 from bardo_viewer.draw.captions import caption
-from bardo_viewer.draw.dots import WHITE, DotCanvas, DotLayer, Lamp, draw_layers, lamp
 from bardo_viewer.draw.geometry import evenly_spaced
-from bardo_viewer.draw.timing import age_of, clock_of, seconds_left, step_time
+from bardo_viewer.draw.uncoloured_dots import WHITE, DotCanvas, DotLayer, Lamp, draw_layers, lamp
+from bardo_viewer.paint.cached_layers import cells_in, layer
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, ITALIC, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
 from bardo_viewer.paint.easing import smooth
-from bardo_viewer.paint.layers import cells_in, layer
 
 _NAME = "strange-loop"
 _CURLS_S = 1.6

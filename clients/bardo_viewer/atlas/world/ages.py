@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from bardo_proto.model.atlas.world import CENSUS, SPAN, Ages
-from bardo_viewer.atlas.world.arrays import in_dots
 from bardo_viewer.atlas.world.colours import (
     CORALS,
     FIRST_CORAL,
@@ -16,16 +15,17 @@ from bardo_viewer.atlas.world.colours import (
     inks,
     sprinkle,
 )
+from bardo_viewer.atlas.world.panel_arrays import in_dots
 from bardo_viewer.atlas.world.world import draw_heading, river
 from bardo_viewer.body.cache_keys import ByIdentity, coarse
 from bardo_viewer.body.noise import Floats, hashed
 from bardo_viewer.body.palette import LABEL, TEXT
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.body.words import rough_duration
-from bardo_viewer.draw.arrays import Indices
+from bardo_viewer.body.time_and_history_text import rough_duration
+from bardo_viewer.draw.array_types import Indices
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas, Rect
-from bardo_viewer.paint.pasting import paste
+from bardo_viewer.paint.sprites import paste
 
 SWEEP_S = 16.0
 _HELD_S = 4.0

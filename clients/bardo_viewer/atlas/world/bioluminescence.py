@@ -6,11 +6,11 @@ import numpy as np
 
 from bardo_proto.model.atlas.world import TRAFFIC
 from bardo_viewer.atlas.mechanism import Mechanism, Rank
-from bardo_viewer.atlas.world.arrays import CROWD, WorldArrays, chart_of, in_dots
 from bardo_viewer.atlas.world.colours import arcs, cells_at, inks, sprinkle
+from bardo_viewer.atlas.world.panel_arrays import CROWD, WorldArrays, chart_of, in_dots
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.arrays import Indices
+from bardo_viewer.draw.array_types import Indices
 from bardo_viewer.draw.light import light_cells
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas, Rect

@@ -3,8 +3,8 @@
 import numpy as np
 
 from bardo_viewer.atlas.mechanism import Mechanism, Rank
-from bardo_viewer.atlas.world.arrays import WorldArrays
 from bardo_viewer.atlas.world.colours import CORALS, FIRST_CORAL, inks, sprinkle
+from bardo_viewer.atlas.world.panel_arrays import WorldArrays
 from bardo_viewer.body.noise import random_table
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.paint.canvas import Canvas, Rect

@@ -4,7 +4,7 @@ import numpy as np
 
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import ASH, EMOTION_COLOURS
-from bardo_viewer.draw.arrays import Indices
+from bardo_viewer.draw.array_types import Indices
 from bardo_viewer.paint.braille import BLANK, DOT_BITS
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas, Rect

@@ -1,10 +1,10 @@
 """With several daemons, the name of each one's island in the World, and which are out of reach."""
 
-from bardo_viewer.atlas.world.arrays import REACH
+from bardo_viewer.atlas.world.panel_arrays import REACH
 from bardo_viewer.body.palette import BONE, GHOST, TEXT, WARNING
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.time_and_history_text import daemon_trouble
 from bardo_viewer.body.typography import draw_lines, fitted
-from bardo_viewer.body.words import daemon_trouble
 from bardo_viewer.model.commands import OpenList
 from bardo_viewer.model.merge_worlds import shores
 from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas, Rect

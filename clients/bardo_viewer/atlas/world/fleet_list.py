@@ -6,8 +6,15 @@ import numpy as np
 
 from bardo_proto.model.atlas.world import LIVES
 from bardo_viewer.atlas.mechanism import Choice
-from bardo_viewer.atlas.world.arrays import ALIVE, DEAD, WorldArrays, chart_of, in_dots, plan_of
 from bardo_viewer.atlas.world.colours import ALARM, HUES, bleached
+from bardo_viewer.atlas.world.panel_arrays import (
+    ALIVE,
+    DEAD,
+    WorldArrays,
+    chart_of,
+    in_dots,
+    plan_of,
+)
 from bardo_viewer.body.palette import BONE, GHOST, LABEL, TEXT
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.model.commands import Pick, PickNearest, Visit
@@ -15,7 +22,7 @@ from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
 from bardo_viewer.paint.hotspots import Command
-from bardo_viewer.paint.pasting import paste
+from bardo_viewer.paint.sprites import paste
 from bardo_viewer.paint.typeset import shorten
 
 _TILE = 3

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from bardo_viewer.atlas.world.arrays import CROWD, DEAD, WorldArrays, in_dots
 from bardo_viewer.atlas.world.colours import (
     ALARM,
     TESTAMENT,
@@ -13,13 +12,14 @@ from bardo_viewer.atlas.world.colours import (
     sprinkle,
     vignette,
 )
+from bardo_viewer.atlas.world.panel_arrays import CROWD, DEAD, WorldArrays, in_dots
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import BONE
-from bardo_viewer.draw.arrays import Indices
+from bardo_viewer.draw.array_types import Indices
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, KEPT, SPARED, Canvas, Rect
 from bardo_viewer.paint.colour import ramp
-from bardo_viewer.paint.pasting import paste
+from bardo_viewer.paint.sprites import paste
 from bardo_viewer.paint.typeset import shorten, width_of
 
 _CELLS_A_LINK = 36

@@ -4,13 +4,13 @@ import numpy as np
 
 from bardo_proto.model.atlas.world import Murmuration
 from bardo_viewer.atlas.mechanism import Mechanism, Rank
-from bardo_viewer.atlas.world.arrays import CROWD, WorldArrays, chart_of, in_dots
 from bardo_viewer.atlas.world.colours import cells_at, inks, sprinkle
 from bardo_viewer.atlas.world.golem_map import draw_names, draw_nodes, water
+from bardo_viewer.atlas.world.panel_arrays import CROWD, WorldArrays, chart_of, in_dots
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.paint.canvas import SPARED, Canvas, Rect
 from bardo_viewer.paint.easing import smooth
-from bardo_viewer.paint.pasting import paste
+from bardo_viewer.paint.sprites import paste
 
 _RISES_S = 1.5
 _SETTLES_S = 2.0

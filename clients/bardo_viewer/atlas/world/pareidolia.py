@@ -3,14 +3,14 @@
 import numpy as np
 
 from bardo_viewer.atlas.mechanism import Mechanism, Rank
-from bardo_viewer.atlas.world.arrays import chart_of, plan_of
 from bardo_viewer.atlas.world.murmuration import flight_in
+from bardo_viewer.atlas.world.panel_arrays import chart_of, plan_of
 from bardo_viewer.body.cache_keys import coarse
 from bardo_viewer.body.noise import glyphs_of, hashed
 from bardo_viewer.body.palette import LABEL
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.arrays import Codes
+from bardo_viewer.draw.array_types import Codes
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import SPACE, Canvas
 from bardo_viewer.paint.colour import mix

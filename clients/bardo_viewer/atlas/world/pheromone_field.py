@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from bardo_proto.model.atlas.world import Quorum, World
-from bardo_viewer.atlas.world.arrays import WorldArrays
 from bardo_viewer.atlas.world.colours import PHEROMONE, SYNC, TRADE, bleached
+from bardo_viewer.atlas.world.panel_arrays import WorldArrays
 from bardo_viewer.body.cache_keys import coarse
 from bardo_viewer.body.noise import random_table
 from bardo_viewer.body.palette import LABEL, TEXT
@@ -16,7 +16,7 @@ from bardo_viewer.model.commands import Explain
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, KEPT, Canvas, Rect
 from bardo_viewer.paint.colour import mix, ramp
-from bardo_viewer.paint.pasting import paste
+from bardo_viewer.paint.sprites import paste
 from bardo_viewer.paint.typeset import shorten
 
 AGREED = 0x68E8B8

@@ -7,9 +7,9 @@ import numpy as np
 from bardo_proto.model.atlas.world import TUBE, Physarum, World
 from bardo_viewer.atlas.mechanism import Mechanism, Rank
 from bardo_viewer.atlas.world import fleet_list
-from bardo_viewer.atlas.world.arrays import WorldArrays, in_dots, plan_of
 from bardo_viewer.atlas.world.colours import arcs, cells_at, sprinkle
 from bardo_viewer.atlas.world.golem_map import draw_names, draw_nodes
+from bardo_viewer.atlas.world.panel_arrays import WorldArrays, in_dots, plan_of
 from bardo_viewer.atlas.world.world import HINTS, draw_heading, with_world_panel, world_intercept
 from bardo_viewer.body.cache_keys import ByIdentity
 from bardo_viewer.body.noise import Floats, hashed
@@ -18,7 +18,7 @@ from bardo_viewer.body.scene import Scene
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas, Rect
 from bardo_viewer.paint.colour import ramp
-from bardo_viewer.paint.pasting import paste
+from bardo_viewer.paint.sprites import paste
 
 FEWEST = 10
 PRUNED_BELOW = 0.04

@@ -4,8 +4,8 @@ import numpy as np
 
 from bardo_proto.model.atlas.world import Quorum, World
 from bardo_viewer.atlas.mechanism import Mechanism, Rank, draw_waiting
-from bardo_viewer.atlas.world.arrays import WorldArrays
 from bardo_viewer.atlas.world.colours import TRADE, cells_at, sprinkle
+from bardo_viewer.atlas.world.panel_arrays import WorldArrays
 from bardo_viewer.atlas.world.pheromone_field import (
     AGREED,
     counter,

@@ -6,9 +6,9 @@ from bardo_proto.model.atlas.world import Ages, World
 from bardo_viewer.atlas.mechanism import Choice, Mechanism, Rank
 from bardo_viewer.atlas.world import fleet_list
 from bardo_viewer.atlas.world.ages import draw_ages
-from bardo_viewer.atlas.world.arrays import DEAD, WorldArrays, in_dots
 from bardo_viewer.atlas.world.colours import HUES, inks, sprinkle
 from bardo_viewer.atlas.world.golem_map import draw_links, draw_names, draw_nodes, water
+from bardo_viewer.atlas.world.panel_arrays import DEAD, WorldArrays, in_dots
 from bardo_viewer.atlas.world.world import (
     ECOSYSTEM,
     HINTS,
@@ -24,7 +24,7 @@ from bardo_viewer.body.scene import Scene
 from bardo_viewer.draw.captions import letters_in
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import KEPT, SPACE, Canvas, Rect
-from bardo_viewer.paint.pasting import paste
+from bardo_viewer.paint.sprites import paste
 from bardo_viewer.paint.typeset import shorten
 
 LEVELS = ("golem", "clade", "ecosystem", "ages")

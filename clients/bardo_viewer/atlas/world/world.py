@@ -7,13 +7,20 @@ import numpy as np
 from bardo_proto.model.atlas.world import World
 from bardo_viewer.atlas.mechanism import Draw, Intercept, Mechanism, Rank, draw_waiting
 from bardo_viewer.atlas.world import fleet_list
-from bardo_viewer.atlas.world.arrays import CROWD, DEAD, WorldArrays, chart_of, in_dots, plan_of
 from bardo_viewer.atlas.world.bioluminescence import RING, draw_light
 from bardo_viewer.atlas.world.bleaching import condition, draw_plankton
 from bardo_viewer.atlas.world.colours import ALARM, HUES, PHEROMONE, SYNC, TESTAMENT, inks, sprinkle
 from bardo_viewer.atlas.world.daemon_labels import draw_islands
 from bardo_viewer.atlas.world.golem_map import draw_sea
 from bardo_viewer.atlas.world.murmuration import draw_flock, flight_in
+from bardo_viewer.atlas.world.panel_arrays import (
+    CROWD,
+    DEAD,
+    WorldArrays,
+    chart_of,
+    in_dots,
+    plan_of,
+)
 from bardo_viewer.atlas.world.pheromone_field import (
     AGREED,
     counter,
@@ -26,12 +33,12 @@ from bardo_viewer.body.palette import BONE, LABEL, TEXT
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.model.commands import ChangeSpeed, Explain, Inspect, Nothing, Scroll
-from bardo_viewer.model.view import Row
+from bardo_viewer.model.view_state import Row
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import KEPT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
 from bardo_viewer.paint.hotspots import Command
-from bardo_viewer.paint.pasting import paste
+from bardo_viewer.paint.sprites import paste
 from bardo_viewer.paint.typeset import shorten
 
 SCALE = "scale"

@@ -4,15 +4,15 @@ import base64
 import math
 import time
 
-from bardo_viewer.frontends.terminal.pacer import Pacer
+from bardo_viewer.frontends.terminal.output_throttle import Pacer
 from bardo_viewer.frontends.terminal.writer import Writer
 from bardo_viewer.model.capabilities import detect
 from bardo_viewer.model.preferences import Preferences
+from bardo_viewer.paint.ansi_encoder import MAX_SIDE, Encoder
 from bardo_viewer.paint.ascii import to_ascii
 from bardo_viewer.paint.canvas import Canvas
-from bardo_viewer.paint.depth import at_depth
-from bardo_viewer.paint.encoder import MAX_SIDE, Encoder
-from bardo_viewer.paint.flashes import FlashLimit
+from bardo_viewer.paint.colour_depth import at_depth
+from bardo_viewer.paint.flash_limit import FlashLimit
 from bardo_viewer.state import ViewerState
 
 # Mode 2026 makes a frame appear at once where it is known, and is ignored elsewhere.

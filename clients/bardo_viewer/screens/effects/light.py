@@ -6,10 +6,10 @@ from bardo_proto.model.cues import MarkerKind
 from bardo_viewer.body.palette import BONE, BONE_DIM, ROSE_BRIGHT
 from bardo_viewer.body.scene import CHEST_AT_S, GUT_AT_S, Scene
 from bardo_viewer.body.slow_motion import Turn, step_of
+from bardo_viewer.paint.cached_layers import cells_in
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, channels, graded, scaled
-from bardo_viewer.paint.layers import cells_in
 
 PULSE = 0.03
 SPIKE_S = 0.2

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from bardo_proto.model.atlas.content import Content
+from bardo_proto.model.atlas.panel_base import Content
 
 
 class SleepStage(Struct, frozen=True, gc=False):

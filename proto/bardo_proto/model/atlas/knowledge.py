@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from msgspec import Struct, field
 
-from bardo_proto.model.atlas.content import Content
+from bardo_proto.model.atlas.panel_base import Content
 
 # The last is for one that was written before the log began.
 LORE_KINDS = ("insight", "heuristic", "warning", "cause", "entry")

@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from bardo_proto.model.atlas.content import Content
+from bardo_proto.model.atlas.panel_base import Content
 
 STEPS = (
     "observe",

@@ -7,7 +7,7 @@ from typing import ClassVar, Literal
 
 from msgspec import Struct
 
-from bardo_proto.model.atlas.content import Content
+from bardo_proto.model.atlas.panel_base import Content
 
 LIVES = ("alive", "dying", "dead", "silent")
 TRAFFIC = ("sync", "skill", "trade", "pheromone", "testament", "signal")

@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
-from bardo_daemon.golem import labels
+from bardo_daemon.golem import safe_labels
 from bardo_daemon.golem.atlas import thought as rounds
-from bardo_daemon.golem.rules.common import senses
+from bardo_daemon.golem.rules.handler_registry import senses
 from bardo_daemon.golem.state import GolemState
 from bardo_proto.events import runs
 from bardo_proto.model.atlas.thought import Percept
@@ -22,7 +22,7 @@ _STEPS = {
 
 
 def _line(*parts: object) -> str | None:
-    return labels.phrase(" ".join(" ".join(as_text(p)[:_CHARS_READ] for p in parts).split()))
+    return safe_labels.phrase(" ".join(" ".join(as_text(p)[:_CHARS_READ] for p in parts).split()))
 
 
 def _step(state: GolemState, name: str, *words: object) -> None:

@@ -2,15 +2,15 @@
 
 import math
 
-from bardo_daemon.golem import labels
+from bardo_daemon.golem import safe_labels
 from bardo_daemon.golem.atlas.ganzfeld import patience_s
 from bardo_daemon.golem.explanations import MechanismExplanation, accounts_for
-from bardo_daemon.golem.rules.common import senses
+from bardo_daemon.golem.rules.handler_registry import senses
 from bardo_daemon.golem.senses.market import PRICE_NAMES
 from bardo_daemon.golem.state import GolemState
-from bardo_proto.events import catalogue, native, rust
-from bardo_proto.model.atlas.streams import Cost, Current, PheromoneReading, Streams
-from bardo_proto.model.pages import Table, TableRow, number
+from bardo_proto.events import bardo_additions, catalogue, rust_spelling
+from bardo_proto.model.atlas.cathedral_streams import Cost, Current, PheromoneReading, Streams
+from bardo_proto.model.explanation_pages import Table, TableRow, number
 
 _COSTS_KEPT = 48
 _SCENTS_KEPT = 4
@@ -31,7 +31,7 @@ def _price_of(values: dict[str, float]) -> str:
 
 
 @senses
-def _run(state: GolemState, event: native.MarketValues) -> None:
+def _run(state: GolemState, event: bardo_additions.MarketValues) -> None:
     seen = state.senses.market.observations
     supply = state.inner.supply
     if not seen or seen[-1].position != state.position:
@@ -76,13 +76,13 @@ def _note_pheromone(
     event: catalogue.CoordinationPheromoneSensed
     | catalogue.CoordinationPheromoneDeposited
     | catalogue.CoordinationPheromoneEvaporated
-    | rust.PheromoneDeposited,
+    | rust_spelling.PheromoneDeposited,
 ) -> None:
-    if isinstance(event, rust.PheromoneDeposited):
+    if isinstance(event, rust_spelling.PheromoneDeposited):
         event = catalogue.CoordinationPheromoneDeposited(event.layer, strength=event.intensity)
     said = next((one for one in (event.layer, event.signal_class) if isinstance(one, str)), None)
     supply = state.inner.supply
-    name = labels.label(said) or "pheromone"
+    name = safe_labels.label(said) or "pheromone"
     others = [scent for scent in supply.scents if scent.name != name]
     if isinstance(event, catalogue.CoordinationPheromoneEvaporated):
         supply.scents = others

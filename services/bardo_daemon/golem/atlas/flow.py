@@ -5,18 +5,24 @@ import re
 
 from msgspec.structs import replace
 
-from bardo_daemon.golem import labels
+from bardo_daemon.golem import safe_labels
 from bardo_daemon.golem.atlas.flow_ending import interrupt_flow
 from bardo_daemon.golem.atlas.knowledge import entry_named
-from bardo_daemon.golem.atlas_state import Fit
 from bardo_daemon.golem.episodes import begin, end, under_way
 from bardo_daemon.golem.explanations import MechanismExplanation, accounts_for
-from bardo_daemon.golem.rules.common import Deciding, notice, senses
+from bardo_daemon.golem.mind_level_state import Fit
+from bardo_daemon.golem.rules.handler_registry import Deciding, notice, senses
 from bardo_daemon.golem.senses.market import PRICE_NAMES
 from bardo_daemon.golem.state import GolemState
-from bardo_proto.events import catalogue, consciousness, inner, native, runtime_snapshot
+from bardo_proto.events import (
+    bardo_additions,
+    catalogue,
+    consciousness,
+    runtime_snapshot,
+    tick_steps,
+)
 from bardo_proto.model.cues import Notice
-from bardo_proto.model.pages import AnyBlock, Prose, Table, TableRow
+from bardo_proto.model.explanation_pages import AnyBlock, Prose, Table, TableRow
 from bardo_proto.model.readings import written
 
 MATCHES_WITHIN = 0.06
@@ -120,7 +126,7 @@ def _followed(mean: float | None, value: float) -> float:
 
 
 @senses
-def _price(state: GolemState, event: native.MarketValues) -> Notice | None:
+def _price(state: GolemState, event: bardo_additions.MarketValues) -> Notice | None:
     seen = state.senses.market.observations
     fit = state.inner.running.fit
     if len(seen) < 2 or seen[-1].position != state.position:
@@ -151,7 +157,7 @@ def _count_decision(state: GolemState, event: Deciding) -> None:
 
 
 @senses
-def _note_retrieval(state: GolemState, event: inner.GrimoireRetrieved) -> None:
+def _note_retrieval(state: GolemState, event: tick_steps.GrimoireRetrieved) -> None:
     fit = state.inner.running.fit
     entry = entry_named(state, event.entry_id)
     if entry and entry.retrievals > fit.most_retrieved:
@@ -168,7 +174,7 @@ def _entered(state: GolemState, event: consciousness.FlowStateEntered) -> None:
 
 @senses
 def _broken(state: GolemState, event: consciousness.FlowStateBroken) -> None:
-    reason = (labels.phrase(event.reason) or "").lower()
+    reason = (safe_labels.phrase(event.reason) or "").lower()
     balance = _balance(state)
     gap = balance[0] - balance[1] if balance else 0.0
     if _BORED.search(reason) or _OVERWHELMED.search(reason):

@@ -5,9 +5,9 @@ from functools import partial
 from bardo_daemon.golem.episodes import LOOKOUTS, under_way
 from bardo_daemon.golem.explanations import account_for_episodes
 from bardo_daemon.golem.mortality import PHASE_FLOORS
-from bardo_daemon.golem.rules.common import senses
+from bardo_daemon.golem.rules.handler_registry import senses
 from bardo_daemon.golem.state import GolemState
-from bardo_proto.events import catalogue, older
+from bardo_proto.events import catalogue, older_runtime_spelling
 from bardo_proto.model.atlas.episode import Episode
 from bardo_proto.model.atlas.fragments import APART_S, LASTS_S
 from bardo_proto.noise import seed_of, unit_noise
@@ -117,7 +117,9 @@ def _died(state: GolemState, event: catalogue.NecrocracyGolemDied) -> None:
 
 
 @senses
-def _wake(state: GolemState, event: catalogue.DreamComplete | older.DreamEnd) -> None:
+def _wake(
+    state: GolemState, event: catalogue.DreamComplete | older_runtime_spelling.DreamEnd
+) -> None:
     if getattr(event, "insights_crystallized", None):
         _appear(state, "dream")
 

@@ -4,13 +4,20 @@ from msgspec.structs import replace
 
 from bardo_daemon.golem.atlas.flow_ending import interrupt_flow
 from bardo_daemon.golem.atlas.sleep_stages import Staged, stage_of
-from bardo_daemon.golem.atlas_state import AWAKE
 from bardo_daemon.golem.episodes import begin, end, under_way
 from bardo_daemon.golem.explanations import account_for_episodes
-from bardo_daemon.golem.rules.common import SENSORS, notice, senses
+from bardo_daemon.golem.feed_and_death_state import FeedPace
+from bardo_daemon.golem.mind_level_state import AWAKE
+from bardo_daemon.golem.rules.handler_registry import SENSORS, notice, senses
 from bardo_daemon.golem.state import GolemState
-from bardo_daemon.golem.stream_stats import FeedPace
-from bardo_proto.events import Event, Unknown, catalogue, consciousness, native, rust
+from bardo_proto.events import (
+    Event,
+    Unknown,
+    bardo_additions,
+    catalogue,
+    consciousness,
+    rust_spelling,
+)
 from bardo_proto.events.registry import FLAT, RUST
 from bardo_proto.model.cues import Notice
 
@@ -30,7 +37,7 @@ def patience_s(habit_s: float) -> float:
 
 @senses
 def _observe(
-    state: GolemState, event: native.MarketValues | catalogue.HeartbeatMarketObservation
+    state: GolemState, event: bardo_additions.MarketValues | catalogue.HeartbeatMarketObservation
 ) -> Notice | None:
     feed = state.inner.supply.feed
     now = state.time
@@ -94,7 +101,9 @@ def _reported(state: GolemState, event: consciousness.GanzfeldEntered) -> None:
 
 
 @senses
-def _sleep(state: GolemState, event: catalogue.DreamStart | rust.DreamStart | Staged) -> None:
+def _sleep(
+    state: GolemState, event: catalogue.DreamStart | rust_spelling.DreamStart | Staged
+) -> None:
     """A sleeper does not watch the market, so nothing is due until it next does."""
     is_awake = isinstance(event, Staged) and stage_of(state, event) in (None, AWAKE)
     if is_awake and not under_way(state, "dreams"):

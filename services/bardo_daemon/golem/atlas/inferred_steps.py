@@ -4,15 +4,24 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from bardo_daemon.golem import labels
+from bardo_daemon.golem import safe_labels
 from bardo_daemon.golem.atlas import thought as rounds
-from bardo_daemon.golem.rules.common import senses
+from bardo_daemon.golem.rules.handler_registry import senses
 from bardo_daemon.golem.state import GolemState
-from bardo_proto.events import catalogue, inner, native, older, rust
+from bardo_proto.events import (
+    bardo_additions,
+    catalogue,
+    older_runtime_spelling,
+    rust_spelling,
+    tick_steps,
+)
 from bardo_proto.model.atlas.thought import DELIBERATING, Percept
 
 DecisionText = (
-    native.DecisionMade | native.DecisionToken | native.DecisionReply | catalogue.InferenceEnd
+    bardo_additions.DecisionMade
+    | bardo_additions.DecisionToken
+    | bardo_additions.DecisionReply
+    | catalogue.InferenceEnd
 )
 _NAMED_AT_MOST = 3
 _CATEGORIES_AT_MOST = 12
@@ -30,11 +39,11 @@ _STEMS = {
 
 def _step(state: GolemState, name: str, text: str | None = None) -> None:
     if rounds.derives_steps(state):
-        rounds.take_step(state, name, labels.phrase(text), derived=True)
+        rounds.take_step(state, name, safe_labels.phrase(text), derived=True)
 
 
 def _notice(state: GolemState, specialist: str, text: str | None, promoted: bool = False) -> None:
-    if rounds.derives_percepts(state) and (text := labels.phrase(text)):
+    if rounds.derives_percepts(state) and (text := safe_labels.phrase(text)):
         percept = Percept(specialist, text, promoted, None, state.position, state.time, True)
         rounds.perceive(rounds.present_round(state), percept)
 
@@ -79,7 +88,7 @@ def _tick(state: GolemState, event: catalogue.HeartbeatTick) -> None:
 
 
 @senses
-def _values(state: GolemState, event: native.MarketValues) -> None:
+def _values(state: GolemState, event: bardo_additions.MarketValues) -> None:
     if _is_all_told(state):
         return
     named = [f"{name} {value}" for name, value in islice(event.values.items(), _NAMED_AT_MOST)]
@@ -95,10 +104,10 @@ def _regime(state: GolemState, event: catalogue.HeartbeatMarketObservation) -> N
 
 
 @senses
-def _retrieved(state: GolemState, event: inner.GrimoireRetrieved) -> None:
+def _retrieved(state: GolemState, event: tick_steps.GrimoireRetrieved) -> None:
     if _is_all_told(state):
         return
-    entry = state.inner.knowledge.entries.get(labels.phrase(event.entry_id) or "")
+    entry = state.inner.knowledge.entries.get(safe_labels.phrase(event.entry_id) or "")
     _both(state, "retrieve", "retrieve", (entry and entry.text) or f"entry {event.entry_id}")
 
 
@@ -112,7 +121,7 @@ def _assembled(state: GolemState, event: catalogue.ContextAssembled) -> None:
     for pair in islice(pairs, _CATEGORIES_AT_MOST):
         match pair:
             case (str(name), int(size)) if size > 0:
-                name = labels.label(name) or ""
+                name = safe_labels.label(name) or ""
                 whose = (who for who, stems in _STEMS.items() if any(s in name for s in stems))
                 if specialist := next(whose, None):
                     _notice(state, specialist, f"{name}: {size} tokens", promoted=True)
@@ -126,7 +135,7 @@ def _gate(state: GolemState, event: catalogue.HeartbeatTierSelected) -> None:
 
 @senses
 def _inference(state: GolemState, event: catalogue.InferenceStart) -> None:
-    tier = labels.tier(event.tier) or state.tier
+    tier = safe_labels.tier(event.tier) or state.tier
     _step(state, "gate", tier)
     if tier in DELIBERATING:
         _step(state, "simulate", event.model)
@@ -152,17 +161,17 @@ def _permit(
 
 
 @senses
-def _permit_made(state: GolemState, event: rust.PermitCreated) -> None:
+def _permit_made(state: GolemState, event: rust_spelling.PermitCreated) -> None:
     _both(state, "validate", "risk", _joined("permit created", event.action))
 
 
 @senses
-def _permit_changed(state: GolemState, event: rust.PermitStateChange) -> None:
-    _both(state, "validate", "risk", f"permit {labels.label(event.to) or 'changed'}")
+def _permit_changed(state: GolemState, event: rust_spelling.PermitStateChange) -> None:
+    _both(state, "validate", "risk", f"permit {safe_labels.label(event.to) or 'changed'}")
 
 
 @senses
-def _assessed(state: GolemState, event: rust.RiskAssessment) -> None:
+def _assessed(state: GolemState, event: rust_spelling.RiskAssessment) -> None:
     _both(state, "validate", "risk", _joined(event.layer, event.result))
 
 
@@ -172,7 +181,9 @@ def _tool(state: GolemState, event: catalogue.ToolStart) -> None:
 
 
 @senses
-def _trade(state: GolemState, event: catalogue.TradingSwapExecuted | rust.SwapExecuted) -> None:
+def _trade(
+    state: GolemState, event: catalogue.TradingSwapExecuted | rust_spelling.SwapExecuted
+) -> None:
     _step(state, "execute", "a swap")
 
 
@@ -187,7 +198,9 @@ def _complete(state: GolemState, event: catalogue.HeartbeatComplete) -> None:
 
 
 @senses
-def _learnt(state: GolemState, event: catalogue.GrimoireInsight | older.GrimoireHeuristic) -> None:
+def _learnt(
+    state: GolemState, event: catalogue.GrimoireInsight | older_runtime_spelling.GrimoireHeuristic
+) -> None:
     _both(state, "reflect", "memory", event.summary)
 
 
@@ -209,5 +222,5 @@ def _vitality(state: GolemState, event: catalogue.VitalityUpdate) -> None:
 
 
 @senses
-def _skill(state: GolemState, event: inner.HermesSkill) -> None:
+def _skill(state: GolemState, event: tick_steps.HermesSkill) -> None:
     _notice(state, "hermes", _joined(event.name, event.text))

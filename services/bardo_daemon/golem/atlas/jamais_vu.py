@@ -1,8 +1,8 @@
 """A familiar entry is contradicted."""
 
-from bardo_daemon.golem import episodes, labels
+from bardo_daemon.golem import episodes, safe_labels
 from bardo_daemon.golem.explanations import account_for_episodes
-from bardo_daemon.golem.rules.common import notice
+from bardo_daemon.golem.rules.handler_registry import notice
 from bardo_daemon.golem.state import GolemState
 from bardo_proto.model.atlas.knowledge import Lore
 from bardo_proto.model.cues import Notice
@@ -29,7 +29,7 @@ def begin_jamais_vu(
         _NAME,
         True,
         _LASTS_S,
-        words=(before.id, text, *filter(None, [labels.phrase(reason)])),
+        words=(before.id, text, *filter(None, [safe_labels.phrase(reason)])),
         levels={name: size for name, size in measures.items() if size is not None},
         sources=(before.position, before.retrieved),
     )

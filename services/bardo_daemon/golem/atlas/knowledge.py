@@ -2,15 +2,15 @@
 
 from msgspec.structs import replace
 
-from bardo_daemon.golem import labels
+from bardo_daemon.golem import safe_labels
 from bardo_daemon.golem.atlas.jamais_vu import begin_jamais_vu
 from bardo_daemon.golem.explanations import MechanismExplanation, accounts_for
-from bardo_daemon.golem.rules.common import senses
+from bardo_daemon.golem.rules.handler_registry import senses
 from bardo_daemon.golem.state import GolemState
-from bardo_proto.events import catalogue, inner, older
+from bardo_proto.events import catalogue, older_runtime_spelling, tick_steps
 from bardo_proto.model.atlas.knowledge import Lore, Skill
 from bardo_proto.model.cues import Notice
-from bardo_proto.model.pages import AnyBlock, Prose, Table, TableRow, number
+from bardo_proto.model.explanation_pages import AnyBlock, Prose, Table, TableRow, number
 
 # Every checkpoint and panel carries them all. Those untouched for longest make room.
 ENTRIES_KEPT = 300
@@ -21,13 +21,13 @@ _MOST_RETRIEVALS = 2**40
 _KINDS = {
     catalogue.GrimoireInsight: "insight",
     catalogue.GrimoireWarning: "warning",
-    older.GrimoireHeuristic: "heuristic",
-    older.GrimoireCausalLink: "cause",
+    older_runtime_spelling.GrimoireHeuristic: "heuristic",
+    older_runtime_spelling.GrimoireCausalLink: "cause",
 }
 
 
 def entry_named(state: GolemState, entry_id: str | int | None) -> Lore | None:
-    return state.inner.knowledge.entries.get(labels.phrase(entry_id) or "")
+    return state.inner.knowledge.entries.get(safe_labels.phrase(entry_id) or "")
 
 
 def _keep(state: GolemState, entry: Lore) -> None:
@@ -48,11 +48,11 @@ def _write(
     state: GolemState,
     event: catalogue.GrimoireInsight
     | catalogue.GrimoireWarning
-    | older.GrimoireHeuristic
-    | older.GrimoireCausalLink,
+    | older_runtime_spelling.GrimoireHeuristic
+    | older_runtime_spelling.GrimoireCausalLink,
 ) -> None:
-    name = labels.phrase(event.entry_id)
-    text = labels.phrase(event.summary)
+    name = safe_labels.phrase(event.entry_id)
+    text = safe_labels.phrase(event.summary)
     if name is None and text is None:
         return
     name = name or f"#{state.position}"
@@ -66,16 +66,16 @@ def _write(
         position=state.position,
         time=state.time,
         tick=state.tick,
-        domain=labels.label(getattr(event, "domain", None)) or known.domain,
-        regime=labels.label(getattr(event, "regime", None)) or known.regime,
+        domain=safe_labels.label(getattr(event, "domain", None)) or known.domain,
+        regime=safe_labels.label(getattr(event, "regime", None)) or known.regime,
     )
     _keep(state, written)
 
 
 @senses
-def _retrieve(state: GolemState, event: inner.GrimoireRetrieved) -> None:
+def _retrieve(state: GolemState, event: tick_steps.GrimoireRetrieved) -> None:
     entry = entry_named(state, event.entry_id)
-    name = labels.phrase(event.entry_id)
+    name = safe_labels.phrase(event.entry_id)
     # One written before the log began has no text, so it pushes no other out.
     if entry is None and name and len(state.inner.knowledge.entries) < ENTRIES_KEPT:
         entry = Lore(name, "entry", None, None, state.position, state.time, state.tick)
@@ -87,7 +87,7 @@ def _retrieve(state: GolemState, event: inner.GrimoireRetrieved) -> None:
 
 @senses
 def _contradict(
-    state: GolemState, event: inner.GrimoireContradicted | catalogue.GrimoireHeuristicDemoted
+    state: GolemState, event: tick_steps.GrimoireContradicted | catalogue.GrimoireHeuristicDemoted
 ) -> Notice | None:
     if (before := entry_named(state, event.entry_id)) is None:
         return None
@@ -109,7 +109,7 @@ def _promote(state: GolemState, event: catalogue.GrimoireHeuristicPromoted) -> N
 
 
 @senses
-def _forget(state: GolemState, event: inner.GrimoireForgotten) -> None:
+def _forget(state: GolemState, event: tick_steps.GrimoireForgotten) -> None:
     knowledge = state.inner.knowledge
     if entry := entry_named(state, event.entry_id):
         del knowledge.entries[entry.id]
@@ -118,15 +118,15 @@ def _forget(state: GolemState, event: inner.GrimoireForgotten) -> None:
 
 
 @senses
-def _consider(state: GolemState, event: inner.HermesSkill) -> None:
-    if (name := labels.label(event.name)) is None:
+def _consider(state: GolemState, event: tick_steps.HermesSkill) -> None:
+    if (name := safe_labels.label(event.name)) is None:
         return
     skills = state.inner.knowledge.skills
     known = skills.pop(name, None) or Skill(name, None, (), 0, 0, 0.0, False)
-    triggers = tuple(filter(None, map(labels.label, (event.triggers or [])[:_TRIGGERS_KEPT])))
+    triggers = tuple(filter(None, map(safe_labels.label, (event.triggers or [])[:_TRIGGERS_KEPT])))
     skills[name] = Skill(
         name,
-        labels.phrase(event.text) or known.text,
+        safe_labels.phrase(event.text) or known.text,
         triggers or known.triggers,
         known.uses + event.activated,
         state.position,

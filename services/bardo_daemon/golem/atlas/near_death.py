@@ -2,16 +2,16 @@
 
 from msgspec.structs import replace
 
-from bardo_daemon.golem import labels
+from bardo_daemon.golem import safe_labels
 from bardo_daemon.golem.episodes import begin, end, under_way
 from bardo_daemon.golem.explanations import MechanismExplanation, accounts_for
 from bardo_daemon.golem.mortality import counts_anew
-from bardo_daemon.golem.rules.common import notice, senses
+from bardo_daemon.golem.rules.handler_registry import notice, senses
 from bardo_daemon.golem.state import GolemState
 from bardo_proto.events import catalogue, consciousness, runtime_snapshot
-from bardo_proto.model.atlas.review import Ancestor
+from bardo_proto.model.atlas.life_review import Ancestor
 from bardo_proto.model.cues import Notice
-from bardo_proto.model.pages import AnyBlock, Table, TableRow
+from bardo_proto.model.explanation_pages import AnyBlock, Table, TableRow
 
 NAME = "near-death"
 RETURN = "back-from-the-river"
@@ -111,8 +111,8 @@ def _descend(state: GolemState, event: catalogue.LifecycleBooted) -> None:
 @senses
 def _inherit(state: GolemState, event: catalogue.CoordinationBloodstainReceived) -> None:
     fate = state.inner.fate
-    name = labels.label(labels.phrase(event.source_golem_id))
-    told = _generation(event.source_generation), labels.label(event.death_cause)
+    name = safe_labels.label(safe_labels.phrase(event.source_golem_id))
+    told = _generation(event.source_generation), safe_labels.label(event.death_cause)
     others = [one for one in fate.ancestors if one.name is None or one.name != name]
     fate.ancestors = [*others, Ancestor(name, *told, state.position)][-_ANCESTORS_KEPT:]
 

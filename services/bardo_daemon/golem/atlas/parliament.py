@@ -4,14 +4,14 @@ from collections import Counter
 
 from msgspec.structs import replace
 
-from bardo_daemon.golem import episodes, labels
+from bardo_daemon.golem import episodes, safe_labels
 from bardo_daemon.golem.atlas.inferred_steps import DecisionText
 from bardo_daemon.golem.explanations import ACCOUNTS, MechanismExplanation, accounts_for
-from bardo_daemon.golem.rules.common import senses
+from bardo_daemon.golem.rules.handler_registry import senses
 from bardo_daemon.golem.state import GolemState
-from bardo_proto.events import inner
+from bardo_proto.events import tick_steps
 from bardo_proto.model.atlas.thought import DELIBERATING, SEATS, Ruling, Voice, fate_of
-from bardo_proto.model.pages import Table, TableRow, number
+from bardo_proto.model.explanation_pages import Table, TableRow, number
 
 # A debate with no word for this long has lapsed, and no later decision is its own.
 _LAPSES_S = 120.0
@@ -38,17 +38,22 @@ def _has_lapsed(state: GolemState) -> bool:
 
 
 @senses
-def _voice(state: GolemState, event: inner.ExtensionVoice) -> None:
+def _voice(state: GolemState, event: tick_steps.ExtensionVoice) -> None:
     thought = state.inner.thought
-    if (name := labels.label(event.extension)) is None:
+    if (name := safe_labels.label(event.extension)) is None:
         return
     if thought.ruling or _has_lapsed(state) or thought.convened_tick != state.tick:
         thought.voices = []
         thought.ruling = None
         thought.convened = state.position
         thought.convened_tick = state.tick
-    others = tuple(filter(None, map(labels.label, (event.draws_on or [])[:SEATS])))
-    said = labels.phrase(event.text) or "", labels.label(event.stance), event.confidence, others
+    others = tuple(filter(None, map(safe_labels.label, (event.draws_on or [])[:SEATS])))
+    said = (
+        safe_labels.phrase(event.text) or "",
+        safe_labels.label(event.stance),
+        event.confidence,
+        others,
+    )
     rest = [voice for voice in thought.voices if voice.extension != name]
     thought.voices = [*rest, Voice(name, *said, state.position, state.time)][-SEATS:]
     _open_session(state, state.speech.tier or state.tier, _SITS_S)
@@ -65,7 +70,7 @@ def _close_session(state: GolemState, event: DecisionText) -> None:
         thought.ruling = Ruling(None, state.position, state.time)
     if (ruling := thought.ruling) is None or ruling.position != decision.first:
         return
-    if verdict := labels.verdict(getattr(event, "verdict", None)):
+    if verdict := safe_labels.verdict(getattr(event, "verdict", None)):
         thought.ruling = Ruling(verdict, ruling.position, state.time)
     elif decision.done and ruling.verdict is None and (verdict := _majority(thought.voices)):
         thought.ruling = Ruling(verdict, ruling.position, state.time, derived=True)

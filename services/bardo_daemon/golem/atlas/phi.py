@@ -3,15 +3,15 @@
 import math
 from collections import Counter
 
-from bardo_daemon.golem import labels
+from bardo_daemon.golem import safe_labels
 from bardo_daemon.golem.atlas.knowledge import entry_named
-from bardo_daemon.golem.atlas_state import SURVIVAL_RISE, Integration
 from bardo_daemon.golem.ease import RATES_PER_S, Ease
 from bardo_daemon.golem.explanations import MechanismExplanation, accounts_for
-from bardo_daemon.golem.rules.common import Deciding, senses
+from bardo_daemon.golem.mind_level_state import SURVIVAL_RISE, Integration
+from bardo_daemon.golem.rules.handler_registry import Deciding, senses
 from bardo_daemon.golem.state import GolemState
-from bardo_proto.events import catalogue, inner, older
-from bardo_proto.model.pages import AnyBlock, Prose, Table, TableRow
+from bardo_proto.events import catalogue, older_runtime_spelling, tick_steps
+from bardo_proto.model.explanation_pages import AnyBlock, Prose, Table, TableRow
 from bardo_proto.model.readings import READINGS, written
 from bardo_proto.model.snapshot import AXES
 
@@ -84,19 +84,23 @@ def _joined(state: GolemState) -> Integration:
 @senses
 def _round(
     state: GolemState,
-    event: catalogue.HeartbeatTick | older.HeartbeatSuppressed | inner.MindStep,
+    event: catalogue.HeartbeatTick
+    | older_runtime_spelling.HeartbeatSuppressed
+    | tick_steps.MindStep,
 ) -> None:
-    if not isinstance(event, inner.MindStep) or event.step.strip().lower() == "observe":
+    if not isinstance(event, tick_steps.MindStep) or event.step.strip().lower() == "observe":
         _begin_round(state)
         state.inner.running.integration.has_rounds = True
 
 
 @senses
-def _voice(state: GolemState, event: inner.ExtensionVoice) -> None:
-    if (name := labels.label(event.extension)) is None:
+def _voice(state: GolemState, event: tick_steps.ExtensionVoice) -> None:
+    if (name := safe_labels.label(event.extension)) is None:
         return
     found = _joined(state)
-    drawn_on = {labels.label(other) or name for other in (event.draws_on or [])[:_KEPT]} - {name}
+    drawn_on = {safe_labels.label(other) or name for other in (event.draws_on or [])[:_KEPT]} - {
+        name
+    }
     rest = [voice for voice in found.voices if voice[0] != name]
     voices = found.voices = [*rest, (name, tuple(sorted(drawn_on)))][-_KEPT:]
     _set(state, "diversity", len(voices) / _FULL_VOICES)
@@ -106,7 +110,7 @@ def _voice(state: GolemState, event: inner.ExtensionVoice) -> None:
 
 
 @senses
-def _retrieved(state: GolemState, event: inner.GrimoireRetrieved) -> None:
+def _retrieved(state: GolemState, event: tick_steps.GrimoireRetrieved) -> None:
     entry = entry_named(state, event.entry_id)
     if entry and entry.domain:
         domains = _joined(state).domains
@@ -116,8 +120,8 @@ def _retrieved(state: GolemState, event: inner.GrimoireRetrieved) -> None:
 
 
 @senses
-def _considered(state: GolemState, event: inner.HermesSkill) -> None:
-    if (skill := state.inner.knowledge.skills.get(labels.label(event.name) or "")) is None:
+def _considered(state: GolemState, event: tick_steps.HermesSkill) -> None:
+    if (skill := state.inner.knowledge.skills.get(safe_labels.label(event.name) or "")) is None:
         return
     found = _joined(state)
     rest = [one for one in found.considered if one[0] != skill.name]

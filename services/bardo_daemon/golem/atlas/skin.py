@@ -1,12 +1,12 @@
 """Which pattern the skin wears. Sleep and the approach of death are laid over it when sampled."""
 
-from bardo_daemon.golem.atlas_state import ALARM_S, FADED_AT, FADES_FROM
-from bardo_daemon.golem.blend import blend_to
+from bardo_daemon.golem.crossfade import blend_to
 from bardo_daemon.golem.explanations import MechanismExplanation, accounts_for
-from bardo_daemon.golem.rules.common import senses
+from bardo_daemon.golem.mind_level_state import ALARM_S, FADED_AT, FADES_FROM
+from bardo_daemon.golem.rules.handler_registry import senses
 from bardo_daemon.golem.state import GolemState
 from bardo_proto.events import catalogue, runtime_snapshot
-from bardo_proto.model.pages import Table, TableRow
+from bardo_proto.model.explanation_pages import Table, TableRow
 
 CONFIDENT_FROM = 0.3
 AROUSED_FROM = 0.4

@@ -4,18 +4,24 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from bardo_daemon.golem import labels
+from bardo_daemon.golem import safe_labels
 from bardo_daemon.golem.atlas.knowledge import entry_named
 from bardo_daemon.golem.atlas.sleep_stages import Staged, stage_of
-from bardo_daemon.golem.atlas_state import AWAKE, ENTROPY_RATE_PER_S, SHIFT_RATE_PER_S, Sleep
-from bardo_daemon.golem.blend import Blend, blend_to
+from bardo_daemon.golem.crossfade import Blend, blend_to
 from bardo_daemon.golem.ease import Ease
 from bardo_daemon.golem.episodes import begin, end, under_way
-from bardo_daemon.golem.rules.common import notice, senses
+from bardo_daemon.golem.mind_level_state import AWAKE, ENTROPY_RATE_PER_S, SHIFT_RATE_PER_S, Sleep
+from bardo_daemon.golem.rules.handler_registry import notice, senses
 from bardo_daemon.golem.state import GolemState
-from bardo_proto.events import catalogue, consciousness, inner, older, rust
+from bardo_proto.events import (
+    catalogue,
+    consciousness,
+    older_runtime_spelling,
+    rust_spelling,
+    tick_steps,
+)
 from bardo_proto.model.atlas.dream import Dream, Musing, SleepStage
-from bardo_proto.model.atlas.tenor import ENTROPY
+from bardo_proto.model.atlas.mechanism_levels import ENTROPY
 from bardo_proto.model.cues import Notice
 
 # Each thought in REM lifts the entropy by so much, and at the peak the self is gone for a while.
@@ -87,7 +93,9 @@ def _wake(state: GolemState, at_once: bool = False) -> None:
 
 
 @senses
-def _start(state: GolemState, event: catalogue.DreamStart | rust.DreamStart) -> Notice | None:
+def _start(
+    state: GolemState, event: catalogue.DreamStart | rust_spelling.DreamStart
+) -> Notice | None:
     if state.life == "dead":
         return None
     noticed = _continue_dream(state, _words(event.trigger), anew=True)
@@ -109,7 +117,8 @@ def _phase(state: GolemState, event: Staged) -> Notice | None:
 
 @senses
 def _complete(
-    state: GolemState, event: catalogue.DreamComplete | older.DreamEnd | rust.DreamComplete
+    state: GolemState,
+    event: catalogue.DreamComplete | older_runtime_spelling.DreamEnd | rust_spelling.DreamComplete,
 ) -> None:
     _wake(state)
 
@@ -125,7 +134,7 @@ def _words(loose: Any) -> str | None:
     """The runtime leaves these fields untyped. A variant's name is a table's only key."""
     if isinstance(loose, dict) and len(loose) == 1:
         [loose] = loose
-    return labels.phrase(str(loose)) if isinstance(loose, str | int | float) else None
+    return safe_labels.phrase(str(loose)) if isinstance(loose, str | int | float) else None
 
 
 def _note_dream_thought(state: GolemState, musing: Musing) -> None:
@@ -149,15 +158,23 @@ def _imagine(
     state: GolemState,
     event: catalogue.DreamHypothesis
     | catalogue.DreamCounterfactual
-    | rust.DreamHypothesis
-    | rust.DreamCounterfactual,
+    | rust_spelling.DreamHypothesis
+    | rust_spelling.DreamCounterfactual,
 ) -> Notice | None:
     text, outcome, lesson, confidence = (
         getattr(event, name, None) for name in ("hypothesis", "outcome", "lesson", "confidence")
     )
-    is_what_if = isinstance(event, catalogue.DreamCounterfactual | rust.DreamCounterfactual)
+    is_what_if = isinstance(
+        event, catalogue.DreamCounterfactual | rust_spelling.DreamCounterfactual
+    )
     sure = None if confidence is None else min(max(confidence, 0.0), 1.0)
-    said = labels.phrase(text), state.position, state.time, _words(outcome), labels.phrase(lesson)
+    said = (
+        safe_labels.phrase(text),
+        state.position,
+        state.time,
+        _words(outcome),
+        safe_labels.phrase(lesson),
+    )
     _note_dream_thought(
         state, Musing("counterfactual" if is_what_if else "hypothesis", *said, sure)
     )
@@ -173,23 +190,25 @@ def _imagine(
 
 
 @senses
-def _replay(state: GolemState, event: rust.DreamReplay | inner.GrimoireRetrieved) -> None:
+def _replay(
+    state: GolemState, event: rust_spelling.DreamReplay | tick_steps.GrimoireRetrieved
+) -> None:
     """What it retrieves in its sleep, it is replaying."""
     if not under_way(state, "dreams"):
         return
-    if isinstance(event, rust.DreamReplay):
-        text = labels.phrase(event.episode_id)
+    if isinstance(event, rust_spelling.DreamReplay):
+        text = safe_labels.phrase(event.episode_id)
     else:
         entry = entry_named(state, event.entry_id)
-        text = entry.text if entry else labels.phrase(event.entry_id)
+        text = entry.text if entry else safe_labels.phrase(event.entry_id)
     _note_dream_thought(state, Musing("replay", text, state.position, state.time))
 
 
 @senses
 def _crystallise(
-    state: GolemState, event: catalogue.GrimoireInsight | older.GrimoireHeuristic
+    state: GolemState, event: catalogue.GrimoireInsight | older_runtime_spelling.GrimoireHeuristic
 ) -> None:
-    if under_way(state, "dreams") and (text := labels.phrase(event.summary)):
+    if under_way(state, "dreams") and (text := safe_labels.phrase(event.summary)):
         _note_dream_thought(state, Musing("insight", text, state.position, state.time))
 
 

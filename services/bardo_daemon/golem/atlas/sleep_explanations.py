@@ -3,8 +3,8 @@
 from bardo_daemon.golem.atlas.sleep import DISSOLVED_S, PEAK, REM_LIFT
 from bardo_daemon.golem.explanations import MechanismExplanation, account_for_episodes, accounts_for
 from bardo_daemon.golem.state import GolemState
-from bardo_proto.model.atlas.tenor import ENTROPY
-from bardo_proto.model.pages import AnyBlock, Prose, Table, TableRow
+from bardo_proto.model.atlas.mechanism_levels import ENTROPY
+from bardo_proto.model.explanation_pages import AnyBlock, Prose, Table, TableRow
 from bardo_proto.model.readings import written
 
 account_for_episodes(

@@ -4,12 +4,12 @@ import re
 
 from msgspec.structs import replace
 
-from bardo_daemon.golem import episodes, labels
+from bardo_daemon.golem import episodes, safe_labels
 from bardo_daemon.golem.atlas.inferred_steps import DecisionText
 from bardo_daemon.golem.explanations import account_for_episodes
-from bardo_daemon.golem.rules.common import notice, senses
+from bardo_daemon.golem.rules.handler_registry import notice, senses
 from bardo_daemon.golem.state import GolemState
-from bardo_proto.events import consciousness, inner
+from bardo_proto.events import consciousness, tick_steps
 from bardo_proto.model.cues import Notice
 
 _NAME = "strange-loop"
@@ -67,10 +67,12 @@ def _turn_inward(
 
 
 @senses
-def _said(state: GolemState, event: inner.MindStep | inner.ExtensionVoice) -> Notice | None:
+def _said(
+    state: GolemState, event: tick_steps.MindStep | tick_steps.ExtensionVoice
+) -> Notice | None:
     if not event.text or _is_resting(state):
         return None
-    text = labels.phrase(event.text) or ""
+    text = safe_labels.phrase(event.text) or ""
     found = self_references(text)
     return _turn_inward(state, found, (found[0], text), state.position) if found else None
 

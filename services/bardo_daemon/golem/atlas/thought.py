@@ -1,12 +1,12 @@
 """A round's steps and percepts, as the agent reports them. Other rules derive them otherwise."""
 
-from bardo_daemon.golem import labels
+from bardo_daemon.golem import safe_labels
 from bardo_daemon.golem.explanations import MechanismExplanation, accounts_for
-from bardo_daemon.golem.rules.common import senses
+from bardo_daemon.golem.rules.handler_registry import senses
 from bardo_daemon.golem.state import GolemState
-from bardo_proto.events import catalogue, inner
+from bardo_proto.events import catalogue, tick_steps
 from bardo_proto.model.atlas.thought import SPECIALISTS, STEPS, Percept, Step, Thought
-from bardo_proto.model.pages import Table, TableRow, number
+from bardo_proto.model.explanation_pages import Table, TableRow, number
 
 _STEPS_KEPT = 27
 _PERCEPTS_KEPT = 35
@@ -70,7 +70,7 @@ def derives_percepts(state: GolemState) -> bool:
 def step_named(written: str | None) -> str | None:
     if written is None or written in _BITS:
         return written
-    name = labels.label(written) or ""
+    name = safe_labels.label(written) or ""
     return name if name in _BITS else _ALIASES.get(name)
 
 
@@ -102,20 +102,22 @@ def perceive(thought: Thought, percept: Percept) -> None:
 
 
 @senses
-def _step(state: GolemState, event: inner.MindStep) -> None:
+def _step(state: GolemState, event: tick_steps.MindStep) -> None:
     if name := step_named(event.step):
         thought = state.inner.thought
         if derives_steps(state):
             thought.steps = []
             thought.taken = 0
         thought.steps_told_until = state.time + _TRUSTED_S
-        take_step(state, name, labels.phrase(event.text))
+        take_step(state, name, safe_labels.phrase(event.text))
 
 
 @senses
-def _item(state: GolemState, event: inner.WorkspaceItem) -> None:
-    name = event.specialist if event.specialist in SPECIALISTS else labels.label(event.specialist)
-    if name in SPECIALISTS and (text := labels.phrase(event.text)):
+def _item(state: GolemState, event: tick_steps.WorkspaceItem) -> None:
+    name = (
+        event.specialist if event.specialist in SPECIALISTS else safe_labels.label(event.specialist)
+    )
+    if name in SPECIALISTS and (text := safe_labels.phrase(event.text)):
         thought = present_round(state)
         if derives_percepts(state):
             thought.percepts = []
@@ -125,7 +127,7 @@ def _item(state: GolemState, event: inner.WorkspaceItem) -> None:
 
 
 @senses
-def _exposure(state: GolemState, event: inner.TradingExposure) -> None:
+def _exposure(state: GolemState, event: tick_steps.TradingExposure) -> None:
     held = None if event.positions is None else min(max(event.positions, 0), _MOST_POSITIONS)
     state.inner.exposure = event.share
     state.inner.positions = held

@@ -2,12 +2,12 @@
 
 from msgspec.structs import replace
 
-from bardo_daemon.golem import labels
+from bardo_daemon.golem import safe_labels
 from bardo_daemon.golem.episodes import begin, end, under_way
 from bardo_daemon.golem.explanations import account_for_episodes
-from bardo_daemon.golem.rules.common import notice, senses
+from bardo_daemon.golem.rules.handler_registry import notice, senses
 from bardo_daemon.golem.state import GolemState
-from bardo_proto.events import catalogue, consciousness, inner
+from bardo_proto.events import catalogue, consciousness, tick_steps
 from bardo_proto.model.cues import Notice
 
 # To a newborn everything is new, so its first regimes are only its home.
@@ -71,7 +71,7 @@ def _sight(state: GolemState, event: catalogue.HeartbeatMarketObservation) -> No
 
 @senses
 def _entered(state: GolemState, event: consciousness.ZoneModeEntered) -> None:
-    regime = labels.label(event.regime) or state.regime
+    regime = safe_labels.label(event.regime) or state.regime
     zone = under_way(state, "zone")
     state.inner.running.territory.elsewhere = 0
     words = (regime,) if regime else ()
@@ -89,11 +89,13 @@ def _adapt(
     state: GolemState, event: catalogue.GrimoireInsight | catalogue.GrimoireWarning
 ) -> Notice | None:
     zone = under_way(state, "zone")
-    return _leave(state, "adapted") if zone and labels.label(event.regime) in zone.words else None
+    return (
+        _leave(state, "adapted") if zone and safe_labels.label(event.regime) in zone.words else None
+    )
 
 
 @senses
-def _retreat(state: GolemState, event: inner.TradingExposure) -> Notice | None:
+def _retreat(state: GolemState, event: tick_steps.TradingExposure) -> Notice | None:
     return _leave(state, "retreated") if event.share == 0 else None
 
 

@@ -2,8 +2,14 @@
 
 from msgspec import UNSET
 
-from bardo_daemon.golem import chart, labels, mortality
-from bardo_daemon.golem.rules.common import ease_to, handles, note_change, notice, update_rhythm
+from bardo_daemon.golem import clock_history, mortality, safe_labels
+from bardo_daemon.golem.rules.handler_registry import (
+    ease_to,
+    handles,
+    note_change,
+    notice,
+    update_rhythm,
+)
 from bardo_daemon.golem.state import GolemState
 from bardo_proto.events import catalogue
 from bardo_proto.model.cues import Cue, Notice
@@ -28,7 +34,7 @@ def _vitality(state: GolemState, event: catalogue.VitalityUpdate) -> Notice | No
         ease_to(state, "vitality", vitality)
         state.vitality_is_derived = event.composite is None
     _chart_the_course(state, event)
-    if reported := labels.label(event.phase):
+    if reported := safe_labels.label(event.phase):
         return _enter_phase(state, reported, derived=False)
     if vitality is not None:
         return _enter_phase(state, mortality.next_phase(state.phase, vitality), derived=True)
@@ -37,7 +43,7 @@ def _vitality(state: GolemState, event: catalogue.VitalityUpdate) -> Notice | No
 
 def _chart_the_course(state: GolemState, event: catalogue.VitalityUpdate) -> None:
     targets = [ease.target if ease else None for ease in map(state.eased.get, _CHARTED)]
-    chart.record(state.chart, ChartPoint(state.time, *targets))
+    clock_history.record(state.chart, ChartPoint(state.time, *targets))
     if (hours := event.projected_life_hours) is not None:
         state.reported_end = state.time + min(max(hours, 0), 1e7) * 3600
         state.set_by["projected-end"] = state.position
@@ -48,7 +54,7 @@ def _chart_the_course(state: GolemState, event: catalogue.VitalityUpdate) -> Non
 
 @handles
 def _phase_transition(state: GolemState, event: catalogue.VitalityPhaseTransition) -> Cue | None:
-    phase = labels.label(event.to)
+    phase = safe_labels.label(event.to)
     return _enter_phase(state, phase, derived=False) if phase else None
 
 
@@ -76,7 +82,7 @@ def _booted(state: GolemState, event: catalogue.LifecycleBooted) -> Notice:
 def _dying(state: GolemState, event: catalogue.VitalityDeathInitiated) -> Notice:
     if state.life == "alive":
         state.life = "dying"
-    state.cause_of_death = labels.label(event.cause)
+    state.cause_of_death = safe_labels.label(event.cause)
     state.set_by["life"] = state.position
     return notice(state, "death", "began to die", event.cause)
 
@@ -85,12 +91,12 @@ def _dying(state: GolemState, event: catalogue.VitalityDeathInitiated) -> Notice
 def _died(state: GolemState, event: catalogue.NecrocracyGolemDied) -> Notice:
     state.life = "dead"
     state.died_at = state.time
-    state.cause_of_death = labels.label(event.cause) or state.cause_of_death
+    state.cause_of_death = safe_labels.label(event.cause) or state.cause_of_death
     state.set_by["life"] = state.position
     return notice(state, "death", "died", event.cause)
 
 
 @handles
 def _warning(state: GolemState, event: catalogue.GrimoireWarning) -> None:
-    if event.is_bloodstain and (words := labels.phrase(event.summary)):
+    if event.is_bloodstain and (words := safe_labels.phrase(event.summary)):
         state.relics = [*state.relics, words][-_RELICS_KEPT:]

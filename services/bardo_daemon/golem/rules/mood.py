@@ -2,10 +2,10 @@
 
 from typing import cast
 
-from bardo_daemon.golem import labels
-from bardo_daemon.golem.blend import blend_to
+from bardo_daemon.golem import safe_labels
+from bardo_daemon.golem.crossfade import blend_to
 from bardo_daemon.golem.emotion_names import face_of
-from bardo_daemon.golem.rules.common import (
+from bardo_daemon.golem.rules.handler_registry import (
     HANDLERS,
     ease_to,
     handles,
@@ -30,13 +30,13 @@ def _appraisal(state: GolemState, event: catalogue.DaimonAppraisal) -> None:
     ease_to(state, "pleasure", event.pleasure)
     ease_to(state, "arousal", event.arousal)
     ease_to(state, "dominance", event.dominance)
-    _feel(state, labels.label(event.emotion))
+    _feel(state, safe_labels.label(event.emotion))
     update_rhythm(state)
 
 
 @handles
 def _emotional_shift(state: GolemState, event: catalogue.DaimonEmotionalShift) -> None:
-    _feel(state, labels.label(event.to) or state.emotion)
+    _feel(state, safe_labels.label(event.to) or state.emotion)
 
 
 def _feel(state: GolemState, label: str | None) -> None:
@@ -61,7 +61,7 @@ def _feel(state: GolemState, label: str | None) -> None:
 
 @handles
 def _market(state: GolemState, event: catalogue.HeartbeatMarketObservation) -> None:
-    if regime := labels.label(event.regime):
+    if regime := safe_labels.label(event.regime):
         note_change(state, "regime", state.regime, regime)
         state.regime = regime
 

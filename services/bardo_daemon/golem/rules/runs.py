@@ -6,8 +6,8 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict, replace
 
-from bardo_daemon.golem import decisions, labels
-from bardo_daemon.golem.rules.common import handles, senses
+from bardo_daemon.golem import decision_text, safe_labels
+from bardo_daemon.golem.rules.handler_registry import handles, senses
 from bardo_daemon.golem.run_state import MOST_RUNS
 from bardo_daemon.golem.state import GolemState
 from bardo_proto.events import runs
@@ -34,8 +34,8 @@ _MOST_DEPTH = 3
 @handles
 def _appraisal(state: GolemState, event: runs.RunAppraisal) -> None:
     work = state.work
-    work.appraised = labels.phrase(event.of)
-    before = work.get(id := labels.phrase(event.run) or "")
+    work.appraised = safe_labels.phrase(event.of)
+    before = work.get(id := safe_labels.phrase(event.run) or "")
     others = [run for run in work.runs if run is not before]
     if event.changes is None:
         work.runs = others
@@ -50,7 +50,7 @@ def _appraisal(state: GolemState, event: runs.RunAppraisal) -> None:
     if event.spent and 0 <= event.spent[1] < 2**62:
         name, tokens, usd = event.spent
         kept = [budget for budget in work.spent if budget[0] != name]
-        work.spent = [*kept[1 - _BUDGETS_KEPT :], (labels.phrase(name) or "", tokens, usd)]
+        work.spent = [*kept[1 - _BUDGETS_KEPT :], (safe_labels.phrase(name) or "", tokens, usd)]
 
 
 def _harmless(value: Any, depth: int) -> Any:
@@ -104,6 +104,6 @@ def _run_ended(state: GolemState, event: runs.RunEnded) -> Decision | None:
 def _decide(state: GolemState, text: str) -> Decision | None:
     if not text.strip():
         return None
-    decisions.start_thinking(state.speech, None)
-    piece = decisions.DecisionPiece(state.position, state.time, text)
-    return decisions.end_thinking(state.speech, piece)
+    decision_text.start_thinking(state.speech, None)
+    piece = decision_text.DecisionPiece(state.position, state.time, text)
+    return decision_text.end_thinking(state.speech, piece)

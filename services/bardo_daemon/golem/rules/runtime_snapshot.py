@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from bardo_daemon.golem import labels
-from bardo_daemon.golem.rules.common import HANDLERS, handles
+from bardo_daemon.golem import safe_labels
+from bardo_daemon.golem.rules.handler_registry import HANDLERS, handles
 from bardo_daemon.golem.state import GolemState
 from bardo_proto.events import Event, catalogue, runtime_snapshot
 from bardo_proto.model.cues import Cue
@@ -13,7 +13,7 @@ from bardo_proto.model.snapshot import CLOCKS
 @handles
 def _snapshot(state: GolemState, event: runtime_snapshot.GolemSnapshot) -> Cue | None:
     if event.heartbeat:
-        state.tier = labels.tier(event.heartbeat.tier) or state.tier
+        state.tier = safe_labels.tier(event.heartbeat.tier) or state.tier
     if event.economic and event.economic.balance_usdc is not None:
         state.credit = event.economic.balance_usdc
     death = event.death or runtime_snapshot.SnapshotDeath()

@@ -3,11 +3,11 @@
 import contextlib
 import math
 
-from bardo_daemon.golem.rules.common import note_sense, senses
+from bardo_daemon.golem.rules.handler_registry import note_sense, senses
 from bardo_daemon.golem.senses import market
 from bardo_daemon.golem.signal_values import SignalValue
 from bardo_daemon.golem.state import GolemState
-from bardo_proto.events import catalogue, consciousness, native
+from bardo_proto.events import bardo_additions, catalogue, consciousness
 from bardo_proto.model.signals import BURST_NATS, SIGNALS, slug
 from bardo_proto.text import safe_text
 
@@ -25,7 +25,7 @@ _NAMES = {
 
 
 @senses
-def _observe(state: GolemState, event: native.MarketValues) -> None:
+def _observe(state: GolemState, event: bardo_additions.MarketValues) -> None:
     named = sorted(event.values.items())
     if len(named) > market.MAX_FEATURES:
         named.sort(key=lambda item: item[0].lower() not in market.PRICE_NAMES)

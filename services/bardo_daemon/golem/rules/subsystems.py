@@ -1,11 +1,11 @@
 """Sorting events into the seven subsystems, one sample for each tick."""
 
 from bardo_daemon.golem.mortality import counts_anew
-from bardo_daemon.golem.rules.common import SENSORS, note_sense, senses
+from bardo_daemon.golem.rules.handler_registry import SENSORS, note_sense, senses
 from bardo_daemon.golem.senses import subsystems
 from bardo_daemon.golem.senses.subsystems import ChannelReading, Sample, Subsystems
 from bardo_daemon.golem.state import GolemState
-from bardo_proto.events import catalogue, native, older, rust
+from bardo_proto.events import bardo_additions, catalogue, older_runtime_spelling, rust_spelling
 from bardo_proto.events.base import Spelled
 from bardo_proto.events.registry import FLAT
 from bardo_proto.model.snapshot import CLOCKS
@@ -21,37 +21,41 @@ _ACTIVITY: dict[int, tuple[tuple[str, ...], tuple[type[Spelled], ...]]] = {
     subsystems.DREAMS: (
         ("dream.",),
         (
-            rust.DreamStart,
-            rust.DreamPhaseTransition,
-            rust.DreamReplay,
-            rust.DreamCounterfactual,
-            rust.DreamConsolidation,
-            rust.DreamComplete,
-            rust.DreamHypothesis,
-            rust.MicroConsolidation,
+            rust_spelling.DreamStart,
+            rust_spelling.DreamPhaseTransition,
+            rust_spelling.DreamReplay,
+            rust_spelling.DreamCounterfactual,
+            rust_spelling.DreamConsolidation,
+            rust_spelling.DreamComplete,
+            rust_spelling.DreamHypothesis,
+            rust_spelling.MicroConsolidation,
         ),
     ),
     subsystems.GRIMOIRE: (
         ("grimoire.",),
         (
-            rust.KnowledgeDecayed,
-            rust.WarningActivated,
-            rust.CuratorCycleComplete,
-            rust.GrimoireWarning,
+            rust_spelling.KnowledgeDecayed,
+            rust_spelling.WarningActivated,
+            rust_spelling.CuratorCycleComplete,
+            rust_spelling.GrimoireWarning,
         ),
     ),
     subsystems.SAFETY: (
         ("permit.",),
-        (rust.PermitCreated, rust.PermitStateChange, rust.RiskAssessment),
+        (
+            rust_spelling.PermitCreated,
+            rust_spelling.PermitStateChange,
+            rust_spelling.RiskAssessment,
+        ),
     ),
     subsystems.COORDINATION: (
         ("coordination.", "clade."),
         (
-            rust.CladeSyncComplete,
-            rust.BloomUpdated,
-            rust.PheromoneDeposited,
-            rust.PheromoneRead,
-            rust.CausalEdgePublished,
+            rust_spelling.CladeSyncComplete,
+            rust_spelling.BloomUpdated,
+            rust_spelling.PheromoneDeposited,
+            rust_spelling.PheromoneRead,
+            rust_spelling.CausalEdgePublished,
         ),
     ),
 }
@@ -115,7 +119,9 @@ def _booted(state: GolemState, event: catalogue.LifecycleBooted) -> None:
 
 
 @senses
-def _beat(state: GolemState, event: catalogue.HeartbeatTick | older.HeartbeatSuppressed) -> None:
+def _beat(
+    state: GolemState, event: catalogue.HeartbeatTick | older_runtime_spelling.HeartbeatSuppressed
+) -> None:
     """A numbered tick may have begun before its heartbeat, and may beat once for each phase."""
     sense = state.senses.subsystems
     is_numbered = state.tick is not None and (event.tick is not None or not sense.has_beaten)
@@ -126,7 +132,7 @@ def _beat(state: GolemState, event: catalogue.HeartbeatTick | older.HeartbeatSup
 
 
 @senses
-def _market(state: GolemState, event: native.MarketValues) -> None:
+def _market(state: GolemState, event: bardo_additions.MarketValues) -> None:
     """A tick in which no subsystem did anything is a sample too."""
     if event.tick is not None:
         _sample(state)
@@ -139,7 +145,7 @@ def _gate(state: GolemState, event: catalogue.HeartbeatTierSelected) -> None:
 
 @senses
 def _resolved(
-    state: GolemState, event: catalogue.PredictionResolved | rust.PredictionResolved
+    state: GolemState, event: catalogue.PredictionResolved | rust_spelling.PredictionResolved
 ) -> None:
     miss = event.residual
     predicted = getattr(event, "predicted", None)
@@ -176,7 +182,7 @@ def _count(state: GolemState, event: Spelled) -> None:
 
 
 def _refuses(event: Spelled) -> bool:
-    if isinstance(event, rust.PermitStateChange):
+    if isinstance(event, rust_spelling.PermitStateChange):
         return (event.to or "").lower() in _REFUSALS
     return isinstance(event, catalogue.PermitBlocked | catalogue.PermitExpired)
 

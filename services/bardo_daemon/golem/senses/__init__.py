@@ -5,10 +5,10 @@ So a signal is a function of the state alone, and a clip or a pruned log derives
 
 from msgspec import Struct, field
 
-from bardo_daemon.golem.senses.causes import Causes
-from bardo_daemon.golem.senses.feelings import Feelings
+from bardo_daemon.golem.senses.causal_edges import Causes
+from bardo_daemon.golem.senses.decision_outcomes import Rounds
+from bardo_daemon.golem.senses.marker_history import Feelings
 from bardo_daemon.golem.senses.market import Market
-from bardo_daemon.golem.senses.rounds import Rounds
 from bardo_daemon.golem.senses.subsystems import Subsystems
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from bardo_daemon.common.jobs import Job
+from bardo_daemon.common.resumable_jobs import Job
 from bardo_daemon.store.world_seeking import WorldMoment
 from bardo_daemon.world.motion.flock import STEP_S, fly
 from bardo_daemon.world.rules.agreement import FLIGHT_S, QUORUM, REPORTED_QUORUM_S, signals_of

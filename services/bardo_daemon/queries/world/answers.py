@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from bardo_daemon.common.jobs import Job
-from bardo_daemon.queries.event_pages import entry_of, page_of
-from bardo_daemon.store.archive import Archive
+from bardo_daemon.common.resumable_jobs import Job
+from bardo_daemon.queries.event_explanations import entry_of, page_of
+from bardo_daemon.store.history_reader import Archive
 from bardo_daemon.store.world_seeking import WorldMoment, at_moment
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
 from bardo_proto.model.atlas import AnyContent
-from bardo_proto.model.pages import Page, Prose, Table, TableRow
+from bardo_proto.model.explanation_pages import Page, Prose, Table, TableRow
 from bardo_proto.model.readings import written
 from bardo_proto.model.signals import Provenance
 
@@ -24,10 +24,16 @@ _SOURCES_SHOWN = 24
 
 def panel(archive: Archive, query: wire.GetPanel) -> Job[AnyContent]:
     # A daemon whose world nobody watches need not load the simulations.
-    from bardo_daemon.queries.world import dead, living
+    from bardo_daemon.queries.world import dead_golem_panels, living_golem_panels
 
     views: list[Callable[[WorldMoment], Job[AnyContent]]]
-    views = [living.world, living.clade, living.physarum_panel, dead.ages, dead.crypt]
+    views = [
+        living_golem_panels.world,
+        living_golem_panels.clade,
+        living_golem_panels.physarum_panel,
+        dead_golem_panels.ages,
+        dead_golem_panels.crypt,
+    ]
     return at_moment(
         archive, query.golem, query.at, query.through, views[PANELS.index(query.panel)]
     )

@@ -3,18 +3,18 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from bardo_daemon.queries.world import dead as of_the_dead
+from bardo_daemon.queries.world import dead_golem_panels as of_the_dead
 from bardo_daemon.queries.world import graph
-from bardo_daemon.queries.world import living as of_the_living
+from bardo_daemon.queries.world import living_golem_panels as of_the_living
 from bardo_daemon.queries.world.agreement import quorums, reported_quorums
 from bardo_daemon.store.world_seeking import WorldMoment
-from bardo_daemon.world import survey
+from bardo_daemon.world import slow_measures
 from bardo_daemon.world.motion import fireflies, physarum
 from bardo_daemon.world.rules import agreement, exchange, pheromones
 from bardo_daemon.world.rules.knowledge import fates_of
 from bardo_daemon.world.state import Member, group_of
 from bardo_proto.errors import BardoError
-from bardo_proto.model.pages import AnyBlock, Table, TableRow, number
+from bardo_proto.model.explanation_pages import AnyBlock, Table, TableRow, number
 
 _MOST_ROWS = 200
 
@@ -154,14 +154,14 @@ def _pheromones(moment: WorldMoment, part: str) -> WorldExplanation:
 
 def _bleaching(moment: WorldMoment, _: str) -> WorldExplanation:
     reef = moment.world.reef
-    terms = " + ".join(f"{weight:g} {name}" for name, weight in survey.WEIGHTS.items())
+    terms = " + ".join(f"{weight:g} {name}" for name, weight in slow_measures.WEIGHTS.items())
     rows = [TableRow([name, number(share)]) for name, share in reef.causes.items()]
     return WorldExplanation(
-        survey.bleach_at(reef, moment.time) if reef.causes else None,
+        slow_measures.bleach_at(reef, moment.time) if reef.causes else None,
         f"How far the reef has bleached, on its way to a stress of {reef.stress:.2f}.",
-        f"Stress is {terms} - {survey.TOLERANCE:g}. Bleaching follows it with a lag of "
-        f"{survey.BLEACH_S / 60:g} minutes, and recovery with one of "
-        f"{survey.RECOVER_S / 3600:g} hours.",
+        f"Stress is {terms} - {slow_measures.TOLERANCE:g}. Bleaching follows it with a lag of "
+        f"{slow_measures.BLEACH_S / 60:g} minutes, and recovery with one of "
+        f"{slow_measures.RECOVER_S / 3600:g} hours.",
         "any event",
         reef.sources,
         [Table("Causes", ["cause", "share"], rows)],

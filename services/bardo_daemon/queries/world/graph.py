@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bardo_daemon.common.jobs import Job
+from bardo_daemon.common.resumable_jobs import Job
 from bardo_daemon.world.motion.common import Floats, fitted, homes
 from bardo_daemon.world.motion.layout import KEYFRAME_S, LayoutGraph, lay_out
 from bardo_daemon.world.state import LINGER_S, Member, TrafficLink, WorldState

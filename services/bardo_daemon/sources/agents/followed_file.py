@@ -8,11 +8,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from bardo_daemon.files.records import read_records
+from bardo_daemon.files.event_splitting import read_records
 from bardo_daemon.files.torn_lines import is_json, split_records
 from bardo_daemon.sources.agents.watcher import Stamp
 from bardo_daemon.spans.json_forms import MAX_DOCUMENT_BYTES
-from bardo_daemon.transcripts.dialogue import Step
+from bardo_daemon.transcripts.event_builder import Step
 from bardo_daemon.transcripts.reader import TranscriptReader
 from bardo_proto.events import runs
 

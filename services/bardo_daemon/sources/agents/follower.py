@@ -9,10 +9,10 @@ from threading import Event
 import msgspec
 
 from bardo_daemon.files.transcript_files import heading_of
-from bardo_daemon.runs.settings import TraceSettings
+from bardo_daemon.runs.appraisal_settings import TraceSettings
+from bardo_daemon.sources.agents.follow_request import POLL_S
 from bardo_daemon.sources.agents.followed_file import Cursor, FollowedFile, source_name
 from bardo_daemon.sources.agents.hook_inbox import HookInbox
-from bardo_daemon.sources.agents.request import POLL_S
 from bardo_daemon.sources.agents.session import Due, FollowedSession
 from bardo_daemon.sources.agents.watcher import FolderWatcher, Stamp
 from bardo_daemon.sources.sender import SourceSender, ThrottledLogger

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bardo_daemon.sources.agents.followed_file import FollowedFile
-from bardo_daemon.transcripts.dialogue import Step
+from bardo_daemon.transcripts.event_builder import Step
 from bardo_daemon.transcripts.hooks import Hook, HookTranslator
 from bardo_proto.events import runs
 

@@ -7,7 +7,7 @@ from bardo_daemon.common import setting_values as values
 from bardo_daemon.server.config import Config
 from bardo_daemon.server.option import Option, anywhere
 from bardo_daemon.sources.declaration import Attached, SourceDeclaration
-from bardo_daemon.transcripts.clients import transcript_folders
+from bardo_daemon.transcripts.agent_folders import transcript_folders
 
 if TYPE_CHECKING:
     from bardo_daemon.server.feature_context import FeatureContext

@@ -7,9 +7,9 @@ from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING
 
-from bardo_daemon.common.faults import report_fault
+from bardo_daemon.common.bug_reports import report_fault
 from bardo_daemon.server.feature_context import FeatureContext
-from bardo_daemon.sources.agents.request import POLL_S, requested_folders
+from bardo_daemon.sources.agents.follow_request import POLL_S, requested_folders
 from bardo_daemon.sources.sender import SourceSender, ThrottledLogger, in_thread
 
 if TYPE_CHECKING:

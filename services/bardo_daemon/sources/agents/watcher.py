@@ -14,7 +14,7 @@ from watchdog.observers import Observer
 
 from bardo_daemon.files.transcript_files import candidates_in
 from bardo_daemon.sources.sender import ThrottledLogger
-from bardo_daemon.transcripts.clients import is_transcript_place
+from bardo_daemon.transcripts.agent_folders import is_transcript_place
 
 # Notices can be lost, and some file systems give none. Once that is seen, the folders are searched.
 _RESCAN_S = 300.0

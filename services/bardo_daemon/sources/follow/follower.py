@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from bardo_daemon.files.wrappers import wrapper_time
+from bardo_daemon.files.log_driver_prefixes import wrapper_time
 from bardo_daemon.sources.follow.rotation import RotatedFiles
 from bardo_daemon.sources.follow.tail import FilePlace, Rewritten, Tail
 from bardo_daemon.sources.sender import ThrottledLogger

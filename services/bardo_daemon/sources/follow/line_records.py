@@ -4,7 +4,7 @@ import io
 import itertools
 from typing import Any, NamedTuple
 
-from bardo_daemon.files.records import read_records
+from bardo_daemon.files.event_splitting import read_records
 from bardo_daemon.sources.sender import TOO_LONG_STAND_IN
 from bardo_proto.events.parse import TOO_LONG
 

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import deque
 
-from bardo_daemon.ingest.clocks import ProducerOffsets
+from bardo_daemon.ingest.clock_offsets import ProducerOffsets
 from bardo_daemon.sources.nats.consumer import Consumer, StreamMessage
 from bardo_daemon.sources.nats.events import events_in
 from bardo_daemon.sources.nats.refused_messages import MAX_BODY_BYTES, RefusedMessages

@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from bardo_daemon.runs.settings import TraceSettings
+from bardo_daemon.runs.appraisal_settings import TraceSettings
 from bardo_proto.transport.destinations import Destination
 from bardo_proto.transport.hostport import HostPort
 
@@ -101,7 +101,13 @@ class Listener:
             if self._stopping.is_set():
                 return
             process = self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "bardo_daemon.sources.otlp.process", str(descriptor)],
+                [
+                    sys.executable,
+                    "-P",
+                    "-m",
+                    "bardo_daemon.sources.otlp.receiver_process",
+                    str(descriptor),
+                ],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 pass_fds=[descriptor],

@@ -7,7 +7,7 @@ from bardo_daemon.common import setting_values as values
 from bardo_daemon.server.config import Config
 from bardo_daemon.server.option import Option, anywhere, optional_path
 from bardo_daemon.sources.declaration import Attached, SourceDeclaration
-from bardo_daemon.sources.otlp.access import DEFAULT_PORT, address_of, token_for
+from bardo_daemon.sources.otlp.address_and_token import DEFAULT_PORT, address_of, token_for
 
 if TYPE_CHECKING:
     from bardo_daemon.server.feature_context import FeatureContext

@@ -11,17 +11,17 @@ from typing import NamedTuple
 
 import msgspec
 
-from bardo_daemon.runs.settings import TraceSettings
+from bardo_daemon.runs.appraisal_settings import TraceSettings
 from bardo_daemon.spans.span import LogRecord, Span
 from bardo_daemon.spans.stored_form import node_in
 from bardo_daemon.spans.trace_tree import Node
 from bardo_daemon.spans.translator import SpanTranslator
 from bardo_daemon.store import database
-from bardo_daemon.store.log import Log
+from bardo_daemon.store.log_reader import Log
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
 from bardo_proto.events.traces import TraceSpan
-from bardo_proto.transport import speakers
+from bardo_proto.transport import command_golems
 from bardo_proto.transport.destinations import Destination, open_outbox, spool_for
 from bardo_proto.transport.send_queue import Policy, new_run
 
@@ -66,7 +66,7 @@ class SpanWriter:
         self._log = log
         self._golem = golem
         self._speakers_file = speakers_file
-        self._noted = set[speakers.Speaker]()
+        self._noted = set[command_golems.Speaker]()
         self.translator = SpanTranslator(settings, golem, process, self._last_time)
         self.translator.recall(self._stored_nodes())
         # A request is let in whole or not at all, so the outbox itself must drop nothing.
@@ -98,7 +98,7 @@ class SpanWriter:
         if self._speakers_file:
             for speaker in self.translator.runs:
                 if speaker not in self._noted:
-                    speakers.note(self._speakers_file, *speaker)
+                    command_golems.note(self._speakers_file, *speaker)
             self._noted = set(self.translator.runs)
         return Receipt(self.outbox.numbered if spans or unusable else 0, labels)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bardo_daemon.server.config import GOLEM
 from bardo_daemon.server.feature_context import FeatureContext
-from bardo_daemon.sources.otlp.access import address_of, is_loopback, token_for
+from bardo_daemon.sources.otlp.address_and_token import address_of, is_loopback, token_for
 from bardo_daemon.sources.otlp.listener import Listener, ReceiverSettings
 from bardo_daemon.sources.sender import ThrottledLogger
 from bardo_proto.errors import BardoError

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 
 import msgspec
 
-from bardo_daemon.sources.runtime.access import RuntimeAccess
 from bardo_daemon.sources.runtime.endpoint import Endpoint
 from bardo_daemon.sources.runtime.frames import Control, RuntimeFrame, read_frame
 from bardo_daemon.sources.runtime.sequencer import Position, Sequencer
+from bardo_daemon.sources.runtime.token import RuntimeAccess
 from bardo_daemon.sources.sender import SourceSender, ThrottledLogger
 from bardo_proto.wire import DEFAULT_GOLEM, Tag
 

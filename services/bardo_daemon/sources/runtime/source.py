@@ -42,8 +42,8 @@ def _attach(context: "FeatureContext") -> Attached:
 
 
 def _check(config: Config) -> None:
-    from bardo_daemon.sources.runtime.access import RuntimeAccess
     from bardo_daemon.sources.runtime.endpoint import Endpoint
+    from bardo_daemon.sources.runtime.token import RuntimeAccess
 
     if token_file := config[_TOKEN_FILE]:
         token_file.open("rb").close()

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from bardo_daemon.server.config import GOLEM
 from bardo_daemon.server.feature_context import FeatureContext
-from bardo_daemon.sources.runtime.access import RuntimeAccess
 from bardo_daemon.sources.runtime.dialler import Sleep, keep_dialling
 from bardo_daemon.sources.runtime.endpoint import Endpoint
 from bardo_daemon.sources.runtime.session import Session
+from bardo_daemon.sources.runtime.token import RuntimeAccess
 from bardo_daemon.sources.sender import SourceSender, ThrottledLogger, in_own_loop
 
 

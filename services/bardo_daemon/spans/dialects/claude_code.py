@@ -3,7 +3,7 @@
 from bardo_daemon.spans.calls import ROLE
 from bardo_daemon.spans.dialects import common
 from bardo_daemon.spans.span import Span, word
-from bardo_daemon.spans.usage import CACHE_APART
+from bardo_daemon.spans.token_usage import CACHE_APART
 
 _BY_SPAN = {
     "claude_code.tool": {

@@ -4,7 +4,7 @@ import contextlib
 import json
 from collections.abc import Mapping
 
-from bardo_daemon.runs.inputs import parsed
+from bardo_daemon.runs.call_inputs import parsed
 from bardo_daemon.spans.span import Span, amount
 
 TOKENS_IN = "gen_ai.usage.input_tokens"

@@ -1,6 +1,6 @@
 """Gemini CLI puts a tool's request and its result where the conventions have messages."""
 
-from bardo_daemon.runs.inputs import parsed
+from bardo_daemon.runs.call_inputs import parsed
 from bardo_daemon.spans.span import Span, word
 
 _KINDS = {"llm_call": "chat", "tool_call": "execute_tool", "user_prompt": "invoke_agent"}

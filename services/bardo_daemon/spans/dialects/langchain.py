@@ -1,9 +1,9 @@
 """LangChain repeats its counts in its output, and names its agent in its metadata."""
 
-from bardo_daemon.runs.inputs import parsed
+from bardo_daemon.runs.call_inputs import parsed
 from bardo_daemon.spans.dialects import common
 from bardo_daemon.spans.span import Span, amount, first, word
-from bardo_daemon.spans.usage import tokens_in
+from bardo_daemon.spans.token_usage import tokens_in
 
 _COUNTS = {
     common.TOKENS_IN: ("promptTokens", "prompt_tokens"),

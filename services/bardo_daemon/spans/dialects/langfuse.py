@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from bardo_daemon.runs.inputs import parsed
+from bardo_daemon.runs.call_inputs import parsed
 from bardo_daemon.spans.dialects import common
 from bardo_daemon.spans.span import Attributes, Span, amount, word
-from bardo_daemon.spans.usage import CACHE_APART
+from bardo_daemon.spans.token_usage import CACHE_APART
 
 _TOTALS = {"total": common.TOKENS_TOTAL, "total_tokens": common.TOKENS_TOTAL}
 # Each token is under one name alone. A name counts as the first of these whose word it has.

@@ -3,9 +3,8 @@
 import re
 from pathlib import PurePath
 
-from bardo_daemon.transcripts.dialogue import PLAN_APPROVAL, Dialogue, Step
-from bardo_daemon.transcripts.translator import NotUnderstood, Translator, kind_of
-from bardo_daemon.transcripts.values import (
+from bardo_daemon.transcripts.event_builder import PLAN_APPROVAL, Dialogue, Step
+from bardo_daemon.transcripts.lenient_parsing import (
     Record,
     count,
     error_words,
@@ -16,6 +15,7 @@ from bardo_daemon.transcripts.values import (
     time_in,
     words_in,
 )
+from bardo_daemon.transcripts.translator import NotUnderstood, Translator, kind_of
 from bardo_proto.model.runs import Tokens
 from bardo_proto.text import as_text
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bardo_daemon.common.jobs import Job
+from bardo_daemon.common.resumable_jobs import Job
 from bardo_daemon.world.motion.common import noise
 from bardo_daemon.world.state import Bout
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bardo_daemon.common.jobs import Job
+from bardo_daemon.common.resumable_jobs import Job
 from bardo_daemon.world.motion.common import Floats, fitted, homes, nearest, noise, remembered
 from bardo_daemon.world.rules.agreement import FLIGHT_S
 from bardo_daemon.world.state import Bird

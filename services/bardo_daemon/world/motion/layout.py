@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bardo_daemon.common.jobs import Job
+from bardo_daemon.common.resumable_jobs import Job
 from bardo_daemon.world.motion.common import Floats, homes, nearest, noise, remembered
 
 KEYFRAME_S = 4.0

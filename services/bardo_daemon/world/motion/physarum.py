@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bardo_daemon.common.jobs import Job
+from bardo_daemon.common.resumable_jobs import Job
 from bardo_daemon.world.motion.common import Floats, Indices, noise, remembered
 
 SPEED = 100.0

@@ -2,7 +2,7 @@
 
 import math
 
-from bardo_daemon.golem import labels
+from bardo_daemon.golem import safe_labels
 from bardo_daemon.world.rules.common import SOURCES_KEPT, count, handles, keep_latest
 from bardo_daemon.world.state import Bird, Flight, FormedQuorum, GivenSignal, Member, WorldState
 from bardo_proto.events import catalogue, consciousness
@@ -95,14 +95,14 @@ def _flock_members(world: WorldState) -> tuple[Bird, ...]:
 def _observed(
     world: WorldState, member: Member, event: catalogue.HeartbeatMarketObservation
 ) -> None:
-    said = {"regime": labels.label(event.regime), "posture": labels.label(event.posture)}
+    said = {"regime": safe_labels.label(event.regime), "posture": safe_labels.label(event.posture)}
     changed = {
         kind: GivenSignal(word, world.clock, world.position)
         for kind, word in said.items()
         if word and (kind not in member.signals or member.signals[kind].word != word)
     }
     before = member.domain
-    domain = labels.label(event.domain) or member.domain
+    domain = safe_labels.label(event.domain) or member.domain
     if changed or domain != before:
         tally(world, member, -1)
         member.domain = domain
@@ -116,7 +116,7 @@ def _observed(
 @handles
 def _quorum(world: WorldState, member: Member, event: consciousness.QuorumFormed) -> None:
     formed = FormedQuorum(world.clock, [world.position], count(event.count), count(event.threshold))
-    domain = labels.label(event.domain) or member.domain or ""
+    domain = safe_labels.label(event.domain) or member.domain or ""
     keep_latest(world.reported_quorums, domain, formed, _MOST_REPORTED)
 
 

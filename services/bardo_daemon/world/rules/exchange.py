@@ -1,6 +1,6 @@
 """Traffic between Golems. A link needs an event that names both its ends."""
 
-from bardo_daemon.golem import labels
+from bardo_daemon.golem import safe_labels
 from bardo_daemon.world.rules import knowledge, lives
 from bardo_daemon.world.rules.common import SOURCES_KEPT, count, handles, keep_latest, name_of, plus
 from bardo_daemon.world.state import (
@@ -13,7 +13,7 @@ from bardo_daemon.world.state import (
     WorldState,
     group_of,
 )
-from bardo_proto.events import catalogue, older, rust, social
+from bardo_proto.events import between_golems, catalogue, older_runtime_spelling, rust_spelling
 from bardo_proto.events.base import Id, Ids
 from bardo_proto.model.atlas.world import TRAFFIC
 
@@ -114,7 +114,7 @@ def _join_bout(world: WorldState, member: Member) -> None:
 
 @handles
 def _synced(world: WorldState, member: Member, event: catalogue.CoordinationCladeSync) -> None:
-    lives.join(world, member, labels.label(event.clade))
+    lives.join(world, member, safe_labels.label(event.clade))
     _give(world, member, event.peer_id, "sync", event.entry_ids, event.entries_sent, event.value)
     if event.peer_id is None:  # a named peer reports what it gave
         member.received = plus(member.received, event.entries_received)
@@ -122,19 +122,19 @@ def _synced(world: WorldState, member: Member, event: catalogue.CoordinationClad
 
 
 @handles
-def _sync_done(world: WorldState, member: Member, event: rust.CladeSyncComplete) -> None:
+def _sync_done(world: WorldState, member: Member, event: rust_spelling.CladeSyncComplete) -> None:
     same = catalogue.CoordinationCladeSync(event.entries_sent, event.entries_received)
     _synced(world, member, same)
 
 
 @handles
-def _sync_taken(world: WorldState, member: Member, event: older.CladeSync) -> None:
+def _sync_taken(world: WorldState, member: Member, event: older_runtime_spelling.CladeSync) -> None:
     _heard_from(world, member, event.source_golem_id, "sync", event.entry_count)
     _join_bout(world, member)
 
 
 @handles
-def _alerted(world: WorldState, member: Member, event: older.CladeAlert) -> None:
+def _alerted(world: WorldState, member: Member, event: older_runtime_spelling.CladeAlert) -> None:
     _heard_from(world, member, event.source_golem_id, "pheromone", None)
 
 
@@ -146,12 +146,12 @@ def _bloodstain_received(
 
 
 @handles
-def _taught(world: WorldState, member: Member, event: social.SkillShared) -> None:
+def _taught(world: WorldState, member: Member, event: between_golems.SkillShared) -> None:
     _give(world, member, event.peer_id, "skill", event.entry_ids, value=event.value)
 
 
 @handles
-def _sold(world: WorldState, member: Member, event: social.MarketplaceTrade) -> None:
+def _sold(world: WorldState, member: Member, event: between_golems.MarketplaceTrade) -> None:
     _give(world, member, event.buyer_id, "trade", event.entry_ids, value=event.value)
 
 
@@ -170,8 +170,8 @@ def _bequeathed(
 
 
 @handles
-def _signalled(world: WorldState, member: Member, event: social.CoordinatorSignal) -> None:
+def _signalled(world: WorldState, member: Member, event: between_golems.CoordinatorSignal) -> None:
     pulse(world, None, member.name, "signal", 1.0)
     member.online = True
-    order = GivenSignal(labels.phrase(event.text) or "", world.clock, world.position)
+    order = GivenSignal(safe_labels.phrase(event.text) or "", world.clock, world.position)
     keep_latest(world.orders, group_of(member), order, _MOST_CLADES)

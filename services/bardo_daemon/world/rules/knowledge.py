@@ -3,10 +3,10 @@
 from collections import Counter
 from typing import cast
 
-from bardo_daemon.golem import labels
+from bardo_daemon.golem import safe_labels
 from bardo_daemon.world.rules.common import handles, name_of, plus, unit
 from bardo_daemon.world.state import KnowledgeEntry, Member, WorldState
-from bardo_proto.events import catalogue, inner, older
+from bardo_proto.events import catalogue, older_runtime_spelling, tick_steps
 from bardo_proto.events.base import Id, Ids
 from bardo_proto.model.atlas.world import Fate
 
@@ -34,7 +34,7 @@ def fates_of(member: Member) -> dict[Fate, int]:
 
 def pass_on(world: WorldState, member: Member, ids: Ids, number: int | None) -> int:
     """`number` is how many entries went. Give that, or else how many are named."""
-    named = [member.entries.get(labels.phrase(id) or "") for id in ids or ()]
+    named = [member.entries.get(safe_labels.phrase(id) or "") for id in ids or ()]
     lost = fates_of(member).get("lost", 0) if member.died is not None else 0
     for entry in named:
         if entry and not entry.passed:
@@ -49,7 +49,7 @@ def pass_on(world: WorldState, member: Member, ids: Ids, number: int | None) -> 
 
 def value_of(member: Member, ids: Ids) -> float | None:
     """Give the mean confidence of those entries."""
-    entries = (member.entries.get(labels.phrase(id) or "") for id in ids or ())
+    entries = (member.entries.get(safe_labels.phrase(id) or "") for id in ids or ())
     known = [entry.confidence for entry in entries if entry and entry.confidence is not None]
     return sum(known) / len(known) if known else None
 
@@ -78,7 +78,7 @@ def _make_room(world: WorldState, member: Member) -> None:
 
 
 def _entry(member: Member, id: Id) -> KnowledgeEntry | None:
-    return member.entries.get(labels.phrase(id) or "")
+    return member.entries.get(safe_labels.phrase(id) or "")
 
 
 def _cited(world: WorldState, member: Member, name: str) -> Member | None:
@@ -92,10 +92,12 @@ def _cited(world: WorldState, member: Member, name: str) -> Member | None:
 def _written(
     world: WorldState,
     member: Member,
-    event: catalogue.GrimoireInsight | catalogue.GrimoireWarning | older.GrimoireHeuristic,
+    event: catalogue.GrimoireInsight
+    | catalogue.GrimoireWarning
+    | older_runtime_spelling.GrimoireHeuristic,
 ) -> None:
-    id = labels.phrase(event.entry_id)
-    text = labels.phrase(event.summary)
+    id = safe_labels.phrase(event.entry_id)
+    text = safe_labels.phrase(event.summary)
     if member.died is not None or not (id or text):
         return
     if known := _entry(member, id):
@@ -121,18 +123,18 @@ def _written(
 def _revised(
     world: WorldState,
     member: Member,
-    event: catalogue.GrimoireHeuristicPromoted | inner.GrimoireContradicted,
+    event: catalogue.GrimoireHeuristicPromoted | tick_steps.GrimoireContradicted,
 ) -> None:
     if event.confidence is not None and (entry := _entry(member, event.entry_id)):
         entry.confidence = unit(event.confidence)
 
 
 @handles
-def _forgotten(world: WorldState, member: Member, event: inner.GrimoireForgotten) -> None:
+def _forgotten(world: WorldState, member: Member, event: tick_steps.GrimoireForgotten) -> None:
     """What it let go of itself did not die with it."""
     entry = _entry(member, event.entry_id)
     if entry and not entry.passed and member.died is None:
-        del member.entries[labels.phrase(event.entry_id) or ""]
+        del member.entries[safe_labels.phrase(event.entry_id) or ""]
         world.entries -= 1
 
 

@@ -2,11 +2,11 @@
 
 import itertools
 
-from bardo_daemon.golem import labels
+from bardo_daemon.golem import safe_labels
 from bardo_daemon.world.rules import agreement, knowledge
 from bardo_daemon.world.rules.common import count, handles, keep_latest, name_of
 from bardo_daemon.world.state import Member, WorldState, group_of
-from bardo_proto.events import catalogue, consciousness, rust, social
+from bardo_proto.events import between_golems, catalogue, consciousness, rust_spelling
 
 MOST_LIVING = 4000
 MOST_GRAVES = 2000
@@ -121,11 +121,11 @@ def bury(world: WorldState, member: Member) -> None:
 def _booted(world: WorldState, member: Member, event: catalogue.LifecycleBooted) -> None:
     recover(member)
     succeed(world, member, name_of(event.predecessor_id))
-    join(world, member, labels.label(event.clade))
-    member.archetype = labels.label(event.archetype) or member.archetype
+    join(world, member, safe_labels.label(event.clade))
+    member.archetype = safe_labels.label(event.archetype) or member.archetype
     if event.generation is not None:
         member.generation = count(event.generation)
-    if (domain := labels.label(event.domain)) and domain != (before := member.domain):
+    if (domain := safe_labels.label(event.domain)) and domain != (before := member.domain):
         agreement.tally(world, member, -1)
         member.domain = domain
         agreement.tally(world, member, 1)
@@ -134,7 +134,7 @@ def _booted(world: WorldState, member: Member, event: catalogue.LifecycleBooted)
 
 
 @handles
-def _connected(world: WorldState, member: Member, event: social.Connection) -> None:
+def _connected(world: WorldState, member: Member, event: between_golems.Connection) -> None:
     member.online = event.online
     member.set_by["online"] = world.position
 
@@ -143,7 +143,7 @@ def _connected(world: WorldState, member: Member, event: social.Connection) -> N
 def _dying(world: WorldState, member: Member, event: catalogue.VitalityDeathInitiated) -> None:
     if member.died is None:
         member.life = "dying"
-        member.cause = labels.label(event.cause)
+        member.cause = safe_labels.label(event.cause)
         member.set_by["life"] = world.position
 
 
@@ -155,7 +155,7 @@ def _survived(world: WorldState, member: Member, event: consciousness.NearDeathS
 @handles
 def _died(world: WorldState, member: Member, event: catalogue.NecrocracyGolemDied) -> None:
     if member.died is None:
-        member.cause = labels.label(event.cause) or member.cause
+        member.cause = safe_labels.label(event.cause) or member.cause
         if event.generation is not None:
             member.generation = count(event.generation)
         if event.ticks_lived is not None:
@@ -167,6 +167,6 @@ def _died(world: WorldState, member: Member, event: catalogue.NecrocracyGolemDie
 def _spawned(
     world: WorldState,
     member: Member,
-    event: catalogue.VitalitySuccessorSpawned | rust.SuccessorSpawned,
+    event: catalogue.VitalitySuccessorSpawned | rust_spelling.SuccessorSpawned,
 ) -> None:
     name_heir(world, member, name_of(event.successor_id))

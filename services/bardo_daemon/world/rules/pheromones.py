@@ -1,10 +1,10 @@
 """The pheromone field: deposits add up by domain and layer, and evaporate."""
 
-from bardo_daemon.golem import labels
+from bardo_daemon.golem import safe_labels
 from bardo_daemon.world.rules.common import SOURCES_KEPT, handles, keep_latest, unit
 from bardo_daemon.world.rules.exchange import pulse
 from bardo_daemon.world.state import Member, Pheromone, WorldState
-from bardo_proto.events import catalogue, rust
+from bardo_proto.events import catalogue, rust_spelling
 
 HALF_LIVES_S = {"threat": 600.0, "opportunity": 1800.0, "wisdom": 21_600.0}
 _OTHER_HALF_LIFE_S = 1800.0
@@ -24,12 +24,16 @@ def strength_at(scent: Pheromone, layer: str, time: float) -> float:
 def _deposited(
     world: WorldState,
     member: Member,
-    event: catalogue.CoordinationPheromoneDeposited | rust.PheromoneDeposited,
+    event: catalogue.CoordinationPheromoneDeposited | rust_spelling.PheromoneDeposited,
 ) -> None:
-    written = event.intensity if isinstance(event, rust.PheromoneDeposited) else event.strength
+    written = (
+        event.intensity if isinstance(event, rust_spelling.PheromoneDeposited) else event.strength
+    )
     strength = 1.0 if written is None else unit(written) or 0.0
-    domain = labels.label(event.domain) or member.domain or ""
-    layer = labels.label(str(event.layer) if isinstance(event.layer, str | int) else None) or ""
+    domain = safe_labels.label(event.domain) or member.domain or ""
+    layer = (
+        safe_labels.label(str(event.layer) if isinstance(event.layer, str | int) else None) or ""
+    )
     layers = world.scents.get(domain, {})
     old = layers.get(layer) or Pheromone(0.0, world.clock, [])
     sources = [*old.sources, world.position][-SOURCES_KEPT:]

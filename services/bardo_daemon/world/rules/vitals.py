@@ -2,7 +2,7 @@
 
 from msgspec import UNSET
 
-from bardo_daemon.golem import labels, mortality
+from bardo_daemon.golem import mortality, safe_labels
 from bardo_daemon.golem.rules.runtime_snapshot import mood_in, vitality_in
 from bardo_daemon.world.rules import agreement, lives
 from bardo_daemon.world.rules.common import HANDLERS, handles
@@ -14,7 +14,7 @@ from bardo_proto.events import catalogue, runtime_snapshot
 def _mood(world: WorldState, member: Member, event: catalogue.DaimonAppraisal) -> None:
     agreement.count_mood(world, member, -1)
     member.pad = event.pleasure, event.arousal, event.dominance
-    member.emotion = labels.label(event.emotion) if event.emotion else None
+    member.emotion = safe_labels.label(event.emotion) if event.emotion else None
     member.set_by["mood"] = world.position
     if member.signals:
         agreement.count_mood(world, member, 1)
@@ -23,7 +23,7 @@ def _mood(world: WorldState, member: Member, event: catalogue.DaimonAppraisal) -
 
 @handles
 def _shift(world: WorldState, member: Member, event: catalogue.DaimonEmotionalShift) -> None:
-    member.emotion = labels.label(event.to) or member.emotion
+    member.emotion = safe_labels.label(event.to) or member.emotion
 
 
 @handles
@@ -39,7 +39,7 @@ def _vitality(world: WorldState, member: Member, event: catalogue.VitalityUpdate
     if vitality is not None:
         member.vitality = vitality
         member.set_by["vitality"] = world.position
-    if event.phase and (reported := labels.label(event.phase)):
+    if event.phase and (reported := safe_labels.label(event.phase)):
         member.phase = reported
     elif vitality is not None:
         member.phase = mortality.next_phase(member.phase, vitality)
@@ -47,7 +47,7 @@ def _vitality(world: WorldState, member: Member, event: catalogue.VitalityUpdate
 
 @handles
 def _phase(world: WorldState, member: Member, event: catalogue.VitalityPhaseTransition) -> None:
-    member.phase = labels.label(event.to) or member.phase
+    member.phase = safe_labels.label(event.to) or member.phase
 
 
 @handles

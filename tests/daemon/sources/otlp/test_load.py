@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bardo_daemon.sources.otlp import peer_user
-from bardo_daemon.spans.truncation import fitted
+from bardo_daemon.spans.attribute_size_limit import fitted
 from tests.daemon.spans.support import Receiver, chat, exported, of_type, request, words
 from tests.support.processes import eventually
 

@@ -18,8 +18,8 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
 )
 
 from bardo_cli.settings import daemon
-from bardo_daemon.runs.settings import TraceSettings
-from bardo_daemon.sources.otlp.access import address_of, token_for
+from bardo_daemon.runs.appraisal_settings import TraceSettings
+from bardo_daemon.sources.otlp.address_and_token import address_of, token_for
 from bardo_daemon.sources.otlp.protocol import JSON, MAX_BODY_BYTES, PROTOBUF, Rejection, spans_of
 from bardo_daemon.sources.otlp.span_writer import SpanWriter, Unavailable
 from bardo_proto.errors import BardoError

@@ -2,7 +2,7 @@
 
 from bardo_proto import wire
 from bardo_sim.market import EPOCH
-from bardo_viewer.frontends.still import draw_still
+from bardo_viewer.frontends.single_frame import draw_still
 from bardo_viewer.model.connection import Connection
 from bardo_viewer.model.preferences import Preferences
 from bardo_viewer.state import ViewerState

@@ -4,7 +4,7 @@ from wcwidth import wcswidth
 
 from bardo_sim.market import EPOCH
 from bardo_viewer.atlas.clade import ring
-from bardo_viewer.atlas.clade.members import LIGHTS
+from bardo_viewer.atlas.clade.shared_drawing import LIGHTS
 from tests.daemon.world.support import Many, born, died, insight, sync
 from tests.support.frames import cells_of
 from tests.viewer.atlas.world.drawing import drawn, stage_at

@@ -11,7 +11,7 @@ from bardo_proto import wire
 from bardo_proto.transport.client import expect
 from bardo_sim.market import EPOCH
 from bardo_viewer.atlas.world import colours, pareidolia
-from bardo_viewer.atlas.world.arrays import plan_of
+from bardo_viewer.atlas.world.panel_arrays import plan_of
 from bardo_viewer.commands.controls import Controls
 from bardo_viewer.link.pending_queries import QueriesInFlight
 from bardo_viewer.model.commands import BeginVisit, EndVisit
