@@ -14,6 +14,7 @@ from bardo_viewer.body.scene import Onset, Scene, Spoken
 from bardo_viewer.modals import actions
 from bardo_viewer.modals.contents import content_of
 from bardo_viewer.modals.readings import zone_at
+from bardo_viewer.model.attention import Attention
 from bardo_viewer.model.capabilities import detect
 from bardo_viewer.model.commands import Inspect, SeekColumn
 from bardo_viewer.model.connection import Connection
@@ -31,6 +32,8 @@ from bardo_viewer.screens.registry import SCREENS
 
 _FETCH_AHEAD = 60
 _NOTE_S = 4.0
+# A daemon that has just started takes this long to read the latest transcripts.
+_OPENING_S = 3.0
 _OF_A_LOG = ("event", "page")
 _ZOOM = 4.0
 _NARROWEST_S = 20.0
@@ -59,6 +62,10 @@ class ViewerState:
         self.clipboard: str | None = None
         # The latest alert, likewise, and for the bell.
         self.unrung: str | None = None
+        self.attention = Attention()
+        # Until a key is pressed, several active runs bring up the roster as the viewer opens.
+        self.opens_on_roster = False
+        self._first_pulse_at = math.inf
         self._note = ""
         self._noted_at = -math.inf
         self._last_frame: Canvas | None = None
@@ -89,7 +96,6 @@ class ViewerState:
         self.received_through = 0
         self.view.scrolled_to = None
         self.view.selected = None
-        self.view.on_a_hit = False
         # Every cue up to here has come, so the watermark knows of all text up to here.
         self.heard_through = position
         self._spoken_on_beat: tuple[int, float | None] | None = None
@@ -101,6 +107,16 @@ class ViewerState:
     def alert(self, alert: wire.Alert) -> None:
         self.unrung = f"alert: {alert.rule}, for {alert.golem}"
         self.say(self.unrung)
+        self.attention.hear_alert(alert)
+
+    def hear_pulse(self, label: str, pulse: wire.Pulse | None, now: float) -> None:
+        self.attention.hear(label, pulse)
+        if self.opens_on_roster and pulse:
+            self._first_pulse_at = min(self._first_pulse_at, now)
+            if now - self._first_pulse_at > _OPENING_S or self.attention.active > 1:
+                self.opens_on_roster = False
+                if now - self._first_pulse_at <= _OPENING_S:
+                    self.view.go_to("runs")
 
     def copy(self, text: str, what: str) -> None:
         self.clipboard = text
@@ -151,6 +167,9 @@ class ViewerState:
         yield from self.panels.wants_of_atlas(needs, seen, self.through, self.heard_through)
         columns = scene.zones.timeline.width if self.shows_timeline else 0
         yield from self.panels.wants(self.view, seen, self.through, columns, self.lead.spoken)
+        yield from self.panels.wants_of_runs(
+            self.view, seen, self.through, self.lead.spoken, self.size[1]
+        )
         yield from self.panels.wants_of_signals(
             self.view, seen, self.through, self.waits_for_signals
         )
@@ -198,7 +217,6 @@ class ViewerState:
 
     def scene(self, now: float, width: int = 120, height: int = 40) -> Scene:
         lead = self.lead
-        playback = self.snapshot.playback if self.snapshot else None
         run = self.snapshot.run if self.snapshot else None
         if run and (not self._runs or self._runs[-1].position != run.position):
             self._runs.append(run)
@@ -218,7 +236,7 @@ class ViewerState:
             heard_through=self.heard_through,
             shows_timeline=self.shows_timeline,
             note=self._note if now - self._noted_at < _NOTE_S else "",
-            key_bar=actions.key_bar(self.view, playback),
+            key_bar=actions.key_bar(self.view, self.snapshot),
             all_keys=actions.ALL_KEYS,
         )
 

@@ -23,6 +23,13 @@ def safe_text(text: str, limit: int | None = None) -> str:
     return _UNSAFE.sub(lambda found: " " if found[0] in _BREAKS else "\ufffd", text)
 
 
+def safe_lines(text: str, limit: int | None = None) -> str:
+    """Do as `safe_text` does, but keep each line feed."""
+    if limit is not None and len(text) > limit:
+        text = text[: limit - 1] + "…"
+    return "\n".join(map(safe_text, text.split("\n")))
+
+
 def golem_name(written: str | int) -> str:
     return safe_text(str(written), MAX_NAME_CHARS)
 

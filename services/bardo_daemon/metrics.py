@@ -14,7 +14,7 @@ from bardo_daemon.queries.handler import QueryHandler
 from bardo_daemon.server.config import MAX_GOLEMS, METRICS
 from bardo_daemon.server.feature_context import FeatureContext
 from bardo_proto import wire
-from bardo_proto.errors import BardoError
+from bardo_proto.errors import BardoError, missing_extra
 from bardo_proto.model.snapshot import CLOCKS
 
 try:
@@ -22,9 +22,7 @@ try:
     from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
     from prometheus_client.registry import Collector
 except ImportError:
-    raise BardoError(
-        "metrics need prometheus-client: install Bardo with its extra, as bardo-terminal[metrics]"
-    ) from None
+    raise BardoError(f"serving metrics {missing_extra('metrics')}") from None
 
 _TURN_S = 0.1
 _PATIENCE_S = 5.0

@@ -58,7 +58,7 @@ def assert_caches_follow_from_rows(archive):
     cache_writer.rebuild(fresh)
     logs = archive.log, fresh
     assert checkpoints_of(archive.log) == checkpoints_of(fresh)
-    for table in ("cues", "strips", "sequences"):
+    for table in ("cues", "strips", "sequences", "moments"):
         kept, made = ({*log.database.execute(f"SELECT * FROM {table}")} for log in logs)
         assert kept == made, (table, kept ^ made)
     assert world_checkpoints.refold(

@@ -12,6 +12,8 @@ from bardo_daemon.store.log_reader import Log
 from bardo_proto import wire
 from bardo_proto.events import decode
 from bardo_proto.transport.client import expect
+from bardo_viewer.frontends.single_frame import draw_still
+from bardo_viewer.model.preferences import Preferences
 from tests.support.logs import START
 
 FAILING = "FAILED tests/test_dates.py::test_leap - AssertionError: 28 != 29\n1 failed\nexit code 1"
@@ -101,3 +103,23 @@ def snapshot_of(archive, after_s=1.0):
     golem = archive.latest
     query = wire.GetState(golem, archive.end(golem) + after_s)
     return expect(wire.State, QueryHandler(archive).ask(query)).snapshot
+
+
+def of(golem, events, **more):
+    return [{"golem_id": golem, **more, **event} for event in events]
+
+
+def every_status():
+    """Give a Golem to each status. All but the lost one were heard within five minutes."""
+    told = {status: events for status, (events, _) in stories().items()}
+    lost = of("lost", told.pop("lost"))
+    others = [event for status, events in told.items() for event in of(status, events)]
+    return [*timed(lost, START - 1000), *timed(others, gap_s=1)]
+
+
+def drawn(archive, screen, keys=(), size=(80, 24), golem=None):
+    """Give the text of a still at the end of a Golem's log."""
+    queries = QueryHandler(archive)
+    golem = golem or archive.latest
+    seen = expect(wire.Playing, queries.ask(wire.Play(golem, at=archive.end(golem), paused=True)))
+    return draw_still(queries.ask, seen.snapshot, size, Preferences(screen), keys, False).text()

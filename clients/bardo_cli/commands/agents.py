@@ -64,4 +64,7 @@ def _watch(home: Home) -> None:
         else:
             say(f"The running daemon records them to {home.log}, under its own settings.")
         sys.stdout.buffer.flush()
-        run_viewer(home.address, golem_of_newest(found, home.address), preferences)
+        golem = golem_of_newest(found, home.address)
+        run_viewer(
+            home.address, golem, preferences, opens_on_roster=viewer_flags.leaves_screen_open()
+        )

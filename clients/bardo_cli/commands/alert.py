@@ -14,7 +14,7 @@ from bardo_proto.errors import BardoError
 @click.argument("name")
 @viewer_flags.config
 def alert(name: str) -> None:
-    """Run the command, or call the webhook, of the rule NAME, with an alert marked as a test.
+    """Run the action of the rule NAME, with an alert marked as a test.
 
     Needs no daemon. Exits with 1 if the action fails.
     """
@@ -29,11 +29,12 @@ def alert(name: str) -> None:
         raise BardoError(f"there is no [[alert]] in {viewer_flags.config_path()}")
     if name not in rules:
         raise BardoError(f"no alert is called {name}; {advice(name, rules)}")
-    if not ((rule := rules[name]).command or rule.webhook):
+    if not (rule := rules[name]).has_action:
         raise BardoError(f"{name} has no command or webhook to try: it only rings viewers' bells")
     try:
         asyncio.run(act(rule, rehearsal(rule, time.time())))
     except ActionFailed as failure:
         warn(str(failure))
         raise click.exceptions.Exit(1) from None
-    say(f"{name}: {'the command succeeded' if rule.command else 'the webhook accepted it'}")
+    taker = "webhook" if rule.webhook else "service"
+    say(f"{name}: {'the command succeeded' if rule.command else f'the {taker} accepted it'}")

@@ -6,6 +6,7 @@ import click
 
 from bardo_cli.output.printing import say
 from bardo_cli.output.progress import progress
+from bardo_cli.output.suffixes import form_for
 from bardo_proto.errors import BardoError
 from bardo_proto.transport.home import Home
 
@@ -37,6 +38,7 @@ def backup(paths: tuple[Path, ...], output: Path | None, force: bool) -> None:
     to = named[-1]
     if str(to) == "-":
         raise click.UsageError("a backup needs a file; `bardo export --envelope` writes to a pipe")
+    form_for(to, {"log": "bardo"})
     if not database.is_database(log):
         raise BardoError(f"{log} is not a Bardo log; if it was one, {database.ADVICE}")
     with progress("Backing up", 1.0) as advance_to:

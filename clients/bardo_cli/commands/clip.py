@@ -8,6 +8,7 @@ import click
 
 from bardo_cli.arguments import options, privacy, ranges
 from bardo_cli.output.printing import counted, destination, warn
+from bardo_cli.output.suffixes import form_for
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
 from bardo_proto.events.timestamps import to_iso
@@ -54,6 +55,7 @@ def clip(
 
     if output is None:
         raise BardoError("say where the clip goes: add --output incident.bardo")
+    form_for(output, {"log": "bardo"})
     with (
         destination(output, logs, private=True) as file,
         open_log(logs, golem, connect, needs_body=False) as opened,

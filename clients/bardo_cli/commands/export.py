@@ -12,6 +12,7 @@ from click.core import ParameterSource
 
 from bardo_cli.arguments import options, privacy, ranges
 from bardo_cli.output.printing import destination
+from bardo_cli.output.suffixes import form_for
 from bardo_cli.settings import viewer_flags
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
@@ -20,10 +21,7 @@ from bardo_proto.wire.typed_times import When, duration, speed
 
 # In valid JSON these can only be spacing, and in JSON Lines they would end the line.
 _ONE_LINE = bytes.maketrans(b"\r\n", b"  ")
-_FORMATS = ("jsonl", "cast", "gif")
-# JSON Lines under such a name would only be found out by whoever it was sent to.
-_NOT_WRITTEN = {"mp4", "mov", "webm", "webp", "png", "apng", "svg", "html", "csv"}
-_NOT_WRITTEN |= {"gz", "bz2", "xz", "zst", "zip"}
+_FORMATS = {"jsonl": "jsonl ndjson txt", "cast": "cast", "gif": "gif"}
 
 
 def idle_limit(text: str) -> float:
@@ -38,7 +36,7 @@ def idle_limit(text: str) -> float:
 @click.option(
     "--format",
     "form",
-    type=click.Choice(_FORMATS),
+    type=click.Choice([*_FORMATS]),
     help="By default as the output's suffix says, or else jsonl.",
 )
 @click.option("--envelope", is_flag=True, help="Whole rows, which open again exactly as a LOG.")
@@ -81,10 +79,7 @@ def export(
     """Print the events as they were received, one a line, or make a film of them."""
     from bardo_cli.arguments.logs import open_log
 
-    suffix = output.suffix.lower()[1:] if output else ""
-    if form is None and suffix in _NOT_WRITTEN:
-        raise BardoError(f"export writes .jsonl, .cast and .gif, but not .{suffix}")
-    form = form or (suffix if suffix in _FORMATS else "jsonl")
+    form = form_for(output, _FORMATS, form)
     _check_flags(form, envelope, filming)
     # Events, and a whole log as an envelope, are exported exactly.
     is_exact = form == "jsonl" and not (envelope and (start or end))

@@ -1,41 +1,29 @@
 """These commands list runs, and the calls that they made."""
 
-import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from bardo_cli.arguments import options, privacy
+from bardo_cli.arguments import options, privacy, run_choice
 from bardo_cli.output.durations import format_duration
 from bardo_cli.output.printing import print_json, warn
 from bardo_cli.output.run_json import call_json, run_json
 from bardo_proto import wire
-from bardo_proto.errors import BardoError
 from bardo_proto.events.timestamps import to_iso
 from bardo_proto.model.run_formatting import caveat_words, context_words, cost_words
 from bardo_proto.model.runs import Call, ListedRun
 from bardo_proto.transport.client import Ask, all_runs, expect
-from bardo_proto.wire.typed_times import When, when
-
-if TYPE_CHECKING:
-    from bardo_cli.arguments.logs import OpenLog
+from bardo_proto.wire.typed_times import When
 
 _SHORT_ID = 12
 _as_json = click.option("--json", "as_json", is_flag=True, help="Print a JSON array.")
 
 
-def _since(text: str) -> When:
-    """A bare duration, as 12h, counts back from the end."""
-    is_duration = text[:1].isdigit() and text[-1] in "smhd" and ":" not in text
-    return when(f"-{text}" if is_duration else text)
-
-
 @click.command()
 @options.logs
 @options.golem
-@click.option("--since", type=_since, metavar="T", help="Only runs heard since then, as 12h.")
+@run_choice.since
 @_as_json
 @privacy.masking
 @options.connect
@@ -56,7 +44,7 @@ def runs(
     secrets = privacy.Privacy(patterns, keep_credentials).compiled()
     with open_log(logs, golem, connect) as opened:
         name = golem and opened.choose(golem).name
-        start = since and _start_of(opened, since, name, is_file=bool(logs))
+        start = since and run_choice.start_of(opened, since, name, is_file=bool(logs))
         listed = [*all_runs(opened.ask, wire.GetRuns(name, start))]
         found = MaskedAnswers(opened.ask, secrets).mask(listed)
     if as_json:
@@ -93,7 +81,7 @@ def calls(
     secrets = privacy.Privacy(patterns, keep_credentials).compiled()
     with open_log(logs, golem, connect) as opened:
         listed = [*all_runs(opened.ask, wire.GetRuns(golem and opened.choose(golem).name))]
-        chosen = listed if wanted is None else _named(listed, wanted)
+        chosen = listed if wanted is None else run_choice.named(listed, wanted)
         found = [call for one in reversed(chosen) for call in _calls(opened.ask, one)]
         found = MaskedAnswers(opened.ask, secrets).mask(sorted(found, key=lambda c: c.started))
     if as_json:
@@ -107,20 +95,6 @@ def calls(
     privacy.tell_of_matches(secrets)
 
 
-def _start_of(opened: "OpenLog", since: When, golem: str | None, is_file: bool) -> float | None:
-    if since.counted_from == "epoch":
-        return since.amount
-    if since.counted_from == "end" and not is_file:
-        return max(time.time() - abs(since.amount), 0.0)
-    golems = [one for one in opened.status().golems if golem in (None, one.name)]
-    if not golems:
-        return None
-    first, last = min(golems, key=lambda g: g.start), max(golems, key=lambda g: g.now)
-    if since.counted_from == "end":
-        return max(last.now - abs(since.amount), 0.0)
-    return opened.time_of(since, first if since.counted_from == "start" else last)
-
-
 def _calls(ask: Ask, listed: ListedRun) -> Iterator[Call]:
     after = None
     while True:
@@ -128,18 +102,6 @@ def _calls(ask: Ask, listed: ListedRun) -> Iterator[Call]:
         yield from page.calls
         if (after := page.next) is None:
             return
-
-
-def _named(listed: list[ListedRun], wanted: str) -> list[ListedRun]:
-    """Several Golems may have parts in a run of one id."""
-    exact = [one for one in listed if one.run.id == wanted]
-    found = exact or [one for one in listed if one.run.id.startswith(wanted.rstrip("…"))]
-    ids = [*dict.fromkeys(one.run.id for one in found)]
-    if not ids:
-        raise BardoError(f"no run is called {wanted}: `bardo runs` lists them")
-    if len(ids) > 1:
-        raise BardoError(f"several runs begin with {wanted}: {', '.join(ids[:5])}")
-    return found
 
 
 def _short(id: str) -> str:

@@ -8,12 +8,14 @@ import msgspec
 from bardo_cli.arguments import options, privacy
 from bardo_cli.output.printing import destination, print_json
 from bardo_cli.output.run_json import run_json
+from bardo_cli.output.suffixes import form_for
 from bardo_cli.settings import viewer_flags
 from bardo_proto.errors import BardoError
 from bardo_proto.events.timestamps import to_iso
 from bardo_proto.model.snapshot import Playback
 from bardo_proto.wire.typed_times import END, When
 
+_FORMS = {"text": "txt", "ansi": "ans ansi txt", "png": "png"}
 _KEY_ALIASES = {"esc": "escape", "return": "enter", "comma": ","}
 
 
@@ -46,7 +48,12 @@ def _rounded(fields: dict[str, object]) -> dict[str, object]:
 @options.at
 @click.option("--size", type=options.size, default="120x40", metavar="WxH", show_default=True)
 @click.option("--keys", default="", metavar="KEY,KEY", help="Keys to press first.")
-@click.option("--format", "form", type=click.Choice(["text", "ansi", "png"]), default="text")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice([*_FORMS]),
+    help="By default as the output's suffix says, or else text.",
+)
 @viewer_flags.for_picture
 @privacy.masking
 @options.output
@@ -57,7 +64,7 @@ def frame(
     at: When | None,
     size: tuple[int, int],
     keys: str,
-    form: str,
+    form: str | None,
     patterns: tuple[str, ...],
     keep_credentials: bool,
     output: Path | None,
@@ -76,6 +83,7 @@ def frame(
     from bardo_viewer.paint.ascii import to_ascii
     from bardo_viewer.paint.colour_depth import at_depth
 
+    form = form_for(output, _FORMS, form)
     preferences = viewer_flags.flagged_preferences()
     depth, glyphs = detect().under(preferences)
     pressed = _key_names(keys)

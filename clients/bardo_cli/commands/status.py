@@ -8,6 +8,7 @@ import msgspec
 
 from bardo_cli.arguments import options
 from bardo_cli.output.printing import print_json, say
+from bardo_daemon.common.credential_masking import mask_text
 from bardo_proto import wire
 from bardo_proto.errors import BardoError, DaemonAbsent
 from bardo_proto.events.timestamps import to_iso
@@ -17,6 +18,7 @@ from bardo_proto.transport.home import Address
 
 _TIMEOUT_S = 3
 _LONGEST_WORD = 20
+_MOST_NEEDS = 20
 # A question that has waited for longer than this has been abandoned.
 _COUNTED_S = 86_400
 # tmux reads # as the start of a format or a style, and % as a time. Its versions differ on how to
@@ -42,6 +44,7 @@ def status(as_json: bool, line: bool, golem: str | None, connect: str | None) ->
             if line:
                 say(_about(client, found, golem) + ("" if found.recording else " NOT RECORDING"))
                 return
+            roster = client.ask(wire.GetRoster(limit=_MOST_NEEDS))
     except (BardoError, OSError) as error:
         if line:  # a bar shows only standard output
             say("bardo: no daemon" if isinstance(error, DaemonAbsent) else "bardo: error")
@@ -55,6 +58,8 @@ def status(as_json: bool, line: bool, golem: str | None, connect: str | None) ->
         print_json({"running": True, "address": str(address), **fields})
     else:
         _report(found, address)
+        if isinstance(roster, wire.Roster):  # an older daemon has none
+            _report_needs(roster)
 
 
 def _report(found: wire.Status, address: Address) -> None:
@@ -74,6 +79,16 @@ def _report(found: wire.Status, address: Address) -> None:
     for golem in found.golems:
         phase = golem.phase or "phase absent"
         say(f"  {golem.name}: {phase}, {golem.events:,} events, the last at {to_iso(golem.end)}")
+
+
+def _report_needs(roster: wire.Roster) -> None:
+    if roster.needing:
+        say(f"{roster.needing:,} need{'s' * (roster.needing == 1)} you; `bardo report` has more")
+    for row in (row for row in roster.rows if row.needs_person):
+        if row.run:
+            say(f"  {row.golem}/{row.run.id} {row.run.status}: {mask_text(row.run.why)[0]}")
+        elif own := row.feelings:
+            say(f"  {row.golem} {own.phase if own.life == 'alive' else own.life}")
 
 
 def _about(client: Client, found: wire.Status, name: str | None) -> str:

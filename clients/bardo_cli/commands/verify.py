@@ -9,6 +9,7 @@ import click
 from bardo_cli.commands.backup import force, named_log
 from bardo_cli.output.printing import print_json, say
 from bardo_cli.output.progress import progress
+from bardo_cli.output.suffixes import form_for
 from bardo_proto.errors import BardoError
 from bardo_proto.transport.home import Home
 from bardo_proto.transport.sockets import is_listening
@@ -38,6 +39,7 @@ def verify(log: Path | None, to: Path | None, force: bool, as_json: bool) -> Non
     if not verdict.faults and to:
         with progress("Copying", 1.0) as advance_to:
             back_up(log, to, force, advance_to)
+    form_for(to, {"log": "bardo"})
     left = _salvage(log, to, force) if verdict.faults else None
     rows = left.rows if left else None if verdict.faults else verdict.rows
     if as_json:

@@ -106,7 +106,8 @@ def _watch(golem: str | None, connect: tuple[str, ...], **overrides: Any) -> Non
         from bardo_cli.hosting.viewer import run_viewer
 
     preferences = dataclasses.replace(viewer_flags.preferences(), **overrides)
-    run_viewer(_daemons(connect), golem, preferences)
+    is_open = not (golem or overrides) and viewer_flags.leaves_screen_open()
+    run_viewer(_daemons(connect), golem, preferences, opens_on_roster=is_open)
 
 
 def _daemons(connect: tuple[str, ...]) -> Address | dict[str, Address]:

@@ -41,8 +41,10 @@ def run_viewer(
     preferences: Preferences,
     replay: Replay | None = None,
     ends_at_death: bool = False,
+    opens_on_roster: bool = False,
 ) -> None:
     state = ViewerState(preferences)
+    state.opens_on_roster = opens_on_roster
     link = (
         Link(state, daemons, golem, replay)
         if isinstance(daemons, Address)

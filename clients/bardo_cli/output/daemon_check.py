@@ -7,6 +7,7 @@ from typing import Any
 from bardo_cli.output.printing import say
 from bardo_cli.settings import viewer
 from bardo_daemon.alerts.actions import missing_program
+from bardo_daemon.alerts.run_alerts import SLOW_S
 from bardo_daemon.server.alert_rule import LEVELS, AlertRule
 from bardo_daemon.server.config import METRICS, SILENCE, Config
 from bardo_daemon.server.option import Option
@@ -45,6 +46,10 @@ def _condition(rule: AlertRule, silence_s: float) -> str:
         what = f"{rule.phase} or worse"
     elif rule.when == "silence":
         what = f"silent for {as_typed(rule.after_s or silence_s)}"
+    elif rule.when == "slow_call":
+        what = f"a call takes over {as_typed(rule.after_s or SLOW_S)}"
+    elif rule.when == "cost":
+        what = f"a run costs over ${rule.above:g}"
     elif rule.when in LEVELS:
         what = f"{rule.when} below {rule.below:g}"
     return f"{rule.golem or 'any Golem'}, {what}"
@@ -53,4 +58,6 @@ def _condition(rule: AlertRule, silence_s: float) -> str:
 def _action(rule: AlertRule) -> str:
     if rule.command:
         return f"runs {rule.command[0]}"
+    if rule.notify:
+        return f"notifies by {rule.notify.partition(':')[0]}"
     return "calls a webhook" if rule.webhook else "rings the bell"

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from bardo_cli.settings import config_file
 from bardo_daemon.common import setting_values
@@ -17,9 +17,10 @@ _ONLY_WITH = {
     "phase": ("phase",),
     "below": LEVELS,
     "margin": ("phase", *LEVELS),
-    "after": ("silence",),
+    "after": ("silence", "slow_call"),
+    "above": ("cost",),
 }
-_NEEDED = {"phase": 'phase = "declining"', "below": "below = 0.2"}
+_NEEDED = {"phase": 'phase = "declining"', "below": "below = 0.2", "above": "above = 5.0"}
 
 
 def read_rules(tables: list[dict[str, Any]], file: Path) -> tuple[AlertRule, ...]:
@@ -43,6 +44,8 @@ def _rule(table: dict[str, Any], heading: str, file: Path) -> AlertRule:
         "max_age": setting_values.seconds,
         "command": partial(_command, folder=file.absolute().parent),
         "webhook": setting_values.url("http", "https"),
+        "above": _dollars,
+        "notify": _service,
         "timeout": setting_values.seconds,
         "keep_credentials": setting_values.switch,
     }
@@ -68,9 +71,22 @@ def _fault_in(found: dict[str, Any]) -> str | None:
             return f"`{key}` is missing, as in {_NEEDED[key]}"
     if found.get("below") == 0:
         return "nothing falls below 0: raise `below`"
-    if "command" in found and "webhook" in found:
-        return "it has both a `command` and a `webhook`: write a rule for each"
+    if len(actions := [key for key in ("command", "webhook", "notify") if key in found]) > 1:
+        return f"it has both a `{actions[0]}` and a `{actions[1]}`: write a rule for each"
     return None
+
+
+def _dollars(value: object) -> float:
+    if type(value) not in (int, float) or not 0 <= cast(float, value) < 1e12:
+        raise ValueError("must be a number of dollars, such as 5.0")
+    return float(cast(float, value))
+
+
+def _service(value: object) -> str:
+    from bardo_daemon.alerts.services import service_at
+
+    service_at(url := setting_values.text(value))
+    return url
 
 
 def _command(value: object, folder: Path) -> tuple[str, ...]:

@@ -49,6 +49,7 @@ _LIVE = (
     _flag("--low-bandwidth/--no-low-bandwidth", help="Send the terminal at most 10 kB a second."),
     _flag("--mouse/--no-mouse", help="Take the mouse; on by default."),
     _flag("--bell/--no-bell", help="Ring the terminal's bell when an alert is raised."),
+    _flag("--notify/--no-notify", help="Raise a desktop notification when a run needs you."),
 )
 
 
@@ -85,6 +86,10 @@ def in_force() -> viewer.Settings:
 
 def preferences() -> Preferences:
     return viewer.preferences_of(in_force())
+
+
+def leaves_screen_open() -> bool:
+    return in_force()["screen"].source == "default"
 
 
 def flagged_preferences() -> Preferences:

@@ -118,7 +118,7 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     for turn, life, vision in surfaced:
         _draw_words(canvas, scene, area, field, turn, life if scene.moves else 0.5, vision)
     if age_s >= _BLANK_S and not surfaced and scene.panel(Knowledge):
-        words = "Nothing surfaces: waiting for grimoire.insight or hermes.skill."
+        words = "Nothing surfaces: it has told of no lesson or skill."
         padded_caption(canvas, area.width // 2, area.height // 2, words, _ENTRY, area.width)
 
 

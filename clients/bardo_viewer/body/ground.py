@@ -9,7 +9,7 @@ from bardo_viewer.body.noise import hashed
 from bardo_viewer.body.palette import CLOCK_COLOURS, DREAM_LIT, GHOST, LABEL, SUCCESS, TEXT, WARNING
 from bardo_viewer.body.run_clocks import Gauge, gauges_of
 from bardo_viewer.body.run_evidence import status_words
-from bardo_viewer.body.run_signs import STATUS_COLOURS, sign_of
+from bardo_viewer.body.run_signs import STATUS_COLOURS
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.time_and_history_text import moment, rough_duration
 from bardo_viewer.model.commands import Explain, Nothing
@@ -37,6 +37,8 @@ def draw_ground(canvas: Canvas, scene: Scene, area: Rect, hints: list[Row]) -> N
         if clocks[0] is not None:
             _blur(canvas, scene, _clock_place(area, 0))
     word, detail, ink = status(scene, brief=scene.width < _ROOMY)
+    if scene.view.traits.is_all_text and scene.width < _ROOMY and ink in (SUCCESS, DREAM_LIT):
+        detail = detail.partition(" · ")[0] if ink == DREAM_LIT else ""  # its keys need the room
     row = area.bottom - 1
     x = canvas.write(area.x, row, word, ink, KEPT | BOLD)
     if scene.connection.daemon:
@@ -49,7 +51,7 @@ def draw_ground(canvas: Canvas, scene: Scene, area: Rect, hints: list[Row]) -> N
         words = f"FEED SILENT {silence}"
         x = canvas.write(x + 2, row, words, WARNING, KEPT | BOLD, max(area.right - x - 2, 0)) + 1
     if scene.run and scene.zones.content.empty:  # with no frame, there is no title to say it
-        ink = STATUS_COLOURS[sign_of(scene.run)]
+        ink = STATUS_COLOURS[scene.run.sign]
         x = canvas.write(
             x + 1, row, status_words(scene.run), ink, KEPT | BOLD, max(area.right - x - 1, 0)
         )

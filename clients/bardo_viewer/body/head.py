@@ -3,7 +3,7 @@
 from bardo_proto.model.cues import Decision
 from bardo_viewer.body.palette import BONE, BONE_DIM, LABEL, PHASE_COLOURS, ROSE_BRIGHT, WARNING
 from bardo_viewer.body.run_evidence import status_words
-from bardo_viewer.body.run_signs import STATUS_COLOURS, sign_of
+from bardo_viewer.body.run_signs import STATUS_COLOURS
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.time_and_history_text import footnote, rough_duration
 from bardo_viewer.body.typography import (
@@ -46,7 +46,7 @@ def draw_title(canvas: Canvas, scene: Scene, area: Rect, screen: str | None) -> 
     if seen and seen.life != "alive":
         state.append((f"† {seen.life.upper()}", ROSE_BRIGHT))
     elif run := scene.run:
-        state.append((status_words(run), STATUS_COLOURS[sign_of(run)]))
+        state.append((status_words(run), STATUS_COLOURS[run.sign]))
     elif seen and seen.phase:
         ink = PHASE_COLOURS.get(seen.phase, tones.text)
         state.append((wavering(scene, "phase", seen.phase).upper(), ink))

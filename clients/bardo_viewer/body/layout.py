@@ -116,6 +116,19 @@ def with_evidence(zones: Zones) -> Zones:
     return zones._replace(head=head, gut=gut, evidence=evidence, **parts)
 
 
+@cached(4)
+def for_text(zones: Zones) -> Zones:
+    """Shrink the head and the gut, for a screen that is there to be read."""
+    limbs = zones.limbs
+    if zones.content.empty:
+        return zones
+    is_tall = limbs.height >= 20
+    head = Rect(limbs.x + 2, 1, limbs.width - 4, 1 + is_tall)
+    gut = zones.gut._replace(y=zones.gut.bottom - 1, height=1)
+    content = Rect(limbs.x + 1, head.bottom, limbs.width - 3, gut.y - head.bottom)
+    return zones._replace(head=head, gut=gut, content=content)
+
+
 def _bare_zones(width: int, height: int) -> Zones:
     if height >= 3:
         head = Rect(0, 0, width, min(height - 2, 4))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from bardo_proto.model.run_formatting import count_words, dollar_words, quota_words
 from bardo_proto.model.runs import OpenCall, Run
 from bardo_viewer.body.palette import BONE, LABEL, WARNING
-from bardo_viewer.body.run_signs import STATUS_COLOURS, draw_sign, sign_of, sign_width
+from bardo_viewer.body.run_signs import STATUS_COLOURS, draw_sign, sign_width
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.time_and_history_text import rough_duration
 from bardo_viewer.body.typography import draw_lines, fitted
@@ -33,12 +33,12 @@ class Fact(NamedTuple):
 def status_words(run: Run) -> str:
     if run.status == "waiting":
         return "WAITING FOR YOU"
-    return "DONE, STILL STUCK" if sign_of(run) != run.status else run.status.upper()
+    return "DONE, STILL STUCK" if run.sign != run.status else run.status.upper()
 
 
 def facts_of(run: Run, time: float) -> list[Fact]:
     """Give the evidence, with what matters most first."""
-    ink = STATUS_COLOURS[sign_of(run)]
+    ink = STATUS_COLOURS[run.sign]
     facts = []
     if run.status == "failed":
         facts.append(Fact(run.last_error or run.why, ink))
@@ -78,7 +78,7 @@ def draw_evidence(canvas: Canvas, scene: Scene, run: Run) -> int:
     """Draw the sign and the evidence. Give the first row that is left free beneath them."""
     sign, area = scene.zones.sign, scene.zones.evidence
     if not sign.empty:
-        draw_sign(canvas, sign.x, sign.y, sign.height, sign_of(run))
+        draw_sign(canvas, sign.x, sign.y, sign.height, run.sign)
     told = scene.evidence
     y = area.y
     if sign.x == area.x and not sign.empty:
@@ -98,7 +98,7 @@ def _draw_heading(canvas: Canvas, run: Run, told: Run | None, beside: Rect) -> N
     x = beside.x + sign_width(beside.height) + 2
     width = beside.right - x
     word = shorten(status_words(run), width)
-    canvas.write(x, beside.y, word, STATUS_COLOURS[sign_of(run)], KEPT | BOLD)
+    canvas.write(x, beside.y, word, STATUS_COLOURS[run.sign], KEPT | BOLD)
     if told and told.title:
         draw_lines(
             canvas, x, beside.y + 1, fitted(told.title, width, beside.height - 1), LABEL, KEPT

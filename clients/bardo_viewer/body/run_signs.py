@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from bardo_proto.model.runs import Run, Status
+from bardo_proto.model.runs import Status
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import ASH
 from bardo_viewer.paint.caching import cached
@@ -26,11 +26,6 @@ STATUS_COLOURS: dict[Status, int] = {
 }
 # These are by the bits of a cell's quarters, in reading order.
 _QUARTERS = np.array([0, *map(ord, "▘▝▀▖▌▞▛▗▚▐▜▄▙▟█")], np.uint32)
-
-
-def sign_of(run: Run) -> Status:
-    """A tick would say that all is well, so a run that ended while stuck keeps that sign."""
-    return "stuck" if run.status == "done" and run.spell else run.status
 
 
 def sign_width(rows: int) -> int:

@@ -16,7 +16,7 @@ from bardo_proto.model.snapshot import Council, Snapshot
 from bardo_viewer.body.cache_keys import ByIdentity, Turn, faces_before
 from bardo_viewer.body.clock_costs import ClockCosts, clock_costs_of
 from bardo_viewer.body.emotion_styles import EmotionStyle, blended
-from bardo_viewer.body.layout import Zones, with_evidence, zones_for
+from bardo_viewer.body.layout import Zones, for_text, with_evidence, zones_for
 from bardo_viewer.body.metaphors import breath, strengths_of
 from bardo_viewer.body.overrides import BodyOverrides
 from bardo_viewer.body.palette import Tones, tones_for
@@ -36,6 +36,7 @@ LIMBS_AT_S = 2 * LEAD_S / 3
 SETTLED_S = 1.5
 _COLOUR_DRAINS_S = 5.0
 _LARGE_FROM = 46
+_WIDE_FROM = 60
 _CALM_BELOW = 0.25
 _C = TypeVar("_C", bound=Content)
 
@@ -128,7 +129,7 @@ class Scene:
     def episode(self, name: str) -> Episode | None:
         """Give one that is under way or has just ended, unless its words must still wait."""
         found = self.snapshot.episodes.get(name) if self.snapshot else None
-        return found if found and self._may_show(found.position) else None
+        return found if found and self.may_show(found.position) else None
 
     def panel(self, kind: type[_C]) -> _C | None:
         """Give the same object for as long as it is unchanged. Give None until it has come."""
@@ -140,7 +141,7 @@ class Scene:
             return cast("_C | None", _before(ByIdentity(content), self.watermark))
         return content
 
-    def _may_show(self, position: int) -> bool:
+    def may_show(self, position: int) -> bool:
         return position < self.watermark and position <= self.heard_through
 
     @cached_property
@@ -160,14 +161,13 @@ class Scene:
     @cached_property
     def run(self) -> Run | None:
         """This is the run that the body stands for, unless the Golem reports its own feelings."""
-        seen = self.snapshot
-        return seen.run if seen and seen.run and "pad.pleasure" in seen.derived else None
+        return self.snapshot.derived_run if self.snapshot else None
 
     @cached_property
     def evidence(self) -> Run | None:
         """This is the run as it last stood with all its words past the watermark."""
         known = (self.run, *reversed(self.earlier_runs)) if self.run else ()
-        return next((run for run in known if self._may_show(run.position)), None)
+        return next((run for run in known if self.may_show(run.position)), None)
 
     @cached_property
     def distorts_words(self) -> bool:
@@ -265,6 +265,15 @@ class Scene:
 
     @cached_property
     def zones(self) -> Zones:
+        if self.view.traits.is_all_text:
+            return for_text(
+                zones_for(
+                    self.width,
+                    self.height,
+                    int(self.width >= _WIDE_FROM),
+                    has_timeline=self.shows_timeline,
+                )
+            )
         if self.run:
             zones = zones_for(self.width, self.height, has_timeline=self.shows_timeline)
             return with_evidence(zones) if self.view.shows_whole_body else zones

@@ -37,7 +37,7 @@ CAST = {
     "casper": MagiStyle("the intuition", ROSE, ITALIC, "…"),
 }
 # Remarks that arrive together take turns, and each stays this long.
-NO_VOTES = "No votes yet. The MAGI speak through magi.vote events."
+NO_VOTES = "No votes yet. This agent has not told of any inner debate."
 _TURN_S = 0.45
 _STAYS_S = 5.0
 _GHOSTLY = 0.34

@@ -128,6 +128,6 @@ class BrowsingCommands:
         elif not entries:
             state.say("nothing to copy yet")
         elif isinstance(entries[0], Decision) and entries[0].first < entries[0].position:
-            state.copy(entries[0].text, "the text")
+            state.copy(entries[0].as_written, "the text")
         else:
             self._run(CopyEvent(entries[0].position))

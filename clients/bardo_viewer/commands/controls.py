@@ -3,6 +3,7 @@
 from bardo_viewer.commands.browsing import BrowsingCommands
 from bardo_viewer.commands.dispatcher import Dispatcher
 from bardo_viewer.commands.navigation import NavigationCommands
+from bardo_viewer.commands.runs import RunCommands
 from bardo_viewer.modals.actions import COMMAND_OF_KEY
 from bardo_viewer.model.commands import (
     Back,
@@ -38,6 +39,7 @@ class Controls:
         self.dispatcher = Dispatcher(state)
         NavigationCommands(state, self.dispatcher)
         BrowsingCommands(state, self.dispatcher)
+        RunCommands(state, self.dispatcher)
 
     def press(self, key: str) -> None:
         """Take a named key, or one character."""
@@ -69,6 +71,9 @@ class Controls:
         if key == "tab" and prompt.kind == "palette":
             sheet = self._state.sheet(prompt)
             typed = sheet.rows[sheet.cursor].text if sheet.rows else prompt.subject
+        elif key == "tab" and prompt.kind == "search":
+            self._view.searches_everywhere = not self._view.searches_everywhere
+            typed = prompt.subject
         elif key in ("backspace", "c-u"):
             typed = prompt.subject[:-1] if key == "backspace" else ""
         elif len(key) == 1 or key == "space":

@@ -24,6 +24,7 @@ class Dispatcher:
     def run(self, command: Command) -> None:
         """Run a command, if it has a handler: a still, for one, has none for `Quit`."""
         state = self._state
+        state.opens_on_roster = False
         if not state.view.modals:
             command = mechanism_commands.translated(state.scene(0, *state.size), command)
         if isinstance(command, Nothing):

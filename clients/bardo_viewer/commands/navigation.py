@@ -11,6 +11,7 @@ from bardo_viewer.model.commands import (
     ChooseRow,
     EndVisit,
     Explain,
+    FilterRoster,
     Flip,
     GoTo,
     Inspect,
@@ -24,7 +25,9 @@ from bardo_viewer.model.commands import (
     TogglePortal,
     Visit,
 )
-from bardo_viewer.model.view_state import Dive, Modal
+from bardo_viewer.model.daemons import split_name
+from bardo_viewer.model.run_views import RunName
+from bardo_viewer.model.view_state import Dive, Modal, VisitOrigin
 from bardo_viewer.paint.hotspots import Command
 from bardo_viewer.screens import mechanism_commands
 from bardo_viewer.screens.registry import SCREENS
@@ -123,7 +126,7 @@ class NavigationCommands:
         if modal.command:
             self._view.modals.pop()
             typed = modal.subject or (self._view.search if modal.kind == "search" else None)
-            if typed or modal.kind == "note":
+            if typed or modal.kind == "note" or isinstance(modal.command, FilterRoster):
                 self._run(replace(modal.command, text=typed or ""))
             return
         rows = self._state.sheet(modal).rows
@@ -148,15 +151,19 @@ class NavigationCommands:
 
     def _visit(self, command: Visit) -> None:
         view = self._view
-        view.visits.append((view.screen, view.facet, view.pick))
-        view.go_to("hearth")
-        self._run(BeginVisit(command.golem, command.at))
+        view.visits.append(
+            VisitOrigin(view.screen, view.facet, view.pick, command.screen, view.run)
+        )
+        view.go_to(command.screen)
+        labels = [one.label for one in self._state.panels.daemons]
+        view.run = RunName(split_name(command.golem, labels)[0], command.run)
+        self._run(BeginVisit(command))
 
     def _back(self, _: Back) -> None:
         view = self._view
         if view.modals:
             view.modals.pop()
-        elif mechanism_commands.skip(self._scene):
+        elif mechanism_commands.skip(self._scene) or SCREENS[view.screen].back(view):
             pass
         elif (view.scrolled_to, view.selected, view.pick) != (None, None, None):
             view.scrolled_to = view.selected = view.pick = None
@@ -168,8 +175,8 @@ class NavigationCommands:
             view.facet = None
         elif view.portal:
             view.portal = False
-        elif view.visits and view.traits.is_home:
-            view.screen, view.facet, view.pick = view.visits.pop()
+        elif view.visits and (view.traits.is_home or view.screen == view.visits[-1].entered):
+            view.end_visit()
             self._run(EndVisit())
         else:
             view.screen = "hearth"

@@ -22,6 +22,7 @@ from bardo_viewer.model.commands import (
     ChangeSpeed,
     CopyClipCommand,
     CopyEvent,
+    FindInRun,
     FirstHit,
     Leap,
     NextHit,
@@ -48,6 +49,11 @@ _SKIP_S = 10.0
 _LEAPS_PER_WINDOW = 20
 _CLIP_AROUND_S = 60.0
 _MAX_WAITING = 32
+_NONE_FOUND = {
+    "failure": "nothing in this run has failed",
+    "spell": "this run has not been stuck",
+    "slowest": "no tool's call has ended in this run",
+}
 
 
 def pruned(playback: Playback) -> str:
@@ -63,7 +69,10 @@ class PlaybackCommands:
         on_playing: Callable[[wire.Playing], None],
         go_live: Callable[[], None] | None = None,
         address: Address | None = None,
+        turn_to: Callable[[str, Place], None] = lambda golem, place: None,
     ) -> None:
+        """`turn_to` shows another Golem, paused at a place."""
+        self._turn_to = turn_to
         self._address = address
         self._state = state
         self._on_playing = on_playing
@@ -166,6 +175,8 @@ class PlaybackCommands:
                 yield from self._search(backward=self._seen.time >= pace.end)
             case NextHit(backward):
                 yield from self._search(backward)
+            case FindInRun():
+                yield from self._find_step(command)
             case SetBookmark(time, position, text):
                 yield from self._bookmark(time, position, text.strip())
             case RemoveBookmark(time, position):
@@ -268,22 +279,44 @@ class PlaybackCommands:
         if not view.search:
             raise BardoError("/ starts a search")
         # Between two events, the one just passed has not been a hit yet.
-        here = seen.position + (backward and (seen.quiet_s > 0 or not view.on_a_hit))
+        here = seen.position + (backward and (seen.quiet_s > 0 or view.hit != seen.position))
         kind = view.kind if view.traits.lists_events else None
         query = wire.Search(seen.golem, view.search, here, backward, kind=kind)
+        query.everywhere = view.searches_everywhere
         while view.search == query.text:
             found: wire.Found = yield query
+            covered = f"any of {found.golems:,} Golems" if found.golems > 1 else seen.golem
             if found.place:
-                yield from self._go(found.place)
-                view.on_a_hit = True
+                is_elsewhere = found.golem not in (None, seen.golem)
+                if found.golem and is_elsewhere:
+                    self._turn_to(found.golem, found.place)
+                else:
+                    yield from self._go(found.place)
+                view.hit = found.place.position
+                view.run = view.transcript.cursor = view.transcript.around = None
+                where = f" in {found.golem}, of {found.golems:,} Golems" * (found.golems > 1)
                 again = ", wrapped around" if found.wrapped else ""
-                self._state.say(f"found{again} · n next, N previous")
+                self._state.say(f"found{where}{again} · n next, N previous")
                 return
             if found.searched >= found.total:
                 view.search = None
-                raise BardoError(f"no event holds “{query.text}”")
+                which = f"{kind} event" if kind else "event"
+                raise BardoError(f"no {which} holds “{query.text}” in {covered}")
             query = replace(query, searched=found.searched)
             self._state.say(f"searching: {found.searched / found.total:.0%} · esc gives up")
+
+    def _find_step(self, command: FindInRun) -> Conversation:
+        place = self._state.view.transcript
+        if place.of is None or place.of.run is None:
+            return
+        beyond = place.cursor and place.cursor[0]
+        about = place.of.golem, place.of.run, command.what
+        found = yield wire.FindStep(*about, beyond, command.backward, self._state.through)
+        if found.key is None:
+            raise BardoError(_NONE_FOUND[command.what])
+        place.cursor = found.key, 0
+        place.around = found.key
+        place.unfolded = found.key if command.what == "failure" else None
 
     def _offer_clip(self) -> Conversation:
         from bardo_proto.events.timestamps import to_iso  # its package loads every kind of event

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from bardo_proto import wire
 from bardo_proto.model.cues import LISTED, Cue
+from bardo_proto.model.log_browsing import Place
 from bardo_proto.model.snapshot import Snapshot
 from bardo_proto.transport.client import Ask, expect
 from bardo_viewer.commands.controls import Controls
@@ -44,12 +45,16 @@ def draw_still(
     state.waits_for_signals = True
     _show(ask, state, snapshot, hold_back_text)
     controls = Controls(state)
-    playback_commands = PlaybackCommands(state, partial(_arrive, ask, state))
+    playback_commands = PlaybackCommands(
+        state, partial(_arrive, ask, state), turn_to=partial(_visit, ask, state)
+    )
     left: list[Snapshot] = []
 
     def begin_visit(command: BeginVisit) -> None:
         left.append(state.snapshot or snapshot)
-        _visit(ask, state, left[-1], command.golem, command.at)
+        visit = command.visit
+        at = left[-1].time if visit.at is None else visit.at
+        _visit(ask, state, visit.golem, Place(at, visit.position or 0), visit.run)
 
     def end_visit(_: EndVisit) -> None:
         state.start_over()
@@ -68,8 +73,8 @@ def draw_still(
     return state.frame(0.0, *size)
 
 
-def _visit(ask: Ask, state: ViewerState, seen: Snapshot, golem: str, at: float | None) -> None:
-    opening = wire.Play(golem, at=seen.time if at is None else at, paused=True)
+def _visit(ask: Ask, state: ViewerState, golem: str, place: Place, run: str | None = None) -> None:
+    opening = wire.Play(golem, at=place.time, paused=True, position=place.position or None, run=run)
     state.start_over()
     _arrive(ask, state, expect(wire.Playing, ask(opening)))
 
@@ -78,7 +83,7 @@ def _arrive(ask: Ask, state: ViewerState, playing: wire.Playing) -> None:
     seen = playing.snapshot
     query = wire.GetState(seen.golem, seen.time, seen.position, signals=True)
     whole = expect(wire.State, ask(query)).snapshot
-    _show(ask, state, replace(whole, playback=seen.playback), hold_back_text=False)
+    _show(ask, state, replace(whole, playback=seen.playback, run=seen.run), hold_back_text=False)
 
 
 def _history(ask: Ask, seen: Snapshot, **page: object) -> wire.History:

@@ -6,6 +6,7 @@ from functools import partial
 
 from bardo_proto import wire
 from bardo_proto.model.cues import LISTED, Cue
+from bardo_proto.model.log_browsing import Place
 from bardo_proto.model.snapshot import Snapshot
 from bardo_proto.transport.client import expect
 from bardo_proto.transport.home import Address
@@ -13,6 +14,7 @@ from bardo_viewer.commands.playback import PlaybackCommands, pruned
 from bardo_viewer.link.channel import Channel
 from bardo_viewer.link.daemon_liveness import LOST_AFTER_S, TOPICS, Presence
 from bardo_viewer.link.pending_queries import QueriesInFlight
+from bardo_viewer.model.commands import Visit
 from bardo_viewer.model.connection import Connection
 from bardo_viewer.state import ViewerState
 
@@ -39,24 +41,36 @@ class Replay:
     rewound: bool = False
     # Where it was paused, among rows of one time.
     position: int | None = None
+    run: str | None = None
 
     def opening(self, golem: str) -> wire.Play:
         pace = (self.at, self.speed, self.paused)
         loop = self.loop and [*self.loop]
-        return wire.Play(golem, None, *pace, self.position, skip_idle=self.skip_idle, loop=loop)
+        return wire.Play(
+            golem, None, *pace, self.position, skip_idle=self.skip_idle, loop=loop, run=self.run
+        )
 
 
 class Link:
     """A link keeps a viewer's state in step with one daemon."""
 
     def __init__(
-        self, state: ViewerState, address: Address, golem: str | None, replay: Replay | None = None
+        self,
+        state: ViewerState,
+        address: Address,
+        golem: str | None,
+        replay: Replay | None = None,
+        label: str = "",
     ) -> None:
+        """The `label` tells its daemon from a viewer's others."""
+        self._label = label
         self._state = state
         self._address = address
         self._golem = golem
         self._replay = replay
-        self.playback_commands = PlaybackCommands(state, self._on_playing, self._go_live, address)
+        self.playback_commands = PlaybackCommands(
+            state, self._on_playing, self._go_live, address, self._pause_at
+        )
         self._presence = Presence()
         self._run: str | None = None
         self._polled_at: float | None = None
@@ -79,6 +93,7 @@ class Link:
         self._questions.hear()
         if self._presence.unheard_s(now) > LOST_AFTER_S:
             self._run = None
+            self._state.hear_pulse(self._label, None, now)
         if self._run is None:
             self.playback_commands.abandon()
         elif self._golem is not None:
@@ -91,15 +106,24 @@ class Link:
 
     def watch(self, golem: str) -> None:
         if golem != self._golem:
-            self._turn_to(golem, self._replay and replace(self._replay, position=None))
+            self._turn_to(golem, self._replay and replace(self._replay, position=None, run=None))
 
-    def visit(self, golem: str, at: float | None) -> None:
+    def visit(self, visit: Visit) -> None:
         """Show a Golem at this moment or, given a time, its replay from then, until `leave`."""
         self._left.append((self._golem, self._replay))
-        if at is None:
-            self.watch(golem)
+        if visit.at is None:
+            self.watch(visit.golem)
         else:
-            self._turn_to(golem, Replay(at, rewound=not self._replay or self._replay.rewound))
+            self._replay_of(
+                visit.golem,
+                Replay(visit.at, paused=visit.paused, position=visit.position, run=visit.run),
+            )
+
+    def _pause_at(self, golem: str, place: Place) -> None:
+        self._replay_of(golem, Replay(place.time, paused=True, position=place.position))
+
+    def _replay_of(self, golem: str, replay: Replay) -> None:
+        self._turn_to(golem, replace(replay, rewound=not self._replay or self._replay.rewound))
 
     def leave(self) -> None:
         if self._left:
@@ -161,6 +185,7 @@ class Link:
     def _on_feed(self, message: wire.FeedMessage, now: float) -> None:
         self._presence.hear(message, now)
         if isinstance(message, wire.Pulse):
+            self._state.hear_pulse(self._label, message, now)
             self._golem = self._golem or message.latest
             if message.run != self._run:
                 self._run = message.run
@@ -201,7 +226,9 @@ class Link:
         if playback and self._replay:
             pace = playback.speed, playback.paused, playback.skip_idle, playback.loop
             held = snapshot.position if playback.paused else None
-            self._replay = Replay(snapshot.time, *pace, self._replay.rewound, held)
+            self._replay = Replay(
+                snapshot.time, *pace, self._replay.rewound, held, self._replay.run
+            )
             goes_on = not (playback.paused or playback.loop) and playback.speed >= 1
             if self._replay.rewound and goes_on and self._is_caught_up():
                 self._go_live()

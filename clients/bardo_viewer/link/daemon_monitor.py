@@ -26,6 +26,8 @@ class DaemonMonitor:
         self._presence = Presence()
         self._questions = QueriesInFlight(self._channel)
         self._run: str | None = None
+        self._roster: wire.Roster | None = None
+        self._roster_asked = wire.GetRoster(), -math.inf
         self._status_at = self._status_asked_at = self._world_asked_at = -math.inf
         for topic in TOPICS:
             self._channel.subscribe(topic)
@@ -53,6 +55,22 @@ class DaemonMonitor:
             self._run = self.world = None
             self.connection = self._presence.absence(self._channel.refusal, now)
         return [message for message in messages if isinstance(message, wire.Alert)]
+
+    @property
+    def pulse(self) -> wire.Pulse | None:
+        return self._presence.pulse if self._run else None
+
+    def roster(self, query: wire.GetRoster, now: float) -> wire.Roster | None:
+        """Give the last answer, and ask again if that is old or was to another question."""
+        asked, asked_at = self._roster_asked
+        is_due = query != asked or now - asked_at >= _LISTED_EVERY_S
+        if self._run and is_due and self._questions.is_free("roster"):
+            self._roster_asked = query, now
+            self._questions.ask("roster", query, self._on_roster)
+        return self._roster if self._run else None
+
+    def _on_roster(self, roster: wire.Roster, now: float) -> None:
+        self._roster = roster
 
     def close(self) -> None:
         self._channel.close()

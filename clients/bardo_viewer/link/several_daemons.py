@@ -9,10 +9,12 @@ from bardo_proto import wire
 from bardo_proto.model.atlas.world import World
 from bardo_proto.transport.home import Address
 from bardo_viewer.commands.playback import PlaybackCommands
-from bardo_viewer.link.daemon_link import Link
+from bardo_viewer.link.daemon_link import Link, Replay
 from bardo_viewer.link.daemon_monitor import DaemonMonitor
+from bardo_viewer.model.commands import Visit
 from bardo_viewer.model.daemons import Daemon, full_name, split_name
 from bardo_viewer.model.merge_worlds import Island, merge_worlds
+from bardo_viewer.model.run_views import merged
 from bardo_viewer.state import ViewerState
 
 _LOOK_EVERY_S = 0.05
@@ -36,10 +38,11 @@ class Links:
         self._wanted = wanted or None
         self._shown = label or next(iter(daemons))
         self._is_settled = label is not None
-        self._link = Link(state, daemons[self._shown], self._wanted)
+        self._link = Link(state, daemons[self._shown], self._wanted, label=self._shown)
         self._daemons: list[Daemon] = []
         self._left: list[tuple[str, str | None, Link]] = []
         self._began: float | None = None
+        self._rosters: dict[str, wire.Roster] = {}
         self._looked_at = self._joined_at = -math.inf
 
     @property
@@ -72,19 +75,22 @@ class Links:
         if self._reaches(label, golem):
             self._enter(label, golem)
 
-    def visit(self, name: str, at: float | None) -> None:
-        """The World names another daemon's Golems in full. A grave is always the shown one's."""
-        golem, label = split_name(name, self._monitors) if at is None else (name, None)
+    def visit(self, visit: Visit) -> None:
+        """The World and the roster name Golems in full. A grave is always the shown daemon's."""
+        is_grave = visit.at is not None and visit.run is None
+        golem, label = (visit.golem, None) if is_grave else split_name(visit.golem, self._monitors)
         label = label or self._shown
-        view = self._state.view
         if label == self._shown:
             self._left.append((self._shown, self._link.golem, self._link))
-            self._link.visit(golem, at)
+            self._link.visit(replace(visit, golem=golem))
         elif self._reaches(label, golem):
             self._left.append((self._shown, self._link.golem, self._link))
-            self._enter(label, golem)
-        elif view.visits:
-            view.screen, view.facet, view.pick = view.visits.pop()
+            held = Replay(
+                visit.at, paused=True, rewound=True, position=visit.position, run=visit.run
+            )
+            self._enter(label, golem, held if visit.paused else None)
+        elif self._state.view.visits:
+            self._state.view.end_visit()
 
     def leave(self) -> None:
         if not self._left:
@@ -106,7 +112,7 @@ class Links:
             self._state.say(f"cannot go into {full_name(golem, label)}: {trouble}")
         return not trouble
 
-    def _enter(self, label: str, golem: str | None) -> None:
+    def _enter(self, label: str, golem: str | None, replay: Replay | None = None) -> None:
         self._is_settled = True
         if golem and label == self._shown and self._state.connection.state == "up":
             self._link.watch(golem)
@@ -115,7 +121,8 @@ class Links:
         self._state.snapshot = None
         self._state.view.pick = None
         self._state.start_over()
-        self._shown, self._link = label, Link(self._state, self._addresses[label], golem)
+        self._shown = label
+        self._link = Link(self._state, self._addresses[label], golem, replay, label)
 
     def _holders(self, golem: str | None) -> list[str]:
         """Give the daemons that have this Golem, or any; those that are up come first."""
@@ -134,13 +141,26 @@ class Links:
             for alert in monitor.poll(now, is_listed or not self._is_settled, has_islands):
                 if not is_shown:
                     state.alert(replace(alert, golem=full_name(alert.golem, label)))
+            if not is_shown:
+                state.hear_pulse(label, monitor.pulse, now)
             self._daemons.append(Daemon(label, monitor.connection, monitor.golems, is_shown))
         if not self._is_settled:
             self._settle(now)
+        if state.view.traits.lists_runs and (is_live or state.snapshot is None):
+            self._join_rosters(now)
         if not has_islands:
             state.panels.joined.clear()
         elif now - self._joined_at >= World.every_s or not state.panels.joined:
             self._join(now)
+
+    def _join_rosters(self, now: float) -> None:
+        state = self._state
+        query = state.view.roster.query(None, state.view.typed_filter, 2 * state.size[1])
+        found = {label: monitor.roster(query, now) for label, monitor in self._monitors.items()}
+        rosters = {label: roster for label, roster in found.items() if roster}
+        if rosters != self._rosters or state.panels.roster is None:
+            self._rosters = rosters
+            state.panels.roster = merged(rosters) if rosters else None
 
     def _settle(self, now: float) -> None:
         """Settle on the first daemon that has the Golem asked for, or any."""

@@ -7,7 +7,7 @@ from typing import NamedTuple, get_args
 from bardo_proto import wire
 from bardo_proto.model.log_browsing import EventKind
 from bardo_proto.model.signals import SIGNALS
-from bardo_proto.model.snapshot import Playback
+from bardo_proto.model.snapshot import Snapshot
 from bardo_viewer.atlas.registry import MECHANISMS
 from bardo_viewer.model.commands import (
     Back,
@@ -23,6 +23,7 @@ from bardo_viewer.model.commands import (
     Leap,
     NextFilter,
     NextHit,
+    NextNeed,
     OpenList,
     Pause,
     Prompt,
@@ -102,6 +103,7 @@ _OF_THE_BODY = {
     "much-newer": Action(Scroll(-10), ("pageup",), "Ten entries ahead"),
     "golems": Action(OpenList("golems"), ("o",), "Choose another Golem"),
     "next-golem": Action(WatchNext(), ("n",), "The next Golem"),
+    "next-need": Action(NextNeed(), ("!",), "The next that needs you"),
     "palette": Action(OpenList("palette"), (":",), "Any action, by its name"),
     "redraw": Action(Redraw(), ("c-l",), "Repaint the terminal"),
     "suspend": Action(Suspend(), ("c-z",), "To the shell, for now"),
@@ -139,7 +141,7 @@ _OF_THE_PLAYER = {
         ("zoom-out", Zoom(inward=False), "(", "out"),
         ("zoom-in", Zoom(inward=True), ")", "in"),
     ),
-    "search": Action(Prompt("search"), ("/",), "Search the whole log"),
+    "search": Action(Prompt("search"), ("/",), "Search every Golem"),
     # While there is a search, n is its own.
     **_pair(
         "Hit:",
@@ -204,16 +206,21 @@ def _listed(actions: dict[str, Action]) -> list[Row]:
 ALL_KEYS = _listed(_OF_THE_BODY), _listed(_OF_THE_PLAYER)
 
 
-def key_bar(view: View, playback: Playback | None) -> list[Row]:
+def key_bar(view: View, seen: Snapshot | None) -> list[Row]:
     """Give the bar with the most useful last: where there is no room, the first ones go."""
+    playback = seen.playback if seen else None
     pace = playback and (playback.paused, bool(playback.now))
     own = tuple((SCREENS[view.screen].key_bar(view) or {}).items())
-    return _key_bar(view.screen, own, view.undistorted, bool(view.search), bool(view.modals), pace)
+    offered = tuple(name for name, screen in SCREENS.items() if not seen or screen.suits(seen))
+    return _key_bar(
+        view.screen, offered, own, view.undistorted, bool(view.search), bool(view.modals), pace
+    )
 
 
 @cached(4)
 def _key_bar(
     screen: str,
+    offered: tuple[str, ...],
     own: tuple[tuple[str, str], ...],
     undistorted: bool,
     searches: bool,
@@ -230,7 +237,7 @@ def _key_bar(
         "next-hit": "next hit",
         "end": "now",
     } | {name: word for name, word in own if word}
-    names = [name for name, _ in own] or _usual_bar(screen, is_playback=bool(playback))
+    names = [name for name, _ in own] or _usual_bar(screen, offered, is_playback=bool(playback))
     if searches:
         names.append("next-hit")
     if has_present:
@@ -243,9 +250,12 @@ def _key_bar(
     return rows
 
 
-def _usual_bar(screen: str, is_playback: bool) -> list[str]:
-    screens = [name for name in SCREENS if name not in (screen, "alcove")]
-    further = [name for name in reversed(screens) if SCREENS[name].outside is None]
+def _usual_bar(screen: str, offered: tuple[str, ...], is_playback: bool) -> list[str]:
+    screens = [name for name in offered if name not in (screen, "alcove")]
+    of_runs = [name for name in screens if SCREENS[name].is_all_text]
+    further = [
+        name for name in reversed(screens) if SCREENS[name].outside is None or name in of_runs
+    ]
     nearer = sorted((name for name in screens if name not in further), key=_NEAREST.count)
     names = [*further, "palette", "numbers", "pause", "undistorted", "portal", *nearer]
     if is_playback:
@@ -254,6 +264,8 @@ def _usual_bar(screen: str, is_playback: bool) -> list[str]:
             *(name for name in names if name not in ("pause", "log", "signals")),
             *("next-notable", "log", "search", "pause"),
         ]
+    if "transcript" in offered:
+        names = [*(name for name in names if name not in of_runs), *of_runs]
     if "hearth" in names:  # the way back is the last to go
         names.remove("hearth")
         names.insert(-1 if is_playback else len(names), "hearth")

@@ -18,7 +18,7 @@ from bardo_viewer.model.commands import Explain, OpenList, SeekEvent, Watch
 from bardo_viewer.model.daemons import Daemon, full_name
 from bardo_viewer.model.view_state import Dive, Modal, Row
 from bardo_viewer.paint.caching import cached
-from bardo_viewer.paint.typeset import wrap
+from bardo_viewer.paint.typeset import wrap, wrap_lines
 
 _PROMPTS = {
     "search": ("/", "Any words, in any case. Begin with re: for a regular expression."),
@@ -38,7 +38,7 @@ def content_of(modal: Modal, scene: Scene) -> ModalContent:
     width = max(modal_area(scene).width - 6, 1)
 
     def prose(*paragraphs: str) -> list[Row]:
-        return [Row(line) for paragraph in paragraphs for line in wrap(paragraph, width) or [""]]
+        return [Row(line) for paragraph in paragraphs for line in wrap_lines(paragraph, width)]
 
     seen = scene.snapshot
     title = modal.subject
@@ -53,6 +53,14 @@ def content_of(modal: Modal, scene: Scene) -> ModalContent:
         lead_in, advice = _PROMPTS[modal.kind]
         title = f"{lead_in}{modal.subject[len(lead_in) + 2 - width :]}▏"
         rows = prose(advice)
+        if modal.kind == "search":
+            is_wide = scene.view.searches_everywhere
+            reach = (
+                "every Golem. Tab narrows it to this one"
+                if is_wide
+                else "only this Golem. Tab widens it"
+            )
+            rows += prose(f"It covers {reach}.")
     elif modal.kind == "bookmarks":
         title = "Bookmarks · enter goes there, del removes"
         rows = [
@@ -115,7 +123,11 @@ def _exactly(scene: Scene, position: int) -> list[str]:
     if entry is None:
         return ["It is no longer in hand: scroll the history back to it."]
     cue = entry.cue
-    lines = [cue.text, "", f"{moment(cue.began)} · position {position}"]
+    lines = [
+        cue.as_written if isinstance(cue, Decision) else cue.text,
+        "",
+        f"{moment(cue.began)} · position {position}",
+    ]
     if isinstance(cue, Decision):
         lines[-1] += f" · {cue.tier}" if cue.tier else ""
         lines += [

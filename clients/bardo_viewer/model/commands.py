@@ -4,6 +4,7 @@ from typing import Literal
 
 from bardo_proto import wire
 from bardo_proto.model.log_browsing import EventKind
+from bardo_proto.model.transcript import StepKey
 from bardo_viewer.paint.hotspots import Command
 
 Direction = Literal[-1, 1]
@@ -97,6 +98,61 @@ class Visit(Command, frozen=True):
 
     golem: str
     at: float | None = None
+    # The replay opens paused, at this row if several have its time.
+    paused: bool = False
+    position: int | None = None
+    screen: str = "hearth"
+    run: str | None = None
+
+
+class SelectRun(Command, frozen=True):
+    """This selects a row of the roster, or goes into it if it is selected already."""
+
+    golem: str
+    run: str | None
+
+
+class OpenRun(Command, frozen=True):
+    """This goes into the roster's selected row, on one of the screens."""
+
+    screen: str
+
+
+class NextNeed(Command, frozen=True):
+    """This goes to the next run that needs a person."""
+
+
+class SortRoster(Command, frozen=True):
+    """This sorts the roster by its next key."""
+
+
+class GroupRoster(Command, frozen=True):
+    """This groups the roster by project, or stops doing so."""
+
+
+class AskForFilter(Command, frozen=True):
+    """This asks for the words that the roster's rows must hold."""
+
+
+class FilterRoster(Command, frozen=True):
+    """This narrows the roster to the rows that hold some words."""
+
+    text: str = ""
+
+
+class SelectLine(Command, frozen=True):
+    """This puts the cursor on a line of the transcript, or opens it if it is there already."""
+
+    step: StepKey
+    line: int
+
+
+class OpenStep(Command, frozen=True):
+    """This unfolds the call in focus or, if there is nothing to unfold, goes to its moment."""
+
+
+class GoToStep(Command, frozen=True):
+    """This shows the body at the moment of the step in focus."""
 
 
 class ToggleTimeline(Command, frozen=True):
@@ -184,8 +240,7 @@ class WatchNext(Command, frozen=True):
 class BeginVisit(Command, frozen=True):
     """This turns the link to a visited Golem, and keeps the way back."""
 
-    golem: str
-    at: float | None
+    visit: Visit
 
 
 class EndVisit(Command, frozen=True):
@@ -277,6 +332,13 @@ class NextHit(PlaybackCommand, frozen=True):
     backward: bool
 
 
+class FindInRun(PlaybackCommand, frozen=True):
+    """This moves the transcript's cursor to the next step of a kind."""
+
+    what: Literal["failure", "spell", "slowest"]
+    backward: bool = False
+
+
 class SetBookmark(PlaybackCommand, frozen=True):
     """This bookmarks an event, with a note."""
 
@@ -303,4 +365,4 @@ class CopyClipCommand(PlaybackCommand, frozen=True):
 
 
 # What is typed in a prompt becomes the `text` of one of these.
-TextCommand = Search | Seek | SetBookmark | Sift
+TextCommand = Search | Seek | SetBookmark | Sift | FilterRoster

@@ -4,15 +4,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from bardo_proto import wire
 from bardo_proto.model.atlas.panel_base import Content
 from bardo_proto.model.signals import SIGNALS, Summary
 from bardo_proto.model.snapshot import Snapshot
 from bardo_viewer.model.daemons import Daemon
+from bardo_viewer.model.run_views import RosterPage, RunName, TranscriptView, merged
 from bardo_viewer.model.view_state import Dive, View
 
 # The log screen fetches again when its cursor comes this near to the end of the lines in hand.
 _MARGIN_LINES = 50
+_MARGIN_ROWS = 20
 # A signal is said to be behind after so many replies running, or each new event would blink it.
 _BEHIND_AFTER = 4
 # Pages take these many names in turn, so that a late reply finds the page that asked for it.
@@ -49,6 +53,8 @@ class Panels:
     timeline: wire.Timeline | None = None
     lines: wire.Lines | None = None
     event: wire.Rows | None = None
+    roster: RosterPage | None = None
+    transcript: wire.Transcript | None = None
     bookmarks: list[wire.Bookmark] = field(default_factory=list)
     signals: SignalsContent | None = None
     contents: dict[str, wire.Panel] = field(default_factory=dict)
@@ -67,6 +73,8 @@ class Panels:
     def take(self, panel: str, reply: wire.Reply) -> None:
         if isinstance(reply, wire.Signals):
             self._take_signals(reply.summaries)
+        elif isinstance(reply, wire.Roster):
+            self.roster = merged({"": reply})
         elif isinstance(reply, wire.Panel):
             held = self.contents.get(panel)
             if held and held.content == reply.content:  # so that what was drawn of it is kept
@@ -89,6 +97,25 @@ class Panels:
             query = wire.GetPanel(seen.golem, name, seen.time if kind.is_timed else None, through)
             about = seen.playback and seen.playback.seeks, turns, name in self.contents
             yield PanelRequest(name, query, about, kind.every_s, changes=name not in self.contents)
+
+    def wants_of_runs(
+        self, view: View, seen: Snapshot, through: int, spoken: object, rows: int
+    ) -> Iterator[PanelRequest]:
+        """A screen has so many `rows`, and a page holds them all on either side of the cursor."""
+        seeks = seen.playback and seen.playback.seeks
+        if view.traits.lists_runs and not (self.daemons and seen.playback is None):
+            roster = view.roster.query(seen, view.typed_filter, rows + _MARGIN_ROWS)
+            about = seeks, replace(roster, at=None), self.roster is None
+            yield PanelRequest("roster", roster, about, changes=self._grows(seen))
+        chosen = view.run.run if view.run and view.run.golem == seen.golem else None
+        if view.traits.lists_steps and (run := chosen or (seen.run and seen.run.id)):
+            if view.transcript.of != (seen.golem, run):
+                view.transcript = TranscriptView(RunName(seen.golem, run))
+            place = view.transcript
+            steps = wire.GetTranscript(seen.golem, run, through, place.around, rows + _MARGIN_ROWS)
+            steps.unfolded = place.unfolded
+            asked = seeks, spoken, replace(steps, through=None), self.transcript is None
+            yield PanelRequest("transcript", steps, asked, every_s=0.15)
 
     def wants_of_signals(
         self, view: View, seen: Snapshot, through: int, wait: bool

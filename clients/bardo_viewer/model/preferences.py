@@ -17,3 +17,4 @@ class Preferences:
     low_bandwidth: bool = False
     mouse: bool = True
     bell: bool = False
+    notify: bool = False

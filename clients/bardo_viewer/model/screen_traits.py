@@ -21,9 +21,16 @@ class ScreenTraits:
     has_other_side: bool = False
     has_timeline: bool = True
     lists_events: bool = False
+    lists_runs: bool = False
+    lists_steps: bool = False
     lists_signals: bool = False
     needs_chart: bool = False
     needs_golem: bool = True
+
+    @property
+    def is_all_text(self) -> bool:
+        """This says whether the head and the gut shrink to leave it the room."""
+        return self.lists_runs or self.lists_steps
 
     @property
     def has_first_person(self) -> bool:

@@ -8,6 +8,7 @@ from bardo_proto import wire
 from bardo_proto.model.log_browsing import EventKind
 from bardo_proto.model.signals import SIGNALS
 from bardo_viewer.model.commands import TextCommand
+from bardo_viewer.model.run_views import RosterView, RunName, TranscriptView
 from bardo_viewer.model.screen_traits import ScreenTraits
 from bardo_viewer.paint.hotspots import Command
 
@@ -43,6 +44,16 @@ class Epigraph(NamedTuple):
     screen: str
     since: float
     turn: int
+
+
+class VisitOrigin(NamedTuple):
+    """This is where Esc leads back to, from the screen on which a visit began."""
+
+    screen: str
+    facet: str | None
+    pick: str | None
+    entered: str = "hearth"
+    run: RunName | None = None
 
 
 @dataclass(eq=False)
@@ -94,7 +105,13 @@ class View:
     selected: int | None = None
     kind: EventKind | None = None
     search: str | None = None
-    on_a_hit: bool = False
+    searches_everywhere: bool = True
+    # This is the position of the search's last hit.
+    hit: int | None = None
+    roster: RosterView = field(default_factory=RosterView)
+    transcript: TranscriptView = field(default_factory=TranscriptView)
+    # This run was chosen in the roster, and need not be the one that the body shows.
+    run: RunName | None = None
     # The one chosen on the Signals screen, and whether the overview has its notes.
     signal: str = next(iter(SIGNALS))
     notes: bool = False
@@ -108,8 +125,7 @@ class View:
 
     # Where the key for the ambient screen leads back to.
     came_from: str = "hearth"
-    # For each Golem that was gone into: the screen, view and choice that Esc leads back to.
-    visits: list[tuple[str, str | None, str | None]] = field(default_factory=list)
+    visits: list[VisitOrigin] = field(default_factory=list)
 
     @property
     def traits(self) -> ScreenTraits:
@@ -148,6 +164,13 @@ class View:
     @property
     def shows_whole_body(self) -> bool:
         return self.traits.is_home and not self.first_person
+
+    @property
+    def typed_filter(self) -> str | None:
+        return next((modal.subject for modal in self.modals if modal.kind == "sift"), None)
+
+    def end_visit(self) -> None:
+        self.screen, self.facet, self.pick, _, self.run = self.visits.pop()
 
     def open(self, modal: Modal) -> None:
         if not (self.modals and self.modals[-1].kind == modal.kind):

@@ -19,6 +19,7 @@ FIRST_CLUSTER = 0x200000
 _MAX_CLUSTER_CHARS = 12
 # Each of these is one cell and joins no neighbour, so text made of them needs no slow parsing.
 _PLAIN = re.compile("[ -~·×°–—‘’“”†…Φ←↑→↓≠⌈⌋─━╌╸▸▴▾○●◆◇◦⚠✓✗✦]*")
+_OPENING = re.compile(r" *(?:(?:[-*+]|[0-9]{1,3}[.)]) +)?")
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,17 @@ def wrap(text: str, width: int) -> tuple[str, ...]:
     if line:
         lines.append("".join(char for char, _ in line).rstrip())
     return tuple(lines)
+
+
+def wrap_lines(text: str, width: int) -> list[str]:
+    """Wrap each line by itself. What runs over hangs under its indentation, or its list's mark."""
+    rows = []
+    for line in text.expandtabs(4).split("\n"):
+        opening = _OPENING.match(line)
+        mark = opening[0][: width // 2] if opening else ""
+        first, *rest = wrap(line[len(mark) :].rstrip(), max(width - len(mark), 1)) or [""]
+        rows += [(mark + first).rstrip(), *(" " * len(mark) + one for one in rest)]
+    return rows
 
 
 def _wrap_plain(text: str, width: int) -> tuple[str, ...]:

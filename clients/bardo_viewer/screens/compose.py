@@ -43,12 +43,13 @@ def compose(scene: Scene) -> Canvas:
     else:
         _draw_body(canvas, scene, selection, particles)
     hints = [hint for mechanism in selection.all for hint in mechanism.hints]
+    hints += SCREENS[scene.view.screen].hints(scene)
     if views_of(scene.view.screen):
         hints.append(Row("tab", "view", Flip()))
     if selection.skippable:
         hints.append(Row("esc", "skip", Back()))
-    elif scene.view.visits and scene.view.shows_whole_body:
-        hints.append(Row("esc", scene.view.visits[-1][0], Back()))
+    elif (visits := scene.view.visits) and scene.view.place == visits[-1].entered:
+        hints.append(Row("esc", visits[-1].screen, Back()))
     draw_ground(canvas, scene, scene.zones.ground, [] if scene.view.modals else hints)
     if not scene.zones.timeline.empty:
         draw_timeline(canvas, scene, scene.zones.timeline)
@@ -95,7 +96,7 @@ def _draw_body(canvas: Canvas, scene: Scene, selection: Selection, particles: Pa
     if has_room and draw and (scene.snapshot or not screen.needs_golem):
         draw(canvas, scene, particles)
         _draw_mechanisms(canvas, scene, selection.overlays, particles)
-        if not (screen.lists_events or view.lists_signals):
+        if not (screen.lists_events or screen.is_all_text or view.lists_signals):
             add_rain(particles, scene, zones.spectre if draw is whole_body.draw else zones.content)
     elif has_room:
         _draw_waiting(canvas, scene)

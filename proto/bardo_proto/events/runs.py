@@ -159,6 +159,14 @@ class CallUpdated(CallResult, kw_only=True, tag="call.updated"):
     withdrawn: Flag = None
 
 
+class Earlier(Struct, frozen=True, array_like=True):
+    """This is how a run stood before an event. One that had not begun has no status."""
+
+    status: str | None
+    is_stuck: bool
+    usd: float
+
+
 class RunAppraisal(Event, kw_only=True, tag="run.appraisal"):
     """Bardo stores this just ahead of each run or call event: it is what became of the run."""
 
@@ -172,3 +180,5 @@ class RunAppraisal(Event, kw_only=True, tag="run.appraisal"):
     moved_from: Text = None
     # This is a budget's name, with its tokens and dollars so far.
     spent: tuple[str, int, float] | None = None
+    # It is given only if the event changed one of its parts.
+    was: Earlier | None = None

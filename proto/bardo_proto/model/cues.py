@@ -48,6 +48,15 @@ class Decision(CueBase, kw_only=True, frozen=True, tag="decision"):
     id: str | None = None
     follows: tuple[Marker, ...] = ()
     awaits: str | None = None
+    # The text is one line. These are the offsets of the spaces that were line feeds.
+    breaks: tuple[int, ...] = ()
+
+    @property
+    def as_written(self) -> str:
+        if not self.breaks:
+            return self.text
+        breaks = {*self.breaks}
+        return "".join("\n" if c == " " and at in breaks else c for at, c in enumerate(self.text))
 
     @property
     def entry(self) -> int:

@@ -5,7 +5,23 @@ from typing import Literal
 
 from msgspec import Struct
 
-EventKind = Literal["decision", "marker", "vote", "outcome", "mood", "clock", "turn", "other"]
+EventKind = Literal[
+    "decision",
+    "marker",
+    "vote",
+    "outcome",
+    "mood",
+    "clock",
+    "turn",
+    "run",
+    "call",
+    "thought",
+    "memory",
+    "dream",
+    "market",
+    "social",
+    "other",
+]
 
 
 class Notable(IntFlag):

@@ -1,6 +1,7 @@
 """Commands and viewers write a run's figures in the same words."""
 
 from bardo_proto.model.runs import Run
+from bardo_proto.model.transcript import Step
 
 
 def count_words(count: float) -> str:
@@ -39,6 +40,24 @@ def quota_words(run: Run, time: float) -> str | None:
     """Leave out a quota that has been reset since it was stated."""
     current = (one for one in run.quotas if one.resets_at is None or one.resets_at > time)
     return ", ".join(f"{one.used:.0%} of {one.name}" for one in current) or None
+
+
+def span_words(seconds: float) -> str:
+    """Write how long a call took, to three figures at most."""
+    if seconds < 0.9995:
+        return f"{seconds * 1000:.0f} ms"
+    if seconds < 59.95:
+        return f"{seconds:.1f} s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes}m {rest:02}s" if minutes < 60 else f"{minutes // 60}h {minutes % 60:02}m"
+
+
+def spell_cost_words(spell: Step) -> str:
+    calls, tokens = spell.spent or (0, 0)
+    spent = dollar_words(spell.usd) if spell.usd else tokens and f"{count_words(tokens)} tokens"
+    return ", ".join(
+        filter(None, [span_words(spell.seconds or 0.0), f"{calls} calls", spent or ""])
+    )
 
 
 def caveat_words(run: Run) -> str | None:

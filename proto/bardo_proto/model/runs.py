@@ -108,6 +108,8 @@ class Run(Struct, frozen=True, omit_defaults=True):
     context: Context | None = None
     budget: Budget | None = None
     last_error: str | None = None
+    # This is the last call, with its arguments, if that failed.
+    failed_at: str | None = None
     caveat: str | None = None
     project: str | None = None
     client: str | None = None
@@ -127,6 +129,11 @@ class Run(Struct, frozen=True, omit_defaults=True):
     felt: tuple[_Axis, _Axis, _Axis, _Time] = (0.0, 0.0, 0.0, 0.0)
     # Its words may be shown once this position has passed the lead.
     position: _Count = 0
+
+    @property
+    def sign(self) -> Status:
+        """A tick would say that all is well, so a run that ended while stuck keeps that sign."""
+        return "stuck" if self.status == "done" and self.spell else self.status
 
     @property
     def is_at_rest(self) -> bool:

@@ -172,3 +172,8 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     # This is the open run that most needs a person, or else the latest.
     run: Run | None = None
     playback: Playback | None = None
+
+    @property
+    def derived_run(self) -> Run | None:
+        """This is the run that the body stands for, unless the Golem reports its own feelings."""
+        return self.run if "pad.pleasure" in self.derived else None

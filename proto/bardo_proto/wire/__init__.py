@@ -7,3 +7,4 @@ from bardo_proto.wire.ingest import *
 from bardo_proto.wire.log_rows import *
 from bardo_proto.wire.packing import *
 from bardo_proto.wire.queries import *
+from bardo_proto.wire.run_queries import *

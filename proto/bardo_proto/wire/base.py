@@ -20,3 +20,15 @@ class Message(Struct, kw_only=True, tag_field="m"):
     """Every message names its kind and the protocol's version."""
 
     v: int = VERSION
+
+
+class Query(Message, kw_only=True):
+    """Every query has an id, which its reply repeats."""
+
+    id: int = 0
+
+
+class Reply(Message, kw_only=True):
+    """Every reply has the id of its query."""
+
+    id: int = 0

@@ -2,7 +2,10 @@
 
 from typing import Literal
 
+from msgspec import field
+
 from bardo_proto.model.cues import Cue
+from bardo_proto.model.roster import Need
 from bardo_proto.model.snapshot import Snapshot
 from bardo_proto.wire.base import Message
 
@@ -14,6 +17,10 @@ class Pulse(Message, tag="pulse"):
     position: int
     latest: str | None
     recording: bool
+    # These count the runs that are open, or have just failed, by status.
+    statuses: dict[str, int] = field(default_factory=dict)
+    # These are the first of them that need a person.
+    needs: tuple[Need, ...] = ()
 
 
 class Frame(Message, tag="frame"):
@@ -40,6 +47,8 @@ class Alert(Message, tag="alert"):
     run: str
     golem: str
     rule: str
+    when: str = ""
+    text: str = ""
 
 
 class Adrift(Message, tag="adrift"):

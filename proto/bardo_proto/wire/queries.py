@@ -8,23 +8,22 @@ from bardo_proto.model.atlas import AnyContent
 from bardo_proto.model.cues import Cue, CueKind
 from bardo_proto.model.explanation_pages import Page
 from bardo_proto.model.log_browsing import Column, EventKind, Line, Place
-from bardo_proto.model.runs import Call, ListedRun
 from bardo_proto.model.signals import Provenance, Summary
 from bardo_proto.model.snapshot import ChartPoint, Snapshot
-from bardo_proto.wire.base import MAX_PAGE, Message
+from bardo_proto.wire.base import MAX_PAGE, Query, Reply
 from bardo_proto.wire.log_rows import BaseState, Bookmark, Row
-
-
-class Query(Message, kw_only=True):
-    """Every query has an id, which its reply repeats."""
-
-    id: int = 0
-
-
-class Reply(Message, kw_only=True):
-    """Every reply has the id of its query."""
-
-    id: int = 0
+from bardo_proto.wire.run_queries import (
+    Calls,
+    FindStep,
+    FoundStep,
+    GetCalls,
+    GetRoster,
+    GetRuns,
+    GetTranscript,
+    Roster,
+    Runs,
+    Transcript,
+)
 
 
 class Failure(Reply, tag="failure"):
@@ -254,6 +253,8 @@ class Search(Query, tag="search"):
     backward: bool = False
     searched: int = 0
     kind: EventKind | None = None
+    # The other Golems' events are searched too, in the order of the log.
+    everywhere: bool = False
 
 
 class FindTick(Query, tag="find_tick"):
@@ -271,6 +272,9 @@ class Found(Reply, tag="found"):
     wrapped: bool = False
     searched: int = 0
     total: int = 0
+    # This is whose the place is, and how many Golems the search covers.
+    golem: str | None = None
+    golems: int = 1
 
 
 class GetSignals(Query, tag="get_signals"):
@@ -336,6 +340,8 @@ class Play(Query, tag="play"):
     by: float = 1.0
     # Narrows a move to these bits of `Notable`.
     only: int | None = None
+    # Frames show this run, whichever most needs a person.
+    run: str | None = None
 
 
 class Playing(Reply, tag="playing"):
@@ -345,44 +351,13 @@ class Playing(Reply, tag="playing"):
     snapshot: Snapshot
 
 
-class GetRuns(Query, tag="get_runs"):
-    """This asks for a page of runs, newest first."""
-
-    golem: str | None = None
-    # Only runs that were heard at this time or later are listed.
-    since: float | None = None
-    # This is the `next` of the page before.
-    after: tuple[float, int] | None = None
-    # Runs that have ended are left out.
-    open_only: bool = False
-
-
-class Runs(Reply, tag="runs"):
-    """This holds a page of runs, and where the next page begins."""
-
-    runs: list[ListedRun]
-    next: tuple[float, int] | None
-
-
-class GetCalls(Query, tag="get_calls"):
-    """This asks for a page of one run's calls, oldest first."""
-
-    golem: str
-    run: str
-    after: tuple[float, int] | None = None
-
-
-class Calls(Reply, tag="calls"):
-    """This holds a page of calls, and where the next page begins."""
-
-    calls: list[Call]
-    next: tuple[float, int] | None
-
-
 AnyQuery = (
     GetStatus
     | GetRuns
     | GetCalls
+    | GetRoster
+    | GetTranscript
+    | FindStep
     | GetState
     | GetHistory
     | GetChart
@@ -404,6 +379,9 @@ AnyReply = (
     | Status
     | Runs
     | Calls
+    | Roster
+    | Transcript
+    | FoundStep
     | State
     | History
     | Chart

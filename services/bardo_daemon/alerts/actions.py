@@ -10,6 +10,7 @@ import subprocess
 import time
 from email.utils import mktime_tz, parsedate_tz
 
+from bardo_daemon.alerts.services import send
 from bardo_daemon.common.credential_masking import mask_text
 from bardo_daemon.server.alert_rule import AlertRule
 from bardo_proto.errors import BardoError
@@ -44,6 +45,8 @@ async def act(rule: AlertRule, payload: bytes) -> None:
         await _run(rule.command, payload, rule.timeout_s)
     elif rule.webhook:
         await _post(rule.webhook, payload, rule.timeout_s)
+    elif rule.notify and not await asyncio.to_thread(send, rule.notify, payload, rule.timeout_s):
+        raise ActionFailed("the service could not be reached, or did not take the message")
 
 
 async def _run(command: tuple[str, ...], payload: bytes, timeout_s: float) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from bardo_daemon.golem.vitals import Vitals
-from bardo_daemon.server.alert_rule import AlertRule
+from bardo_daemon.server.alert_rule import OF_RUNS, AlertRule
 
 # For each rule's name and Golem that is not armed: when it crossed, or was last heard.
 Marks = dict[tuple[str, str], float]
@@ -20,6 +20,8 @@ class Alert(NamedTuple):
     vitals: Vitals
     raised_at: float
     quiet_s: float | None = None
+    # An alert of a run brings its own sentence.
+    text: str | None = None
 
 
 class Crossings:
@@ -38,7 +40,7 @@ class Crossings:
         self.marks: Marks = {}
         # For each mark that has been set or removed since this was cleared: what it was before.
         self.changed: dict[tuple[str, str], float | None] = {}
-        self._rules = tuple(rules)
+        self._rules = tuple(rule for rule in rules if rule.when not in OF_RUNS)
         self._silences = [(r, r.after_s or silence_s) for r in self._rules if r.when == "silence"]
 
     def recover(self, last_heard: Iterable[Vitals], kept: Marks) -> None:
@@ -60,7 +62,7 @@ class Crossings:
                 self.changed.setdefault(key, self.marks.pop(key))
             elif holds and key not in self.marks:
                 self._mark(key, vitals.time)
-                if self._is_news(rule, vitals, now - vitals.time):
+                if self.is_news(rule, vitals, now - vitals.time):
                     raised.append(Alert(rule, vitals, now))
         return raised
 
@@ -75,7 +77,7 @@ class Crossings:
             is_due = quiet_s > after_s and listening_s >= min(after_s, _GRACE_S)
             if is_due and self._is_armed(rule, last):
                 self._mark((rule.name, last.golem), last.time)
-                if self._is_news(rule, last, now - last.time - after_s):
+                if self.is_news(rule, last, now - last.time - after_s):
                     raised.append(Alert(rule, last._replace(event=None), now, quiet_s))
         return raised
 
@@ -88,7 +90,7 @@ class Crossings:
                 self.marks[key] = before
         self.changed.clear()
 
-    def _is_news(self, rule: AlertRule, vitals: Vitals, age_s: float) -> bool:
+    def is_news(self, rule: AlertRule, vitals: Vitals, age_s: float) -> bool:
         """Say whether a crossing is recent, by our clock or by what that said before it leapt."""
         if vitals.is_transcript and vitals.time < self._history_before:
             return False

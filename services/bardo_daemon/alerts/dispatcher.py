@@ -27,7 +27,7 @@ class AlertDispatcher:
         start: Start,
         logger: FilteringBoundLogger,
     ) -> None:
-        self._rules = [rule for rule in rules if rule.command or rule.webhook]
+        self._rules = [rule for rule in rules if rule.has_action]
         self._outbox = outbox
         self._start = start
         self._logger = logger

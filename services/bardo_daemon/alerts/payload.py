@@ -8,10 +8,11 @@ import msgspec
 from bardo_daemon.alerts.crossings import Alert
 from bardo_daemon.common.credential_masking import mask_json
 from bardo_daemon.golem.snapshot_sampling import DEFAULT_SILENCE_S
-from bardo_daemon.golem.vitals import Vitals
-from bardo_daemon.server.alert_rule import LEVELS, AlertRule
+from bardo_daemon.golem.vitals import RunNews, Vitals
+from bardo_daemon.server.alert_rule import LEVELS, OF_RUNS, AlertRule
 from bardo_proto.events.parse import parse
 from bardo_proto.events.timestamps import to_iso
+from bardo_proto.model.runs import Run
 from bardo_proto.model.snapshot import CLOCKS, Life
 from bardo_proto.text import safe_json
 from bardo_proto.wire import DEFAULT_GOLEM
@@ -27,6 +28,8 @@ class _Counted(msgspec.Struct):
 def headline(alert: Alert) -> str:
     rule = alert.rule
     vitals = alert.vitals
+    if alert.text:
+        return alert.text
     match rule.when:
         case "phase":
             return f"{vitals.golem} is in the {vitals.phase} phase"
@@ -56,6 +59,7 @@ def payload(alert: Alert, test: bool = False) -> bytes:
         "quiet_s": alert.quiet_s,
         # Parsed, to mend what the log takes and a strict reader would not.
         "event": None if vitals.event is None else parse(vitals.event),
+        "run": vitals.news and _run_fields(vitals.news.run) if alert.text else None,
         "count": 1,
         "others": [],
     }
@@ -63,10 +67,16 @@ def payload(alert: Alert, test: bool = False) -> bytes:
     return _line(fields | {"masked": masked})
 
 
+def _run_fields(run: Run) -> dict[str, Any]:
+    names = "id", "title", "project", "status", "why", "last_error", "cost_usd"
+    call = run.open[-1].text if run.open else run.failed_at
+    return {name: getattr(run, name) for name in names} | {"call": call}
+
+
 def _id_of(alert: Alert) -> str:
     """It follows from the crossing, so one that is raised again after a kill has the same."""
     vitals = alert.vitals
-    crossing = alert.rule.name, vitals.golem, vitals.time, vitals.events, vitals.event
+    crossing = alert.rule.name, vitals.golem, vitals.time, vitals.events, alert.text or vitals.event
     return hashlib.blake2b(ascii(crossing).encode(), digest_size=16).hexdigest()
 
 
@@ -110,4 +120,8 @@ def rehearsal(rule: AlertRule, now: float) -> bytes:
         event=None,
     )
     quiet_s = (rule.after_s or DEFAULT_SILENCE_S) if rule.when == "silence" else None
-    return payload(Alert(rule, vitals, now, quiet_s), test=True)
+    text = None
+    if rule.when in OF_RUNS:
+        vitals = vitals._replace(news=RunNews(Run("test", "working", "It is a test.", now, now)))
+        text = f"{vitals.golem}: a run has met the rule {rule.name}"
+    return payload(Alert(rule, vitals, now, quiet_s, text), test=True)

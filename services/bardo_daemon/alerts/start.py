@@ -13,6 +13,7 @@ from bardo_daemon.alerts.crossings import Crossings
 from bardo_daemon.alerts.dispatcher import AlertDispatcher, action_thread
 from bardo_daemon.alerts.fired_rules_store import take_in_marks_file
 from bardo_daemon.alerts.outbox import AlertOutbox
+from bardo_daemon.alerts.run_alerts import RunAlerts
 from bardo_daemon.alerts.silences import LOOK_EVERY_S
 from bardo_daemon.server.config import SILENCE
 from bardo_daemon.server.feature_context import FeatureContext
@@ -41,10 +42,11 @@ def attach(context: FeatureContext) -> Iterator[None]:
             logger.warning("cannot read past alerts", file=str(marks_file), cause=str(error))
     outbox = AlertOutbox(archive.log.database, clock(), time.monotonic())
     crossings = Crossings(rules, context.config[SILENCE], clock.recent_step_s, clock())
-    alerter = Alerter(archive, crossings, outbox, context.queries.present, logger, clock())
+    runs = RunAlerts(rules, crossings, clock())
+    alerter = Alerter(archive, crossings, runs, outbox, context.queries.present, logger, clock())
 
-    def notice_silences() -> float:
-        alerter.notice_silences(now := clock(), ingest.lag_s(now))
+    def notice_waits() -> float:
+        alerter.notice_waits(now := clock(), ingest.lag_s(now))
         return LOOK_EVERY_S
 
     def deliver() -> float:
@@ -61,8 +63,8 @@ def attach(context: FeatureContext) -> Iterator[None]:
         ingest.watchers.append(alerter)
         context.queries.alert_counts = dispatcher.counts
         context.server.add_chore(deliver)
-        if any(rule.when == "silence" for rule in rules):
-            context.server.add_chore(notice_silences)
+        if any(rule.when in ("silence", "slow_call") for rule in rules):
+            context.server.add_chore(notice_waits)
         try:
             yield
         finally:

@@ -1,12 +1,13 @@
 """Which markers a decision follows, and which pieces of text are one decision."""
 
+import re
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from bardo_daemon.golem.state import Speech
 from bardo_proto.model.cues import Decision, Marker
-from bardo_proto.text import safe_text
+from bardo_proto.text import safe_lines, safe_text
 
 HOLD_S = 120.0
 # Cues are for showing; the log has the whole text.
@@ -49,18 +50,18 @@ def add_token(speech: Speech, piece: DecisionPiece) -> Decision | None:
     current = _unclosed(speech, piece)
     if current is None or current.done or speech.reply is not None:
         return _begin(speech, piece)
-    return _rewrite(speech, current, piece, current.text + piece.text)
+    return _rewrite(speech, current, piece, current.as_written + piece.text)
 
 
 def add_reply(speech: Speech, piece: DecisionPiece) -> Decision | None:
     """A reply that repeats the tokens just streamed is the same decision."""
     current = _unclosed(speech, piece)
     if current is not None and (speech.reply is not None or _repeats(current, piece)):
-        speech.reply = reply = _shown((speech.reply or "") + piece.text)
-        longest = current.text if current.text.startswith(reply) else reply
+        speech.reply = reply = _with_lines((speech.reply or "") + piece.text)
+        longest = current.as_written if current.text.startswith(_shown(reply)) else reply
         decision = _rewrite(speech, current, piece, longest)
     elif decision := _begin(speech, piece):
-        speech.reply = decision.text
+        speech.reply = decision.as_written
     speech.closed |= piece.done
     return decision
 
@@ -72,7 +73,7 @@ def end_thinking(speech: Speech, piece: DecisionPiece) -> Decision | None:
     if current is None:
         decision = _begin(speech, piece)
     else:
-        decision = _rewrite(speech, current, piece, piece.text if has_text else current.text)
+        decision = _rewrite(speech, current, piece, piece.text if has_text else current.as_written)
     speech.closed |= has_text
     return decision
 
@@ -108,12 +109,23 @@ def _shown(text: str) -> str:
     return safe_text(text, MAX_TEXT_CHARS).lstrip()
 
 
+def _with_lines(text: str) -> str:
+    return safe_lines(text, MAX_TEXT_CHARS).lstrip()
+
+
+def _breaks(text: str) -> tuple[int, ...]:
+    if "\n" not in text:
+        return ()
+    return tuple(found.start() for found in re.finditer("\n", _with_lines(text)))
+
+
 def _rewrite(speech: Speech, current: Decision, piece: DecisionPiece, text: str) -> Decision | None:
     speech.latest = replace(
         current,
         position=piece.position,
         time=piece.time,
         text=_shown(text),
+        breaks=_breaks(text),
         done=piece.done,
         tier=piece.tier or current.tier,
         id=piece.id or current.id,
@@ -146,6 +158,7 @@ def _begin(speech: Speech, piece: DecisionPiece) -> Decision | None:
         first=piece.position,
         first_time=piece.time,
         text=text,
+        breaks=_breaks(piece.text),
         done=piece.done,
         tier=piece.tier or speech.tier,
         id=piece.id,

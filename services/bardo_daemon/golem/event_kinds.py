@@ -5,12 +5,14 @@ from typing import get_args
 
 import msgspec
 
+from bardo_daemon.golem.run_event_words import run_event_words
 from bardo_proto.events import (
     Event,
     Unknown,
     bardo_additions,
     catalogue,
     consciousness,
+    runs,
     runtime_snapshot,
 )
 from bardo_proto.events.base import Spelled
@@ -32,6 +34,18 @@ KINDS: dict[type, EventKind] = {
     catalogue.VitalityPhaseTransition: "turn",
     consciousness.PhiChanged: "mood",
 }
+# Any other type that we know is filed by the first part of its name.
+_FAMILIES: dict[EventKind, tuple[str, ...]] = {
+    "run": ("run",),
+    "call": ("call", "tool", "llm", "inference", "trace", "permit"),
+    "thought": ("mind", "workspace", "heartbeat", "clock", "context", "cortical", "extension"),
+    "memory": ("grimoire", "hermes"),
+    "dream": ("dream",),
+    "market": ("market", "marketplace", "trading", "prediction"),
+    "social": ("clade", "coordination", "necrocracy"),
+    "clock": ("mortality", "vitality", "death", "lifecycle"),
+    "mood": ("daimon", "consciousness"),
+}
 # Above those of `Notable`, so that one number can hold both.
 KIND_BITS: dict[EventKind, int] = {
     kind: 1 << bit for bit, kind in enumerate(get_args(EventKind), start=16)
@@ -44,7 +58,14 @@ def kind_of(event: Spelled, cue: Cue | None = None) -> EventKind:
     """An event that startles, or that tips the phase, counts as what it brought about."""
     if cue and isinstance(cue, Marker | Notice):
         return "marker" if isinstance(cue, Marker) else "turn"
-    return "decision" if isinstance(cue, Decision) else KINDS.get(type(event), "other")
+    return "decision" if isinstance(cue, Decision) else kind_of_type(type(event))
+
+
+@cache
+def kind_of_type(event: type[Spelled]) -> EventKind:
+    family = str(event.__struct_config__.tag).partition(".")[0]
+    found = (kind for kind, families in _FAMILIES.items() if family in families)
+    return KINDS.get(event) or next(found, "other")
 
 
 def notable_in(cue: Cue | None) -> int:
@@ -64,6 +85,8 @@ def describe(event: Spelled) -> str | None:
     """
     if isinstance(event, Unknown):
         return None
+    if isinstance(event, runs.RunEvent) and (words := run_event_words(event)):
+        return words
     fields = (
         f"{name.rstrip('_')} {_written(value)}"
         for name in _own_fields(type(event))

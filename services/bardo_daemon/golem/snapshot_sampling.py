@@ -34,12 +34,18 @@ def sample(
     silence_s: float = DEFAULT_SILENCE_S,
     playback: Playback | None = None,
     asked: dict[str, Derived] | None = None,
+    chosen_run: str | None = None,
 ) -> Snapshot:
     """`asked` holds signals that were derived on request, for want of a recorded value."""
     time = max(time, state.time)
     values = {name: ease.at(time) for name, ease in state.eased.items()}
     arousal = state.eased.get("arousal")
-    run = shown_run(state.work.runs, time, silence_s) if state.work.runs else None
+    chosen = state.work.get(chosen_run) if chosen_run else None
+    run = (
+        shown_run([chosen] if chosen else state.work.runs, time, silence_s)
+        if state.work.runs
+        else None
+    )
     silent = time - state.heard_at > silence_s
     if run and state.is_appraised:
         silent = run.status == "lost"
@@ -86,7 +92,7 @@ def sample(
         nothing_understood=0 < state.events == state.unknown_events,
         simulated=state.simulated,
         quiet_s=time - state.heard_at,
-        silent=silent,
+        silent=silent and not state.has_exited,
         life=state.life,
         tick=state.tick,
         tier=state.tier,

@@ -92,6 +92,17 @@ class GolemState(Struct):
         """This says whether its mood is its own, which no appraisal may then overwrite."""
         return "pleasure" in self.eased and not self.is_appraised
 
+    @property
+    def has_exited(self) -> bool:
+        """This says whether the last that was heard of it is that its command ended."""
+        runs = self.work.runs
+        return bool(runs) and runs[-1].is_closed and runs[-1].position >= self.last_event
+
+    @property
+    def has_own_row(self) -> bool:
+        """This says whether the roster lists the Golem itself, and not only its runs."""
+        return self.reports_feelings or not self.work.runs
+
     def revive(self) -> None:
         if self.life == "dead":
             self.inner.begin_again()

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 from bardo_daemon.common.bug_reports import report_fault
 from bardo_daemon.golem.state import GolemState
-from bardo_daemon.golem.vitals import Vitals, vitals_of
+from bardo_daemon.golem.vitals import RunNews, Vitals, vitals_of
 from bardo_daemon.ingest.clock_offsets import LiveClocks, ProducerOffsets
 from bardo_daemon.ingest.recorder import MAX_COUNT, Announcement, Source
 from bardo_daemon.ingest.redating import SLACK_S, LateEvent
@@ -17,7 +17,7 @@ from bardo_daemon.store.history_reader import UNREADABLE, Archive
 from bardo_proto import wire
 from bardo_proto.errors import Refused
 from bardo_proto.events import Decoded, decode
-from bardo_proto.events.runs import RunEvent
+from bardo_proto.events.runs import RunAppraisal, RunEvent
 from bardo_proto.text import MAX_NAME_CHARS, golem_name, safe_text
 
 MAX_TAG_CHARS = 4096
@@ -60,9 +60,14 @@ class IngestResult:
     vitals: list[Vitals] | None = None
     cues: list[Announcement] = field(default_factory=list)
 
-    def witness(self, state: GolemState, raw: bytes) -> None:
-        if self.vitals is not None:
-            self.vitals.append(vitals_of(state, raw))
+    def witness(self, state: GolemState, decoded: Decoded | None, raw: bytes) -> None:
+        if self.vitals is None:
+            return
+        vitals = vitals_of(state, raw)
+        event = decoded and decoded.event
+        if isinstance(event, RunAppraisal) and event.changes is not None and state.work.runs:
+            vitals = vitals._replace(news=RunNews(state.work.runs[-1], event.was, event.call))
+        self.vitals.append(vitals)
 
     def clear(self) -> None:
         self.vitals = None if self.vitals is None else []

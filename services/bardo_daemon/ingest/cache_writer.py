@@ -3,11 +3,12 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from itertools import islice, takewhile
 
 import msgspec
 
-from bardo_daemon.golem.event_kinds import KIND_BITS, KINDS, kind_of, notable_in, words_of
+from bardo_daemon.golem.event_kinds import KIND_BITS, kind_of, kind_of_type, notable_in, words_of
 from bardo_daemon.golem.fold import FOLD_VERSION, fold
 from bardo_daemon.golem.snapshot_sampling import DEFAULT_SILENCE_S
 from bardo_daemon.golem.state import GolemState
@@ -22,7 +23,8 @@ from bardo_daemon.store.history_reader import Archive, fold_row, opening_state, 
 from bardo_daemon.store.log_reader import Log
 from bardo_daemon.store.run_tables import RunTables
 from bardo_daemon.store.timeline_strips import Strips, StripWriter
-from bardo_proto.events.runs import RunAppraisal
+from bardo_proto.events import Decoded
+from bardo_proto.events.runs import RunAppraisal, RunPrompt
 from bardo_proto.events.traces import TraceSpan
 from bardo_proto.model.cues import Cue
 from bardo_proto.model.log_browsing import Notable
@@ -33,9 +35,13 @@ _PAGE = 64
 # The kinds of event that can change mood, vitality, phase or life.
 _MOVING = KIND_BITS["mood"] | KIND_BITS["clock"] | KIND_BITS["turn"]
 _OTHER = KIND_BITS["other"]
-_BITS = {event: KIND_BITS[kind] for event, kind in KINDS.items()}
-_OF_RUNS = frozenset((RunAppraisal, TraceSpan))
+_OF_RUNS = frozenset((RunAppraisal, RunPrompt, TraceSpan))
 _pack = msgspec.msgpack.Encoder().encode
+
+
+@cache
+def _bits_of(event: type) -> int:
+    return KIND_BITS[kind_of_type(event)]
 
 
 class Indexer:
@@ -74,9 +80,9 @@ class Indexer:
             if decoded is None:
                 holds = _OTHER
             elif cue is None:
-                holds = _BITS.get(type(decoded.event), _OTHER)
+                holds = _bits_of(type(decoded.event))
                 if type(decoded.event) in _OF_RUNS:
-                    self._note_run(golem_id, state, decoded.event)
+                    self._note_run(golem_id, state, decoded)
             else:
                 holds = KIND_BITS[kind_of(decoded.event, cue)] | notable_in(cue)
                 self._cues[golem_id, cue.entry] = cue
@@ -94,15 +100,18 @@ class Indexer:
             if state.tick != tick:
                 strip.count_ticks(state.tick, state.tick)
             if witness:
-                witness(state, raw)
+                witness(state, decoded, raw)
             if state.events % CHECKPOINT_EVERY_EVENTS == 0 and decoded:
                 self._checkpoint(golem_id, state)
                 strips = self._strips[golem_id]
         return cues
 
-    def _note_run(self, golem_id: int, state: GolemState, event: object) -> None:
+    def _note_run(self, golem_id: int, state: GolemState, decoded: Decoded) -> None:
+        event = decoded.event
         if isinstance(event, RunAppraisal):
             self.runs.note(golem_id, state, event)
+        elif isinstance(event, RunPrompt):
+            self.runs.note_prompt(golem_id, state, decoded.time)
         elif isinstance(event, TraceSpan) and event.node is None:
             self._database.execute(
                 "REPLACE INTO old_spans VALUES (?, ?)", (golem_id, state.position)
@@ -112,8 +121,8 @@ class Indexer:
         place = (golem_id, state.position)
         execute = self._database.execute
         execute("REPLACE INTO heads VALUES (?, ?, ?)", (*place, pack_state(state)))
-        summary = state.last_event, _pack(summary_of(state))
-        execute("REPLACE INTO summaries VALUES (?, ?, ?, ?)", (*place, *summary))
+        summary = state.last_event, _pack(summary_of(state)), state.has_own_row
+        execute("REPLACE INTO summaries VALUES (?, ?, ?, ?, ?)", (*place, *summary))
 
     def forget(self, golem_id: int) -> None:
         """Free what is held in memory for a Golem, which must have been flushed."""

@@ -102,7 +102,7 @@ class Outage:
             if decoded and isinstance(decoded.event, RunAppraisal):
                 self._runs.note(0, self.archive.heads[row_batch.golem], decoded.event)
             if witness:
-                witness(self.archive.heads[row_batch.golem], raw)
+                witness(self.archive.heads[row_batch.golem], decoded, raw)
         return cues
 
     def note_delays(self, delays_s: dict[str, float]) -> None:

@@ -11,7 +11,7 @@ from bardo_proto.events import Decoded
 # Position, time, meaning and raw bytes: what the fold takes. A derived row has no meaning.
 Foldable = tuple[int, float, Decoded | None, bytes]
 # Told of each row and the state that it left.
-Witness = Callable[[GolemState, bytes], None]
+Witness = Callable[[GolemState, Decoded | None, bytes], None]
 
 
 class RowBatch(Struct, gc=False):

@@ -1,5 +1,6 @@
 """Answers to queries. Commands on a file ask here directly; all others ask through the socket."""
 
+import contextlib
 import math
 import os
 import sqlite3
@@ -21,6 +22,7 @@ from bardo_daemon.queries.notable_places import place_of_tick
 from bardo_daemon.queries.panel_registry import panel
 from bardo_daemon.queries.playbacks import Playbacks
 from bardo_daemon.queries.player import Player
+from bardo_daemon.queries.roster import RosterReader
 from bardo_daemon.queries.runs import RunLists
 from bardo_daemon.queries.search import search
 from bardo_daemon.queries.timeline import timeline
@@ -39,11 +41,14 @@ from bardo_daemon.store.log_reader import GolemBounds
 from bardo_daemon.store.run_tables import latest_transcript
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
+from bardo_proto.model.roster import Need
 from bardo_proto.model.snapshot import Snapshot
 from bardo_proto.text import safe_text
 
 _TIMES = ("at", "start", "end", "time", "near", "since")
 _GOLEMS_PER_STEP = 64
+_NEWS_EVERY_S = 0.4
+_QUIET_NEWS_EVERY_S = 10.0
 
 
 class QueryHandler:
@@ -76,6 +81,7 @@ class QueryHandler:
         self.alert_counts: Callable[[], wire.AlertCounts | None] = lambda: None
         self.files: list[str] = []
         self._latest_at: tuple[int, str | None] = -1, None
+        self._looked: tuple[int, float, tuple[dict[str, int], tuple[Need, ...]]] = -1, 0.0, ({}, ())
         self.count_faults: Callable[[], int] = lambda: 0
 
     @property
@@ -105,7 +111,29 @@ class QueryHandler:
         latest = self._latest()
         position = self.archive.position
         golem = self.shared.golem if self.shared and latest else latest
-        return wire.Pulse(self.run, position, golem, self.recording)
+        return wire.Pulse(self.run, position, golem, self.recording, *self._news())
+
+    def _news(self) -> tuple[dict[str, int], tuple[Need, ...]]:
+        """Runs are looked at again after a row has come, or else only as they may be lost."""
+        if not self._live:
+            return {}, ()
+        position, looked_at, news = self._looked
+        now = self.clock()
+        waits_s = _NEWS_EVERY_S if position != self.archive.position else _QUIET_NEWS_EVERY_S
+        if abs(now - looked_at) >= waits_s:
+            with contextlib.suppress(sqlite3.Error, DamagedCache):  # the pulse must go on
+                news = self._roster(None).news()
+            self._looked = self.archive.position, now, news
+        return news
+
+    def _roster(self, at: float | None) -> RosterReader:
+        archive = self.archive
+        if self._live or at is not None:
+            return RosterReader(archive, self.silence_s, self._time_for_runs, at)
+        # A recording's present is its end, so that its roster is the same on any day.
+        [(end,)] = archive.log.database.execute("SELECT -min(-heard_at) FROM runs")
+        end = max(end or 0.0, archive.end(archive.latest) if archive.latest else 0.0)
+        return RosterReader(archive, self.silence_s, lambda _: end, None)
 
     def _latest(self) -> str | None:
         """Transcripts are read newest first, so the last to be read is not the last written."""
@@ -163,6 +191,10 @@ class QueryHandler:
                 return (yield from self._run_lists.runs(archive.log, query))
             case wire.GetCalls():
                 return (yield from self._run_lists.calls(archive.log, query))
+            case wire.GetRoster():
+                return (yield from self._roster(query.at).page(query))
+            case wire.GetTranscript() | wire.FindStep():
+                return (yield from self._run_lists.transcript(archive, query))
             case wire.GetState():
                 return (yield from self._state(query))
             case wire.GetSignals():

@@ -6,6 +6,7 @@ from bardo_daemon.common.resumable_jobs import Job
 from bardo_daemon.golem.event_kinds import KIND_BITS, describe, kind_of
 from bardo_daemon.store.history_reader import Archive, meaning_of
 from bardo_proto import wire
+from bardo_proto.events.runs import RunAppraisal
 from bardo_proto.model.cues import Decision, Notice
 from bardo_proto.model.log_browsing import Line
 from bardo_proto.text import safe_json, safe_text
@@ -54,6 +55,8 @@ def _rows(
 
 def _line(archive: Archive, query: wire.GetLines, row: wire.Row, through: int) -> Line | None:
     if (decoded := meaning_of(row)) is None and not query.raw:  # a derived row
+        return None
+    if decoded and isinstance(decoded.event, RunAppraisal) and not query.raw:  # bookkeeping
         return None
     cue = next(iter(archive.log.cues_between(row.golem, row.position, row.position)), None)
     kind = kind_of(decoded.event, cue) if decoded else "other"

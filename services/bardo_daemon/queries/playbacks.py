@@ -45,6 +45,7 @@ class Playbacks:
         origin = Place(query.at, 0) if query.at is not None and query.only else None
         if query.at is not None and origin is None:
             player.seek(query.at, query.position)
+        player.run = query.run or player.run
         player.speed = query.speed or player.speed
         player.paused = player.paused if query.paused is None else query.paused
         player.skip_idle = player.skip_idle if query.skip_idle is None else query.skip_idle

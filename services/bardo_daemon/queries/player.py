@@ -29,6 +29,7 @@ class Player:
         self.paused = False
         self.skip_idle = False
         self.loop: tuple[float, float] | None = None
+        self.run: str | None = None
         self._seeks = -1
         self._backlog_through = 0
         self._cues: list[Announcement] = []
@@ -103,8 +104,9 @@ class Player:
         )
 
     def snapshot(self, silence_s: float, playback: Playback | None = None) -> Snapshot:
+        playback = playback or self.playback()
         return sample(
-            self._state, self._time, silence_s, playback or self.playback(), self._follower.derived
+            self._state, self._time, silence_s, playback, self._follower.derived, self.run
         )
 
     def keep_signals_up(self, deriver: Deriver, now: float) -> None:

@@ -7,9 +7,10 @@ from itertools import islice
 from bardo_daemon.common.resumable_jobs import Job
 from bardo_daemon.golem.run_state import run_at
 from bardo_daemon.ingest.recorder import Recorder
+from bardo_daemon.queries.transcript import TranscriptReader
 from bardo_daemon.runs.appraisal_settings import TraceSettings
 from bardo_daemon.store.database import open_scratch
-from bardo_daemon.store.history_reader import meaning_of
+from bardo_daemon.store.history_reader import Archive, meaning_of
 from bardo_daemon.store.log_reader import Log
 from bardo_daemon.store.run_tables import (
     RunTables,
@@ -54,6 +55,31 @@ class RunLists:
             if run := RunTables(one).run(query.golem, query.run):
                 return (yield from _calls(one, query, run))
         return wire.Calls([], None)
+
+    def transcript(
+        self, archive: Archive, query: wire.GetTranscript | wire.FindStep
+    ) -> Job[wire.Transcript | wire.FoundStep]:
+        reader = yield from self._reader(archive, query.golem, query.run, query.through)
+        if isinstance(query, wire.FindStep):
+            return wire.FoundStep(reader.find(query) if reader else None)
+        if reader is None:
+            return wire.Transcript(query.golem, None, [])
+        return (yield from reader.page(query))
+
+    def _reader(
+        self, archive: Archive, golem: str, id: str, through: int | None
+    ) -> Job[TranscriptReader | None]:
+        for log in (yield from self._logs(archive.log)):
+            if (run := RunTables(log).run(golem, id)) is None:
+                continue
+            if log is not archive.log:  # its positions are those of the scratch log
+                through = None
+            elif through is not None and through < run.position:
+                run = archive.state_as_of(golem, None, through).work.get(id)
+            if run and through is None:
+                run = run_at(run, self._now(golem), self._silence_s)
+            return TranscriptReader(log, golem, run, through) if run else None
+        return None
 
     def _logs(self, log: Log) -> Job[list[Log]]:
         marks = log.database.execute(

@@ -1,4 +1,4 @@
-"""Searching a Golem's raw events, and the text that its streamed tokens add up to."""
+"""A search reads raw events, and the text that streamed tokens add up to."""
 
 import contextlib
 import json
@@ -14,6 +14,7 @@ from bardo_daemon.store.history_reader import Archive, meaning_of
 from bardo_daemon.store.log_reader import Log
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
+from bardo_proto.events.runs import RunAppraisal
 from bardo_proto.model.log_browsing import Place
 
 MAX_PATTERN_CHARS = 500
@@ -21,10 +22,10 @@ _POSITIONS_PER_SLICE = 8192
 _BYTES_PER_SLICE = 8 << 20
 # Then the asker gets a reply, can show how far the search is, and can give it up.
 _POSITIONS_PER_REPLY = 1 << 19
-_SPAN = "golem = :golem AND {0} BETWEEN :low AND :high"
 # The + keeps SQLite off the index: reading the table in its own order is twice as quick.
+_SPAN = "(:golem IS NULL OR +golem = :golem) AND {0} BETWEEN :low AND :high"
 _SOURCES = (
-    ("position", "raw", f"rows WHERE +{_SPAN.format('position')}"),
+    ("position", "raw", f"rows WHERE {_SPAN.format('position')}"),
     ("entry", "CAST(words AS BLOB)", f"cues WHERE {_SPAN.format('entry')} AND words NOT NULL"),
 )
 
@@ -35,8 +36,10 @@ def search(archive: Archive, query: wire.Search) -> Job[wire.Found]:
     """Search once round the log, from just past the query's position."""
     log = archive.log
     matches = _compiled(query.text)
-    last = archive.head(query.golem).position
-    opening = log.page(query.golem, 0, 1)
+    last = archive.position if query.everywhere else archive.head(query.golem).position
+    opening = log.page(None if query.everywhere else query.golem, 0, 1)
+    golem_id = None if query.everywhere else log.id_of(query.golem)
+    golems = len(archive.heads) if query.everywhere else 1
     first = opening[0].position if opening else last + 1
     here = min(max(query.position, first - 1), last + 1)
     if query.backward:
@@ -50,18 +53,18 @@ def search(archive: Archive, query: wire.Search) -> Job[wire.Found]:
         searched += skipped
         for start in range(skipped, len(lap), _POSITIONS_PER_SLICE):
             if searched - query.searched >= _POSITIONS_PER_REPLY:
-                return wire.Found(None, False, searched, total)
+                return wire.Found(None, False, searched, total, None, golems)
             span = lap[start : start + _POSITIONS_PER_SLICE]
             low, high = sorted((span[0], span[-1]))
-            hits = set(_hits(log, log.id_of(query.golem), matches, low, high))
+            hits = set(_hits(log, golem_id, matches, low, high))
             for position in sorted(hits, reverse=query.backward):
-                place = _whole(log, query, position)
+                golem, place = _whole(log, query, position) or (None, None)
                 if place and (wrapped or not query.backward or place.position < here):
-                    return wire.Found(place, bool(wrapped), searched, total)
+                    return wire.Found(place, bool(wrapped), searched, total, golem, golems)
                 yield None
             searched += len(span)
             yield None
-    return wire.Found(None, False, total, total)
+    return wire.Found(None, False, total, total, None, golems)
 
 
 def _compiled(text: str) -> _Matches:
@@ -100,7 +103,7 @@ def _any_spelling(char: str) -> str:
     )
 
 
-def _hits(log: Log, golem_id: int, matches: _Matches, low: int, high: int) -> Iterator[int]:
+def _hits(log: Log, golem_id: int | None, matches: _Matches, low: int, high: int) -> Iterator[int]:
     """The span is tried as one text first, since nearly every span has no hit."""
     span = {"golem": golem_id, "low": low, "high": high}
     for key, text, rows in _SOURCES:
@@ -123,15 +126,18 @@ def _bounded(database: sqlite3.Connection) -> Iterator[None]:
         database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, before)
 
 
-def _whole(log: Log, query: wire.Search, position: int) -> Place | None:
+def _whole(log: Log, query: wire.Search, position: int) -> tuple[str, Place] | None:
     """A hit in a streamed decision is shown where the decision is complete."""
-    row = next(log.walk(query.golem, position, False, position), None)
-    if row is None or (decoded := meaning_of(row)) is None:  # just pruned, or not an event
+    row = next(iter(log.page(None, position - 1, 1)), None)
+    if row is None or row.position != position:  # it has just been pruned
+        return None
+    # An appraisal only repeats the words of the event that follows it.
+    if (decoded := meaning_of(row)) is None or isinstance(decoded.event, RunAppraisal):
         return None
     kind = kind_of(decoded.event, next(iter(log.cues_between(row.golem, position, position)), None))
     if query.kind not in (None, kind):
         return None
     decision = log.decision_by(row.golem, position) if kind == "decision" else None
     if decision and decision.position > position:
-        return Place(decision.time, decision.position)
-    return Place(row.time, position)
+        return row.golem, Place(decision.time, decision.position)
+    return row.golem, Place(row.time, position)

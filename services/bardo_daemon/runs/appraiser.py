@@ -20,6 +20,7 @@ from bardo_daemon.runs.appraisal_settings import TraceSettings
 from bardo_daemon.runs.call_records import RunMemory
 from bardo_daemon.runs.event_handlers import RunChange, RunChanger
 from bardo_daemon.runs.feelings import Fields, Finding
+from bardo_daemon.runs.run_status import standing_of
 from bardo_proto.events import Decoded, decode
 from bardo_proto.events.runs import CallStarted, RunEnded, RunEvent
 from bardo_proto.model.runs import Run
@@ -130,6 +131,7 @@ def _run_row(change: RunChange, state: GolemState) -> Fields:
         "action": change.action,
         "moved_from": change.moved_from if change.call else None,
         "spent": change.spent,
+        "was": None if change.draft.was == standing_of(run) else change.draft.was,
     }
     return {key: value for key, value in row.items() if value is not None}
 

@@ -54,6 +54,11 @@ def moved(run: Run, findings: list[Finding], time: float, settings: TraceSetting
     return pleasure, arousal, dominance, time if pleasure or arousal or dominance else 0.0
 
 
+def pleasure_of(run: Run) -> float:
+    """Give a run's own pleasure, whichever run its Golem's body shows."""
+    return min(run.felt[0], _TROUBLED) if run.status == "failed" or run.spell else run.felt[0]
+
+
 def mood_event(
     run: Run, recent: Sequence[CallRecord], findings: list[Finding], settings: TraceSettings
 ) -> Fields:

@@ -10,6 +10,7 @@ from bardo_daemon.runs.appraisal_settings import TraceSettings
 from bardo_daemon.runs.call_records import CallRecord, excerpt
 from bardo_daemon.runs.feelings import Finding
 from bardo_daemon.runs.repetition import is_new, repetition_in, unmended_failures
+from bardo_proto.events.runs import Earlier
 from bardo_proto.model.runs import ENDINGS, OpenCall, Run, Spell, Tokens
 
 Ending = Literal["done", "failed", "interrupted"]
@@ -31,6 +32,7 @@ class RunDraft:
         self, run: Run, recent: Sequence[CallRecord], time: float, settings: TraceSettings
     ) -> None:
         self.run = run
+        self.was = standing_of(run)
         self.recent = [*recent]
         self.findings: list[Finding] = []
         self._time = time
@@ -93,6 +95,8 @@ class RunDraft:
         failures = unmended_failures(earlier[-_RECOVERY_CALLS:], call)
         if spell := self.run.spell:
             self.set(spell=_with_costs(spell, [call]))
+        if call.has_failed or call.is_action:
+            self.set(failed_at=text if call.has_failed else None)
         if call.has_failed:
             self.set(last_error=f"{call.name}: {call.error}")
             self._find("error", f"{call.name} failed", [call])
@@ -208,6 +212,10 @@ class RunDraft:
             has_failures = any(one.has_failed and one.started >= spell.since for one in earlier)
             is_over = fresh >= (_FRESH_TO_MOVE_ON if has_failures else 1)
             self.set(spell=None if is_over else replace(spell, fresh=fresh))
+
+
+def standing_of(run: Run) -> Earlier:
+    return Earlier(run.status if run.why else None, run.spell is not None, run.cost_usd or 0.0)
 
 
 def _waiting_words(reason: str | None) -> str:

@@ -7,7 +7,8 @@ from bardo_daemon.golem.vitals import Vitals
 from bardo_proto.model.snapshot import CLOCKS
 
 LEVELS = (*CLOCKS, "vitality")
-CONDITIONS = ("phase", *LEVELS, "silence", "dying", "death")
+OF_RUNS = ("stuck", "waiting", "failed", "done", "slow_call", "cost")
+CONDITIONS = ("phase", *LEVELS, "silence", "dying", "death", *OF_RUNS)
 _BEST_FIRST = tuple(PHASE_FLOORS)
 # A rule on a phase holds in the worse ones too, so one on the best would always hold.
 PHASES = _BEST_FIRST[1:]
@@ -22,15 +23,21 @@ class AlertRule:
     golem: str | None = None
     phase: str = "declining"
     below: float = 0.0
+    above: float = 0.0
     margin: float = 0.05
-    # None means the daemon's own limit of silence.
+    # None means the daemon's own limit of silence, or five minutes for a call.
     after_s: float | None = None
     max_age_s: float = 86_400.0
-    # Either may hold a secret.
+    # Each may hold a secret.
     command: tuple[str, ...] = field(default=(), repr=False)
     webhook: str | None = field(default=None, repr=False)
+    notify: str | None = field(default=None, repr=False)
     timeout_s: float = 10.0
     keep_credentials: bool = False
+
+    @property
+    def has_action(self) -> bool:
+        return bool(self.command or self.webhook or self.notify)
 
     def covers(self, golem: str) -> bool:
         return self.golem in (None, golem)

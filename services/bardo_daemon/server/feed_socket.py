@@ -50,8 +50,8 @@ class FeedSocket:
         if self._topics:
             self._send(wire.PULSE_TOPIC, self._queries.pulse())
 
-    def alert(self, golem: str, rule: str) -> None:
-        self._send(wire.ALERT_TOPIC, wire.Alert(self._queries.run, golem, rule))
+    def alert(self, golem: str, rule: str, when: str, text: str) -> None:
+        self._send(wire.ALERT_TOPIC, wire.Alert(self._queries.run, golem, rule, when, text))
 
     def announce_live(self, cues: list[Announcement]) -> None:
         for cue in cues if self._topics else ():

@@ -26,9 +26,10 @@ class MaskedAnswers:
         self._masked: dict[tuple[str, bool], str] = {}
 
     def ask(self, query: wire.AnyQuery) -> wire.AnyReply:
-        if golem := getattr(query, "golem", None):  # the viewer knows only the masked name
-            names = (text for (text, _), masked in self._masked.items() if masked == golem)
-            query = replace(query, golem=next(names, golem))
+        for field in ("golem", "run"):  # the viewer knows only the masked names
+            if name := getattr(query, field, None):
+                names = (text for (text, _), masked in self._masked.items() if masked == name)
+                query = replace(query, **{field: next(names, name)})
         reply = self._ask(query)
         if isinstance(query, wire.GetLines) and query.raw and isinstance(reply, wire.Lines):
             reply = self._without_streamed_secrets(query.golem, reply)
@@ -36,7 +37,7 @@ class MaskedAnswers:
         return masked
 
     def mask(self, value: Any, field: str = "", unfinished: bool = False) -> Any:
-        if field in OWN_WORDS or field in OWN_TABLES:
+        if field in OWN_WORDS or field in OWN_TABLES or field == "outcome":
             return value
         if isinstance(value, str):
             return self._text(value, unfinished)

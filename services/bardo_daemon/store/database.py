@@ -93,7 +93,7 @@ CACHE_TABLES = {
     # These are apart from the heads, so that listing every Golem reads few pages.
     "summaries": """(
         golem INTEGER PRIMARY KEY, position INTEGER NOT NULL, last_event INTEGER NOT NULL,
-        summary BLOB NOT NULL)""",
+        summary BLOB NOT NULL, has_own_row INTEGER NOT NULL)""",
     "sequences": """(
         golem INTEGER NOT NULL, stamp REAL NOT NULL, sequence INTEGER NOT NULL,
         position INTEGER NOT NULL, PRIMARY KEY (golem, stamp, sequence, position)) WITHOUT ROWID""",
@@ -109,14 +109,21 @@ CACHE_TABLES = {
     "runs": """(
         golem INTEGER NOT NULL, id TEXT NOT NULL, started REAL NOT NULL, heard_at REAL NOT NULL,
         position INTEGER NOT NULL, first INTEGER NOT NULL, run BLOB NOT NULL,
-        ended REAL, client TEXT,
+        ended REAL, client TEXT, sign TEXT NOT NULL, project TEXT, usd REAL, context REAL,
+        words TEXT NOT NULL, slowest TEXT, slowest_s REAL,
         PRIMARY KEY (golem, id)) WITHOUT ROWID""",
     # A call's text is in the events that follow the last three positions.
     "calls": """(
         golem INTEGER NOT NULL, run TEXT NOT NULL, turn TEXT NOT NULL, id TEXT NOT NULL,
         started REAL NOT NULL, position INTEGER NOT NULL, first INTEGER NOT NULL,
         record BLOB NOT NULL, opened INTEGER, closed INTEGER, amended INTEGER,
-        PRIMARY KEY (golem, run, turn, id)) WITHOUT ROWID""",
+        failed INTEGER NOT NULL, tool_s REAL, pleasure REAL NOT NULL,
+        PRIMARY KEY (golem, run, id, turn)) WITHOUT ROWID""",
+    # These are a run's prompts, waits, stuck spells and endings. The middle two last `until`.
+    "moments": """(
+        golem INTEGER NOT NULL, run TEXT NOT NULL, started REAL NOT NULL, first INTEGER NOT NULL,
+        kind TEXT NOT NULL, position INTEGER NOT NULL, until REAL, pleasure REAL NOT NULL,
+        record BLOB NOT NULL, PRIMARY KEY (golem, run, started, first, kind)) WITHOUT ROWID""",
     # These Golems have spans from before runs were recorded, the last of them at this position.
     "old_spans": "(golem INTEGER PRIMARY KEY, position INTEGER NOT NULL)",
     "world_checkpoints": """(
@@ -126,7 +133,14 @@ CACHE_TABLES = {
 CACHE_INDEXES = {
     "runs_by_start": "runs (started, first)",
     "transcripts_by_time": "runs (heard_at) WHERE client NOT NULL",
+    "runs_by_age": "runs (-heard_at, -first)",
+    "runs_by_sign": "runs (sign, heard_at)",
     "calls_by_start": "calls (golem, run, started, first)",
+    "failed_calls": "calls (golem, run, started, first) WHERE failed",
+    "lasting_moments": "moments (golem, run, kind) WHERE until IS NULL",
+    "cues_by_entry": "cues (entry)",
+    "summaries_by_event": "summaries (last_event)",
+    "own_rows": "summaries (last_event) WHERE has_own_row",
 }
 
 

@@ -15,6 +15,7 @@ class HeadSummary(Struct, array_like=True):
     last_event: int
     events: int
     clamped: int
+    face: str | None
 
     @property
     def golem(self) -> str:
@@ -23,4 +24,5 @@ class HeadSummary(Struct, array_like=True):
 
 def summary_of(state: GolemState) -> HeadSummary:
     counts = state.position, state.last_event, state.events, state.clamped
-    return HeadSummary(vitals_of(state), state.heard_at, *counts)
+    face = state.face.current if state.face else None
+    return HeadSummary(vitals_of(state), state.heard_at, *counts, face)

@@ -180,7 +180,7 @@ class Log:
                           (SELECT 1 FROM strips), (SELECT 1 FROM world_checkpoints),
                           (SELECT 1 FROM heads), (SELECT 1 FROM summaries),
                           (SELECT 1 FROM sequences), (SELECT 1 FROM runs), (SELECT 1 FROM calls),
-                          (SELECT 1 FROM old_spans)
+                          (SELECT 1 FROM old_spans), (SELECT 1 FROM moments)
                    FROM cache_version"""
             )
         except (sqlite3.OperationalError, ValueError):
@@ -211,6 +211,14 @@ class Log:
         ).fetchall():
             yield from ((name, _if_readable(_read_summary, packed)) for _, name, packed in page)
             after = page[-1][0]
+
+    def summaries_with_own_rows(self, limit: int) -> list[HeadSummary]:
+        """Give the Golems heard last that the roster lists for themselves."""
+        found = self.database.execute(
+            "SELECT summary FROM summaries WHERE has_own_row ORDER BY last_event DESC LIMIT ?",
+            [limit],
+        ).fetchall()
+        return [*filter(None, (_if_readable(_read_summary, packed) for (packed,) in found))]
 
     def unsaved_golems(self) -> list[str]:
         """Name those whose latest state is not saved, as when a daemon runs or was killed."""

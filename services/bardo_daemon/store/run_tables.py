@@ -14,9 +14,11 @@ from bardo_daemon.golem import safe_labels
 from bardo_daemon.golem.state import GolemState
 from bardo_daemon.runs.appraisal_settings import REMEMBERED_CALLS
 from bardo_daemon.runs.call_records import CallRecord
+from bardo_daemon.runs.feelings import pleasure_of
 from bardo_daemon.store.cache_encoding import cache_reader
 from bardo_daemon.store.history_reader import meaning_of
 from bardo_daemon.store.log_reader import Log
+from bardo_daemon.store.run_moments import MomentWriter
 from bardo_proto.events.runs import CallEvent, RunAppraisal
 from bardo_proto.model.runs import Run
 from bardo_proto.wire import GetRuns
@@ -46,6 +48,8 @@ class RunTables:
     def __init__(self, log: Log, writes: bool = True) -> None:
         self._log = log
         self._writes = writes
+        self._moments = MomentWriter(log)
+        self._moved: tuple[str, str] | None = None
         self._calls = RecentlyUsed[_Key, dict[_Key, CallRecord]](_RUNS_IN_MEMORY, self._load)
 
     def run(self, golem: str, id: str) -> Run | None:
@@ -76,17 +80,37 @@ class RunTables:
             self.put_run(golem_id, run)
         elif event.changes is None:
             self._write("DELETE FROM runs WHERE golem = ? AND id = ?", golem_id, id)
+        if self._writes:
+            self._note_moments(golem_id, id, run, event)
         with contextlib.suppress(msgspec.ValidationError, OverflowError):
             if event.call and run:
                 self._note_call(golem_id, state, id, msgspec.convert(event.call, CallRecord), event)
 
+    def note_prompt(self, golem_id: int, state: GolemState, stated: float | None) -> None:
+        """Take in a prompt that has just been folded. A span's may come after later events."""
+        if state.work.runs:
+            time = min(stated or state.time, state.time)
+            self._moments.note_prompt(golem_id, state.work.runs[-1], time, state.position)
+
+    def _note_moments(self, golem_id: int, id: str, run: Run | None, event: RunAppraisal) -> None:
+        if run:
+            self._moments.note_change(golem_id, run, event.was)
+        elif event.changes is None:
+            if self._moved and self._moved[0] == id:
+                self._moments.move(golem_id, *self._moved)
+            self._moments.remove(golem_id, id)
+        self._moved = (event.moved_from, id) if event.moved_from else None
+
     def put_run(self, golem_id: int, run: Run) -> None:
         self._write(
-            """INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6, ?7, ?8)
+            """INSERT INTO runs
+               VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, NULL, NULL)
                ON CONFLICT (golem, id) DO UPDATE SET started = ?3, heard_at = ?4, position = ?5,
-               run = ?6, ended = ?7, client = ?8""",
+               run = ?6, ended = ?7, client = ?8, sign = ?9, project = ?10, usd = ?11,
+               context = ?12, words = ?13""",
             *(golem_id, run.id, run.started, run.heard_at, run.position, _pack(run)),
-            *(run.ended, run.client),
+            *(run.ended, run.client, run.sign, run.project, run.cost_usd),
+            *(context_share(run), words_of(run)),
         )
 
     def _note_call(
@@ -110,14 +134,24 @@ class RunTables:
             del calls[next(iter(calls))]
         column = {"open": "opened", "close": "closed"}.get(event.action or "", "amended")
         is_reordered = event.action != "amend"
+        tool_s = call.seconds if call.is_action else None
         self._write(
-            f"""INSERT INTO calls (golem, run, turn, id, started, record, position, first, {column})
-                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7, ?7)
-                ON CONFLICT (golem, run, turn, id)
+            f"""INSERT INTO calls (golem, run, turn, id, started, record, position, first, {column},
+                                   failed, tool_s, pleasure)
+                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7, ?7, ?9, ?10, ?11)
+                ON CONFLICT (golem, run, id, turn)
                 DO UPDATE SET started = ?5, record = ?6, position = iif(?8, ?7, position),
+                failed = ?9, tool_s = ?10, pleasure = iif(?8, ?11, pleasure),
                 {column} = {"coalesce(amended, ?7)" if column == "amended" else "?7"}""",
             *(golem_id, run, *call.key, call.started, packed, state.position, is_reordered),
+            *(call.has_failed, tool_s, pleasure_of(state.work.runs[-1])),
         )
+        if tool_s is not None:
+            self._write(
+                """UPDATE runs SET slowest = ?1, slowest_s = ?2
+                   WHERE golem = ?3 AND id = ?4 AND ?2 > coalesce(slowest_s, -1)""",
+                *(call.name, tool_s, golem_id, run),
+            )
 
     def _load(self, key: _Key) -> dict[_Key, CallRecord]:
         found = self._execute(
@@ -134,6 +168,18 @@ class RunTables:
     def _write(self, query: str, *values: object) -> None:
         if self._writes:
             self._execute(query, *values)
+
+
+def context_share(run: Run) -> float | None:
+    context = run.context
+    return context.used / context.window if context and context.window else None
+
+
+def words_of(run: Run) -> str:
+    """Give what the roster's filter looks through, besides the Golem's name and the status."""
+    return " ".join(
+        filter(None, [run.id, run.title, run.project, run.client, run.last_error])
+    ).lower()
 
 
 def event_after(log: Log, golem: str, position: int | None) -> CallEvent | None:
@@ -184,6 +230,7 @@ def forget_before(log: Log, golem_id: int, position: int, kept: Sequence[Run]) -
     execute = log.database.execute
     where = "WHERE golem = ? AND position <= ?"
     execute(f"DELETE FROM calls {where}", (golem_id, position))
+    execute(f"DELETE FROM moments {where}", (golem_id, position))
     spared = msgspec.json.encode([run.id for run in kept]).decode()
     execute(
         f"DELETE FROM runs {where} AND id NOT IN (SELECT value FROM json_each(?))",

@@ -8,9 +8,12 @@ from bardo_daemon.world.rules.common import MOST_COUNTED
 from bardo_daemon.world.slow_measures import survey
 from bardo_daemon.world.state import SILENT_AFTER_S, Member, WorldState
 from bardo_proto.events import Decoded, catalogue
+from bardo_proto.events.runs import RunAppraisal
+from bardo_proto.model.runs import ENDINGS
 
 # Producers' batches overtake each other by less than this.
 _SAME_CLOCK_S = 2.0
+_AT_REST = ("waiting", *ENDINGS)
 # The rules that pass over what the dead say.
 _ONLY_THE_LIVING = (agreement.__name__, vitals.__name__)
 
@@ -60,6 +63,10 @@ def _apply_rules(
     member.heard = now
     member.own_end = time
     member.last_event = position
+    if isinstance(event := decoded.event, RunAppraisal) and event.changes:
+        member.is_at_rest = event.changes.get("status", "") in _AT_REST or (
+            member.is_at_rest and "status" not in event.changes
+        )
     if (tick := decoded.tick) is not None:
         if member.life == "dying" and _counts_anew(member, tick):
             lives.recover(member)

@@ -98,6 +98,8 @@ class Member(Struct, array_like=True):
     set_by: dict[str, int] = field(default_factory=dict)
     # The last tick that this name reported, living or dead, or 0. An older base lacks it.
     counted: int | None = None
+    # Its last event ended a run, or left it waiting, so its silence is no alarm.
+    is_at_rest: bool = False
 
 
 class Exchange(Struct, array_like=True, gc=False):

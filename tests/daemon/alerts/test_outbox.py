@@ -10,6 +10,7 @@ from bardo_daemon.alerts.alerter import Alerter
 from bardo_daemon.alerts.crossings import Crossings
 from bardo_daemon.alerts.dispatcher import AlertDispatcher
 from bardo_daemon.alerts.outbox import MOST_SUMMED, AlertOutbox
+from bardo_daemon.alerts.run_alerts import RunAlerts
 from bardo_daemon.server.alert_rule import AlertRule
 from tests.support.alerts import each_in
 from tests.support.live import DIED, QUIET, Live
@@ -33,7 +34,13 @@ class Alerting(Live):
             Crossings([self.rule], 60),
         )
         self.alerter = Alerter(
-            self.archive, crossings, outbox, self.queries.present, QUIET, self.now
+            self.archive,
+            crossings,
+            RunAlerts([self.rule], crossings, self.now),
+            outbox,
+            self.queries.present,
+            QUIET,
+            self.now,
         )
         self.dispatcher = AlertDispatcher([self.rule], outbox, self._start, QUIET)
         self.ingest.watchers.append(self.alerter)
@@ -46,7 +53,7 @@ class Alerting(Live):
 
     def run(self, seconds, step=0.5):
         for _ in range(round(seconds / step)):
-            self.alerter.notice_silences(self.now, 0)
+            self.alerter.notice_waits(self.now, 0)
             self.dispatcher.collect(self.now, self.now)
             self.alerter.save()
             self.dispatcher.send(self.now)

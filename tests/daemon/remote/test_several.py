@@ -8,9 +8,9 @@ import pytest
 from bardo_cli.arguments.daemon_labels import label_daemons
 from bardo_proto.model.atlas.world import LINK, NODE, World
 from bardo_viewer.commands.controls import Controls
-from bardo_viewer.model.commands import Explain, Pause, Watch
+from bardo_viewer.model.commands import Explain, Pause, Visit, Watch
 from bardo_viewer.model.daemons import split_name
-from bardo_viewer.model.view_state import Modal
+from bardo_viewer.model.view_state import Modal, VisitOrigin
 from tests.daemon.remote.support import emit
 from tests.support.frames import cells_of
 from tests.support.logs import decision, mood
@@ -92,9 +92,9 @@ def test_a_visit_reaches_another_daemon_and_leaving_comes_back(two, viewing):
         viewer.until(lambda: viewer.texts[1:] == [words])
 
     viewer.until(lambda: len(switcher(viewer)) == 4)
-    viewer.link.visit("ann", None)
+    viewer.link.visit(Visit("ann"))
     is_in("ann of the north.")
-    viewer.link.visit("ann@south", None)
+    viewer.link.visit(Visit("ann@south"))
     is_in("ann of the south.")
     view.pick = "7"
     viewer.link.leave()
@@ -104,8 +104,8 @@ def test_a_visit_reaches_another_daemon_and_leaving_comes_back(two, viewing):
     is_in("bob of the north.")
     two.far.kill()
     viewer.until(lambda: switcher(viewer)[-1][0] == "✗ south")
-    view.visits.append(("world", None, "7"))
-    viewer.link.visit("cyd@south", None)
+    view.visits.append(VisitOrigin("world", None, "7"))
+    viewer.link.visit(Visit("cyd@south"))
     assert (view.screen, view.visits, viewer.stage.connection.daemon) == ("world", [], "north")
 
 

@@ -75,7 +75,7 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
         _draw_pipes(canvas, built.organ, _amounts(ByIdentity(streams)), scene.tones.void)
     _draw_pulse(canvas, scene, area, built.horizon)
     if streams and not score:
-        words = "No numbers fall: waiting for market.observation."
+        words = "No numbers fall: this agent has told of no market."
         padded_caption(
             canvas, area.width // 2, area.bottom - 2, words, scene.tones.plain, area.width
         )

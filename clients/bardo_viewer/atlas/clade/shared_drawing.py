@@ -246,7 +246,7 @@ def _framed(draw: _Drawing) -> Draw:
         kin = kin_of(scene)
         if clade and kin:
             _draw_labels(canvas, scene, area, draw(canvas, scene, area, kin))
-            title = clade.clade or "no clade: lifecycle.booted names one"
+            title = clade.clade or "it has named no clade"
             more = f" · {kin.unshown:,} more: enter lists them" * bool(kin.unshown)
             taken = letters_in(canvas, area._replace(height=1))
             room = int(taken.argmax()) - 2 if taken.any() else area.width

@@ -30,7 +30,7 @@ from bardo_viewer.paint.typeset import shorten
 STAGE_NAMES = dict(zip(STAGES, ("onset", "NREM", "REM", "integration", "return"), strict=True))
 _INKS = {"replay": 0x88A8F0, "hypothesis": 0xE0A8E8, "counterfactual": 0x88D8D0, "insight": BONE}
 _SIGNS = {"replay": "◦", "hypothesis": "◇", "counterfactual": "╳", "insight": "◆"}
-_WAITING = "No dream yet: waiting for dream.start or dream.phase"
+_WAITING = "No dream yet: this agent has not told of any sleep"
 _SIMULATED = "No dream yet: bardo demo --scenario dreams shows one"
 _MOST_LINES = 4
 

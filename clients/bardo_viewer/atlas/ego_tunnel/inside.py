@@ -170,7 +170,7 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
         canvas.glyph.ravel()[cells] = codes
         canvas.ink.ravel()[cells] = _inks(scene.tones.void).take(shades)
     elif found is not None:
-        words = " Its walls are bare: waiting for workspace.item or grimoire.retrieved. "
+        words = " Its walls are bare: it has noticed and recalled nothing yet. "
         draw_waiting(canvas, scene, area._replace(y=area.bottom - 4, height=3), words)
     vitality = "vitality absent" if seen.vitality is None else f"vitality {seen.vitality:.2f}"
     feeling = f"feeling {seen.emotion}" if seen.emotion else "feeling absent"

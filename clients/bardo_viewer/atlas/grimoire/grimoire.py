@@ -24,7 +24,7 @@ from bardo_viewer.paint.hotspots import Command
 from bardo_viewer.paint.sprites import paste
 from bardo_viewer.paint.typeset import shorten, width_of
 
-NO_ENTRIES = "No entries yet. The Grimoire waits for grimoire.insight or grimoire.warning events."
+NO_ENTRIES = "No entries yet. This agent has not told of anything that it learnt."
 _FILTER = "grimoire filter"
 _PAGE_FROM = 100
 
@@ -51,7 +51,7 @@ def _entries_by_age(panel: ByIdentity[Knowledge], wanted: str) -> tuple[Book, ..
 
 
 def _typed(scene: Scene) -> str | None:
-    return next((modal.subject for modal in scene.view.modals if modal.kind == "sift"), None)
+    return scene.view.typed_filter
 
 
 def _wanted(scene: Scene) -> str:

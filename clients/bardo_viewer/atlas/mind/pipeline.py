@@ -27,7 +27,7 @@ from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, URGENT, Canvas, Rect
 from bardo_viewer.paint.easing import smooth
 
-NO_STEPS = "No steps yet. The pipeline waits for mind.step or heartbeat.tick events."
+NO_STEPS = "No steps yet. This agent has not told of its thinking."
 _HOP_S = 0.085
 _FLARES_S = 0.7
 _INDEX = {name: index for index, name in enumerate(STEPS)}

@@ -36,7 +36,7 @@ from bardo_viewer.paint.canvas import BOLD, REVERSE, URGENT, Canvas, Rect
 from bardo_viewer.paint.easing import smooth
 from bardo_viewer.paint.typeset import shorten, width_of
 
-NO_PERCEPTS = "Nothing has been perceived yet. The workspace waits for workspace.item events."
+NO_PERCEPTS = "Nothing has been perceived yet. This agent has not said what it notices."
 _GAP_S = 0.04
 _FLIGHT_S = 0.25
 _BROADCAST_S = 0.55

@@ -44,7 +44,7 @@ def _meet(canvas: Canvas, scene: Scene, area: Rect, share: float) -> None:
         return
     ancestors = review.ancestors or ([Ancestor(None, None, None, 0)] if review.relics else [])
     if not ancestors:
-        words = "No one waits for it: no coordination.bloodstain_received, no earlier generation."
+        words = "No one waits for it. It knows of none who died before it."
         padded_caption(canvas, middle, area.height * 3 // 4, words, DREAM_LIT, area.width)
     ancestors = ancestors[: max(area.width // 44, 1) * 2]
     pairs = (len(ancestors) + 1) // 2

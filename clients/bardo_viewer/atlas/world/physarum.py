@@ -110,7 +110,7 @@ def _draw(canvas: Canvas, scene: Scene, chart: WorldArrays) -> None:
     elif run is None or not run.tubes:
         run = None
         words = "an even mesh: the next run grows from it"
-        words = words if len(chart.links) else "waiting for coordination.clade_sync with a peer_id"
+        words = words if len(chart.links) else "no Golem has shared anything with another"
     else:
         count = len(run.tubes) // np.dtype(TUBE).itemsize
         share = min(max((scene.time - run.began) / run.duration_s, 0), 1) if scene.moves else 1

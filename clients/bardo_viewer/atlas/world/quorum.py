@@ -34,7 +34,7 @@ def _draw(canvas: Canvas, scene: Scene, chart: WorldArrays) -> None:
     area = scene.zones.content
     shown = fields_in_order(chart.world)[: min(max(area.width // _NARROWEST, 1), _MOST_COLUMNS)]
     if not shown:
-        words = "Waiting for heartbeat.market_observation, with a domain and a regime or a posture."
+        words = "No Golem has said how it reads its market, so there is nothing to agree on."
         draw_waiting(canvas, scene, area, words)
     for n, quorum in enumerate(sorted(shown, key=lambda one: one.domain)):
         width = area.width // len(shown)

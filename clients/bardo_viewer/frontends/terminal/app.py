@@ -100,6 +100,7 @@ class Viewer:
                 self._app.run(self._start, set_exception_handler=False, handle_sigint=False)
         finally:
             self._writer.on_backlog = lambda: None
+            self._painter.restore_title()
             self._writer.drain(_STALLED_EXIT_S)
 
     def _bindings(self) -> KeyBindings:
@@ -143,7 +144,7 @@ class Viewer:
         dispatcher.handle(Redraw, lambda _: self._redraw())
         dispatcher.handle(Watch, lambda command: link.watch(command.golem))
         dispatcher.handle(WatchNext, lambda _: link.next_golem())
-        dispatcher.handle(BeginVisit, lambda command: link.visit(command.golem, command.at))
+        dispatcher.handle(BeginVisit, lambda command: link.visit(command.visit))
         dispatcher.handle(EndVisit, lambda _: link.leave())
         # With several daemons, the link's commands are those of whichever is shown by then.
         dispatcher.handle(PlaybackCommand, lambda command: link.playback_commands.order(command))
@@ -214,6 +215,7 @@ class Viewer:
     async def _stop_until_continued(self) -> None:
         await self._collect_answers()
         async with in_terminal():
+            self._painter.restore_title()
             self._writer.drain(_STALLED_EXIT_S)
             if self._shell_modes:  # prompt_toolkit's "cooked" mode leaves flow control off
                 termios.tcsetattr(self._app.input.fileno(), termios.TCSANOW, self._shell_modes)

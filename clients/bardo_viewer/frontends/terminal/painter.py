@@ -2,9 +2,11 @@
 
 import base64
 import math
+import os
 import time
 
 from bardo_viewer.frontends.terminal.output_throttle import Pacer
+from bardo_viewer.frontends.terminal.window import Window
 from bardo_viewer.frontends.terminal.writer import Writer
 from bardo_viewer.model.capabilities import detect
 from bardo_viewer.model.preferences import Preferences
@@ -31,6 +33,7 @@ class Painter:
         self.pacer = Pacer(_LOW_BANDWIDTH if preferences.low_bandwidth else math.inf)
         self._state = state
         self._writer = writer
+        self._window = Window(preferences.notify, os.environ)
         self._rings = preferences.bell
         self._depth, self._glyphs = detect().under(preferences)
         self._flash_limit = FlashLimit() if preferences.flash_limit else None
@@ -38,6 +41,9 @@ class Painter:
         self._unwritten_frame: float | None = None
         # Builds the colour tables now, and not during the first frame.
         self._as_shown(Canvas(1, 1), 0.0)
+
+    def restore_title(self) -> None:
+        self._writer.send(self._window.restore())
 
     def forget_screen(self) -> None:
         self._encoder = None
@@ -64,6 +70,7 @@ class Painter:
         if self._state.unrung:
             self._state.unrung = None
             frame = frame + (b"\a" if self._rings else b"")
+        frame += self._window.news(self._state)
         probe = self.pacer.sent(now, len(frame), onset_begins, size[0], time.monotonic() - now)
         self._writer.send(frame + probe)
         if self._writer.backlog:

@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable
 from typing import Any
 
-from bardo_proto.errors import BardoError
+from bardo_proto.errors import BardoError, missing_extra
 from bardo_proto.text import safe_text
 from bardo_proto.transport.hostport import HostPort
 from bardo_proto.transport.nats.address import NatsAddress
@@ -22,9 +22,7 @@ try:
     from nats import errors
     from nats.aio.client import Client, RawCredentials
 except ImportError:
-    raise BardoError(
-        "NATS needs nats-py: install Bardo with its extra, as bardo-terminal[nats]"
-    ) from None
+    raise BardoError(f"NATS {missing_extra('nats')}") from None
 
 STREAM = "BARDO"
 PATIENCE_S = 2

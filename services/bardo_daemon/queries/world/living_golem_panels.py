@@ -137,7 +137,7 @@ def _nodes(moment: WorldMoment, members: list[Member], words: dict[str, int]) ->
                     words.setdefault(word or "", len(words))
                     for word in (one.clade, one.archetype, one.domain, emotion_of(one), one.phase)
                 ),
-                panels.LIVES.index(one.life if one.died or is_present(one, now) else "silent"),
+                panels.LIVES.index("silent" if _is_silent(one, now) else one.life),
                 -1 if one.online is None else one.online,
                 -1 if one.generation is None else one.generation,
                 math.nan if one.vitality is None else one.vitality,
@@ -213,3 +213,7 @@ def physarum_panel(moment: WorldMoment) -> Job[panels.Physarum]:
         tubes=packed(tubes, panels.TUBE),
         frames=np.rint(frames * 255).astype("u1").tobytes(),
     )
+
+
+def _is_silent(member: Member, now: float) -> bool:
+    return not (member.died or member.is_at_rest or is_present(member, now))

@@ -15,6 +15,7 @@ from aiohttp.http import HttpProcessingError
 from bardo_daemon.sources.otlp.listener import ReceiverSettings
 from bardo_daemon.sources.otlp.requests import RequestHandler
 from bardo_daemon.sources.otlp.span_writer import SpanWriter
+from bardo_proto.errors import missing_extra
 
 if TYPE_CHECKING:
     from bardo_daemon.sources.otlp.grpc_bridge import GrpcBridge
@@ -24,7 +25,6 @@ _LAST_CALL_S = 3.0
 # Every HTTP/2 connection opens with this (RFC 9113, section 3.4).
 _HTTP_2 = b"PRI "
 _NOT_HTTP = "expected OTLP over HTTP/1.1 or gRPC, without TLS"
-_NO_GRPC = "gRPC needs Bardo's extra `grpc`: install it, or set the protocol to http/protobuf"
 
 
 class _Switch(asyncio.Protocol):
@@ -101,7 +101,7 @@ async def _serve(
         if not is_grpc:
             return cast(asyncio.Protocol, http())
         if importlib.util.find_spec("grpc") is None:
-            refuse(_NO_GRPC)
+            refuse(f"set the protocol to http/protobuf, since gRPC {missing_extra('grpc')}")
             return None
         from bardo_daemon.sources.otlp import grpc_bridge
 

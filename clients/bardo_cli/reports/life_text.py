@@ -6,7 +6,7 @@ from itertools import chain
 
 from bardo_cli.output.durations import format_duration
 from bardo_cli.output.printing import counted
-from bardo_cli.output.report_json import Fields
+from bardo_cli.reports.life_json import Fields
 from bardo_proto.text import safe_text
 
 _WIDTH = 96

@@ -1,0 +1,1 @@
+"""Reports are put together here, and written as text, Markdown or a page."""
