@@ -10,6 +10,7 @@ from structlog.typing import FilteringBoundLogger
 
 from bardo_daemon.common.bug_reports import counting_faults
 from bardo_daemon.common.steady_clock import SteadyClock
+from bardo_daemon.ingest.cache_writer import set_indexes
 from bardo_daemon.ingest.dormancy import Dormancy
 from bardo_daemon.ingest.ingest import Ingest
 from bardo_daemon.ingest.log_bookmarks import BookmarksInLog
@@ -38,6 +39,9 @@ from bardo_proto.errors import BardoError
 from bardo_proto.text import safe_text
 from bardo_proto.transport.home import Home
 
+# A log that is kept smaller is quick without indexes, and needs their room for events.
+_INDEXED_FROM = 2_000_000
+
 
 @contextlib.contextmanager
 def open_daemon(
@@ -63,6 +67,8 @@ def open_daemon(
         appraiser = Appraiser(lambda: config.traces, config[SILENCE])
         log = Log(connection, safe_text(str(home.log)))
         recorder = Recorder(log, config[MAX_GOLEMS], appraiser)
+        with contextlib.suppress(sqlite3.Error):  # on a full disk they stay as they are
+            set_indexes(log, are_wanted=(config[KEEP_SIZE] or _INDEXED_FROM) >= _INDEXED_FROM)
         dormancy = Dormancy(recorder)
         stack.callback(dormancy.finish)
         try:

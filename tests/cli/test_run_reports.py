@@ -19,6 +19,11 @@ def log(tmp_path):
     return write
 
 
+def letters(text):
+    """The pictures of the body hold their words without spaces."""
+    return (text if isinstance(text, str) else text.read_text()).replace(" ", "")
+
+
 def two_runs():
     def edit(path, **more):
         return tool("Edit", {"file_path": path, "old_string": "1", "new_string": "2"}, **more)
@@ -59,7 +64,14 @@ def test_what_came_before_the_range_is_neither_counted_nor_shared(bardo, log, tm
     )
     assert bardo.json("report", file, "--since", "1h", "--json")["total"]["cost_usd"] == 1.0
     bardo.run("report", file, "--since", "1h", "-o", page := tmp_path / "x.html")
-    assert "New words" in page.read_text() and "Old words" not in page.read_text()
+    assert letters("New words") in letters(page) and letters("Old words") not in letters(page)
+
+
+def test_a_runs_page_has_no_word_of_its_golems_other_runs(bardo, log, tmp_path):
+    others = of("g", [prompt("Zebra"), model("Zebra"), ended(error="Zebra")], run="theirs")
+    file = log([*others, *of("g", [prompt(), model("Mine"), ended()], run="mine")])
+    bardo.run("report", file, "--run", "mine", "-o", page := tmp_path / "x.html")
+    assert "Mine" in letters(page) and "Zebra" not in letters(page)
 
 
 def test_the_totals_of_real_transcripts_are_those_of_their_runs(bardo, shared):

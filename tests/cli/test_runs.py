@@ -1,5 +1,6 @@
 """`bardo runs`, `bardo calls`, and the ending that `bardo run` records."""
 
+import re
 import sys
 import time
 
@@ -77,4 +78,7 @@ def test_a_report_gives_the_error_on_which_a_run_ended(bardo, tmp_path):
     events = timed([prompt(run="a"), ended(error=f"403 for {KEY}")])
     (path := tmp_path / "crash.jsonl").write_bytes(jsonl(*events))
     report = bardo.run("report", path).stdout
-    assert b"a  failed: It ended on an error: 403 for" in report and KEY.encode() not in report
+    assert (
+        re.search(rb"golem/a +failed .* It ended on an error: 403 for", report)
+        and KEY.encode() not in report
+    )

@@ -119,4 +119,4 @@ def test_without_the_extra_it_says_what_to_install(bardo):
     code = "import sys, bardo_cli.main as m; sys.modules['prometheus_client'] = None; m.main()"
     command = [sys.executable, "-c", code, "daemon", "--metrics", "0"]
     done = subprocess.run(command, env=bardo.env, capture_output=True)
-    assert done.returncode == 2 and b"bardo-terminal[metrics]" in done.stderr
+    assert done.returncode == 2 and b"[metrics]'" in done.stderr and b"pip install" in done.stderr

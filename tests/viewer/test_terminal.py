@@ -139,7 +139,9 @@ def test_without_colour_the_gut_still_comes_first(bardo, terminal):
     bardo.run("emit", stdin=jsonl(marker(), decision("Hold \x1b]0;owned\x07\u202e.")))
     viewer.shows("Hold", "owned")
     assert next(text for _, text in frames(viewer.pty) if "∿" in text).count("Hold") == 0
-    assert not any(code in viewer.pty.output for code in (b"38;", b"\x1b]", "\u202e".encode()))
+    untitled = viewer.pty.output.replace(b"\x1b]2;bardo\x1b\\", b"")
+    untitled = untitled.replace(b"\x1b]2;no daemon - bardo\x1b\\", b"")
+    assert not any(code in untitled for code in (b"38;", b"\x1b]", "\u202e".encode()))
 
 
 def test_keys_the_palette_the_switcher_and_the_mouse(bardo, terminal):

@@ -55,11 +55,11 @@ def clip(
 
     if output is None:
         raise BardoError("say where the clip goes: add --output incident.bardo")
-    form_for(output, {"log": "bardo"})
     with (
         destination(output, logs, private=True) as file,
         open_log(logs, golem, connect, needs_body=False) as opened,
     ):
+        form_for(output, {"log": "bardo"})
         if file.isatty():
             raise BardoError("a clip is not for the terminal: add --output incident.bardo")
         private = privacy.Privacy(patterns, keep_credentials, with_history)

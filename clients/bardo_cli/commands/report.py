@@ -9,7 +9,7 @@ import click
 import msgspec
 
 from bardo_cli.arguments import options, privacy, ranges, run_choice
-from bardo_cli.output.printing import destination, warn
+from bardo_cli.output.printing import check_destination, destination, warn
 from bardo_cli.output.suffixes import form_for
 from bardo_cli.reports.document import Document, clock_time
 from bardo_proto import wire
@@ -81,6 +81,7 @@ def report(
     """
     from bardo_cli.arguments.logs import open_log
 
+    check_destination(output, logs)
     form = form_for(output, _FORMS, "json" if as_json else form)
     if other and not wanted:
         raise click.UsageError("--compare needs the other run too: add --run ID")

@@ -116,10 +116,11 @@ def _findings(digest: Digest) -> Iterator[Section]:
         total.unpriced_calls
     )
     figures = "Input, Cache read, Cache write, Output, Cost"
-    yield from _table(
-        "Cost by project", f"Project, {figures}", map(_spending, digest.by_project), *spent
-    )
-    yield from _table("Cost by model", f"Model, {figures}", map(_spending, digest.by_model))
+    yield from _table("Cost by model", f"Model, {figures}", map(_spending, digest.by_model), *spent)
+    if any(one.name for one in digest.by_project):
+        yield from _table(
+            "Cost by project", f"Project, {figures}", map(_spending, digest.by_project)
+        )
     tools = (
         (
             one.name,

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from bardo_cli.reports.document import RunStory, clock_time
 from bardo_daemon.share.masked_replies import MaskedAnswers
 from bardo_proto import wire
+from bardo_proto.model.cues import Decision
 from bardo_proto.model.runs import ListedRun
 from bardo_proto.model.transcript import Step
 from bardo_proto.transport.client import Ask, expect
@@ -61,6 +62,16 @@ def add_bodies(story: RunStory, ask: Ask, masked: MaskedAnswers) -> None:
     from bardo_viewer.frontends.single_frame import draw_still
     from bardo_viewer.model.preferences import Preferences
 
+    own = {step.position for step in story.steps}
+
+    def ask_within(query: wire.AnyQuery) -> wire.AnyReply:
+        """The Golem's history also has words of other runs, and from before the range."""
+        reply = masked.ask(query)
+        if not isinstance(reply, wire.History):
+            return reply
+        said = (cue for cue in reply.cues if isinstance(cue, Decision) and cue.position in own)
+        return replace(reply, cues=[replace(cue, follows=()) for cue in said], more=False)
+
     for caption, step in turning_points(story.steps):
         state = ask(wire.GetState(story.golem, step.time + _SETTLES_S, step.position))
         then = ask(
@@ -69,5 +80,5 @@ def add_bodies(story: RunStory, ask: Ask, masked: MaskedAnswers) -> None:
         if isinstance(state, wire.State) and isinstance(then, wire.Transcript):
             seen = masked.mask(replace(state.snapshot, run=then.run or state.snapshot.run))
             wanted = Preferences(undistorted=True)
-            canvas = draw_still(masked.ask, seen, _BODY_SIZE, wanted, hold_back_text=False)
+            canvas = draw_still(ask_within, seen, _BODY_SIZE, wanted, hold_back_text=False)
             story.bodies.append((f"{caption}, {clock_time(step.time)[11:]}", canvas))

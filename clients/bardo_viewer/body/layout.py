@@ -8,6 +8,7 @@ from bardo_viewer.paint.canvas import Rect
 NOWHERE = Rect(0, 0, 0, 0)
 _SMALLEST_BODY = 30, 12
 _SIDE_BY_SIDE_FROM = 66
+_TEXT_KEEPS_WATER_FROM = 50
 # From this height, so many rows.
 _TIMELINE_ROWS = ((38, 6), (32, 5), (22, 3), (13, 1), (0, 0))
 
@@ -118,13 +119,14 @@ def with_evidence(zones: Zones) -> Zones:
 
 @cached(4)
 def for_text(zones: Zones) -> Zones:
-    """Shrink the head and the gut, for a screen that is there to be read."""
+    """Widen the content of a screen that is there to be read. In a small pane the gut shrinks."""
     limbs = zones.limbs
     if zones.content.empty:
         return zones
     is_tall = limbs.height >= 20
     head = Rect(limbs.x + 2, 1, limbs.width - 4, 1 + is_tall)
-    gut = zones.gut._replace(y=zones.gut.bottom - 1, height=1)
+    has_water = is_tall and limbs.width >= _TEXT_KEEPS_WATER_FROM
+    gut = zones.gut if has_water else zones.gut._replace(y=zones.gut.bottom - 1, height=1)
     content = Rect(limbs.x + 1, head.bottom, limbs.width - 3, gut.y - head.bottom)
     return zones._replace(head=head, gut=gut, content=content)
 

@@ -161,7 +161,8 @@ class Scene:
     @cached_property
     def run(self) -> Run | None:
         """This is the run that the body stands for, unless the Golem reports its own feelings."""
-        return self.snapshot.derived_run if self.snapshot else None
+        seen = self.snapshot
+        return seen.run if seen and seen.run and "pad.pleasure" in seen.derived else None
 
     @cached_property
     def evidence(self) -> Run | None:

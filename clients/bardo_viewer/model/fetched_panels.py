@@ -116,6 +116,8 @@ class Panels:
             steps.unfolded = place.unfolded
             asked = seeks, spoken, replace(steps, through=None), self.transcript is None
             yield PanelRequest("transcript", steps, asked, every_s=0.15)
+        elif view.traits.lists_steps:
+            view.transcript = TranscriptView()
 
     def wants_of_signals(
         self, view: View, seen: Snapshot, through: int, wait: bool

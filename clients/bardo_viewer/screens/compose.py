@@ -20,7 +20,7 @@ from bardo_viewer.body.timeline import draw_timeline
 from bardo_viewer.draw.captions import clear_around_words
 from bardo_viewer.model.commands import Back, Flip
 from bardo_viewer.model.view_state import Row
-from bardo_viewer.paint.canvas import SPACE, Canvas
+from bardo_viewer.paint.canvas import KEPT, SPACE, Canvas
 from bardo_viewer.screens import hearth_inside
 from bardo_viewer.screens.registry import SCREENS
 
@@ -94,6 +94,8 @@ def _draw_body(canvas: Canvas, scene: Scene, selection: Selection, particles: Pa
     draw = selection.main.draw if selection.main else draw
     has_room = not zones.content.empty
     if has_room and draw and (scene.snapshot or not screen.needs_golem):
+        if screen.is_all_text:
+            canvas.style[zones.content.cells] = KEPT
         draw(canvas, scene, particles)
         _draw_mechanisms(canvas, scene, selection.overlays, particles)
         if not (screen.lists_events or screen.is_all_text or view.lists_signals):

@@ -201,14 +201,19 @@ def _index_the_rest(log: Log, indexer: Indexer, golem_id: int, state: GolemState
         indexer.fold(golem_id, state, page)
 
 
+def set_indexes(log: Log, are_wanted: bool) -> None:
+    for index, columns in CACHE_INDEXES.items():
+        create = f"CREATE INDEX IF NOT EXISTS {index} ON {columns}"
+        log.database.execute(create if are_wanted else f"DROP INDEX IF EXISTS {index}")
+
+
 def rebuild(log: Log) -> None:
     with log.database as database:
         database.execute("BEGIN")
         for table, columns in CACHE_TABLES.items():
             database.execute(f"DROP TABLE IF EXISTS {table}")
             database.execute(f"CREATE TABLE {table} {columns}")
-        for index, columns in CACHE_INDEXES.items():
-            database.execute(f"CREATE INDEX {index} ON {columns}")
+        set_indexes(log, are_wanted=True)
         database.execute("INSERT INTO cache_version VALUES (?)", [FOLD_VERSION])
         indexer = Indexer(log)
         for golem_id, golem in database.execute("SELECT id, name FROM golems").fetchall():

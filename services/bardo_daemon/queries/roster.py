@@ -113,8 +113,8 @@ class RosterReader:
 
     def _pressing(self) -> Iterator[_Ranked]:
         found = self._execute(
-            f"""SELECT {_COLUMNS.replace("runs", "runs INDEXED BY runs_by_sign")}
-                WHERE {_IS_PRESSING} AND heard_at <= :at ORDER BY heard_at DESC""",
+            f"""SELECT {_COLUMNS}
+                WHERE {_IS_PRESSING} AND heard_at <= :at""",
             self._names,
         ).fetchall()
         return map(self._ranked, found)

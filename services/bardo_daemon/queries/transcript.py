@@ -82,7 +82,7 @@ class TranscriptReader:
         if query.what == "slowest":
             found = self._slowest_row()
             return (found[0], found[1]) if found else None
-        calls = "calls INDEXED BY failed_calls", "failed AND coalesce(closed, first) < :through"
+        calls = "calls", "failed AND coalesce(closed, first) < :through"
         sources = [("moments", "kind = 'stuck' AND position <= :through")]
         order = "<" if query.backward else ">"
         outset = (math.inf if query.backward else -1.0, 0)

@@ -130,6 +130,7 @@ CACHE_TABLES = {
         position INTEGER PRIMARY KEY, time REAL NOT NULL, state BLOB NOT NULL)""",
 }
 
+# These only make queries quicker. Each takes a page even while it is empty.
 CACHE_INDEXES = {
     "runs_by_start": "runs (started, first)",
     "transcripts_by_time": "runs (heard_at) WHERE client NOT NULL",

@@ -51,7 +51,7 @@ class MomentWriter:
             self._begin(golem_id, run, "stuck", run.spell.since, run.position, _of_spell(run))
         else:
             self._execute(
-                f"UPDATE moments INDEXED BY lasting_moments SET record = ? WHERE {_IS_LASTING}",
+                f"UPDATE moments SET record = ? WHERE {_IS_LASTING}",
                 (_pack(_of_spell(run)), golem_id, run.id, "stuck"),
             )
 
@@ -78,7 +78,7 @@ class MomentWriter:
 
     def _end(self, golem_id: int, run: Run, kind: str, time: float | None) -> None:
         self._execute(
-            f"""UPDATE moments INDEXED BY lasting_moments SET until = coalesce(?, (
+            f"""UPDATE moments SET until = coalesce(?, (
                     SELECT max(started) FROM moments WHERE golem = ? AND run = ?
                     AND kind IN ('done', 'failed', 'interrupted')), started)
                 WHERE {_IS_LASTING}""",

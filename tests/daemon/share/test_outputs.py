@@ -115,7 +115,6 @@ def test_mistakes_get_a_clear_error_and_change_nothing(bardo, life, tmp_path, ar
 
 @pytest.mark.parametrize("name", ["film.mp4", "events.jsonl.gz"])
 def test_a_suffix_that_promises_another_format_is_refused(bardo, life, tmp_path, name):
-    said = bardo.run("export", life, "-o", tmp_path / name, exit=2).stderr
-    assert (b".cast and .gif, but not" in said, (tmp_path / name).exists()) == (True, False)
-    bardo.run("export", life, "-o", tmp_path / name, "--format", "jsonl")
-    assert (tmp_path / name).read_bytes() == LIFE
+    for flags in ([], ["--format", "jsonl"]):
+        said = bardo.run("export", life, "-o", tmp_path / name, *flags, exit=2).stderr
+        assert (b".cast, .gif, but not" in said, (tmp_path / name).exists()) == (True, False)

@@ -37,7 +37,7 @@ def test_the_columns_are_its_own_prices_denser_and_faster_with_volatility():
 
 def test_with_no_market_no_number_falls():
     text = "\n".join(nave(Life((0, mood(0, 0, 0)))).text().splitlines()[:38])
-    assert "waiting for market.observation" in text
+    assert "told of no market" in text
     assert not any(char.isdigit() for char in text)
 
 

@@ -64,7 +64,7 @@ def test_ticks_do_not_wake_it_but_an_hour_without_a_dream_event_does():
 def test_with_no_dream_it_says_what_it_waits_for():
     life = Life(*WELL)
     text = picture(life, 9, "dreams").text()
-    assert "dream.start" in text
+    assert "not told of any sleep" in text
     assert "entropy absent" in text
     assert {account(life, name, 9).provenance for name in ("dreams", "entropy")} == {"absent"}
 

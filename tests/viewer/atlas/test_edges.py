@@ -206,7 +206,9 @@ def test_a_subtle_key_is_answered(keys, answer):
     assert answer in picture(Life(*WELL), 1, keys=keys).text()
 
 
-@pytest.mark.parametrize(("simulated", "words"), [(True, "--scenario"), (False, "dream.start")])
+@pytest.mark.parametrize(
+    ("simulated", "words"), [(True, "--scenario"), (False, "not told of any sleep")]
+)
 def test_a_golem_that_has_not_dreamt_says_where_a_dream_can_be_had(simulated, words):
     life = Life((0, event("lifecycle.booted", simulated=simulated)))
     assert words in picture(life, 1, "dreams").text()

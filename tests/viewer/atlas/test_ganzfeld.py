@@ -94,7 +94,7 @@ def test_the_field_is_blank_for_five_seconds_and_then_its_preoccupations_surface
     assert ("mind the flood" in other, "mind the ebb" in other) == (False, True)
     skill = 0, {"type": "hermes.skill", "name": "reef", "text": "shorten sail", "activated": True}
     assert "shorten sail" in picture(fed(*lore(2, 9), skill), 30).text()
-    assert "waiting for grimoire.insight" in picture(fed(), 23).text()
+    assert "told of no lesson" in picture(fed(), 23).text()
 
 
 @pytest.mark.parametrize("place", ["hearth", "log", "alcove", "signals", "ambient"])

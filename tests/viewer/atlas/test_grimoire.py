@@ -56,7 +56,7 @@ def test_enter_gives_the_selected_entrys_account(keys):
 
 
 def test_it_says_what_it_waits_for_and_when_entries_are_unlisted():
-    assert "waits for grimoire.insight" in seen(awake(), 1, "grimoire")
+    assert "anything that it learnt" in seen(awake(), 1, "grimoire")
     life = awake(*((1, entry(f"e{n:03}", f"lesson {n}.")) for n in range(ENTRIES_KEPT + 2)))
     assert "up to 2 older unlisted" in seen(life, 2, "grimoire")
     assert "▸ lesson 301." in seen(life, 2, "grimoire", ["up"])

@@ -93,7 +93,7 @@ def test_an_agent_with_no_ticks_begins_a_round_by_observing():
 
 
 def test_with_no_data_it_says_what_it_waits_for():
-    assert "waits for mind.step" in seen(awake(), 1)
+    assert "not told of its thinking" in seen(awake(), 1)
     assert account(awake(), "pipeline", 1).provenance == "absent"
 
 

@@ -77,5 +77,5 @@ def test_what_was_worked_out_from_ordinary_events_is_marked_as_derived():
 @pytest.mark.parametrize("place", ["tunnel", OUTSIDE])
 def test_with_nothing_in_mind_it_says_what_it_waits_for(place):
     life = Life((0, {"type": "lifecycle.booted"}))
-    assert "waiting for workspace.item" in words(life, place)
+    assert "noticed and recalled nothing" in words(life, place)
     assert account(life, place, 9).provenance == "absent"

@@ -49,5 +49,5 @@ def test_arrows_and_clicks_select_a_specialist_and_enter_explains_it():
 
 
 def test_tab_reaches_it_after_the_triptych_and_it_says_what_it_waits_for():
-    assert "waits for workspace.item" in seen(Life((0, {"type": "x"})), 1, keys=["tab", "tab"])
+    assert "not said what it notices" in seen(Life((0, {"type": "x"})), 1, keys=["tab", "tab"])
     assert "extension.voice" in seen(awake(), 1, keys=["tab"] * 3)

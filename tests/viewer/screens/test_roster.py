@@ -21,8 +21,9 @@ def test_each_run_can_be_reached_and_says_why(archive, size):
     reasons = {"WAITING": "approval", "STUCK": "pytest", "FAILED": "PermissionError"}
     for downs, (status, why) in enumerate(reasons.items()):
         text = drawn(archive, "runs", ["down"] * downs, size)
-        assert status in selected(text) and why in text.partition("▸(")[2]
-    assert "DONE" in selected(drawn(archive, "runs", ["pagedown"], size))
+        assert status.lower() in selected(text)
+        assert all(word in text.partition("▸(")[2] for word in (status, why))
+    assert "done" in selected(drawn(archive, "runs", ["pagedown"], size))
 
 
 def test_enter_goes_into_the_body_and_esc_comes_back_to_the_same_row(archive):

@@ -1,9 +1,11 @@
+import json
+
 import pytest
 
 from bardo_viewer.model.preferences import Preferences
 from bardo_viewer.state import ViewerState
 from tests.support.frames import fetch_panels
-from tests.support.logs import Life
+from tests.support.logs import START, Life
 from tests.support.runs import (
     FAILING,
     archive_of,
@@ -94,10 +96,12 @@ def test_text_stays_text():
 
 def test_a_reply_waits_for_the_gut():
     story = [prompt(), shell(output=FAILING), model("Alas, it failed.")]
-    life = Life(*((2 * n, event) for n, event in enumerate(story)))
+    rows = archive_of(story).log.page(None, 0, 100)
+    life = Life(*((row.time - START, json.loads(row.raw)) for row in rows))
     stage = ViewerState(Preferences("transcript"))
     frames = []
     for now, _ in life.play(1.5, 3.5, stage=stage):
+        stage.heard_through = stage.snapshot.position
         fetch_panels(life, stage)
         frames.append((now, stage.frame(now, 80, 24).text()))
     onset, text = (next(at for at, shown in frames if one in shown) for one in ("∿", "◆ Alas"))

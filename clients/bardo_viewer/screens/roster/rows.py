@@ -41,17 +41,18 @@ def rows_of(listed: ListedRow, width: int, is_selected: bool, most: int) -> list
     status = status_of(row)
     is_narrow = width < _NARROW_BELOW
     gap = " " * (FACE_COLUMNS + 1)
-    padded = status.text + " " if is_narrow else f"{status.text:<{_STATUS_COLUMNS}} "
+    padded = f"{status.text:<{_STATUS_COLUMNS}} "
     opening = Piece(gap, TEXT), status._replace(text=padded)
     who = [Piece(name.golem, _PLAIN, BOLD * is_selected)]
     who += [Piece(f" {run.title}", TEXT)] if run and run.title else []
     why = Piece(_why(row), status.ink if row.needs_person else BONE if run and run.open else TEXT)
     is_quiet = run is None or (run.status in ("done", "interrupted") and not run.spell)
     if is_narrow:
-        rows = [TextRow(opening, (Piece(_age(row), LABEL),)), TextRow(tuple(who))]
-        rows += _wrapped(why, "", width, 3 if is_selected else int(not is_quiet))
-        figures = " ".join(piece.text for piece in _figures(row)[1:]).split()
-        rows += [TextRow((Piece(" · ".join(figures), LABEL),))] * bool(figures and is_selected)
+        rows = [TextRow((opening[0], who[0]), (Piece(_age(row), LABEL),))]
+        said = f"{status.text} {run.title or '' if run and is_quiet else why.text}"
+        rows += _wrapped(status._replace(text=said, looks=0), "", width, 1 + 2 * is_selected)
+        figures = " · ".join(filter(None, (one.text.strip() for one in _figures(row)[1:])))
+        rows += [TextRow((Piece(figures, LABEL),))] * bool(figures and is_selected)
         return rows[:most]
     if width >= _ONE_LINE_FROM:
         label = shorten("".join(piece.text for piece in who), room := width // 3)

@@ -97,7 +97,7 @@ def can_unfold(step: Step, place: TranscriptView) -> bool:
 
 def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     area = scene.zones.content
-    if scene.snapshot and scene.snapshot.run is None:
+    if scene.view.transcript.of is None:
         draw_waiting(canvas, scene, area, _NO_RUN)
     if (layout := _layout_of(scene)) is None or (run := layout.page.value.run) is None:
         return

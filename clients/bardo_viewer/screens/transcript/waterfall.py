@@ -23,6 +23,7 @@ def waterfall_rows(steps: Sequence[Step], until: float, width: int) -> list[Text
         bar = ("░" if step.kind in ("waiting", "stuck") else "█") * cells or "▏"
         took = "" if step.seconds is None else span_words(step.seconds)
         name = step.name or (step.text if step.kind == "prompt" else None) or step.kind
+        name = f"{step.agent}: {name}" if step.agent and step.depth else name
         given = Piece(f" {step.text}" if step.kind == "call" and step.text else "", LABEL)
         right = (
             Piece(f"{' ' * before}{bar}".ljust(columns), mark.ink),

@@ -200,7 +200,7 @@ def test_without_the_extra_only_nats_fails_and_says_why(bardo, tmp_path):
     bardo.env["PYTHONPATH"] = f"{tmp_path}:{bardo.env.get('PYTHONPATH', '')}"
     bardo.run("daemon", "--check")
     for command in (["emit", "--connect"], ["daemon", "--nats"], ["daemon", "--check", "--nats"]):
-        assert b"bardo-terminal[nats]" in bardo.run(*command, "nats://127.0.0.1:1", exit=2).stderr
+        assert b"needs the extra `nats`" in bardo.run(*command, "nats://127.0.0.1:1", exit=2).stderr
 
 
 @given(st.text(min_size=1), st.sampled_from([None, "north", "eu.north"]))

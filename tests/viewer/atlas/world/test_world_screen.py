@@ -14,7 +14,7 @@ from bardo_viewer.atlas.world import colours, pareidolia
 from bardo_viewer.atlas.world.panel_arrays import plan_of
 from bardo_viewer.commands.controls import Controls
 from bardo_viewer.link.pending_queries import QueriesInFlight
-from bardo_viewer.model.commands import BeginVisit, EndVisit
+from bardo_viewer.model.commands import BeginVisit, EndVisit, Visit
 from bardo_viewer.model.connection import Connection
 from bardo_viewer.model.preferences import Preferences
 from bardo_viewer.state import ViewerState
@@ -60,7 +60,7 @@ def colourfulness(colours):
 def test_the_list_is_by_vitality_and_enter_or_a_second_click_goes_into_a_body():
     many = few((1, "ada", vital(0.9)), (1, "bo", vital(0.2)), (1, "sim", vital(0.5)))
     seen = Watcher(many, 60, keys=["down", "enter"])
-    assert (seen.requests, seen.stage.view.screen) == ([BeginVisit("bo", None)], "hearth")
+    assert (seen.requests, seen.stage.view.screen) == ([BeginVisit(Visit("bo"))], "hearth")
     seen.controls.press("escape")
     assert (seen.requests[1:], seen.stage.view.screen) == ([EndVisit()], "world")
     seen = Watcher(many, 60)
@@ -71,7 +71,7 @@ def test_the_list_is_by_vitality_and_enter_or_a_second_click_goes_into_a_body():
     for _ in range(2):
         seen.stage.frame(0, *seen.stage.size)
         seen.controls.click(seen.plan.sea.x + x, seen.plan.sea.y + y)
-    assert seen.requests == [BeginVisit("ada", None)]
+    assert seen.requests == [BeginVisit(Visit("ada"))]
 
 
 def test_a_narrow_list_tells_siblings_apart():
@@ -85,7 +85,7 @@ def test_one_alone_is_a_world_of_one():
     seen = Watcher(few(names=["sim"]), 1)
     assert "a world of one" in seen.text
     assert len(seen.where("○")) == 1
-    assert "waiting for coordination.pheromone_deposited" in seen.text
+    assert "no Golem has left a signal" in seen.text
 
 
 @pytest.mark.parametrize("agreeing", [4, 5])
