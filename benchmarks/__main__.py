@@ -9,7 +9,7 @@ import tempfile
 
 from benchmarks.verdict import GATHERED_IN
 
-NAMES = """paint atlas world bandwidth tmux lead replay_lead remote latency ingest subscribers
+NAMES = """rest paint atlas world bandwidth tmux lead replay_lead remote latency ingest subscribers
 startup fleet agents runs replay files signals faults kills fuzz soak""".split()  # noqa: SIM905
 
 

@@ -3,7 +3,6 @@
 import argparse
 import contextlib
 import math
-import os
 import statistics
 import subprocess
 import sys
@@ -20,7 +19,7 @@ from bardo_proto.transport.client import Client
 from bardo_proto.transport.destinations import destination, open_outbox
 from bardo_proto.transport.send_queue import Policy, new_run
 from benchmarks.lead import perform
-from benchmarks.load import memory_mb
+from benchmarks.load import cpu_s, memory_mb
 from benchmarks.verdict import judge
 from tests.support.ledger import varied_event
 from tests.support.logs import mood
@@ -41,11 +40,6 @@ class Run(NamedTuple):
     nats_us: float
     resident_mb: float
     log_bytes: float
-
-
-def cpu_s(process):
-    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def events_of(count, golems):

@@ -98,7 +98,21 @@ def memory_mb(process, *kinds):
     return sum(int(size.split()[0]) for kind, size, *_ in lines if kind in kinds) * 1024 / 1e6
 
 
+def family_of(pid):
+    """Give a process and all that descend from it. Linux only."""
+    listed = (file.read_text().split() for file in Path(f"/proc/{pid}/task").glob("*/children"))
+    return [pid, *(one for pids in listed for child in pids for one in family_of(int(child)))]
+
+
+def _cpu_s(pid):
+    threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
+    return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
+
+
 def cpu_s(process):
     """Of all its threads. Linux only."""
-    threads = Path(f"/proc/{process.pid}/task").glob("*/schedstat")
-    return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
+    return _cpu_s(process.pid)
+
+
+def family_cpu_s(process):
+    return sum(map(_cpu_s, family_of(process.pid)))

@@ -1,4 +1,4 @@
-"""Real screens at 200×60, paced at 60 Hz: a loop without pauses would flatter short code."""
+"""Real screens at 200×60, paced as in a viewer: a loop without pauses would flatter short code."""
 
 import argparse
 import gc
@@ -27,7 +27,7 @@ from benchmarks.verdict import judge
 from benchmarks.watching import live_golem, next_tick, viewer_of
 from tests.support.frames import fetch_panels
 from tests.support.logs import Life, clocks, decision, marker, mood, vote
-from tests.support.screen import FRAME_END, Emulator
+from tests.support.screen import Emulator
 
 SIZE = 200, 60
 # From here the default life has changes of mood, and markers.
@@ -57,14 +57,19 @@ class Stopwatch:
         return result
 
 
-def draw(life, start_s, seconds, keys="", place="hearth", keeps=True):
-    """Each frame with its scene, and the milliseconds that each part of each took."""
+def draw(life, start_s, seconds, keys="", place="hearth", keeps=False):
+    """Give the milliseconds that each part of each frame took.
+
+    It draws only the frames that a viewer would. If it `keeps` them, it draws sixty a second, and
+    gives each with its scene.
+    """
     stage, frames = ViewerState(Preferences(place)), []
     stage.size = SIZE
     life.queries = QueryHandler(
         life.queries.archive, deriver=Deriver(apart=True)
     )  # as beside a real viewer
     watch, encoder, limit = Stopwatch(), Encoder(*SIZE), FlashLimit()
+    shown = None
     for index, (now, _) in enumerate(life.play(seconds, start_s, stage=stage, signals=True)):
         stage.heard_through, stage.view.timeline = stage.snapshot.position, keys == "t"
         for key in keys.split() if index == 0 else ():
@@ -72,6 +77,12 @@ def draw(life, start_s, seconds, keys="", place="hearth", keeps=True):
         if index % (6 if stage.panels.contents else 60) == 0:
             fetch_panels(life, stage)
         next_tick()
+        has_cue = shown is None or shown.last_cue != stage.snapshot.last_cue
+        if keeps or has_cue or index % (60 // stage.snapshots_per_s) == 0:
+            shown = stage.snapshot
+        elif now + 1e-6 < stage.redraw_at:
+            continue
+        stage.snapshot = shown
         scene = watch.time("state", stage.scene, now, *SIZE)
         watch.time("mood colours", getattr, scene, "tones")
         canvas = watch.time("drawing", compose, scene)
@@ -81,7 +92,7 @@ def draw(life, start_s, seconds, keys="", place="hearth", keeps=True):
         if keeps:  # a copy, so that the frame's own memory is used again, as in a viewer
             frames.append((scene, canvas.copy()))
     life.queries.deriver.close()
-    ms = {name: np.array(times[WARMING_FRAMES:]) for name, times in watch.ms.items()}
+    ms = {name: np.array(times[WARMING_FRAMES // 3 :]) for name, times in watch.ms.items()}
     ms = {
         "scene": ms.pop("state") + ms.pop("drawing"),
         "effects": ms.pop("mood colours") + ms.pop("passes"),
@@ -137,28 +148,30 @@ def wrong_cells(frames):
 
 
 def whole_process(seconds):
-    """CPU ms for each frame that a real `bardo watch` sends, over the Hearth's stretch of life."""
+    """Give the CPU ms that a real `bardo watch` takes in a second of the Hearth's stretch."""
     with live_golem("life") as (bardo, born), viewer_of(bardo, SIZE) as pty:
         time.sleep(max(born + FROM_S - time.monotonic(), 0))
-        first, before = len(pty.chunks), cpu_s(pty.process)
+        before = cpu_s(pty.process)
         time.sleep(seconds)
-        used_s, chunks = cpu_s(pty.process) - before, pty.chunks[first:]
-    return 1000 * used_s / b"".join(data for _, data in chunks).count(FRAME_END)
+        return 1000 * (cpu_s(pty.process) - before) / seconds
 
 
-def judge_screens(screens):
+def judge_screens(screens, stock_ms):
     print(f"{'CPU ms: mean, p99':20}" + "".join(f"{part:>14}" for part in screens["Hearth"]))
     for name, ms in screens.items():
         cells = (f"{times.mean():8.2f},{np.percentile(times, 99):5.2f}" for times in ms.values())
         print(f"{name:20}" + "".join(cells))
-    for part, most in (("effects", 2), ("whole frame", 4)):
-        # A modal is drawn after the effects, and is timed with them, but is not one.
-        counted = [name for name in screens if (part, name) != ("effects", "Hearth, numbers")]
-        p99, name = max((np.percentile(screens[name][part], 99), name) for name in counted)
-        yield judge(f"{part}, p99, at worst ({name})", f"{p99:.2f} ms", f"under {most}", p99 < most)
+    # A modal is drawn after the effects, and is timed with them, but is not one.
+    counted = [name for name in screens if name != "Hearth, numbers"]
+    p99, name = max((np.percentile(screens[name]["effects"], 99), name) for name in counted)
+    yield judge(f"effects, p99, at worst ({name})", f"{p99:.2f} ms", "under 2", p99 < 2)
+    p99, name = max((np.percentile(ms["whole frame"], 99), name) for name, ms in screens.items())
+    what = f"whole frame, p99, at worst ({name}), against prompt_toolkit's mean"
+    figure = f"{p99 / stock_ms:.2f}: {p99:.2f} ms to {stock_ms:.2f}"
+    yield judge(what, figure, "0.3", p99 <= 0.3 * stock_ms)
 
 
-def judge_painters(frames, hearth_frames, process_ms):
+def judge_painters(frames, hearth_frames, process_ms, screens):
     ours, our_sizes = paint_with_ours(frames)
     our_ms, our_kb = np.mean(ours[WARMING_FRAMES:]), np.mean(our_sizes) / 1e3
     stock = paint_with_prompt_toolkit(frames)
@@ -172,9 +185,10 @@ def judge_painters(frames, hearth_frames, process_ms):
         yield judge("  and its kB a frame", f"{our_kb:.1f} to {kb:.1f}", "no more", our_kb <= kb)
     print(f"  of Textual's time, {np.mean(making[WARMING_FRAMES:]):.2f} ms made its strips")
     stock_ms = np.mean(stock[0][WARMING_FRAMES:hearth_frames])
-    figure = f"{process_ms / stock_ms:.2f}: {process_ms:.2f} ms to {stock_ms:.2f}"
-    what = "the whole viewer, against prompt_toolkit's painting"
-    yield judge(what, figure, "a third", 3 * process_ms <= stock_ms)
+    figure = f"{process_ms / stock_ms / 60:.3f}: {process_ms:.0f} ms to {60 * stock_ms:.0f}"
+    what = "the whole viewer for a second, against prompt_toolkit's painting at 60 Hz"
+    yield judge(what, figure, "0.12", process_ms <= 0.12 * 60 * stock_ms)
+    yield from judge_screens(screens, stock_ms)
     wrong = wrong_cells(frames)
     yield judge("cells that pyte shows wrongly", str(wrong), "none", not wrong)
 
@@ -185,17 +199,17 @@ def main():
     seconds = parser.parse_args().seconds
     process_ms, life = whole_process(seconds), Life.simulated(Simulation())
     gc.freeze()
-    frames, hearth = draw(life, FROM_S, seconds)
-    hearth_frames, screens = len(frames), {"Hearth": hearth}
+    frames, _ = draw(life, FROM_S, seconds, keeps=True)
+    hearth_frames, screens = len(frames), {"Hearth": draw(life, FROM_S, seconds)[1]}
     for name, keys in SCREENS.items():
-        drawn, screens[name] = draw(life, FROM_S, seconds / 3, keys)
-        frames += drawn[: len(drawn) // 4]
+        _, screens[name] = draw(life, FROM_S, seconds / 2, keys)
+        frames += draw(life, FROM_S, seconds / 12, keys, keeps=True)[0]
     for name, keys in PAGES.items():
         _, screens[name] = draw(life, FROM_S, seconds / 4, keys)
     _, screens["everything failing"] = draw(everything_failing(), 20, seconds / 2)
     gc.freeze()
     print(f"200x60, load {os.getloadavg()[0]:.1f}")
-    met = [*judge_screens(screens), *judge_painters(frames, hearth_frames, process_ms)]
+    met = [*judge_painters(frames, hearth_frames, process_ms, screens)]
     sys.exit(not all(met))
 
 

@@ -15,9 +15,9 @@ def next_tick():
 
 
 @contextlib.contextmanager
-def live_home():
+def live_home(*options):
     with tempfile.TemporaryDirectory() as home, contextlib.closing(Bardo(home)) as bardo:
-        bardo.daemon()
+        bardo.served_by = bardo.daemon(*options)
         yield bardo
 
 

@@ -25,13 +25,14 @@ from bardo_viewer.model.preferences import Preferences
 from bardo_viewer.model.view_state import Modal, View
 from bardo_viewer.paint.canvas import Canvas
 from bardo_viewer.paint.hotspots import Command
-from bardo_viewer.screens import effects, mechanism_commands
+from bardo_viewer.screens import effects, frame_rate, mechanism_commands
 from bardo_viewer.screens.compose import compose
 from bardo_viewer.screens.effects.stillness import open_outward
 from bardo_viewer.screens.registry import SCREENS
 
 _FETCH_AHEAD = 60
 _NOTE_S = 4.0
+_FADING_S = 0.05
 # A daemon that has just started takes this long to read the latest transcripts.
 _OPENING_S = 3.0
 _OF_A_LOG = ("event", "page")
@@ -62,6 +63,10 @@ class ViewerState:
         self.clipboard: str | None = None
         # The latest alert, likewise, and for the bell.
         self.unrung: str | None = None
+        self.is_focused = True
+        # The last frame sets these: the snapshots that it needs, and when it is due without one.
+        self.snapshots_per_s = wire.FULL_RATE
+        self.redraw_at = -math.inf
         self.attention = Attention()
         # Until a key is pressed, several active runs bring up the roster as the viewer opens.
         self.opens_on_roster = False
@@ -103,6 +108,7 @@ class ViewerState:
     def say(self, note: str) -> None:
         self._note = note
         self._noted_at = math.inf
+        self.redraw_at = -math.inf
 
     def alert(self, alert: wire.Alert) -> None:
         self.unrung = f"alert: {alert.rule}, for {alert.golem}"
@@ -110,7 +116,10 @@ class ViewerState:
         self.attention.hear_alert(alert)
 
     def hear_pulse(self, label: str, pulse: wire.Pulse | None, now: float) -> None:
+        before = self.attention.worst, [*self.attention.notices]
         self.attention.hear(label, pulse)
+        if (self.attention.worst, [*self.attention.notices]) != before:
+            self.redraw_at = -math.inf
         if self.opens_on_roster and pulse:
             self._first_pulse_at = min(self._first_pulse_at, now)
             if now - self._first_pulse_at > _OPENING_S or self.attention.active > 1:
@@ -246,6 +255,17 @@ class ViewerState:
         scene = self.scene(now, width, height)
         return self.finish(compose(scene), scene, now)
 
+    def _seconds_unchanged(self, scene: Scene, now: float) -> float:
+        """Say for how long the picture holds, unless a snapshot, a cue, a reply or a key comes."""
+        is_changing = now - self._change_began < self._change_lasts_s
+        if is_changing or self.lead.has_work or frame_rate.is_performing(scene):
+            return wire.FRAME_S
+        playback = scene.snapshot.playback if scene.snapshot else None
+        is_held = self.connection.state != "up" or (playback and playback.paused)
+        if is_held and frame_rate.is_fading(scene):
+            return _FADING_S
+        return self._noted_at + _NOTE_S - now if scene.note else math.inf
+
     def finish(self, canvas: Canvas, scene: Scene, now: float) -> Canvas:
         effects.apply(canvas, scene, self._last_frame)
         place = self.view.facet or self.view.screen, self.view.other_side, self.view.portal
@@ -261,6 +281,8 @@ class ViewerState:
         draw_modals(canvas, scene, sheets)
         canvas.mend()
         self._last_frame = canvas
+        self.snapshots_per_s = frame_rate.snapshots_per_s(scene, self.is_focused)
+        self.redraw_at = now + self._seconds_unchanged(scene, now)
         return canvas
 
     def _spoken(self, now: float) -> Spoken | None:

@@ -5,6 +5,7 @@ the viewer's frames of the interpreter.
 """
 
 import contextlib
+import math
 import os
 import signal
 import sqlite3
@@ -161,13 +162,13 @@ def _serve_replay(request: ReplayRequest, parent: Connection, hold_warnings: boo
     def watch_parent() -> float:
         if parent.poll():
             replay.server.stop()
-        return _IDLE_S
+        return math.inf
 
     try:
         on_warning = held.append if hold_warnings else warn
         with scratch_home() as home, serving_replay(request, home.address, on_warning) as replay:
             parent.send(outcome := replay.opened)
-            replay.server.add_chore(watch_parent)
+            replay.server.add_chore(watch_parent, woken_by=parent.fileno())
             replay.server.run()
     except (BardoError, OSError, sqlite3.Error) as error:
         outcome = error

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from bardo_proto import wire
 from bardo_proto.transport.connections import open_line
 from bardo_proto.transport.home import Address
+from bardo_proto.transport.sockets import Socket
 
 
 class Channel:
@@ -19,6 +20,10 @@ class Channel:
         answer.
         """
         return self._line.refusal
+
+    @property
+    def sockets(self) -> list[Socket]:
+        return self._line.watched
 
     def subscribe(self, topic: bytes) -> None:
         self._line.subscribe(topic)

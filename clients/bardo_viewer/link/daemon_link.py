@@ -10,6 +10,7 @@ from bardo_proto.model.log_browsing import Place
 from bardo_proto.model.snapshot import Snapshot
 from bardo_proto.transport.client import expect
 from bardo_proto.transport.home import Address
+from bardo_proto.transport.sockets import Socket
 from bardo_viewer.commands.playback import PlaybackCommands, pruned
 from bardo_viewer.link.channel import Channel
 from bardo_viewer.link.daemon_liveness import LOST_AFTER_S, TOPICS, Presence
@@ -21,7 +22,9 @@ from bardo_viewer.state import ViewerState
 # A cue older than this when it gets here is history: listed, not performed.
 FRESH_S = 10.0
 PAGE = 200
+_TOO_OLD = "The daemon, or its relay, is older than this viewer. Upgrade it and start it again."
 _WANTS_EVERY_S = 0.06
+_WANTS_AT_REST_S = 0.45
 # A playback that sends no frame for this long has been closed by a daemon that thought us gone.
 _CLOSED_AFTER_S = 5.0
 # Two streams this close in time are the same moment, and the lead carries over.
@@ -76,21 +79,25 @@ class Link:
         self._polled_at: float | None = None
         self._framed_at = 0.0
         self._wanted_at = -math.inf
+        self._is_stirred = self._is_waiting = False
+        self._known = 0, 0, 0
         self._spoken = state.lead.spoken
         self._left: list[tuple[str | None, Replay | None]] = []
         self._open()
 
     def poll(self, now: float) -> bool:
-        """Give True if a new snapshot has come."""
-        before = self._state.snapshot
+        """Give True if anything has come that may change the picture."""
+        state = self._state
+        before = state.snapshot, state.received_through, state.connection, state.view.screen
         # If we slept, what is queued is stale.
         if self._polled_at is not None and now - self._polled_at > FRESH_S:
             self.close()
             self._open()
         self._polled_at = self._questions.now = now
+        self._is_stirred = False
         for message in self._channel.feed():
             self._on_feed(message, now)
-        self._questions.hear()
+        is_answered = self._questions.hear()
         if self._presence.unheard_s(now) > LOST_AFTER_S:
             self._run = None
             self._state.hear_pulse(self._label, None, now)
@@ -98,8 +105,22 @@ class Link:
             self.playback_commands.abandon()
         elif self._golem is not None:
             self._catch_up(self._golem, now)
-        self._state.connection = self._connection(now)
-        return self._state.snapshot is not before
+        state.connection = self._connection(now)._replace(daemon=self._label)
+        after = state.snapshot, state.received_through, state.connection, state.view.screen
+        return is_answered or after != before or state.redraw_at == -math.inf
+
+    @property
+    def sockets(self) -> list[Socket]:
+        return self._channel.sockets
+
+    @property
+    def wants_again_at(self) -> float:
+        """This is when to poll, with nothing come, for a question that had to wait."""
+        return self._wanted_at + _WANTS_EVERY_S if self._is_stirred else math.inf
+
+    def stir(self) -> None:
+        """Say that a command has run, so what is wanted may be different."""
+        self._wanted_at = -math.inf
 
     def next_golem(self) -> None:
         self._questions.ask("golems", wire.GetStatus(), self._switch_to_next)
@@ -155,6 +176,7 @@ class Link:
             self._channel.subscribe(topic)
         self._run = None
         self._stream: str | None = None
+        self._frame_topic: bytes | None = None
         self._start_again(0)
 
     def _start_again(self, horizon: int) -> None:
@@ -174,13 +196,24 @@ class Link:
     def _follow(self, stream: str | None) -> None:
         if self._stream is not None:
             self._channel.unsubscribe(wire.topic("cue", self._stream))
-            self._channel.unsubscribe(wire.topic("frame", self._stream))
         self._stream = stream
         self._framed_at = self._polled_at or 0.0
         if stream is not None:
             # In this order, a first frame proves that cues are coming too.
             self._channel.subscribe(wire.topic("cue", stream))
-            self._channel.subscribe(wire.topic("frame", stream))
+        self._pace_frames()
+
+    def _pace_frames(self) -> None:
+        """The new subscription is made before the old one ends, so that no frame is missed."""
+        per_s = self._state.snapshots_per_s
+        stream = self._stream
+        topic = None if stream is None else wire.paced_topic(stream, per_s)
+        if topic != self._frame_topic:
+            if topic:
+                self._channel.subscribe(topic)
+            if self._frame_topic:
+                self._channel.unsubscribe(self._frame_topic)
+            self._frame_topic = topic
 
     def _on_feed(self, message: wire.FeedMessage, now: float) -> None:
         self._presence.hear(message, now)
@@ -270,6 +303,7 @@ class Link:
             self._questions.ask(
                 "history", self._replay.opening(golem), self._on_opened, takes_failure=True
             )
+        self._pace_frames()
         if (seen := self._latest) is None:
             return
         if self._listed and seen.last_cue <= self._through:
@@ -281,10 +315,16 @@ class Link:
         if self._questions.is_free("playback-command"):
             self._steer(None, now)
         # Working out what is wanted costs a tenth of a frame. Only text must keep the lead.
-        if now - self._wanted_at >= _WANTS_EVERY_S or self._spoken != self._state.lead.spoken:
+        state = self._state
+        known = seen.position, state.through, state.panels.taken
+        self._is_stirred = self._is_waiting or known != self._known
+        every_s = _WANTS_EVERY_S if self._is_stirred else _WANTS_AT_REST_S
+        if now - self._wanted_at >= every_s or self._spoken != state.lead.spoken:
+            self._known = known
             self._wanted_at = now
             self._spoken = self._state.lead.spoken
-            self._questions.fetch(self._state.wants(), self._state.panels)
+            self._is_waiting = self._questions.fetch(state.wants(), state.panels)
+            self._is_stirred = self._is_waiting
 
     def _fetch_history(self, seen: Snapshot) -> None:
         state = self._state
@@ -350,6 +390,8 @@ class Link:
     def _connection(self, now: float) -> Connection:
         if self._run is None or self._pulse is None:
             return self._presence.absence(self._channel.refusal, now)
+        if not self._pulse.paces:
+            return Connection("lost", why=_TOO_OLD)
         seen = self._state.snapshot
         has_no_present = seen.playback and seen.playback.now is None if seen else self._replay
         recording = self._pulse.recording or bool(has_no_present)

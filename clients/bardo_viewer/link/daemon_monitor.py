@@ -5,6 +5,7 @@ import math
 from bardo_proto import wire
 from bardo_proto.model.atlas.world import World
 from bardo_proto.transport.home import Address
+from bardo_proto.transport.sockets import Socket
 from bardo_viewer.link.channel import Channel
 from bardo_viewer.link.daemon_liveness import LOST_AFTER_S, TOPICS, Presence
 from bardo_viewer.link.pending_queries import QueriesInFlight
@@ -55,6 +56,10 @@ class DaemonMonitor:
             self._run = self.world = None
             self.connection = self._presence.absence(self._channel.refusal, now)
         return [message for message in messages if isinstance(message, wire.Alert)]
+
+    @property
+    def sockets(self) -> list[Socket]:
+        return self._channel.sockets
 
     @property
     def pulse(self) -> wire.Pulse | None:

@@ -12,6 +12,7 @@ from bardo_viewer.link.channel import Channel
 from bardo_viewer.model.fetched_panels import PanelRequest, Panels
 
 OnReply = Callable[[Any, float], None]
+_SHORT_S = 1.0
 _GIVE_UP_S = 3.0
 _MOST_PATIENCE_S = 24.0
 
@@ -46,10 +47,18 @@ class QueriesInFlight:
         )
         self._channel.send(replace(query, id=self._open[subject].id))
 
-    def fetch(self, wants: Iterable[PanelRequest], panels: Panels) -> None:
-        for want in filter(self._is_due, wants):
+    def fetch(self, wants: Iterable[PanelRequest], panels: Panels) -> bool:
+        """Say whether one of them has to wait for its interval, and that is short."""
+        is_waiting = False
+        for want in wants:
+            if not self._is_due(want):
+                last = self._fetched.get(want.panel)
+                has_news = want.changes or last is None or want.query != last[0].query
+                is_waiting |= has_news and want.every_s < _SHORT_S
+                continue
             self._fetched[want.panel] = want, self.now
             self.ask(want.panel, want.query, partial(_fill, panels, want.panel), want.takes_failure)
+        return is_waiting
 
     def is_overdue(self, subject: str) -> bool:
         question = self._open.get(subject)
@@ -63,14 +72,18 @@ class QueriesInFlight:
         if subject is None:
             self._fetched.clear()
 
-    def hear(self) -> None:
-        for reply in self._channel.replies() if self._open else ():
+    def hear(self) -> bool:
+        """Say whether any answer came."""
+        has_come = False
+        for reply in self._channel.replies():
+            has_come = True
             for subject, question in self._open.items():
                 if question.id == reply.id:
                     if question.takes_failure or not isinstance(reply, wire.Failure):
                         self.forget(subject)
                         question.on_reply(reply, self.now)
                     break
+        return has_come
 
     def _is_due(self, want: PanelRequest) -> bool:
         if want.panel in self._open or want.panel not in self._fetched:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from bardo_proto import wire
 from bardo_proto.model.atlas.world import World
 from bardo_proto.transport.home import Address
+from bardo_proto.transport.sockets import Socket, has_input
 from bardo_viewer.commands.playback import PlaybackCommands
 from bardo_viewer.link.daemon_link import Link, Replay
 from bardo_viewer.link.daemon_monitor import DaemonMonitor
@@ -50,14 +51,37 @@ class Links:
         return self._link.playback_commands
 
     def poll(self, now: float) -> bool:
-        if now - self._looked_at >= _LOOK_EVERY_S:
+        panels = self._state.panels
+        before = self._daemons, panels.roster, panels.joined, self._state.view.screen
+        if now - self._looked_at >= _LOOK_EVERY_S or any(map(has_input, self._far_sockets)):
             self._looked_at = now
             self._look(now)
         self._decline_far_pages()
         is_new = self._link.poll(now)
-        self._state.connection = self._state.connection._replace(daemon=self._shown)
-        self._state.panels.daemons = self._daemons
-        return is_new
+        panels = self._state.panels
+        panels.daemons = self._daemons
+        return is_new or before != (
+            self._daemons,
+            panels.roster,
+            panels.joined,
+            self._state.view.screen,
+        )
+
+    @property
+    def sockets(self) -> list[Socket]:
+        return [*self._link.sockets, *self._far_sockets]
+
+    @property
+    def _far_sockets(self) -> list[Socket]:
+        return [socket for monitor in self._monitors.values() for socket in monitor.sockets]
+
+    @property
+    def wants_again_at(self) -> float:
+        return self._link.wants_again_at
+
+    def stir(self) -> None:
+        self._looked_at = -math.inf
+        self._link.stir()
 
     def next_golem(self) -> None:
         order = list(self._monitors)

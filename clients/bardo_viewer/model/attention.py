@@ -19,15 +19,18 @@ class Attention:
     def __init__(self) -> None:
         self.notices = deque[str](maxlen=_MOST_NOTICES)
         self._pulses: dict[str, wire.Pulse] = {}
+        # This counts the runs of the worst status, as in `2 waiting`.
+        self.worst: str | None = None
 
     def hear(self, label: str, pulse: wire.Pulse | None) -> None:
         """What a daemon's first pulse tells of is no news. None says that the daemon is lost."""
-        before = self._pulses.get(label)
-        if pulse is None:
-            self._pulses.pop(label, None)
-            return
-        self._pulses[label] = pulse
-        if before and pulse.needs != before.needs:
+        before = self._pulses.pop(label, None) if pulse is None else self._pulses.get(label)
+        if pulse:
+            self._pulses[label] = pulse
+        if (before and before.statuses) != (pulse and pulse.statuses):
+            counts = self._statuses()
+            self.worst = next((f"{counts[one]} {one}" for one in _WORST_FIRST if counts[one]), None)
+        if before and pulse and pulse.needs != before.needs:
             known = {(one.golem, one.run, one.status) for one in before.needs}
             fresh = (one for one in pulse.needs if (one.golem, one.run, one.status) not in known)
             self.notices += (f"{one.golem}: {one.status}. {one.why}" for one in fresh)
@@ -48,12 +51,6 @@ class Attention:
     @property
     def active(self) -> int:
         return sum(self._statuses()[status] for status in _ACTIVE)
-
-    @property
-    def worst(self) -> str | None:
-        """This counts the runs of the worst status, as in `2 waiting`."""
-        statuses = self._statuses()
-        return next((f"{statuses[one]} {one}" for one in _WORST_FIRST if statuses[one]), None)
 
     def _statuses(self) -> Counter[str]:
         return sum((Counter(pulse.statuses) for pulse in self._pulses.values()), Counter())

@@ -61,6 +61,8 @@ class Panels:
     # With several daemons: each of them, and the panels that are made of them all.
     daemons: list[Daemon] = field(default_factory=list)
     joined: dict[str, wire.Panel] = field(default_factory=dict)
+    # This counts the replies, each of which may change what is wanted next.
+    taken: int = 0
     _around: int | None = None
     _pending_for: dict[str, int] = field(default_factory=dict)
     _dives: dict[str, Dive] = field(default_factory=dict)
@@ -71,6 +73,7 @@ class Panels:
         return self.status.golems if self.status else []
 
     def take(self, panel: str, reply: wire.Reply) -> None:
+        self.taken += 1
         if isinstance(reply, wire.Signals):
             self._take_signals(reply.summaries)
         elif isinstance(reply, wire.Roster):

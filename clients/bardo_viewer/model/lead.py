@@ -78,6 +78,11 @@ class Lead:
         return self._waiting[0].entry if self._waiting else math.inf
 
     @property
+    def has_work(self) -> bool:
+        """This says whether a coming `step` may change what is shown."""
+        return bool(self._waiting or self._unplayed or self._rippling)
+
+    @property
     def waiting(self) -> list[int]:
         return [text.entry for text in self._waiting]
 

@@ -82,11 +82,14 @@ class Encoder:
         jumps["f2"] = _THEN_COLUMN[:width]
         self._moves = np.frombuffer(_SKIPS.tobytes() + jumps.tobytes(), "<u4").reshape(-1, 4)
         self._resume_at = 0
+        # The last budget left some cells unsent.
+        self.is_behind = False
 
     def encode(self, canvas: Canvas, budget: int | None = None) -> bytes:
         """With a budget of bytes, words go first and ambience takes turns."""
         wanted = at_depth(canvas, self._depth).planes.reshape(4, -1)
         cells = differing(wanted, self._shown)
+        self.is_behind = budget is not None and len(cells) > budget // _USUAL_BYTES_PER_CELL
         if budget is None:
             self._shown[:] = wanted
         else:

@@ -130,6 +130,7 @@ class FlashLimit:
 
     def __init__(self) -> None:
         self._past: tuple[_Meter, _Swings] | None = None
+        self.is_holding = False
 
     def apply(self, canvas: Canvas, now: float) -> Canvas:
         """Give what may be shown in place of the canvas, which is left as it is."""
@@ -152,6 +153,7 @@ class FlashLimit:
             allowed = _hold(canvas, shown, _cells_under(held, canvas))
             turning = swings.turning(light := meter.patches(allowed))
         swings.note(light, turning, now)
+        self.is_holding = allowed is not canvas
         return allowed
 
 

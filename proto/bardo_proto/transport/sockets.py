@@ -80,10 +80,15 @@ def unanswered(address: Address, waited_s: float) -> DaemonAbsent:
     return DaemonAbsent(f"the daemon at {address} gave no answer in {round(waited_s, 1):g} s")
 
 
+def has_input(source: Socket) -> bool:
+    """Asking also arms the socket's descriptor again, which signals only a change."""
+    return bool(cast(int, source.get(zmq.EVENTS)) & _READABLE)
+
+
 def drain(source: Socket, limit: int) -> Iterator[list[bytes]]:
     """Give the messages that wait now, without blocking."""
     for _ in range(limit):
-        if not cast(int, source.get(zmq.EVENTS)) & _READABLE:  # cheaper than a zmq.Again
+        if not has_input(source):  # cheaper than a zmq.Again
             return
         yield source.recv_multipart(zmq.NOBLOCK)
 

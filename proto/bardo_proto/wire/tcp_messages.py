@@ -9,7 +9,7 @@ from bardo_proto import wire
 # A viewer repeats its subscription this often, which shows that it lives and keeps up.
 SUBSCRIBE_EVERY_S = 0.1
 FRAME_PREFIX = b"frame/"
-MAX_TOPICS = 64
+MAX_TOPICS = 256
 MAX_TOPIC_BYTES = 1024
 
 _Topic = Annotated[bytes, Meta(max_length=MAX_TOPIC_BYTES)]

@@ -111,7 +111,7 @@ class QueryHandler:
         latest = self._latest()
         position = self.archive.position
         golem = self.shared.golem if self.shared and latest else latest
-        return wire.Pulse(self.run, position, golem, self.recording, *self._news())
+        return wire.Pulse(self.run, position, golem, self.recording, *self._news(), paces=True)
 
     def _news(self) -> tuple[dict[str, int], tuple[Need, ...]]:
         """Runs are looked at again after a row has come, or else only as they may be lost."""

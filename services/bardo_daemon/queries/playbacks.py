@@ -45,6 +45,7 @@ class Playbacks:
         origin = Place(query.at, 0) if query.at is not None and query.only else None
         if query.at is not None and origin is None:
             player.seek(query.at, query.position)
+        player.steerings += 1
         player.run = query.run or player.run
         player.speed = query.speed or player.speed
         player.paused = player.paused if query.paused is None else query.paused

@@ -12,6 +12,7 @@ from bardo_proto.model.snapshot import Playback, Snapshot
 from bardo_proto.wire import Row
 
 # Past this many rows in a frame the playback falls behind, so that other viewers do not.
+_LEAPS_WITHIN_S = 0.05
 _ROWS_PER_FRAME = 400
 # On the viewer's clock: how long the last thing said is left standing before a quiet stretch is
 # skipped or a loop begins again, and how long before the next event a skip comes down.
@@ -30,6 +31,8 @@ class Player:
         self.skip_idle = False
         self.loop: tuple[float, float] | None = None
         self.run: str | None = None
+        # This counts the queries that have steered it.
+        self.steerings = 0
         self._seeks = -1
         self._backlog_through = 0
         self._cues: list[Announcement] = []
@@ -42,6 +45,16 @@ class Player:
     @property
     def place(self) -> Place:
         return Place(self._time, self._state.position)
+
+    @property
+    def last_cue(self) -> int:
+        return self._state.last_cue
+
+    def seconds_to_next_row(self) -> float:
+        """Say how long it can play on with nothing to fold, and no leap to make."""
+        row = self._next_row()
+        wait_s = (row.time - self._time) / self.speed if row else math.inf
+        return min(wait_s, _LEAPS_WITHIN_S) if self.skip_idle or self.loop else wait_s
 
     def seek(self, time: float, through: int | None = None, perform_last: bool = False) -> None:
         """With `through`, later rows of the same time wait until the playback goes on."""

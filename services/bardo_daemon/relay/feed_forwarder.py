@@ -10,8 +10,9 @@ from bardo_proto.wire.tcp_messages import MAX_TOPIC_BYTES, MAX_TOPICS
 
 MAX_LINES = 8
 _OWN_TOPICS = (wire.PULSE_TOPIC, wire.ADRIFT_TOPIC)
-# A stream is two topics.
-STREAMS_PER_LINE = (MAX_TOPICS - len(_OWN_TOPICS)) // 2
+# A stream has its cues, and its frames at each rate.
+_TOPICS_OF_A_STREAM = 2 + len(wire.FRAME_RATES)
+STREAMS_PER_LINE = (MAX_TOPICS - len(_OWN_TOPICS)) // _TOPICS_OF_A_STREAM
 
 
 class FeedForwarder:
@@ -107,4 +108,6 @@ class FeedForwarder:
 
 def _stream_of(topic: bytes) -> bytes:
     """Any other topic counts as a stream of its own."""
-    return b"frame/" + topic.removeprefix(b"cue/") if topic.startswith(b"cue/") else topic
+    if topic.startswith(b"frame/"):
+        return wire.topic("cue", wire.pace_of(topic)[0])
+    return topic

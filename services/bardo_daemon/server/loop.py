@@ -49,16 +49,21 @@ class Server:
             self.add_chore(lambda: collector.turn(time.monotonic()))
             while not self._stopping:
                 try:
-                    self._scheduler.wait(min(self.feed.due, time.monotonic() + _LONGEST_WAIT_S))
+                    self._scheduler.wait(
+                        min(self.feed.next_due(), time.monotonic() + _LONGEST_WAIT_S)
+                    )
                     self.feed.publish_due(time.monotonic())
                     self._scheduler.run_due()
                 except Exception:
                     report_fault("the daemon's loop")
                     time.sleep(AFTER_A_FAULT_S)
 
-    def add_chore(self, chore: Chore) -> None:
-        """Call before `run`. Chores share the loop's thread, so they may use the log."""
-        self._scheduler.add(chore)
+    def add_chore(self, chore: Chore, woken_by: int | None = None) -> None:
+        """Call before `run`. Chores share the loop's thread, so they may use the log.
+
+        One that is `woken_by` a file descriptor also runs as soon as that can be read.
+        """
+        self._scheduler.add(chore, woken_by)
 
     def stop(self) -> None:
         """Stop. This is safe from a signal handler or another thread."""

@@ -21,10 +21,10 @@ class Scheduler:
 
     def __init__(self) -> None:
         self._due: dict[Chore, float] = {}
-        self._woken: dict[sockets.Socket, Chore] = {}
+        self._woken: dict[sockets.Socket | int, Chore] = {}
         self._poller = zmq.Poller()
 
-    def add(self, chore: Chore, woken_by: sockets.Socket | None = None) -> None:
+    def add(self, chore: Chore, woken_by: sockets.Socket | int | None = None) -> None:
         self._due[chore] = 0.0
         if woken_by is not None:
             self._woken[woken_by] = chore

@@ -19,7 +19,7 @@ ROUNDS_EVERY_S = 1.0
 # While workers die, the pause doubles: up to this, so that the other families' records stand.
 _LONGEST_PAUSE_S = 0.8 * STANDS_S
 _LOOK_EVERY_S = 0.05
-_LOOK_UNWATCHED_S = 0.5
+_LOOK_AT_REST_S = 0.5
 _FAULTS_LOGGED = 100
 
 
@@ -80,13 +80,15 @@ class SignalRefresher:
         }
         if self._ingest.archive is not self._ingest.recorder.archive:  # the disk is full
             self._followers.clear()
+        is_behind = False
         # Whose turn was longest ago goes first, or a busy worker would never reach the last.
         for golem, follower in sorted(self._followers.items(), key=lambda one: one[1].began_at):
             if finished := follower.finish():
                 self._record(heads[golem], finished)
             families = behind(heads[golem], heads[golem].recorded | follower.derived)
             follower.begin(self._deriver, heads[golem], families, now)
-        return _LOOK_EVERY_S if watched else _LOOK_UNWATCHED_S
+            is_behind |= bool(families or follower.round)
+        return _LOOK_EVERY_S if is_behind else _LOOK_AT_REST_S
 
     def _record(self, state: GolemState, finished: Derivation) -> None:
         """Record at the time of the last event, so that no event which is on its way is made

@@ -13,11 +13,11 @@ def pulse(*needs, **statuses):
 def test_the_title_has_the_worst_status_and_is_sent_only_when_it_changes():
     state, window = ViewerState(), Window(False, {})
     state.hear_pulse("a", pulse(working=3, stuck=1), 0)
-    assert window.news(state) == b"\x1b[22;2t\x1b]2;1 stuck - bardo\x1b\\"
+    assert window.news(state) == b"\x1b[?1004h\x1b[22;2t\x1b]2;1 stuck - bardo\x1b\\"
     assert window.news(state) == b""
     state.hear_pulse("b", pulse(waiting=2), 0)
     assert window.news(state) == b"\x1b]2;2 waiting - bardo\x1b\\"
-    assert (window.restore(), window.restore()) == (b"\x1b[23;2t", b"")
+    assert (window.restore(), window.restore()) == (b"\x1b[23;2t\x1b[?1004l", b"")
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,9 @@ class Viewer:
 
     def __init__(self, state: ViewerState, link: Link | Links, preferences: Preferences) -> None:
         self._controls = Controls(state)
+        self._state = state
         self._link = link
+        self._timer = FrameTimer(link, self._draw)
         self._handle_commands(self._controls.dispatcher)
         self._writer = Writer(sys.stdout.fileno())
         self._painter = Painter(state, self._writer, preferences)
@@ -85,9 +87,10 @@ class Viewer:
             key_bindings=self._bindings(),
             full_screen=True,
             mouse_support=preferences.mouse,
-            input=Keyboard(self._on_answer),
+            input=Keyboard(self._on_answer, self._on_focus),
             output=output,
             before_render=self._before_render,
+            terminal_size_polling_interval=None,  # SIGWINCH tells of it
         )
         self._app.ttimeoutlen = self._app.timeoutlen = 0.03  # else Esc takes over a second
 
@@ -100,7 +103,7 @@ class Viewer:
                 self._app.run(self._start, set_exception_handler=False, handle_sigint=False)
         finally:
             self._writer.on_backlog = lambda: None
-            self._painter.restore_title()
+            self._painter.leave_window()
             self._writer.drain(_STALLED_EXIT_S)
 
     def _bindings(self) -> KeyBindings:
@@ -121,11 +124,16 @@ class Viewer:
     def _on_answer(self, column: int) -> None:
         self._painter.note_answer(time.monotonic(), column)
 
+    def _on_focus(self, is_focused: bool) -> None:
+        self._state.is_focused = is_focused
+        self._timer.wake()
+
     def _on_key(self, name: str | None, event: KeyPressEvent) -> Any:
         # What has no name of ours is typed, if it is text: one character, or a paste.
         typed = event.data if event.data.isprintable() else ""
         for key in [name] if name else typed:
             self._controls.press(key)
+        self._timer.wake()
         return NotImplemented
 
     def _on_mouse(self, event: KeyPressEvent) -> Any:
@@ -135,6 +143,7 @@ class Viewer:
                 self._controls.click(column - 1, row - 1, dragging=button == _DRAGGED)
             elif button in (_WHEEL_UP, _WHEEL_DOWN):
                 self._controls.turn_wheel(column - 1, row - 1, upward=button == _WHEEL_UP)
+            self._timer.wake()
         return NotImplemented
 
     def _handle_commands(self, dispatcher: Dispatcher) -> None:
@@ -151,9 +160,11 @@ class Viewer:
 
     def _quit(self) -> None:
         self._quitting = True
+        self._timer.wake()
 
     def _suspend(self) -> None:
         self._suspending = True
+        self._timer.wake()
 
     def _redraw(self) -> None:
         self._app.renderer.clear()
@@ -162,6 +173,7 @@ class Viewer:
     def _before_render(self, app: Application[None]) -> None:
         if app.renderer.last_rendered_screen is None:  # it has just erased the terminal
             self._painter.forget_screen()
+        self._timer.wake()
 
     def _start(self) -> None:
         loop = asyncio.get_running_loop()
@@ -195,16 +207,16 @@ class Viewer:
             self._app.exit()
 
     async def _frames(self) -> None:
-        timer = FrameTimer(self._link.poll, self._draw)
         while not self._quitting:
             if self._suspending:
                 await self._stop_until_continued()
-            await timer.run(until=lambda: self._quitting or self._suspending)
+            await self._timer.run(until=lambda: self._quitting or self._suspending)
 
-    def _draw(self) -> None:
-        if self._app.renderer.last_rendered_screen is not None:
-            rows, columns = self._app.output.get_size()
-            self._painter.tick(time.monotonic(), columns, rows)
+    def _draw(self) -> float:
+        if self._app.renderer.last_rendered_screen is None:
+            return time.monotonic()
+        rows, columns = self._app.output.get_size()
+        return self._painter.tick(time.monotonic(), columns, rows)
 
     async def _collect_answers(self) -> None:
         """An answer that came after we left would be typed into the shell."""
@@ -215,7 +227,7 @@ class Viewer:
     async def _stop_until_continued(self) -> None:
         await self._collect_answers()
         async with in_terminal():
-            self._painter.restore_title()
+            self._painter.leave_window()
             self._writer.drain(_STALLED_EXIT_S)
             if self._shell_modes:  # prompt_toolkit's "cooked" mode leaves flow control off
                 termios.tcsetattr(self._app.input.fileno(), termios.TCSANOW, self._shell_modes)

@@ -5,6 +5,7 @@ import math
 import os
 import time
 
+from bardo_proto.wire import FRAME_S
 from bardo_viewer.frontends.terminal.output_throttle import Pacer
 from bardo_viewer.frontends.terminal.window import Window
 from bardo_viewer.frontends.terminal.writer import Writer
@@ -24,6 +25,7 @@ _END = b"\x1b[?2026l"
 _COPY = b"\x1b]52;c;%s\x07"
 # Bytes a second. The rest of 10 kB is for the probes.
 _LOW_BANDWIDTH = 9_500.0
+_CATCH_UP_S = 1 / 30
 
 
 class Painter:
@@ -42,14 +44,17 @@ class Painter:
         # Builds the colour tables now, and not during the first frame.
         self._as_shown(Canvas(1, 1), 0.0)
 
-    def restore_title(self) -> None:
+    def leave_window(self) -> None:
         self._writer.send(self._window.restore())
 
     def forget_screen(self) -> None:
         self._encoder = None
 
-    def tick(self, now: float, columns: int, rows: int) -> None:
-        """A frame is composed only when it can leave at once, so the lead's clock is true."""
+    def tick(self, now: float, columns: int, rows: int) -> float:
+        """Give the time at which the next frame is due, if nothing new comes.
+
+        A frame is composed only when it can leave at once, so the lead's clock is true.
+        """
         size = min(max(columns, 1), MAX_SIDE), min(max(rows, 1), MAX_SIDE)
         # A pty has room again long before it says so, and the pacer needs to see bytes move.
         self._writer.pump()
@@ -57,7 +62,7 @@ class Painter:
         if not self.pacer.may_send(now, self._writer.written, self._writer.backlog):
             if not self._writer.backlog:
                 self._writer.send(self.pacer.nudge(now, size[0]))
-            return
+            return now + FRAME_S
         if self._encoder is None or self._encoder.size != size:
             self._encoder = Encoder(*size, self._depth)
         onset_begins = self._state.lead.step(now, slow_link=self.pacer.is_slow)
@@ -75,6 +80,9 @@ class Painter:
         self._writer.send(frame + probe)
         if self._writer.backlog:
             self._unwritten_frame = now
+        # Cells that were thinned out or held back must still be sent, even to a still picture.
+        is_owed = self._encoder.is_behind or (self._flash_limit and self._flash_limit.is_holding)
+        return min(self._state.redraw_at, now + _CATCH_UP_S if is_owed else math.inf)
 
     def _as_shown(self, canvas: Canvas, now: float) -> Canvas:
         """The flash limit comes last, because fewer colours can make a small swing a large one."""

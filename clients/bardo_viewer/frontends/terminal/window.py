@@ -1,4 +1,4 @@
-"""The terminal's window shows the worst status in its title, and raises desktop notifications."""
+"""The terminal's window has a title, raises desktop notifications, and reports its focus."""
 
 from collections.abc import Mapping
 
@@ -7,6 +7,8 @@ from bardo_viewer.state import ViewerState
 
 _SAVE_TITLE = b"\x1b[22;2t"
 _RESTORE_TITLE = b"\x1b[23;2t"
+_REPORT_FOCUS = b"\x1b[?1004h"
+_IGNORE_FOCUS = b"\x1b[?1004l"
 _NOTICE_CHARS = 200
 
 
@@ -16,6 +18,7 @@ class Window:
     def __init__(self, notifies: bool, environment: Mapping[str, str]) -> None:
         self._notifies = notifies
         self._title: str | None = None
+        self._reports_focus = False
         term = environment.get("TERM", "")
         # These know only the sequence of urxvt. The rest that know any know that of iTerm2.
         is_urxvt = term.startswith(("rxvt", "foot")) or "VTE_VERSION" in environment
@@ -25,7 +28,8 @@ class Window:
         self._has_title = term != "linux"
 
     def news(self, state: ViewerState) -> bytes:
-        sent = b""
+        sent = b"" if self._reports_focus else _REPORT_FOCUS
+        self._reports_focus = True
         if self._has_title and (title := title_of(state)) != self._title:
             sent += _SAVE_TITLE * (self._title is None) + f"\x1b]2;{title}\x1b\\".encode()
             self._title = title
@@ -36,9 +40,10 @@ class Window:
         return sent
 
     def restore(self) -> bytes:
-        was_set = self._title is not None
+        sent = _RESTORE_TITLE * (self._title is not None) + _IGNORE_FOCUS * self._reports_focus
         self._title = None
-        return _RESTORE_TITLE * was_set
+        self._reports_focus = False
+        return sent
 
     def _notification(self, words: str) -> bytes:
         text = safe_text(words, _NOTICE_CHARS).replace(";", ",")
