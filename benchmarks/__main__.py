@@ -10,7 +10,7 @@ import tempfile
 from benchmarks.verdict import GATHERED_IN
 
 NAMES = """rest paint atlas world bandwidth tmux lead replay_lead remote latency ingest subscribers
-startup fleet agents runs replay files signals faults kills fuzz soak""".split()  # noqa: SIM905
+startup fleet agents runs dormant transcripts replay files signals faults kills fuzz soak""".split()  # noqa: SIM905
 
 
 def run(name):

@@ -1,4 +1,4 @@
-"""Each of one Golem's mechanisms at 200×60, paced at 60 Hz, around its moment in the gallery."""
+"""Each of one Golem's mechanisms at 200×60, paced as in a viewer, around its moment in the gallery."""
 
 import argparse
 import gc
@@ -6,11 +6,9 @@ import sys
 
 import numpy as np
 
-from benchmarks.paint import draw
+from benchmarks.paint import WORST_SHARE, draw, stock_mean_ms
 from benchmarks.verdict import judge
 from tests.viewer.atlas.showings import SHOWINGS
-
-MOST_MS = 4
 
 
 def main():
@@ -18,16 +16,19 @@ def main():
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"of: {' '.join(SHOWINGS)}")
     parser.add_argument("--seconds", type=float, default=5)
     asked, met = parser.parse_args(), []
+    most_ms = WORST_SHARE * stock_mean_ms()
     for name in asked.names or SHOWINGS:
         showing = SHOWINGS[name]
         life = showing.life(after_s=asked.seconds)
         gc.freeze()
         start_s = showing.second - asked.seconds / 2
-        _, parts = draw(life, start_s, asked.seconds, place=showing.place, keeps=False)
+        _, parts = draw(life, start_s, asked.seconds, place=showing.place)
         ms = parts["whole frame"]
         p99 = np.percentile(ms, 99)
         figure = f"p99 {p99:.2f} ms, mean {ms.mean():.2f}, most {ms.max():.1f}"
-        met.append(judge(f"A whole frame of {name}", figure, f"p99 under {MOST_MS}", p99 < MOST_MS))
+        met.append(
+            judge(f"A whole frame of {name}", figure, f"p99 under {most_ms:.1f}", p99 < most_ms)
+        )
     sys.exit(not all(met))
 
 

@@ -4,6 +4,7 @@ import argparse
 import gzip
 import multiprocessing
 import resource
+import subprocess
 import sys
 import tempfile
 import time
@@ -11,8 +12,14 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from bardo_daemon.files.recording import Recording
+from bardo_proto import wire
+from bardo_proto.transport.client import Client
+from bardo_proto.transport.sockets import is_listening
+from benchmarks.ingest import bare, by_msgspec
+from benchmarks.load import new_home
 from benchmarks.verdict import judge
 from tests.support.logs import decision, jsonl, marker, mood, stamped
+from tests.support.processes import eventually
 
 MAX_MEMORY_RATIO, MAX_FIRST_SHARE = 1.25, 0.02
 # As the replay server does between two frames.
@@ -45,6 +52,26 @@ def measure(path, count):
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, first_s, whole_s, slice_s
 
 
+def against_the_bare_loop(path, count):
+    """A replay's own server reads the file, until the end can be sought."""
+    raws = path.read_bytes().splitlines()
+    named = [(b'{"golem_id":"golem",' + raw[1:]) for raw in raws]
+    bare_s, _ = bare(by_msgspec, named, ["golem"])
+    with new_home() as bardo:
+        began = time.perf_counter()
+        bardo.start("replay", path, "--serve", "--paused", stdout=subprocess.DEVNULL)
+        eventually(lambda: is_listening(bardo.home.address, "query"), "the replay")
+        with Client(bardo.home.address, 60) as client:
+            while client.ask(wire.GetProgress()).share is not None:
+                pass
+            took_s = time.perf_counter() - began
+            assert client.ask(wire.GetStatus()).events == count
+    figure = f"{took_s / bare_s:.1f}×: {took_s:.1f} s to {bare_s:.1f}"
+    return judge(
+        f"{count:,} lines to their end, against the bare loop", figure, "4×", took_s <= 4 * bare_s
+    )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--events", type=int, default=100_000, help="N")
@@ -57,6 +84,8 @@ def main():
             for size in (count, 10 * count):
                 write(path, form, size)
                 runs.append(fresh.submit(measure, path, size).result())
+            if form == "plain":
+                failed |= not against_the_bare_loop(path, 10 * count)
             (small, *_), (large, first_s, whole_s, slice_s) = runs
             is_met = large / small <= MAX_MEMORY_RATIO and first_s / whole_s <= MAX_FIRST_SHARE
             figure = (

@@ -42,6 +42,7 @@ PAGES = {
     "Log": "l",
     "Alcove": "?",
 }
+WORST_SHARE = 0.3
 WARMING_FRAMES, CHECKED_FRAMES = 15, 12
 ALARMING = {"agreement-score": 0.1, "coherence": 0, "structure-change-rate": 30, "belief-shift": 9}
 
@@ -139,6 +140,12 @@ def paint_with_prompt_toolkit(frames):
     return watch.ms[""], sizes
 
 
+def stock_mean_ms():
+    """Time prompt_toolkit's painting of the Hearth, against which every screen is judged."""
+    frames, _ = draw(Life.simulated(Simulation()), FROM_S, 4, keeps=True)
+    return np.mean(paint_with_prompt_toolkit(frames)[0][WARMING_FRAMES:])
+
+
 def wrong_cells(frames):
     encoder, terminal, wrong = Encoder(*SIZE), Emulator(*SIZE), 0
     for _, canvas in frames[:: len(frames) // CHECKED_FRAMES]:
@@ -168,7 +175,7 @@ def judge_screens(screens, stock_ms):
     p99, name = max((np.percentile(ms["whole frame"], 99), name) for name, ms in screens.items())
     what = f"whole frame, p99, at worst ({name}), against prompt_toolkit's mean"
     figure = f"{p99 / stock_ms:.2f}: {p99:.2f} ms to {stock_ms:.2f}"
-    yield judge(what, figure, "0.3", p99 <= 0.3 * stock_ms)
+    yield judge(what, figure, str(WORST_SHARE), p99 <= WORST_SHARE * stock_ms)
 
 
 def judge_painters(frames, hearth_frames, process_ms, screens):

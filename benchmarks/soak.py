@@ -1,4 +1,4 @@
-"""A daemon's and a real viewer's memory, after a tenth of a long stream and after all of it."""
+"""The memory of a daemon, its workers and a viewer, early in a long stream and at its end."""
 
 import argparse
 import contextlib
@@ -7,12 +7,13 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import msgspec
 
 from bardo_proto.transport.outbox import Outbox
 from bardo_proto.transport.send_queue import Policy, new_run
-from benchmarks.load import memory_mb
+from benchmarks.load import family_of, memory_mb
 from benchmarks.verdict import judge
 from tests.support.ledger import varied_event
 from tests.support.processes import BARDO, Bardo, eventually
@@ -39,6 +40,13 @@ def own_mb(process):
     return memory_mb(process, "RssAnon", "VmSwap")
 
 
+def workers_mb(daemon):
+    with contextlib.suppress(OSError):  # one may end while it is read
+        pids = family_of(daemon.pid)[1:]
+        return sum(own_mb(SimpleNamespace(pid=pid, poll=lambda: None)) for pid in pids)
+    return 0.0
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--events", type=int, default=10_000_000, help="the log takes 350 B each")
@@ -50,12 +58,14 @@ def main():
         stack.callback(viewer.close)
         pour(bardo.home.address, 0, 1, lambda: None)
         Watched(viewer).shows("LIVE")
-        print(f"{'events':>12} {'seconds':>8} {'daemon MB':>10} {'viewer MB':>10}")
+        print(
+            f"{'events':>12} {'seconds':>8} {'daemon MB':>10} {'viewer MB':>10} {'workers MB':>10}"
+        )
         for tenth in range(10):
             samples, drawn = [], []
 
             def watch(samples=samples, drawn=drawn):
-                samples.append((own_mb(daemon), own_mb(viewer.process)))
+                samples.append((own_mb(daemon), own_mb(viewer.process), workers_mb(daemon)))
                 drawn.append(len(viewer.chunks))
                 viewer.chunks.clear()
 
@@ -65,10 +75,11 @@ def main():
             # One reading would catch the queues at a random depth.
             last = samples[-len(samples) // 5 :]
             readings.append([statistics.median(each) for each in zip(*last, strict=True)])
-            megabytes = "{:10.1f} {:10.1f}".format(*readings[-1])
+            megabytes = "{:10.1f} {:10.1f} {:10.1f}".format(*readings[-1])
             print(f"{done:12,} {time.monotonic() - began:8.0f} {megabytes}", flush=True)
     changes = [last / first - 1 for first, last in zip(readings[0], readings[-1], strict=True)]
-    figure, target = "daemon {:+.1%}, viewer {:+.1%}".format(*changes), f"{ALLOWED_CHANGE:+.0%}"
+    figure = "daemon {:+.1%}, viewer {:+.1%}, workers {:+.1%}".format(*changes)
+    target = f"{ALLOWED_CHANGE:+.0%}"
     sys.exit(
         not judge(f"Memory over {total:,} events", figure, target, max(changes) <= ALLOWED_CHANGE)
     )

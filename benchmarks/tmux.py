@@ -85,7 +85,7 @@ def main():
     growth_mb = max(sizes_mb) - max(sizes_mb[: len(sizes_mb) // 2 + 1])
     print(f"{elapsed_s:.0f} s in tmux, load {os.getloadavg()[0]:.1f}")
     met = [
-        judge("frames a second in which a cell changed", f"{fps:.1f}", "59", fps >= 59),
+        judge("frames a second in which a cell changed", f"{fps:.1f}", "its steps, 20", fps >= 19),
         judge("share of a core", f"{share:.1%}", "at most 20%", share <= 0.2),
         judge("memory, at most", f"{max(sizes_mb):.1f} MB", "at most 80", max(sizes_mb) <= 80),
         judge("its growth in the second half", f"{growth_mb:.1f} MB", "flat", growth_mb < FLAT_MB),

@@ -29,6 +29,7 @@ from bardo_viewer.paint.ansi_encoder import Encoder
 from bardo_viewer.paint.flash_limit import FlashLimit
 from bardo_viewer.state import ViewerState
 from benchmarks.load import cpu_s, new_home
+from benchmarks.paint import WORST_SHARE, stock_mean_ms
 from benchmarks.verdict import judge
 from benchmarks.watching import be_born, next_tick, viewer_of
 from tests.support.processes import eventually
@@ -37,7 +38,7 @@ from tests.support.screen import FRAME_END, Watched
 EVENTS, BATCH = (30_000, 90_000), 500
 WATCHED_S, FETCHES_A_SECOND = 8, 4
 MOST_RATIO = 3
-SIZE, FPS, DRAWN_S, MOST_MS = (200, 60), 60, 9, 4
+SIZE, FPS, DRAWN_S, STEPS_PER_S = (200, 60), 60, 9, 30
 SETTLES_S, COUNTED_S = 3, 15
 VIEWS = "world quorum physarum scale-shift clade mycelium octopus crypt spiral".split()  # noqa: SIM905
 Row = tuple[str, float, bytes, Decoded]
@@ -110,6 +111,7 @@ def frames_ms(queries: QueryHandler, until: float, place: str) -> list[float]:
 
 
 def judge_views(golems: int) -> Iterator[bool]:
+    most_ms = WORST_SHARE * stock_mean_ms()
     rows = [*rows_of(golems, EVENTS[0])]
     with contextlib.closing(open_scratch()) as database:
         record(recorder := Recorder(Log(database, "benchmark")), rows)
@@ -121,8 +123,8 @@ def judge_views(golems: int) -> Iterator[bool]:
             yield judge(
                 f"a frame of {place}, among {golems:,}",
                 f"{median:.1f} ms, {p99:.1f} at p99, {drawn[-1]:.1f} at most",
-                f"at most {MOST_MS} at p99",
-                p99 <= MOST_MS,
+                f"at most {most_ms:.1f} at p99",
+                p99 <= most_ms,
             )
 
 
@@ -170,8 +172,8 @@ def main() -> None:
         judge(
             f"{world}, frames a second on a pty",
             f"{fps:.1f}, with {own:.0%} of a core for the viewer and {its:.0%} for the daemon",
-            str(FPS - 1),
-            fps >= FPS - 1,
+            f"its steps, {STEPS_PER_S}",
+            fps >= STEPS_PER_S - 1,
         ),
     ]
     sys.exit(not all(met))

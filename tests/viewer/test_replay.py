@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.logs import clocks, decision, jsonl, marker, mood, stamped
 from tests.support.processes import BARDO, eventually
-from tests.support.screen import leads
+from tests.support.screen import frames, leads
 
 HOME, END, DELETE, DOWN, LEFT = "\x1b[H", "\x1b[F", "\x1b[3~", "\x1b[B", "\x1b[D"
 DAY = stamped(
@@ -32,7 +32,6 @@ def day(tmp_path):
 
 
 def read_whole(viewer):
-    """Until then, searching and seeking reach only so far."""
     eventually(lambda: "REPLAY" in (text := viewer.text) and "· reading" not in text)
     return viewer
 
@@ -174,3 +173,16 @@ def test_no_text_comes_before_its_ripple_at_any_speed(
     viewer = terminal("replay", tmp_path / "fast", "--speed", speed, "--screen", screen)
     viewer.shows(f"D{count - 1:04}x", f"D{count - 2:04}x")
     assert None not in leads(viewer.pty, r"D\d{4}x").values()
+
+
+@pytest.mark.parametrize("keys", ["/The last word\r", "\x1b[F"])
+def test_search_and_end_wait_for_a_file_that_is_still_being_read(terminal, tmp_path, keys):
+    moods = ((n / 10, mood(n % 9 / 9, 0, 0)) for n in range(120_000))
+    (path := tmp_path / "long.jsonl").write_bytes(
+        jsonl(*stamped(*moods, (12_000, decision("The last word"))))
+    )
+    viewer = terminal("replay", path, "--paused")
+    viewer.shows("· reading")
+    viewer.pty.type(keys)
+    eventually(lambda: "The last word" in "".join(viewer.text.split("\n")[1:3]), timeout_s=90)
+    assert not any("no event holds" in text for _, text in frames(viewer.pty))

@@ -31,7 +31,8 @@ class OpenLog:
 
     def choose(self, name: str | None) -> wire.GolemSummary:
         """Give the named Golem, or else the one that was heard last."""
-        golems = {golem.name: golem for golem in self.status().golems}
+        status = expect(wire.Status, self.ask(wire.GetStatus(20, (name,) if name else ())))
+        golems = {golem.name: golem for golem in status.golems}
         if not golems:
             raise BardoError("the log has no events yet")
         known = ", ".join(list(golems)[:20])

@@ -19,6 +19,7 @@ from bardo_proto.transport.home import Address
 _TIMEOUT_S = 3
 _LONGEST_WORD = 20
 _MOST_NEEDS = 20
+_MOST_GOLEMS = 50
 # A question that has waited for longer than this has been abandoned.
 _COUNTED_S = 86_400
 # tmux reads # as the start of a format or a style, and % as a time. Its versions differ on how to
@@ -29,22 +30,28 @@ _INERT = str.maketrans("#%", "__")
 @click.command()
 @click.option("--json", "as_json", is_flag=True, help="For programs.")
 @click.option("--line", is_flag=True, help="One short line, for a tmux bar.")
+@click.option("--all", "lists_all", is_flag=True, help="List every Golem, however many.")
 @options.golem
 @options.connect
-def status(as_json: bool, line: bool, golem: str | None, connect: str | None) -> None:
+def status(
+    as_json: bool, line: bool, lists_all: bool, golem: str | None, connect: str | None
+) -> None:
     """Say what the daemon holds. Exits with 0 only if it answers."""
     if as_json and line:
         raise click.UsageError("give --json or --line, not both")
     if golem and not line:
         raise click.UsageError("--golem goes with --line")
+    limit = 1 if line else None if lists_all else wire.LISTED_GOLEMS if as_json else _MOST_GOLEMS
     try:
         address = Address.parse(connect)
         with Client(address, timeout_s=_TIMEOUT_S) as client:
-            found = expect(wire.Status, client.ask(wire.GetStatus()))
+            found = expect(
+                wire.Status, client.ask(wire.GetStatus(limit, (golem,) if golem else ()))
+            )
             if line:
                 say(_about(client, found, golem) + ("" if found.recording else " NOT RECORDING"))
                 return
-            roster = client.ask(wire.GetRoster(limit=_MOST_NEEDS))
+            roster = None if as_json else client.ask(wire.GetRoster(limit=_MOST_NEEDS))
     except (BardoError, OSError) as error:
         if line:  # a bar shows only standard output
             say("bardo: no daemon" if isinstance(error, DaemonAbsent) else "bardo: error")
@@ -58,7 +65,7 @@ def status(as_json: bool, line: bool, golem: str | None, connect: str | None) ->
         print_json({"running": True, "address": str(address), **fields})
     else:
         _report(found, address)
-        if isinstance(roster, wire.Roster):  # an older daemon has none
+        if isinstance(roster, wire.Roster):
             _report_needs(roster)
 
 
@@ -79,6 +86,8 @@ def _report(found: wire.Status, address: Address) -> None:
     for golem in found.golems:
         phase = golem.phase or "phase absent"
         say(f"  {golem.name}: {phase}, {golem.events:,} events, the last at {to_iso(golem.end)}")
+    if found.unlisted:
+        say(f"  and {found.unlisted:,} that were heard earlier; --all lists them")
 
 
 def _report_needs(roster: wire.Roster) -> None:

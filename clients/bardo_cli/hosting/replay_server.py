@@ -12,6 +12,7 @@ import sqlite3
 import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
@@ -33,7 +34,9 @@ from bardo_proto.wire.typed_times import When
 # A small file is read whole before anything shows, so that its last Golem can be the default.
 _HEAD_START_S = 0.3
 _SLICE_S = 0.005
+_LONGEST_SLICE_S = 0.04
 _IDLE_S = 0.02
+_PROGRESS_EVERY_S = 0.25
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,7 @@ class ReplayServer:
         self.queries.files = recording.files
         # Why the rest of the recording could not be read.
         self.fault: BardoError | None = None
+        self._progress_due = 0.0
         self._read_up_to(request)
         log = OpenLog(self.queries.ask, is_live=False)
         chosen = log.choose(request.golem)
@@ -99,12 +103,20 @@ class ReplayServer:
     def _read_on(self) -> float:
         recording = self._recording
         queries = self.queries
+        # Each slice ends in a commit, so it is as long as the next frame allows.
+        slice_s = min(
+            max(self.server.feed.next_due() - time.monotonic(), _SLICE_S), _LONGEST_SLICE_S
+        )
         try:
-            queries.behind = not (recording.done or self.fault) and recording.index(_SLICE_S)
+            queries.behind = not (recording.done or self.fault) and recording.index(slice_s)
         except (BardoError, OSError, sqlite3.Error) as error:
             self.fault = BardoError(f"the rest could not be read: {error}")
             queries.behind = False
         queries.reading = None if recording.done or self.fault else recording.share or 0.0
+        if not queries.behind or time.monotonic() >= self._progress_due:
+            self._progress_due = time.monotonic() + _PROGRESS_EVERY_S
+            queries.read_on.set_result(None)
+            queries.read_on = Future()
         return 0.0 if queries.behind else _IDLE_S if queries.reading is not None else 60.0
 
 

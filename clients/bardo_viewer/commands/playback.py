@@ -16,7 +16,7 @@ from bardo_proto.model.log_browsing import MARKERS, Notable, Place
 from bardo_proto.model.snapshot import Playback, Snapshot
 from bardo_proto.text import safe_json
 from bardo_proto.transport.home import Address
-from bardo_proto.wire.typed_times import speed, when
+from bardo_proto.wire.typed_times import When, speed, when
 from bardo_viewer.body.time_and_history_text import moment
 from bardo_viewer.model.commands import (
     ChangeSpeed,
@@ -223,7 +223,7 @@ class PlaybackCommands:
             yield from self._play(move="seconds", by=seconds)
 
     def _summary(self) -> Generator[wire.AnyQuery, Any, tuple[wire.GolemSummary, list[str]]]:
-        status: wire.Status = yield wire.GetStatus()
+        status: wire.Status = yield wire.GetStatus(1, (self._seen.golem,))
         for golem in status.golems:
             if golem.name == self._seen.golem:
                 return golem, status.files
@@ -236,6 +236,8 @@ class PlaybackCommands:
     def _seek(self, text: str) -> Conversation:
         wanted = when(text)
         seen = self._seen
+        if wanted.counted_from != "start" or wanted.amount:
+            yield from self._read_as_far_as(wanted)
         if wanted.counted_from == "tick":
             found = yield wire.FindTick(seen.golem, int(wanted.amount), seen.time)
             yield from self._play(at=found.place.time, position=found.place.position)
@@ -250,6 +252,24 @@ class PlaybackCommands:
         elif not golem.start <= time <= golem.now:
             self._state.say(f"the log runs from {moment(golem.start)} to {moment(golem.now)}")
         yield from self._play(at=min(max(time, golem.start), golem.now))
+
+    def _read_as_far_as(self, wanted: When) -> Conversation:
+        """Wait for a recording that is still being read. Any other move gives that up."""
+        if not self._so_far:
+            return
+        while True:
+            if wanted.counted_from in ("start", "epoch"):
+                golem, _ = yield from self._summary()
+                if wanted.on(golem, near=self._seen.time) < golem.now:
+                    break
+            elif wanted.counted_from == "tick" and wanted.amount <= (self._seen.tick or 0):
+                break
+            if (share := (yield wire.GetProgress()).share) is None:
+                break
+            if self._commands:
+                raise BardoError("gave up waiting")
+            self._state.say(f"reading on to there: {share:.0%} of the file")
+        self._state.say("")
 
     def _point(self, track: str, column: int) -> Conversation:
         """A column may span hours, so a click goes to the very moment that is drawn there."""
@@ -298,11 +318,15 @@ class PlaybackCommands:
                 again = ", wrapped around" if found.wrapped else ""
                 self._state.say(f"found{where}{again} · n next, N previous")
                 return
+            query = replace(query, searched=found.searched)
+            if found.is_ahead:
+                share = (yield wire.GetProgress()).share
+                self._state.say(f"searching as it is read: {share or 1:.0%} · esc gives up")
+                continue
             if found.searched >= found.total:
                 view.search = None
                 which = f"{kind} event" if kind else "event"
                 raise BardoError(f"no {which} holds “{query.text}” in {covered}")
-            query = replace(query, searched=found.searched)
             self._state.say(f"searching: {found.searched / found.total:.0%} · esc gives up")
 
     def _find_step(self, command: FindInRun) -> Conversation:

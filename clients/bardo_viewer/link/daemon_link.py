@@ -123,7 +123,7 @@ class Link:
         self._wanted_at = -math.inf
 
     def next_golem(self) -> None:
-        self._questions.ask("golems", wire.GetStatus(), self._switch_to_next)
+        self._questions.ask("golems", wire.GetStatus(wire.LISTED_GOLEMS), self._switch_to_next)
 
     def watch(self, golem: str) -> None:
         if golem != self._golem:

@@ -85,7 +85,7 @@ class DaemonMonitor:
         questions = self._questions
         if now - self._status_asked_at >= every_s and questions.is_free("status"):
             self._status_asked_at = now
-            questions.ask("status", wire.GetStatus(), self._on_status)
+            questions.ask("status", wire.GetStatus(wire.LISTED_GOLEMS), self._on_status)
         is_due = wants_world and now - self._world_asked_at >= World.every_s
         if is_due and self.golems and questions.is_free("world"):
             # A world is asked for on some Golem's timeline, and any will do.

@@ -294,7 +294,8 @@ def matching_commands(typed: str, golems: list[str]) -> list[Row]:
         *(Row(f"explain {name}", signal.term, Explain(name)) for name, signal in SIGNALS.items()),
     ]
     rows += [row._replace(note=f"{'':7} {row.note}") for row in extras]
-    if name == "golem" and argument and not golems:  # typed before the list of them has come
+    is_all_listed = 0 < len(golems) < wire.LISTED_GOLEMS
+    if name == "golem" and argument and not is_all_listed and argument not in golems:
         rows.append(Row(typed.strip(), "", Watch(argument)))
     wanted = typed.strip().lower()
     found = [row for row in rows if wanted in f"{row.text} {row.note}".lower()]

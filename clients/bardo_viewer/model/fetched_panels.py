@@ -178,8 +178,9 @@ class Panels:
         kinds = {modal.kind: modal for modal in view.modals}
         seeks = seen.playback and seen.playback.seeks
         on_log = view.traits.lists_events
-        if on_log or kinds.keys() & {"golems", "palette"} or (columns and not seen.playback):
-            yield PanelRequest("status", wire.GetStatus(), changes=True)
+        listed = wire.LISTED_GOLEMS if kinds.keys() & {"golems", "palette"} else 1
+        if on_log or listed > 1 or (columns and not seen.playback):
+            yield PanelRequest("status", wire.GetStatus(listed, (golem,)), listed, changes=True)
         if view.traits.needs_chart:
             yield PanelRequest("chart", wire.GetChart(golem, None, seen.position), seeks)
         if on_log or columns or kinds.keys() & {"bookmarks", "note"}:

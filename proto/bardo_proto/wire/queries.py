@@ -34,8 +34,26 @@ class Failure(Reply, tag="failure"):
     absent: bool = False
 
 
+# Viewers and `bardo status` list no more Golems than this.
+LISTED_GOLEMS = 1000
+
+
 class GetStatus(Query, tag="get_status"):
     """This asks what the daemon holds."""
+
+    # Only so many of the Golems that were heard last are listed, and those that are `named`.
+    limit: int | None = None
+    named: tuple[str, ...] = ()
+
+
+class GetProgress(Query, tag="get_progress"):
+    """This waits a little while a recording is being read."""
+
+
+class Progress(Reply, tag="progress"):
+    """This holds the share that has been read, or None if no more is at hand."""
+
+    share: float | None
 
 
 class GolemSummary(Struct):
@@ -83,6 +101,7 @@ class Status(Reply, tag="status"):
     faults: int = 0
     # None where no alert is set up.
     alerts: AlertCounts | None = None
+    unlisted: int = 0
 
 
 class GetState(Query, tag="get_state"):
@@ -275,6 +294,8 @@ class Found(Reply, tag="found"):
     # This is whose the place is, and how many Golems the search covers.
     golem: str | None = None
     golems: int = 1
+    # It has looked as far as the recording has been read, and must go on when more has been.
+    is_ahead: bool = False
 
 
 class GetSignals(Query, tag="get_signals"):
@@ -353,6 +374,7 @@ class Playing(Reply, tag="playing"):
 
 AnyQuery = (
     GetStatus
+    | GetProgress
     | GetRuns
     | GetCalls
     | GetRoster
@@ -377,6 +399,7 @@ AnyQuery = (
 AnyReply = (
     Failure
     | Status
+    | Progress
     | Runs
     | Calls
     | Roster

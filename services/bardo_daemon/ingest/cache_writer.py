@@ -122,7 +122,8 @@ class Indexer:
         execute = self._database.execute
         execute("REPLACE INTO heads VALUES (?, ?, ?)", (*place, pack_state(state)))
         summary = state.last_event, _pack(summary_of(state)), state.has_own_row
-        execute("REPLACE INTO summaries VALUES (?, ?, ?, ?, ?)", (*place, *summary))
+        counts = state.events, state.clamped
+        execute("REPLACE INTO summaries VALUES (?, ?, ?, ?, ?, ?, ?)", (*place, *summary, *counts))
 
     def forget(self, golem_id: int) -> None:
         """Free what is held in memory for a Golem, which must have been flushed."""
@@ -214,7 +215,7 @@ def rebuild(log: Log) -> None:
             database.execute(f"DROP TABLE IF EXISTS {table}")
             database.execute(f"CREATE TABLE {table} {columns}")
         set_indexes(log, are_wanted=True)
-        database.execute("INSERT INTO cache_version VALUES (?)", [FOLD_VERSION])
+        database.execute("INSERT INTO cache_version VALUES (?, NULL)", [FOLD_VERSION])
         indexer = Indexer(log)
         for golem_id, golem in database.execute("SELECT id, name FROM golems").fetchall():
             state = opening_state(log, golem)
@@ -225,3 +226,4 @@ def rebuild(log: Log) -> None:
             indexer.flush()
             indexer.forget(golem_id)
         world_checkpoints.rebuild(log)
+        log.note_all_saved(True)

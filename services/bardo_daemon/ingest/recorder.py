@@ -279,6 +279,7 @@ class Recorder:
         """Give each of these Golems' last rows new dates, and fold them again."""
         self._flush()
         self._has_redated = True
+        self._log.note_all_saved(False)
         for golem, rows in dates.items():
             self._undo.before_redating(golem)
             self._patience.pop(golem, None)
@@ -387,6 +388,8 @@ class Recorder:
         self._leaving.update(islice(heads.awake, max(len(heads.awake) - heads.most_awake, 0)))
         for golem in self._leaving & heads.unsaved:
             self._indexer.save_head(self._id_of(golem), heads.awake[golem])
+        if self._leaving and heads.unsaved <= self._leaving:
+            self._log.note_all_saved(True)
 
     def _forget(self, golem: str) -> None:
         self.archive.heads.drop(golem)

@@ -7,6 +7,7 @@ import sqlite3
 import time
 import uuid
 from collections.abc import Callable
+from concurrent.futures import Future
 
 from msgspec.structs import replace
 
@@ -17,6 +18,7 @@ from bardo_daemon.ingest import cache_writer
 from bardo_daemon.ingest.ingest import Ingest
 from bardo_daemon.ingest.log_bookmarks import BookmarksInLog
 from bardo_daemon.queries.explain import explain
+from bardo_daemon.queries.golem_list import event_counts, listed_golems
 from bardo_daemon.queries.log_lines import lines
 from bardo_daemon.queries.notable_places import place_of_tick
 from bardo_daemon.queries.panel_registry import panel
@@ -37,7 +39,6 @@ from bardo_daemon.store.bookmarks import (
 from bardo_daemon.store.cache_encoding import DamagedCache
 from bardo_daemon.store.database import cause_of
 from bardo_daemon.store.history_reader import Archive
-from bardo_daemon.store.log_reader import GolemBounds
 from bardo_daemon.store.run_tables import latest_transcript
 from bardo_proto import wire
 from bardo_proto.errors import BardoError
@@ -46,7 +47,6 @@ from bardo_proto.model.snapshot import Snapshot
 from bardo_proto.text import safe_text
 
 _TIMES = ("at", "start", "end", "time", "near", "since")
-_GOLEMS_PER_STEP = 64
 _NEWS_EVERY_S = 0.4
 _QUIET_NEWS_EVERY_S = 10.0
 
@@ -76,6 +76,8 @@ class QueryHandler:
         # Of a recording that is still being read: what share has been, and whether more is at hand.
         self.reading: float | None = None
         self.behind = False
+        # While it is behind, this is done each time that it has read on for a while.
+        self.read_on: Future[None] = Future()
         # The settings with which each Golem's shared playback opens, where viewers share one.
         self.shared: wire.Play | None = None
         self.alert_counts: Callable[[], wire.AlertCounts | None] = lambda: None
@@ -186,7 +188,10 @@ class QueryHandler:
         archive = self.archive
         match query:
             case wire.GetStatus():
-                return (yield from self._status())
+                return (yield from self._status(query))
+            case wire.GetProgress():
+                yield self.read_on if self.behind else None
+                return wire.Progress(self.reading if self.behind else None)
             case wire.GetRuns():
                 return (yield from self._run_lists.runs(archive.log, query))
             case wire.GetCalls():
@@ -227,7 +232,7 @@ class QueryHandler:
             case wire.GetLines():
                 return (yield from lines(archive, query))
             case wire.Search():
-                return (yield from search(archive, query))
+                return (yield from search(archive, query, self.behind))
             case wire.FindTick():
                 archive.head(query.golem)
                 place = yield from place_of_tick(archive, query.golem, query.tick, query.near)
@@ -271,43 +276,25 @@ class QueryHandler:
         self.bookmarks.change(BookmarkChange(query.golem, query.position, query.time, note))
         return wire.Bookmarks(self.bookmarks.of(query.golem))
 
-    def _status(self) -> Job[wire.Status]:
+    def _status(self, query: wire.GetStatus) -> Job[wire.Status]:
+        def present(golem: str, end: float, delay: float) -> float:
+            return self._live[0].clocks.now(golem, self.clock(), end, delay) if self._live else end
+
         archive = self.archive
-        listed: list[tuple[int, int, int, wire.GolemSummary]] = []
-        timelines: dict[str, GolemBounds] = {}
-        transcripts: set[str] = set()
-        for golem, found in archive.log.timelines():
-            timelines[golem] = found
-            if len(timelines) % _GOLEMS_PER_STEP == 0:
-                yield None
-        for summary in archive.heads.summaries():
-            golem = summary.golem
-            phase = summary.vitals.phase
-            if summary.vitals.is_transcript:
-                transcripts.add(golem)
-            start, until, delay = timelines.get(golem) or (*archive.log.bounds(golem), None)
-            end = now = max(until, summary.vitals.time)
-            if self._live:
-                now = self._live[0].clocks.now(golem, self.clock(), end, stored_delay=delay or 0.0)
-            counts = summary.position, summary.events, summary.clamped
-            entry = wire.GolemSummary(golem, start, end, now, *counts, phase)
-            listed.append((-summary.last_event, -summary.position, len(listed), entry))
-            if len(listed) % _GOLEMS_PER_STEP == 0:
-                yield None
-        golems = [entry for *_, entry in sorted(listed)]
-        written = iter(sorted((g for g in golems if g.name in transcripts), key=lambda g: -g.end))
-        golems = [next(written) if golem.name in transcripts else golem for golem in golems]
+        golems = yield from listed_golems(archive, query, present)
+        events, clamped = event_counts(archive)
         return wire.Status(
             run=self.run,
             pid=os.getpid(),
             log=archive.log.name,
             recording=self.recording,
             position=archive.position,
-            events=sum(golem.events for golem in golems),
-            clamped=sum(golem.clamped for golem in golems),
+            events=events,
+            clamped=clamped,
             **archive.log.losses()._asdict(),
             files=self.files,
             faults=self.count_faults(),
             alerts=self.alert_counts(),
             golems=golems,
+            unlisted=max(len(archive.heads) - len(golems), 0),
         )

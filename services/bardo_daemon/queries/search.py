@@ -32,8 +32,11 @@ _SOURCES = (
 _Matches = Callable[[bytes], object]
 
 
-def search(archive: Archive, query: wire.Search) -> Job[wire.Found]:
-    """Search once round the log, from just past the query's position."""
+def search(archive: Archive, query: wire.Search, is_growing: bool = False) -> Job[wire.Found]:
+    """Search once round the log, from just past the query's position.
+
+    A log that `is_growing` has no end yet at which to wrap around.
+    """
     log = archive.log
     matches = _compiled(query.text)
     last = archive.position if query.everywhere else archive.head(query.golem).position
@@ -49,6 +52,8 @@ def search(archive: Archive, query: wire.Search) -> Job[wire.Found]:
     total = last - first + 1
     searched = 0
     for wrapped, lap in enumerate(laps):
+        if wrapped and is_growing:
+            return wire.Found(None, False, searched, searched + 1, None, golems, is_ahead=True)
         skipped = min(max(query.searched - searched, 0), len(lap))
         searched += skipped
         for start in range(skipped, len(lap), _POSITIONS_PER_SLICE):

@@ -27,6 +27,10 @@ class FeedSocket:
             stream.notice_changes()
         return min([self._pulse_due, *(stream.due for stream in self._watched.values())])
 
+    @property
+    def is_watched(self) -> bool:
+        return bool(self._watched)
+
     def watched_live(self) -> list[str]:
         return [s.removeprefix("live/") for s in self._watched if s.startswith("live/")]
 

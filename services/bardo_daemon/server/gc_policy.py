@@ -9,11 +9,15 @@ import gc
 import sys
 from collections.abc import Iterator
 
+from bardo_proto.memory import give_back_memory
+
 GROWTH = 1.5
 # A cycle can hold a large buffer, which counts as one block.
 AT_LEAST_EVERY_S = 3600.0
 _LOOKS_EVERY_S = 5.0
 _USUAL = gc.get_threshold()[2]
+# A batch makes thousands of objects that its commit frees, and looking through them is waste.
+_YOUNG = 20_000
 _NEVER = 2**31 - 1
 
 
@@ -27,6 +31,7 @@ class GcPolicy:
         if sys.getallocatedblocks() > self._most_blocks or now >= self._due:
             gc.collect()
             self._note(now)
+        give_back_memory()
         return _LOOKS_EVERY_S
 
     def _note(self, now: float) -> None:
@@ -36,9 +41,8 @@ class GcPolicy:
 
 @contextlib.contextmanager
 def collecting_by_growth(now: float) -> Iterator[GcPolicy]:
-    """Young objects are collected as ever."""
     young = gc.get_threshold()[:2]
-    gc.set_threshold(*young, _NEVER)
+    gc.set_threshold(_YOUNG, young[1], _NEVER)
     try:
         yield GcPolicy(now)
     finally:

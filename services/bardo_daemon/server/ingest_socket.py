@@ -21,6 +21,8 @@ _SLICE_WORK = 100
 _BYTES_PER_WORK = 1024
 # Less is done where that much takes longer than this, not counting the wait for the disk.
 _TURN_CPU_S = 0.008
+# With no frame to hold up, a turn is so many times longer, since each commit has a fixed cost.
+_UNWATCHED_TURNS = 6
 # What even an empty slice costs.
 _LEAST_WORK = 5
 # Past either of these the socket is not read, and ZeroMQ's own queues push back on the senders.
@@ -140,7 +142,8 @@ class IngestSocket:
         parts = []
         jobs = []
         work = 0
-        while self._queues and work < self._turn_work:
+        turns = 1 if self._feed.is_watched else _UNWATCHED_TURNS
+        while self._queues and work < self._turn_work * turns:
             sender, queue = self._queues.popitem(last=False)
             part, cost = (job := queue[0]).next_slice()
             is_last = job.cut == len(job.batch.events)

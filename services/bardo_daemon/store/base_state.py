@@ -15,6 +15,7 @@ STATE_VERSION = 1
 # MIGRATIONS[n] turns the JSON of version n into that of version n + 1.
 MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {}
 
+_MEMORIES = ("senses", "inner", "speech", "magi", "chart", "work")
 _UNREADABLE = (msgspec.DecodeError, ValueError, OverflowError, RecursionError)
 _T = TypeVar("_T")
 
@@ -36,14 +37,18 @@ def history_of(base: BaseState) -> list[Cue]:
         raise BardoError(f"the base state of {base.golem} is damaged: {error}") from None
 
 
-def thaw(base: BaseState) -> GolemState:
+def thaw(base: BaseState, in_outline: bool = False) -> GolemState:
+    """An outline lacks the memories, which are most of a state and nothing to the world."""
     if base.version > STATE_VERSION:
         raise BardoError(f"the base state of {base.golem} is from a newer Bardo: upgrade Bardo")
     try:
-        fields = msgspec.json.decode(base.state)
+        written = base.state
         for version in range(base.version, STATE_VERSION):
-            fields = MIGRATIONS[version](fields)
-        state = _packable(msgspec.convert(fields, GolemState))
+            written = msgspec.json.encode(MIGRATIONS[version](msgspec.json.decode(written)))
+        if in_outline:
+            parts = msgspec.json.decode(written, type=dict[str, msgspec.Raw])
+            written = msgspec.json.encode({k: v for k, v in parts.items() if k not in _MEMORIES})
+        state = _packable(msgspec.json.decode(written, type=GolemState))
         state.golem = base.golem  # an envelope may have been edited to rename it
         require_possible(state)
         return state

@@ -85,7 +85,8 @@ CREATE TABLE world_base (
 )
 
 CACHE_TABLES = {
-    "cache_version": "(fold INTEGER NOT NULL)",
+    # `all_saved` says how the log ended when every head was last saved.
+    "cache_version": "(fold INTEGER NOT NULL, all_saved TEXT)",
     "checkpoints": """(
         golem INTEGER NOT NULL, time REAL NOT NULL, position INTEGER NOT NULL, state BLOB NOT NULL,
         PRIMARY KEY (golem, time, position))""",
@@ -93,7 +94,8 @@ CACHE_TABLES = {
     # These are apart from the heads, so that listing every Golem reads few pages.
     "summaries": """(
         golem INTEGER PRIMARY KEY, position INTEGER NOT NULL, last_event INTEGER NOT NULL,
-        summary BLOB NOT NULL, has_own_row INTEGER NOT NULL)""",
+        summary BLOB NOT NULL, has_own_row INTEGER NOT NULL,
+        events INTEGER NOT NULL, clamped INTEGER NOT NULL)""",
     "sequences": """(
         golem INTEGER NOT NULL, stamp REAL NOT NULL, sequence INTEGER NOT NULL,
         position INTEGER NOT NULL, PRIMARY KEY (golem, stamp, sequence, position)) WITHOUT ROWID""",
@@ -140,7 +142,7 @@ CACHE_INDEXES = {
     "failed_calls": "calls (golem, run, started, first) WHERE failed",
     "lasting_moments": "moments (golem, run, kind) WHERE until IS NULL",
     "cues_by_entry": "cues (entry)",
-    "summaries_by_event": "summaries (last_event)",
+    "summaries_by_event": "summaries (last_event, position, events, clamped)",
     "own_rows": "summaries (last_event) WHERE has_own_row",
 }
 

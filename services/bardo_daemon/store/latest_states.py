@@ -85,6 +85,14 @@ class Heads(Mapping[str, GolemState]):
             yield saved if saved and golem not in self.awake else self._summary(golem)
         yield from (self._summary(golem) for golem in unstored if golem in self.awake)
 
+    def summaries_of(self, golems: list[str]) -> list[HeadSummary]:
+        """Give one for each of these that exists."""
+        saved = self._log.summaries_of(golems)
+        known = (golem for golem in golems if golem in saved or golem in self.awake)
+        return [
+            (golem not in self.awake and saved[golem]) or self._summary(golem) for golem in known
+        ]
+
     def _summary(self, golem: str) -> HeadSummary:
         # A survey of all must not count as use, or no Golem would ever go dormant.
         return summary_of(self.awake.get(golem) or self._wake(golem))

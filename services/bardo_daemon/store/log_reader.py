@@ -1,7 +1,7 @@
 """Reading the log's tables, a short page at a time: a held read would make the WAL grow."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
 import msgspec
@@ -16,10 +16,12 @@ from bardo_proto.model.cues import Cue, CueKind, Decision
 from bardo_proto.wire import MAX_BATCH_BYTES, BaseState, Bookmark, Row
 
 _GOLEM_IS = "golem = (SELECT id FROM golems WHERE name = :golem)"
+_IS_NAMED = "name IN (SELECT value FROM json_each(?))"
 _LAST_POSITION = 2**63 - 1
 _IS_LATEST = """summaries.position >= coalesce(
     (SELECT max(position) FROM rows WHERE rows.golem = golems.id),
     (SELECT position FROM base_states WHERE base_states.golem = golems.id))"""
+_END = "(SELECT coalesce(max(position), 0) FROM rows) || ' ' || (SELECT max(id) FROM golems)"
 _read_cue = cache_reader(Cue)
 _read_summary = msgspec.msgpack.Decoder(HeadSummary).decode
 _T = TypeVar("_T")
@@ -76,19 +78,15 @@ class Log:
         [(time,)] = self.database.execute(query, {"golem": golem})
         return time, time
 
-    def timelines(self) -> Iterator[tuple[str, GolemBounds]]:
-        """Give what `bounds` and `delay` do, for every Golem."""
-        after = -1
-        while page := self.database.execute(
-            """SELECT id, name, coalesce(base_states.time, (SELECT time FROM rows
-                   WHERE rows.golem = id ORDER BY position LIMIT 1)), until, delay FROM golems
-               LEFT JOIN base_states ON base_states.golem = id
-               WHERE id > ? ORDER BY id LIMIT 256""",
-            [after],
-        ).fetchall():
-            for _, name, start, until, delay in page:
-                yield name, GolemBounds(start, until or start, delay)
-            after = page[-1][0]
+    def timelines(self, golems: Iterable[str]) -> dict[str, GolemBounds]:
+        """Give what `bounds` and `delay` do, for many Golems at once."""
+        found = self.database.execute(
+            f"""SELECT name, coalesce(base_states.time, (SELECT time FROM rows
+                    WHERE rows.golem = id ORDER BY position LIMIT 1)), until, delay FROM golems
+                LEFT JOIN base_states ON base_states.golem = id WHERE {_IS_NAMED}""",
+            [_as_json(golems)],
+        )
+        return {name: GolemBounds(at, until or at, delay) for name, at, until, delay in found}
 
     def losses(self) -> Losses:
         totals = ", ".join(f"total({name})" for name in Losses._fields)
@@ -212,6 +210,15 @@ class Log:
             yield from ((name, _if_readable(_read_summary, packed)) for _, name, packed in page)
             after = page[-1][0]
 
+    def summaries_of(self, golems: Iterable[str]) -> dict[str, HeadSummary | None]:
+        """Do as `saved_summaries` does, for those of these that exist."""
+        found = self.database.execute(
+            f"""SELECT name, CASE WHEN {_IS_LATEST} THEN summary END FROM golems
+                LEFT JOIN summaries ON summaries.golem = id WHERE {_IS_NAMED}""",
+            [_as_json(golems)],
+        )
+        return {name: _if_readable(_read_summary, packed) for name, packed in found}
+
     def summaries_with_own_rows(self, limit: int) -> list[HeadSummary]:
         """Give the Golems heard last that the roster lists for themselves."""
         found = self.database.execute(
@@ -222,16 +229,43 @@ class Log:
 
     def unsaved_golems(self) -> list[str]:
         """Name those whose latest state is not saved, as when a daemon runs or was killed."""
+        if self.database.execute(
+            f"SELECT 1 FROM cache_version WHERE all_saved = {_END}"
+        ).fetchall():
+            return []
         query = f"""SELECT name FROM golems LEFT JOIN summaries ON summaries.golem = id
                     WHERE ({_IS_LATEST}) IS NOT TRUE"""
         return [name for (name,) in self.database.execute(query)]
+
+    def note_all_saved(self, is_so: bool) -> None:
+        """Spare the next start a look at every Golem, unless a row or a Golem is added first."""
+        self.database.execute(f"UPDATE cache_version SET all_saved = iif(?, {_END}, NULL)", [is_so])
+
+    def saved_counts(self, but_for: Iterable[str]) -> tuple[int, int]:
+        """Count the events and the clamped values of all Golems but some."""
+        sums = "SELECT total(events), total(clamped) FROM summaries"
+        [every] = self.database.execute(sums)
+        [some] = self.database.execute(
+            f"{sums} JOIN golems ON id = golem WHERE {_IS_NAMED}",
+            [_as_json(but_for)],
+        )
+        return int(every[0] - some[0]), int(every[1] - some[1])
+
+    def heard_last(self, limit: int) -> list[str]:
+        """Name the saved Golems that were stored last, and the transcripts written last."""
+        stored = "summaries JOIN golems ON id = golem ORDER BY last_event DESC"
+        written = (
+            "runs JOIN golems ON golems.id = golem WHERE client NOT NULL ORDER BY heard_at DESC"
+        )
+        queries = (f"SELECT name FROM {rows} LIMIT ?" for rows in (stored, written))
+        return [name for query in queries for (name,) in self.database.execute(query, [limit])]
 
     def last_saved(self) -> tuple[int, int, str | None]:
         """Give the saved heads' last position, their last event's, and whose event that is."""
         [(position,)] = self.database.execute("SELECT coalesce(max(position), 0) FROM summaries")
         found = self.database.execute(
             """SELECT last_event, name FROM summaries JOIN golems ON id = golem
-               ORDER BY last_event DESC, id LIMIT 1"""
+               WHERE last_event = (SELECT max(last_event) FROM summaries) ORDER BY id LIMIT 1"""
         ).fetchall()
         return (position, *found[0]) if found else (0, 0, None)
 
@@ -269,6 +303,10 @@ class Log:
             },
         ).fetchall()
         return [_read_cue(cue) for (cue,) in found]
+
+
+def _as_json(names: Iterable[str]) -> str:
+    return msgspec.json.encode([*names]).decode()
 
 
 def _if_readable(read: Callable[[bytes], _T], packed: bytes) -> _T | None:

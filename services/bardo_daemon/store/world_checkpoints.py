@@ -45,7 +45,7 @@ def read_base(version: int, packed: bytes) -> WorldState:
 def opening(log: Log) -> WorldState:
     for version, packed in log.database.execute("SELECT version, state FROM world_base").fetchall():
         return read_base(version, packed)
-    return world_of([thaw(base) for base in log.bases(None)])
+    return world_of(thaw(base, in_outline=True) for base in log.bases(None))
 
 
 def latest_checkpoint(log: Log, through: int, time: float = LAST) -> int:

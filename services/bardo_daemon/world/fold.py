@@ -1,5 +1,7 @@
 """One row's effect on the world. Rows go by position, and the result depends on them alone."""
 
+from collections.abc import Iterable
+
 from bardo_daemon.common.bug_reports import report_fault
 from bardo_daemon.golem.mortality import counts_anew
 from bardo_daemon.golem.state import GolemState
@@ -111,7 +113,7 @@ def _fall_silent(world: WorldState) -> None:
     world.next_silence = earliest + SILENT_AFTER_S
 
 
-def world_of(states: list[GolemState]) -> WorldState:
+def world_of(states: Iterable[GolemState]) -> WorldState:
     """Give as much of a world as some Golems' own base states hold: how each fared, and who is
     dead.
     """

@@ -20,11 +20,11 @@ from prompt_toolkit.layout.mouse_handlers import MouseHandlers
 from prompt_toolkit.layout.screen import Screen, WritePosition
 from prompt_toolkit.output.vt100 import Vt100_Output
 
+from bardo_proto.memory import give_back_memory
 from bardo_viewer.commands.controls import NAMED_KEYS, Controls
 from bardo_viewer.commands.dispatcher import Dispatcher
 from bardo_viewer.frontends.terminal.frame_timer import FrameTimer
 from bardo_viewer.frontends.terminal.keyboard import Keyboard
-from bardo_viewer.frontends.terminal.memory_trim import keep_trimmed
 from bardo_viewer.frontends.terminal.painter import Painter
 from bardo_viewer.frontends.terminal.writer import Writer
 from bardo_viewer.link.daemon_link import Link
@@ -49,6 +49,7 @@ _WHEEL_UP = 64
 _WHEEL_DOWN = 65
 _LAST_ANSWER_S = 0.4
 _STALLED_EXIT_S = 1.0
+_TRIM_EVERY_S = 10.0
 
 
 class _Backdrop(Window):
@@ -65,6 +66,12 @@ class _Backdrop(Window):
     ) -> None:
         screen.show_cursor = False
         screen.visible_windows_to_write_positions[self] = write_position
+
+
+async def _keep_trimmed() -> None:
+    while True:
+        await asyncio.sleep(_TRIM_EVERY_S)
+        give_back_memory()
 
 
 class Viewer:
@@ -190,7 +197,7 @@ class Viewer:
 
         self._writer.on_backlog = lambda: loop.add_writer(self._writer.fileno(), pump)
         self._app.create_background_task(self._live())
-        self._app.create_background_task(keep_trimmed())
+        self._app.create_background_task(_keep_trimmed())
 
     def _fail(self, _: object, context: dict[str, Any]) -> None:
         if self._app.is_running and not self._app.is_done:
