@@ -1,4 +1,4 @@
-"""Each of one Golem's mechanisms at 200×60, paced as in a viewer, around its moment in the gallery."""
+"""Each of one Golem's mechanisms at 200×60, paced as in a viewer, around its best moment."""
 
 import argparse
 import gc
