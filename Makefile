@@ -1,10 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The demo needs only Bardo itself. Tests and the other targets need the extra `dev` too.
+INSTALLED := .venv/.installed
 READY := .venv/.ready
 
 .PHONY: demo test test-oldest test-frameworks test-agents lint bench docs pins
 
-demo: $(READY)
+demo: $(INSTALLED)
 	@$(BIN)/bardo demo
 
 # Many tests wait on a process or a socket, so four workers keep two cores busy.
@@ -42,8 +44,9 @@ lint: $(READY)
 bench: $(READY)
 	$(BIN)/python -m benchmarks $(BENCHMARKS)
 
-# The generated parts of docs/: the JSON Schema and the pictures.
+# The generated parts of docs/: the commands, the JSON Schema and the pictures.
 docs: $(READY)
+	$(BIN)/python -m docs.make_commands
 	$(BIN)/bardo schema > docs/events.schema.json
 	$(BIN)/python -m docs.make_pictures
 	$(BIN)/python -m docs.make_gallery
@@ -55,8 +58,12 @@ pins:
 	$(BIN)/pip install --quiet -e '.[dev]'
 	$(BIN)/pip freeze --exclude-editable > constraints.txt
 
-$(READY): pyproject.toml constraints.txt
+$(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Bardo needs Python 3.11 or later: try make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt -e .
+	@touch $@
+
+$(READY): $(INSTALLED)
 	$(BIN)/pip install --quiet --constraint constraints.txt -e '.[dev]'
 	@touch $@

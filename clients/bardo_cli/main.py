@@ -12,6 +12,7 @@ from bardo_cli.output.printing import warn
 from bardo_cli.settings import viewer_flags
 from bardo_proto.errors import BardoError, DaemonAbsent
 
+_COMPLETE = "_BARDO_COMPLETE"
 EXIT_ERROR = 2
 EXIT_NO_DAEMON = 3
 EXIT_INTERRUPTED = 130
@@ -30,6 +31,7 @@ def bardo(context: click.Context) -> None:
     """A body in the terminal for an autonomous agent. With no command, it watches.
 
     BARDO_HOME holds the log, the sockets and config.toml; the default is ~/.local/state/bardo.
+    For completion, add this to ~/.bashrc: eval "$(_BARDO_COMPLETE=bash_source bardo)"
     """
     if context.invoked_subcommand is None:
         context.invoke(watch_and_replay.watch)
@@ -47,6 +49,10 @@ def main() -> None:
 
 
 def _run() -> int:
+    if asked := os.environ.get(_COMPLETE):
+        from click.shell_completion import shell_complete
+
+        return shell_complete(bardo, {}, "bardo", _COMPLETE, asked)
     try:
         with bardo.make_context("bardo", sys.argv[1:]) as context:
             bardo.invoke(context)

@@ -25,7 +25,7 @@ from bardo_viewer.model.preferences import Preferences
 from bardo_viewer.model.view_state import Modal, View
 from bardo_viewer.paint.canvas import Canvas
 from bardo_viewer.paint.hotspots import Command
-from bardo_viewer.screens import effects, frame_rate, mechanism_commands
+from bardo_viewer.screens import effects, frame_rate, places
 from bardo_viewer.screens.compose import compose
 from bardo_viewer.screens.effects.stillness import open_outward
 from bardo_viewer.screens.registry import SCREENS
@@ -51,7 +51,7 @@ class ViewerState:
         self.view = View(
             SCREENS, undistorted=wanted.undistorted, reduced_motion=wanted.reduced_motion
         )
-        mechanism_commands.go_to(self.view, wanted.screen)
+        places.go_to(self.view, wanted.screen)
         self.view.low_bandwidth = wanted.low_bandwidth
         self.view.in_ascii = detect().under(wanted)[1] == "ascii"
         self.connection = Connection("connecting")

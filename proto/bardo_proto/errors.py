@@ -29,16 +29,19 @@ def missing_extra(name: str) -> str:
     from importlib.metadata import distributions
     from urllib.parse import unquote, urlsplit
 
-    # pip notes where each package came from (PEP 610), and keeps what is installed as it is.
-    notes = (one.read_text("direct_url.json") for one in distributions(name="bardo-terminal"))
+    package = "bardo-terminal" if [*distributions(name="bardo-terminal")] else "bardo-emitter"
+    # pip notes where each package came from (PEP 610).
+    notes = (one.read_text("direct_url.json") for one in distributions(name=package))
     origin = json.loads(next(filter(None, notes), "{}"))
     url = origin.get("url", "")
     wanted = [f".[{name}]"]
     if "vcs_info" in origin:
-        wanted = [f"bardo-terminal[{name}] @ git+{url}"]
+        folder = f"#subdirectory={origin['subdirectory']}" if "subdirectory" in origin else ""
+        wanted = [f"{package}[{name}] @ git+{url}@{origin['vcs_info']['commit_id']}{folder}"]
     elif url.startswith("file:"):
         is_editable = origin.get("dir_info", {}).get("editable")
         wanted = ["-e"] * bool(is_editable) + [f"{unquote(urlsplit(url).path)}[{name}]"]
-    return (
-        f"needs the extra `{name}`: {shlex.join([sys.executable, '-m', 'pip', 'install', *wanted])}"
-    )
+    elif url:
+        wanted = [f"{package}[{name}] @ {url}"]
+    command = shlex.join([sys.executable, "-m", "pip", "install", *wanted])
+    return f"needs the extra `{name}`: {command}"

@@ -85,6 +85,7 @@ def _report(found: wire.Status, address: Address) -> None:
         say(f"{found.faults:,} faults in Bardo itself: its messages say where")
     for golem in found.golems:
         phase = golem.phase or "phase absent"
+        phase = phase if golem.life == "alive" else golem.life.upper()
         say(f"  {golem.name}: {phase}, {golem.events:,} events, the last at {to_iso(golem.end)}")
     if found.unlisted:
         say(f"  and {found.unlisted:,} that were heard earlier; --all lists them")

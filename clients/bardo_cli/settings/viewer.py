@@ -28,10 +28,9 @@ Settings = dict[str, Setting]
 
 def choices(name: str) -> tuple[str, ...]:
     if name == "screen":
-        from bardo_viewer.atlas.selection import views_of
-        from bardo_viewer.screens.registry import SCREENS
+        from bardo_viewer.screens.places import PLACES
 
-        return tuple(name for screen in SCREENS for name in (screen, *views_of(screen)))
+        return tuple(PLACES)
     return get_args(_KINDS[name])
 
 

@@ -28,6 +28,10 @@ def _note(context: click.Context, option: click.Parameter, value: object) -> Non
         context.meta.setdefault(_GIVEN, {})[option.name] = value
 
 
+def _screens(context: click.Context, option: click.Parameter, typed: str) -> list[str]:
+    return [name for name in viewer.choices("screen") if name.startswith(typed)]
+
+
 _flag = partial(click.option, default=None, expose_value=False, callback=_note)
 config = _flag(
     "--config",
@@ -36,7 +40,7 @@ config = _flag(
     help="A TOML file of settings.",
 )
 _PICTURE = (
-    _flag("--screen", metavar="NAME", help="Which screen."),
+    _flag("--screen", metavar="NAME", help="Which screen.", shell_complete=_screens),
     _flag("--colour", "--color", metavar="DEPTH", help=", ".join(viewer.choices("colour")) + "."),
     _flag("--glyphs", metavar="SET", help=", ".join(viewer.choices("glyphs")) + "."),
     _flag("--ascii", is_flag=True, help="Short for --glyphs ascii."),

@@ -29,7 +29,7 @@ from bardo_viewer.model.daemons import split_name
 from bardo_viewer.model.run_views import RunName
 from bardo_viewer.model.view_state import Dive, Modal, VisitOrigin
 from bardo_viewer.paint.hotspots import Command
-from bardo_viewer.screens import mechanism_commands
+from bardo_viewer.screens import mechanism_commands, places
 from bardo_viewer.screens.registry import SCREENS
 from bardo_viewer.state import ViewerState
 
@@ -64,7 +64,7 @@ class NavigationCommands:
         return self._state.scene(0, *self._state.size)
 
     def _go_to(self, command: GoTo) -> None:
-        mechanism_commands.go_to(self._view, command.place)
+        places.go_to(self._view, command.place)
         if command.place in SCREENS:
             arrive(self._scene)
 

@@ -1,7 +1,6 @@
 """The commands that belong to the mechanisms on screen: changing view, choosing and skipping."""
 
 from bardo_viewer.atlas.mechanism import Choice, Mechanism
-from bardo_viewer.atlas.registry import MECHANISMS
 from bardo_viewer.atlas.selection import selection_of, views_of
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.model.commands import Flip, GoTo, TogglePortal
@@ -20,14 +19,6 @@ def translated(scene: Scene, command: Command) -> Command:
         if mechanism.intercept and (instead := mechanism.intercept(scene, command)):
             return instead
     return command
-
-
-def go_to(view: View, place: str) -> None:
-    """Show a screen, or the screen that one of the Atlas's views belongs to, in that view."""
-    if place in SCREENS:
-        view.go_to(place)
-    elif places := MECHANISMS[place].places:
-        view.go_to(places[0], place)
 
 
 def flip(view: View) -> None:

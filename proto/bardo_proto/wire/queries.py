@@ -9,7 +9,7 @@ from bardo_proto.model.cues import Cue, CueKind
 from bardo_proto.model.explanation_pages import Page
 from bardo_proto.model.log_browsing import Column, EventKind, Line, Place
 from bardo_proto.model.signals import Provenance, Summary
-from bardo_proto.model.snapshot import ChartPoint, Snapshot
+from bardo_proto.model.snapshot import ChartPoint, Life, Snapshot
 from bardo_proto.wire.base import MAX_PAGE, Query, Reply
 from bardo_proto.wire.log_rows import BaseState, Bookmark, Row
 from bardo_proto.wire.run_queries import (
@@ -67,6 +67,7 @@ class GolemSummary(Struct):
     events: int
     clamped: int
     phase: str | None
+    life: Life = "alive"
 
 
 class AlertCounts(Struct):

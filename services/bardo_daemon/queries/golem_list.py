@@ -34,7 +34,7 @@ def listed_golems(
             end = max(until, vitals.time)
             times = start, end, present(golem, end, delay or 0.0)
             counts = summary.position, summary.events, summary.clamped
-            entry = wire.GolemSummary(golem, *times, *counts, vitals.phase)
+            entry = wire.GolemSummary(golem, *times, *counts, vitals.phase, vitals.life)
             listed.append((-summary.last_event, -summary.position, len(listed), entry))
         yield None
     golems = [entry for *_, entry in sorted(listed)]
