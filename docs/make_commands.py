@@ -10,7 +10,8 @@ from bardo_cli.main import bardo
 PAGE = Path(__file__).with_name("commands.md")
 OPENING = """# Commands
 
-This page is generated from the code. `bardo help COMMAND` explains each option. Commands that open a viewer also take
+This page is generated from the code. `bardo help COMMAND` explains each option.
+Commands that open a viewer also take
 the viewer's [settings](settings.md) as flags, and `bardo daemon` takes the daemon's.
 """
 

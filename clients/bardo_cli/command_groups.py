@@ -33,7 +33,7 @@ EXAMPLES = {
         "verify": "bardo verify copy.bardo",
         "alert": "bardo alert failed",
         "keys": "bardo keys list",
-        "relay": "bardo relay --connect tcp://agent-host:7411",
+        "relay": "bardo relay --connect tcp://agent-host:7400",
     },
     "Learn more": {
         "help": "bardo help report",

@@ -26,6 +26,7 @@ def _place_of(mechanism: Mechanism) -> Place:
 PLACES = {
     **{name: Place(name) for name in SCREENS},
     "roster": Place("runs"),
+    "boredom": Place("hearth"),
     "portal": Place("hearth", is_portal=True),
     "triptych": Place("mind", is_inside=True),
     "corridor": Place("mortality", is_inside=True),
