@@ -16,6 +16,7 @@ from bardo_proto.model.snapshot import Council, Snapshot
 from bardo_viewer.body.cache_keys import ByIdentity, Turn, faces_before
 from bardo_viewer.body.clock_costs import ClockCosts, clock_costs_of
 from bardo_viewer.body.emotion_styles import EmotionStyle, blended
+from bardo_viewer.body.forgetting import CITING_PANELS, as_recalled
 from bardo_viewer.body.layout import Zones, for_text, with_evidence, zones_for
 from bardo_viewer.body.metaphors import breath, strengths_of
 from bardo_viewer.body.overrides import BodyOverrides
@@ -138,7 +139,10 @@ class Scene:
             return None
         content = found.content if isinstance(found.content, kind) else None
         if content and found.through >= self.watermark:
-            return cast("_C | None", _before(ByIdentity(content), self.watermark))
+            content = cast("_C | None", _before(ByIdentity(content), self.watermark))
+        cites = content and kind in CITING_PANELS and not self.view.traits.lists_entries
+        if cites and (lost := self.frailty.forgotten_share):
+            return cast("_C", as_recalled(ByIdentity(content), lost))
         return content
 
     def may_show(self, position: int) -> bool:

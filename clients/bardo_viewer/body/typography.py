@@ -5,7 +5,8 @@ import re
 from typing import NamedTuple
 
 from bardo_proto.noise import seed_of, unit_noise
-from bardo_viewer.body.cache_keys import coarse
+from bardo_viewer.body.clock_costs import between
+from bardo_viewer.body.forgetting import recalled, with_citations_lost
 from bardo_viewer.body.noise import random_share
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.model.lead import LEAD_S
@@ -17,7 +18,12 @@ TYPING_S = LEAD_S / 3
 _BEATS_TO_SPEAK = 3
 _STYLES = {"joy": BOLD, "anger": BOLD, "fear": ITALIC}
 _FIRST_SENTENCE = re.compile(r".*?[.!?;](?=\s)|.*")
+_WORD = re.compile(r"\w+(?:-\w+)*")
 _WAVERS_EVERY_S = 1.5
+# At these values of the epistemic clock, a word wavers for this share of the time.
+_WAVERING_CLOCK = (0.3, 0.5, 0.7)
+_WAVERING_SHARE = (0.75, 0.5, 0.0)
+_WAVERING_SHARE_WHEN_MEEK = 0.4
 
 
 class TextDistortion(NamedTuple):
@@ -28,20 +34,29 @@ class TextDistortion(NamedTuple):
     forgets: bool = False
     # The share of its memories that it cannot call to mind.
     lost: float = 0.0
+    # Each pair is a regime, an emotion or a phase as it is now, and as it last was.
+    alternatives: tuple[tuple[str, str], ...] = ()
 
     def set(self, text: str) -> str:
-        return _set(text, self.face, self.stammers, self.forgets)
+        return _set(text, self)
 
     def recalled(self, memory: str) -> str:
-        return "???" if self.lost and random_share(memory, 0) < self.lost else memory
+        return recalled(memory, self.lost)
 
 
 def diction_of(scene: Scene) -> TextDistortion:
-    epistemic = 1.0 if scene.run else scene.frailty.epistemic
-    lost = coarse(min((0.4 - epistemic) * 10, 1), 16) if epistemic < 0.4 else 0.0
-    if not scene.distorts_words or scene.snapshot is None or scene.is_stale:
+    epistemic = scene.frailty.text_clock
+    lost = scene.frailty.forgotten_share
+    seen = scene.snapshot
+    if not scene.distorts_words or seen is None or scene.is_stale:
         return TextDistortion(lost=lost)
-    return TextDistortion(scene.snapshot.face, epistemic < 0.305, epistemic < 0.105, lost)
+    present = {"regime": seen.regime, "emotion": seen.emotion, "phase": seen.phase}
+    alternatives = tuple(
+        (word, before)
+        for name, word in present.items()
+        if word and not scene.frailty.spares_words and (before := _alternative(scene, name, word))
+    )
+    return TextDistortion(seen.face, epistemic < 0.305, epistemic < 0.105, lost, alternatives)
 
 
 def in_mood(scene: Scene, text: str) -> str:
@@ -54,8 +69,11 @@ def style_of(scene: Scene) -> int:
 
 
 @cached(256)
-def _set(text: str, face: str | None, stammers: bool, forgets: bool) -> str:
-    if forgets or face == "disgust":
+def _set(text: str, diction: TextDistortion) -> str:
+    face = diction.face
+    seed = seed_of(text)
+    text = _with_alternatives(with_citations_lost(text, diction.lost), diction.alternatives)
+    if diction.forgets or face == "disgust":
         first = next(_FIRST_SENTENCE.finditer(text))[0]
         text = first if first == text else f"{first} …"
     words = text.split(" ")
@@ -63,15 +81,28 @@ def _set(text: str, face: str | None, stammers: bool, forgets: bool) -> str:
         words = words[: math.ceil(len(words) * 0.65)]
         words[-1] = words[-1].rstrip(".,") + "…"
     for at, word in enumerate(words):
-        chance = unit_noise(seed_of(text), at)
+        chance = unit_noise(seed, at)
         if word.isalpha() and face == "surprise" and chance < 0.35:
             words[at] = " ".join(word)
-        elif word.isalpha() and stammers and len(word) > 4 and chance > 0.7:
+        elif word.isalpha() and diction.stammers and len(word) > 4 and chance > 0.7:
             words[at] = word[: len(word) // 2] + "-"
     text = ("   " if face == "disgust" else " ").join(words)
     if face == "anticipation":
         return re.sub(r"(?<=[.!?]) ", " │ ", text)
     return text.upper() if face == "anger" else text
+
+
+def _with_alternatives(text: str, alternatives: tuple[tuple[str, str], ...]) -> str:
+    """The word that was written comes first, whether it names the value now or the one before."""
+    others = {one.lower(): other for pair in alternatives for one, other in (pair, pair[::-1])}
+    if not others:
+        return text
+
+    def doubled(found: re.Match[str]) -> str:
+        other = others.get(found[0].lower())
+        return f"{found[0]}|{other}" if other else found[0]
+
+    return _WORD.sub(doubled, text)
 
 
 def spaced(scene: Scene, heading: str, most: int = 2) -> str:
@@ -82,13 +113,20 @@ def spaced(scene: Scene, heading: str, most: int = 2) -> str:
 
 def wavering(scene: Scene, name: str, word: str) -> str:
     """An unsure Golem sometimes shows a word beside the one that it really had before."""
+    before = _alternative(scene, name, word)
+    return f"{word}|{before}" if before else word
+
+
+def _alternative(scene: Scene, name: str, word: str) -> str | None:
     seen = scene.snapshot
-    if seen is None or not scene.distorts_words or name not in seen.earlier:
-        return word
-    doubt = max(-scene.mood.dominance, (0.6 - scene.frailty.epistemic) * 2.5)
+    if seen is None or not scene.distorts_words or seen.earlier.get(name, word) == word:
+        return None
+    share = max(
+        -scene.mood.dominance * _WAVERING_SHARE_WHEN_MEEK,
+        between(scene.frailty.text_clock, _WAVERING_CLOCK, _WAVERING_SHARE),
+    )
     spell = int(scene.shimmer / _WAVERS_EVERY_S)
-    wavers = doubt > 0 and random_share(seen.golem + name, spell) < 0.4 * min(doubt, 1)
-    return f"{word}|{seen.earlier[name]}" if wavers else word
+    return seen.earlier[name] if random_share(seen.golem + name, spell) < share else None
 
 
 def spoken_share(scene: Scene, entry: int) -> float:

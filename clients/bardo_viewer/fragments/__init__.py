@@ -6,6 +6,10 @@ from typing import Any, NamedTuple
 
 from bardo_viewer.paint.caching import cached
 
+# Every text is shown under one of these, so that none is taken for the Golem's.
+BYLINE = "Bardo:"
+HEADING = "a note from Bardo"
+
 
 class AlcovePassage(NamedTuple):
     """A passage is one of the Alcove's texts, with its question."""
@@ -22,8 +26,9 @@ def _texts() -> dict[str, Any]:
 
 def fragment(tier: str, topic: str, turn: int) -> str:
     """Successive turns go through a whole pool before any text comes again."""
-    pools: dict[str, list[str]] = _texts().get(tier, {"any": [""]})
-    pool = pools.get(topic, []) + pools["any"] * (tier == "whisper") or pools["any"]
+    pools: dict[str, list[str]] = _texts().get(tier, {})
+    common = pools.get("any", [""])
+    pool = pools.get(topic, []) + common * (tier == "whisper") or common
     return pool[turn % len(pool)]
 
 

@@ -43,7 +43,9 @@ EFFECT_DRIVERS = {
     "body.voices": _effect("voices", "content", "votes heartbeat"),
     "body.chest": _effect("pulse trace", "chest", "heartbeat life"),
     "body.history_list": _effect("history's drift", "history", "emotion dominance"),
-    "body.typography": _effect("lettering", "history", f"emotion dominance heartbeat {_FRAILTY}"),
+    "body.typography": _effect(
+        "lettering", "history", f"emotion dominance heartbeat {_FRAILTY} regime phase"
+    ),
     "body.head": _effect("title", "head", "emotion phase regime life"),
     "body.gut": _effect(
         "water", "gut", "marker river split dispersal contraction breathing heartbeat"
@@ -94,5 +96,6 @@ EFFECT_DRIVERS = {
     "screens.effects.light.pulse": _effect("pulse", "air", "heartbeat"),
     "screens.effects.decay.corrupt": _effect("decay", "air", f"{_FRAILTY} emotion"),
     "screens.effects.decay.glitch": _effect("tears", "air", _FRAILTY),
+    "screens.effects.faults": _effect("faults", "limbs", _FRAILTY),
     "screens.effects.stillness": _effect("startle", "air", "marker emotion"),
 }

@@ -20,6 +20,8 @@ class ScreenTraits:
     # Tab turns it over before going on to the Atlas's views, though it has no first person.
     has_other_side: bool = False
     has_timeline: bool = True
+    # It is the Grimoire itself, which stays readable where citations of it are forgotten.
+    lists_entries: bool = False
     lists_events: bool = False
     lists_runs: bool = False
     lists_steps: bool = False

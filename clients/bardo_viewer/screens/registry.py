@@ -15,7 +15,11 @@ SCREENS = {
     "transcript": transcript.SCREEN,
     "mind": mind.SCREEN,
     "grimoire": Screen(
-        "g", "Grimoire: what it knows", keeps_top_left=True, suits=_speaks_for_itself
+        "g",
+        "Grimoire: what it knows",
+        keeps_top_left=True,
+        lists_entries=True,
+        suits=_speaks_for_itself,
     ),
     "dreams": Screen("d", "Dreams: its sleep", suits=_speaks_for_itself),
     "mortality": mortality.SCREEN,

@@ -1,60 +1,109 @@
-"""Whispers run along the bottom bone. Epigraphs and apparitions take a corner that has no words."""
+"""Whispers and remarks run along the bottom bone. Longer fragments are cards, in a free corner.
+
+Each bears Bardo's name, so that it is not taken for the Golem's own words.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from bardo_viewer.atlas.mechanism import Mechanism, Rank
 from bardo_viewer.body.palette import LABEL, TEXT
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.fragments import BYLINE, HEADING
 from bardo_viewer.fragments.timing import ShownFragment, shown
+from bardo_viewer.paint.cached_layers import layer
 from bardo_viewer.paint.caching import cached
-from bardo_viewer.paint.canvas import BONE, ITALIC, SPACE, SPARED, URGENT, Canvas, Rect
+from bardo_viewer.paint.canvas import BOLD, BONE, ITALIC, SPARED, Canvas, Rect
+from bardo_viewer.paint.claims import Claims, claims_around
 from bardo_viewer.paint.colour import mix
 from bardo_viewer.paint.typeset import width_of, wrap
 
-_WIDEST = 52
+_LINE_WIDTHS = (52, 40, 30, 24)
+# A card's border and the space within it take this many columns.
+_EDGES = 4
+
+
+class _Card(NamedTuple):
+    box: Rect
+    lines: tuple[str, ...]
+    credit: str
 
 
 def _write(canvas: Canvas, scene: Scene) -> None:
-    limbs = scene.frame
     found = shown(scene)
-    # Where there is no frame, something else has the whole screen.
-    if found is None or not np.count_nonzero(canvas.style[limbs.bottom - 1] & BONE):
+    if found is None:
         return
-    if found.tier != "whisper":
+    # Where there is no frame, something else has the whole screen, and only its remark may show.
+    if found.tier != "remark" and not np.count_nonzero(canvas.style[scene.frame.bottom - 1] & BONE):
+        return
+    if found.tier in ("whisper", "remark"):
+        _along_the_bottom(canvas, scene, found)
+    else:
         _in_a_corner(canvas, scene, found)
-    elif (width := width_of(found.text) + 2) <= limbs.width - 6:
-        x = limbs.x + (limbs.width - width) // 2
+
+
+def write_remark(canvas: Canvas, scene: Scene) -> None:
+    """Serve as the `distort` of a critical mechanism, which has the frame to itself."""
+    if (found := shown(scene)) and found.tier == "remark":
+        _along_the_bottom(canvas, scene, found)
+
+
+def _along_the_bottom(canvas: Canvas, scene: Scene, found: ShownFragment) -> None:
+    width = len(BYLINE) + width_of(found.text) + 3
+    line = Rect((scene.width - width) // 2, scene.frame.bottom - 1, width, 1)
+    if canvas.holds(line):
         ink = mix(scene.tones.void, TEXT, found.light)
-        canvas.write(x, limbs.bottom - 1, f" {found.text} ", ink, ITALIC | SPARED)
-
-
-@cached(1)
-def _set(text: str, room: int) -> tuple[list[str], int]:
-    lines = [line for part in text.split("\n") for line in wrap(part, room)]
-    return lines, max(map(width_of, lines)) + 2
+        x = canvas.write(line.x, line.y, f" {BYLINE}", ink, BOLD | SPARED)
+        canvas.write(x, line.y, f" {found.text} ", ink, ITALIC | SPARED)
+        canvas.paper[line.cells] = scene.tones.void
 
 
 def _in_a_corner(canvas: Canvas, scene: Scene, found: ShownFragment) -> None:
     content = scene.zones.content
-    gut = scene.zones.gut
-    lines, width = _set(found.text, min(_WIDEST, content.width))
-    height = len(lines)
-    low = gut.y - len(lines)
-    # Never at the top right, where the heart is.
-    corners = [(content.x, low), (content.x, content.y), (content.right - width, low)]
-    if scene.view.traits.keeps_top_left:
-        del corners[1]
-    for x, y in corners:
-        box = Rect(x, y, width, height)
-        fits = low >= content.y and canvas.holds(box)
-        if fits and not np.count_nonzero(canvas.style[box.cells] & URGENT):
-            canvas.glyph[box.cells] = SPACE
-            for row, line in enumerate(lines, y):
-                ink = mix(
-                    scene.tones.void, LABEL if line.startswith("after ") else TEXT, found.light
-                )
-                canvas.write(x + 1, row, line, ink, ITALIC | SPARED)
-            return
+    area = content._replace(height=scene.zones.gut.y - content.y)
+    card = _placed(found.text, area, claims_around(canvas, area), scene.view.traits.keeps_top_left)
+    if card and canvas.holds(card.box):
+        _draw_card(canvas, card, scene.tones.void, found.light)
+
+
+@cached(2)
+def _placed(text: str, area: Rect, claims: Claims, keeps_top_left: bool) -> _Card | None:
+    return next((one for one in _cards(text, area, keeps_top_left) if claims.allow(one.box)), None)
+
+
+def _cards(text: str, area: Rect, keeps_top_left: bool) -> Iterator[_Card]:
+    """Give each way to set a text in a corner. The top right is kept for the heart."""
+    parts = text.split("\n")
+    credit = parts.pop() if parts[-1].startswith("after ") else ""
+    for room in _LINE_WIDTHS:
+        is_verse = all(width_of(part) <= room for part in parts)
+        lines = tuple(parts) if is_verse else wrap(" ".join(parts), room)
+        width = max(*map(width_of, lines), len(HEADING) + 2, len(credit) + 2) + _EDGES
+        height = len(lines) + 2
+        if width > area.width or height > area.height:
+            continue
+        low = area.bottom - height
+        corners = [(area.x, low), (area.x, area.y), (area.right - width, low)]
+        if keeps_top_left:
+            del corners[1]
+        for x, y in corners:
+            yield _Card(Rect(x, y, width, height), lines, credit)
+
+
+@layer
+def _draw_card(canvas: Canvas, card: _Card, void: int, light: float) -> None:
+    box = card.box
+    inner = box.width - 2
+    edge = mix(void, LABEL, light)
+    credit = f" {card.credit} ─" if card.credit else ""
+    canvas.paper[box.cells] = void
+    canvas.write(box.x, box.y, f"╭{f'─ {HEADING} ':─<{inner}}╮", edge, SPARED)
+    for y, line in enumerate(card.lines, box.y + 1):
+        canvas.write(box.x, y, f"│{' ' * inner}│", edge, SPARED)
+        canvas.write(box.x + 2, y, line, mix(void, TEXT, light), ITALIC | SPARED)
+    canvas.write(box.x, box.bottom - 1, f"╰{credit:─>{inner}}╯", edge, SPARED)
 
 
 MECHANISM = Mechanism(

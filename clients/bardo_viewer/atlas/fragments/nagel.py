@@ -6,7 +6,7 @@ from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.spectre import draw_spectre
 from bardo_viewer.body.typography import draw_lines, fitted
-from bardo_viewer.fragments import passages
+from bardo_viewer.fragments import HEADING, passages
 from bardo_viewer.fragments.alcove_passage import TURN_S, passage_of
 from bardo_viewer.model.commands import Explain, Scroll
 from bardo_viewer.model.view_state import Row
@@ -31,16 +31,17 @@ def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     width = min(area.width, _WIDEST)
     x = area.x + (area.width - width) // 3
     question = fitted(passage.question, width, area.height)
-    credit = [f"after {passage.after}"] if passage.after and area.height > 8 else []
+    source = f"{HEADING}, after {passage.after}" if passage.after else HEADING
+    credit = [source if len(source) <= width else HEADING] if area.height > 5 else []
     text = fitted(passage.text, width, area.height - len(question) - 1 - 2 * len(credit))
     y = area.y + max(area.height - len(text) - len(question) - 1 - 2 * len(credit), 0) * 2 // 5
     leaving = min((TURN_S - age_s) / _FADE_S, 1)
+    draw_lines(canvas, x, y, credit, mix(tones.void, LABEL, leaving), KEPT | ITALIC)
+    y += 2 * len(credit)
     draw_lines(canvas, x, y, text, mix(tones.void, tones.plain, leaving), KEPT, age_s / _SPOKEN_S)
     if (light := round(min((age_s - _ASKED_AT_S) / _FADE_S, leaving), 1)) > 0:
         y += len(text) + bool(text)
         draw_lines(canvas, x, y, question, mix(tones.void, tones.speech, light), KEPT | BOLD)
-        ink = mix(tones.void, LABEL, light)
-        draw_lines(canvas, x, y + len(question) + 1, credit, ink, KEPT | ITALIC)
 
 
 MECHANISM = Mechanism(

@@ -4,10 +4,11 @@ import numpy as np
 
 from bardo_viewer.atlas.mechanism import Mechanism, Rank
 from bardo_viewer.body.noise import Floats
-from bardo_viewer.body.palette import BONE
+from bardo_viewer.body.palette import BONE, LABEL
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.typography import draw_lines
+from bardo_viewer.fragments import HEADING
 from bardo_viewer.fragments.timing import shown
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import ITALIC, SPARED, Canvas
@@ -35,6 +36,8 @@ def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     y = (height - len(lines)) // 2
     ink = mix(void, BONE, found.light)
     draw_lines(canvas, scene.width // 2, y, lines, ink, ITALIC | SPARED, centred=True)
+    ink = mix(void, LABEL, found.light)
+    draw_lines(canvas, scene.width // 2, max(y - 2, 0), [HEADING], ink, SPARED, centred=True)
 
 
 MECHANISM = Mechanism(

@@ -6,12 +6,13 @@ from collections.abc import Callable
 import numpy as np
 
 from bardo_proto.model.atlas.life_review import Ancestor, Review
+from bardo_viewer.atlas.fragments.fragment import write_remark
 from bardo_viewer.atlas.mechanism import Mechanism, Rank, account_on_enter
 from bardo_viewer.atlas.near_death import life_review, styx
 from bardo_viewer.body.palette import ASH, BONE, DREAM, DREAM_LIT, ROSE, ROSE_BRIGHT, VOID
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.captions import has_room, padded_caption
+from bardo_viewer.draw.captions import padded_caption
 from bardo_viewer.draw.geometry import last_row, sky
 from bardo_viewer.draw.small_golems import figure
 from bardo_viewer.model.commands import Explain, Inspect
@@ -71,7 +72,7 @@ def _meet(canvas: Canvas, scene: Scene, area: Rect, share: float) -> None:
         y = last_row(scene) - row
         padded_caption(canvas, middle, y, f"† {relic}", DREAM_LIT, area.width, KEPT | ITALIC)
     for x, y, words, ink in labels:
-        if y < area.bottom and has_room(canvas, x, y, words, room):
+        if y < area.bottom:
             padded_caption(canvas, x, y, words, ink, room)
 
 
@@ -164,5 +165,6 @@ MECHANISM = Mechanism(
     outro_s=LASTS_S,
     shows=_shows,
     needs=(Review,),
+    distort=write_remark,
     intercept=_intercept,
 )

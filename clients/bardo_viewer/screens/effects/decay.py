@@ -1,7 +1,4 @@
-"""Failing clocks, felt. Decay puts blocks in place of glyphs, so no digit becomes another.
-
-Where it strikes is planned once for each spell of time, which leaves little to do in a frame.
-"""
+"""Failing clocks corrupt glyphs and tear the picture, wherever `legibility.py` lets them."""
 
 from typing import NamedTuple
 
@@ -13,10 +10,11 @@ from bardo_viewer.body.clock_costs import between
 from bardo_viewer.body.noise import glyphs_of, hashed, random_share
 from bardo_viewer.body.palette import DREAM_LIT, ROSE, VOID
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.draw.array_types import Mask
 from bardo_viewer.paint.caching import cached
-from bardo_viewer.paint.canvas import BONE, SPACE, SPARED, URGENT, Canvas
+from bardo_viewer.paint.canvas import BONE, SPACE, URGENT, Canvas
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
-from bardo_viewer.screens.effects.stillness import shake
+from bardo_viewer.screens.effects.legibility import out_of_reach
 
 CORRUPT_GLYPHS = "░▒⌀"
 GLITCH_GLYPHS = "▓█╳▀▄"
@@ -33,13 +31,23 @@ _GLITCH_FRAMES = (13, 6, 2.5, 1)
 _GLITCH_ROWS = (7, 3, 1, 1)
 _GLITCH_WIDTH = (1, 1, 1, 0.3)
 _SHAKES_BELOW = 0.2
+_SHAKE_COLUMNS = 2
+_LOTS = 60_000
+_STATIC_STARTS = 4096
 
 _Cells = NDArray[np.intp]
 
 
 @cached(4)
-def _shuffled(size: int) -> _Cells:
-    return np.argsort(hashed("cells", 0, np.arange(size)))
+def _lots(size: int) -> NDArray[np.uint16]:
+    """Give each cell a lot, twice over, so that a spell needs only a slice."""
+    ranks = np.argsort(np.argsort(hashed("cells", 0, np.arange(size))))
+    return np.tile((ranks * _LOTS // size).astype(np.uint16), 2)
+
+
+@cached(2)
+def _sides(width: int, height: int) -> Mask:
+    return np.tile(np.abs(np.arange(width) / width - 0.5) > 0.5 - _SIDES, height)
 
 
 @cached(8)
@@ -48,34 +56,22 @@ def _blocks(size: int, heavy: bool) -> NDArray[np.uint32]:
     return glyphs_of(CORRUPT_GLYPHS if heavy else CORRUPT_GLYPHS[0], choice)
 
 
-@cached(2)
-def _corrupted_cells(
-    golem: str, spell: int, width: int, height: int, count: int, frayed: int
-) -> _Cells:
-    size = width * height
-    order = _shuffled(width * height)
-    cells = (order[: count + frayed] + int(unit_noise(seed_of(golem), spell) * size)) % size
-    aside = np.abs(cells[count:] % width / width - 0.5) > 0.5 - _SIDES
-    return np.concatenate([cells[:count], cells[count:][aside]])
-
-
-def _spared(scene: Scene) -> int:
-    """Every word about a run is evidence."""
-    return SPARED | URGENT if scene.run else SPARED
-
-
 def corrupt(canvas: Canvas, scene: Scene) -> None:
     size = canvas.glyph.size
     seen = scene.snapshot
-    count = round(scene.frailty.corrupt_share * size)
-    frayed = round((_FEAR_FRAYS * round(scene.feels("fear")) if scene.distorts else 0.0) * size)
-    if seen is None or not count + frayed:
+    share = scene.frailty.corrupt_share
+    frayed = _FEAR_FRAYS * round(scene.feels("fear")) if scene.distorts else 0.0
+    if seen is None or not share + frayed:
         return
-    # Off the beat of the glitches, so that the two are never planned in one frame.
+    # Off the beat of the glitches, so that the two never change in one frame.
     spell = int(seen.time * _FLICKERS_PER_S + 0.5) if scene.moves and not scene.is_stale else 0
-    cells = _corrupted_cells(seen.golem, spell, canvas.width, canvas.height, count, frayed)
+    lots = _lots(size)[size - int(random_share(seen.golem, spell) * size) :][:size]
+    struck = lots < round(share * _LOTS)
+    if frayed:
+        struck |= (lots < round((share + frayed) * _LOTS)) & _sides(canvas.width, canvas.height)
     glyph, ink, _, style = canvas.planes.reshape(4, -1)
-    hit = cells[(glyph.take(cells) != SPACE) & (style.take(cells) & (_spared(scene) | BONE) == 0)]
+    struck &= glyph != SPACE
+    hit = (struck & ~out_of_reach(canvas, scene.frailty.spares_words, BONE)).nonzero()[0]
     glyph[hit] = _blocks(size, scene.frailty.epistemic < 0.4).take(hit)
     ink[hit] = _CORRUPT_INK
     style[hit] = 0
@@ -84,32 +80,35 @@ def corrupt(canvas: Canvas, scene: Scene) -> None:
 class _Tear(NamedTuple):
     """The picture slips sideways along some rows, and static breaks through it in runs."""
 
-    slipping: _Cells
+    cells: _Cells
     slipped_from: _Cells
-    broken: _Cells
+    is_broken: Mask
     glyphs: NDArray[np.uint32]
     inks: Colours
 
 
 @cached(2)
+def _static(width: int) -> tuple[Mask, NDArray[np.uint32], Colours]:
+    """Give a long ribbon of static, from which each tear cuts its own piece."""
+    luck = hashed("static", 0, np.arange(_STATIC_STARTS + max(_GLITCH_ROWS) * width) // 3) / 0.55
+    return luck < 1, glyphs_of(GLITCH_GLYPHS, luck), pick(_STATIC, np.modf(luck * 7)[0])
+
+
+@cached(2)
 def _tear(golem: str, slot: int, width: int, height: int, rows: int, columns: int) -> _Tear:
     seed = seed_of(golem + "tear")
-    y, start, slip = np.array(
-        [
-            [int(unit_noise(seed + row, slot * 3 + part) * most) for row in range(rows)]
-            for part, most in enumerate((height, width - columns, 9))
-        ]
-    )[:, :, None]
-    x = np.arange(columns) + start
-    cells = y * width + x
-    luck = hashed(golem + "static", slot, y * width + x // 3) / 0.55
-    broken = (luck.ravel() < 1).nonzero()[0]
-    whole = (luck.ravel() >= 1).nonzero()[0]
-    static = luck.take(broken)
-    sources = y * width + (x + 2 + slip) % width
-    glyphs = glyphs_of(GLITCH_GLYPHS, static)
-    inks = pick(_STATIC, np.modf(static * 7)[0])
-    return _Tear(cells.take(whole), sources.take(whole), cells.take(broken), glyphs, inks)
+    places = []
+    for row in range(rows):
+        y, rest = divmod(unit_noise(seed + row, slot) * height, 1)
+        slip, rest = divmod(rest * 9, 1)
+        first = int(y) * width + int(rest * (width - columns))
+        places.append((first, first + 2 + int(slip)))
+    cells, sources = (np.array(places).T[:, :, None] + np.arange(columns)).reshape(2, -1)
+    start = int(unit_noise(seed - 1, slot) * _STATIC_STARTS)
+    piece = slice(start, start + len(cells))
+    is_broken, glyphs, inks = _static(width)
+    sources = np.minimum(sources, width * height - 1)
+    return _Tear(cells, sources, is_broken[piece], glyphs[piece], inks[piece])
 
 
 def glitch(canvas: Canvas, scene: Scene) -> None:
@@ -122,14 +121,29 @@ def glitch(canvas: Canvas, scene: Scene) -> None:
         return
     if within_s * 60 >= between(stochastic, _STOCHASTIC, _GLITCH_FRAMES):
         return
-    if stochastic < _SHAKES_BELOW:
-        shake(canvas, 2 if int(within_s * 20) % 2 else -2)
     rows = round(between(stochastic, _STOCHASTIC, _GLITCH_ROWS))
     columns = round(canvas.width * between(stochastic, _STOCHASTIC, _GLITCH_WIDTH))
     tear = _tear(seen.golem, int(slot), canvas.width, max(scene.zones.gut.y, 1), rows, columns)
     glyph, ink, _, style = planes = canvas.planes.reshape(4, -1)
-    wordless = (style.take(tear.slipping) | style.take(tear.slipped_from)) & URGENT == 0
-    planes[:, tear.slipping[wordless]] = planes.take(tear.slipped_from[wordless], axis=1)
-    exposed = style.take(tear.broken) & _spared(scene) == 0
-    cells = tear.broken[exposed]
-    glyph[cells], ink[cells], style[cells] = tear.glyphs[exposed], tear.inks[exposed], 0
+    spared = out_of_reach(canvas, scene.frailty.spares_words)
+    # Words stay put: on a slow link they would all have to be sent twice.
+    firm = spared | (style & URGENT != 0)
+    if stochastic < _SHAKES_BELOW:
+        _shake(canvas, firm, to_the_right=bool(int(within_s * 20) % 2))
+    held = firm.take(tear.cells) | firm.take(tear.slipped_from) | tear.is_broken
+    slipping = (~held).nonzero()[0]
+    planes[:, tear.cells.take(slipping)] = planes.take(tear.slipped_from.take(slipping), axis=1)
+    broken = (tear.is_broken & ~spared.take(tear.cells)).nonzero()[0]
+    cells = tear.cells.take(broken)
+    glyph[cells] = tear.glyphs.take(broken)
+    ink[cells] = tear.inks.take(broken)
+    style[cells] = 0
+
+
+def _shake(canvas: Canvas, firm: Mask, to_the_right: bool) -> None:
+    left = slice(None, -_SHAKE_COLUMNS)
+    right = slice(_SHAKE_COLUMNS, None)
+    source, target = (left, right) if to_the_right else (right, left)
+    loose = ~(firm[left] | firm[right])
+    for plane in (canvas.glyph.ravel(), canvas.ink.ravel(), canvas.style.ravel()):
+        np.copyto(plane[target], plane[source].copy(), where=loose)

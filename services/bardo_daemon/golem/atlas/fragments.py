@@ -138,5 +138,6 @@ for _name in ("fragment", "revelation"):
         "heartbeat.tick or daimon.appraisal",
         "A whisper comes every 60 to 120 s, or 45 to 90 s in displeasure; an apparition with a new "
         "phase, a dream's insight or death; a revelation after 1,000 hours, at a Φ of 0.99, or to "
-        "a tenth successor; an epigraph with a change of screen.",
+        "a tenth successor; an epigraph with a change of screen; a remark with near death, the "
+        "Ganzfeld, the Zone, the skin or bioluminescence.",
     )
