@@ -52,6 +52,8 @@ _FAILING_RUN = re.compile(
     r"|^Tests run: .*(?:Failures|Errors): [1-9]|^Traceback \(most recent call last\)",
     re.MULTILINE,
 )
+# Each match holds one of these, and looking for them takes a hundredth of the time.
+_FAILING_RUN_CLUES = ("fail", "FAIL", "***", "npm ", "Tests run", "Traceback")
 _ERROR_LINE = re.compile(r"error|fail|exception|fatal|denied|not found|no such", re.IGNORECASE)
 _TAG = re.compile(r"</?\w+>")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]|\r(?=\n)")
@@ -153,6 +155,8 @@ def _in_text(text: str, given: CallInput) -> str | None:
 
 def _has_failing_run(text: str, has_exited_well: bool) -> bool:
     """A pipe hides a test run's exit code, but a traceback that was caught is no failure."""
+    if not any(clue in text for clue in _FAILING_RUN_CLUES):
+        return False
     found = (one[0] for one in _FAILING_RUN.finditer(text))
     return any(not (has_exited_well and one.startswith("Traceback")) for one in found)
 

@@ -40,6 +40,24 @@ def test_a_failure_with_its_cause(call, error):
 
 
 @pytest.mark.parametrize(
+    "line",
+    [
+        "3 failing",
+        "1 test failed",
+        "FAILED (errors=1)",
+        "--- FAIL: TestSum (0.00s)",
+        "BUILD FAILURE",
+        "test result: FAILED. 1 passed",
+        "make[1]: *** [all] Stop.",
+        "npm ERR! missing script",
+        "Tests run: 4, Errors: 1",
+    ],
+)
+def test_each_test_runners_word_for_a_failure_counts_behind_a_pipe(line):
+    assert judged(shell("./check | tail", f"starting\n{line}\nexit code 0"))[0] == "failed"
+
+
+@pytest.mark.parametrize(
     "call",
     [
         tool("read_file", {"path": "app.log"}, LOG),
