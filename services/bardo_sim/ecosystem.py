@@ -89,11 +89,7 @@ class Ecosystem:
         parent = None
         testament = list[Note]()
         while True:
-            booted = catalogue.LifecycleBooted(life.generation, simulated=True, clade=life.clade)
-            booted.archetype = life.archetype.name
-            booted.domain = life.domain
-            booted.predecessor_id = parent
-            self._say(life, booted, between_golems.Connection(True))
+            self._say(life, life.booted(parent), between_golems.Connection(True))
             self._say(life, *(life.write(note, parent) for note in testament))
             cause = yield from self._live(line, life)
             heir = self._conceive(line, life.generation + 1)
@@ -193,12 +189,7 @@ class Ecosystem:
         if chance.random() < 0.05 * climate.talk:
             self._deal(line, life, kin)
         if chance.random() < climate.talk * (0.03 + 0.12 * abs(life.mood[1])):
-            pleasure = life.mood[0]
-            layer = "threat" if pleasure < -0.2 else "opportunity" if pleasure > 0.35 else "wisdom"
-            strength = round(abs(pleasure) if layer != "wisdom" else 0.1, 2)
-            scent = catalogue.CoordinationPheromoneDeposited(layer, life.reading[0], strength)
-            scent.domain = life.domain
-            self._say(life, scent)
+            self._say(life, life.scent())
 
     def _deal(self, line: int, life: SimpleGolem, kin: list[SimpleGolem]) -> None:
         """It teaches a sibling, or sells to one of its two customers in other clades."""

@@ -78,6 +78,16 @@ class SimpleGolem:
     mood: tuple[float, ...] = (0.0, 0.0, 0.0)
     notes: dict[str, Note] = field(default_factory=dict)
 
+    def booted(self, predecessor: str | None) -> Event:
+        return catalogue.LifecycleBooted(
+            self.generation,
+            simulated=True,
+            clade=self.clade,
+            archetype=self.archetype.name,
+            domain=self.domain,
+            predecessor_id=predecessor,
+        )
+
     def live(self, regime: str, seconds: float) -> Iterator[Event]:
         """Feel and age for that long."""
         chance = self.chance
@@ -110,6 +120,14 @@ class SimpleGolem:
         economic = round(self.credit**0.6, 3)
         epistemic = round(self.freshness**0.6, 3)
         yield catalogue.VitalityUpdate(economic, epistemic)
+
+    def scent(self) -> Event:
+        pleasure = self.mood[0]
+        layer = "threat" if pleasure < -0.2 else "opportunity" if pleasure > 0.35 else "wisdom"
+        strength = round(abs(pleasure) if layer != "wisdom" else 0.1, 2)
+        scent = catalogue.CoordinationPheromoneDeposited(layer, self.reading[0], strength)
+        scent.domain = self.domain
+        return scent
 
     def discover(self) -> Event:
         omen, time, lesson = map(self.chance.choice, (_OMENS, _TIMES, _LESSONS))

@@ -10,7 +10,7 @@ from bardo_proto.events import Event, catalogue
 from bardo_sim.golem import WAKING_S, Golem, Timed
 from bardo_sim.market import TICK_S, Quote, random_quotes
 from bardo_sim.pacing import Sleep, paced, stamped
-from bardo_sim.scenarios import SCENARIOS
+from bardo_sim.scenarios import SCENARIOS, Scenario
 
 DEFAULT_NAME = "sim"
 # A life that goes from joy to a fright within its first minute.
@@ -30,6 +30,10 @@ class Simulation:
     name: str = DEFAULT_NAME
 
     @property
+    def circumstances(self) -> Scenario:
+        return SCENARIOS[self.scenario]
+
+    @property
     def tick_s(self) -> float:
         if self.prices is None:
             return TICK_S
@@ -46,7 +50,7 @@ class Simulation:
         return paced(self._from_now(speed), sleep, clock)
 
     def _from_now(self, speed: float) -> Iterator[tuple[float, Event]]:
-        prelude_s = SCENARIOS[self.scenario].story.prelude_ticks * self.tick_s
+        prelude_s = self.circumstances.story.prelude_ticks * self.tick_s
         now = None
         for when, event in self._life():
             now = when + prelude_s if now is None else now
@@ -55,7 +59,7 @@ class Simulation:
             yield (when - now) / speed, event
 
     def _life(self) -> Iterator[Timed]:
-        market, temperament, lot, story, _ = SCENARIOS[self.scenario]
+        market, temperament, lot, story, _ = self.circumstances
         quotes: Iterable[Quote] = self.prices or random_quotes(market, self.seed, story.opening)
         asked_ticks = len(self.prices) if self.prices else (self.duration_s or 0) / TICK_S
         if asked_ticks > lot.lifespan_ticks:

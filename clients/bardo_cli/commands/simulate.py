@@ -14,6 +14,7 @@ from bardo_cli.arguments import options
 from bardo_cli.settings import viewer_flags
 from bardo_proto.errors import BardoError
 from bardo_proto.wire import typed_times
+from bardo_sim.demo import DEMO, Demo
 from bardo_sim.ecosystem_scenarios import ECOSYSTEM_SCENARIOS
 from bardo_sim.ecosystem_stream import MOST_GOLEMS, EcosystemRun
 from bardo_sim.life_stream import DEFAULT_NAME, DEFAULT_SEED, Simulation
@@ -23,12 +24,6 @@ from bardo_sim.scenarios import SCENARIOS
 _SENT_AT_ONCE = 5000
 _PATIENCE_S = 20.0
 _SHARED = (
-    click.option(
-        "--scenario",
-        type=click.Choice([*SCENARIOS, *ECOSYSTEM_SCENARIOS]),
-        default="life",
-        show_default=True,
-    ),
     click.option(
         "--golems",
         type=click.IntRange(1, MOST_GOLEMS),
@@ -52,6 +47,11 @@ _SHARED = (
 )
 
 
+def _scenario_option(default: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    names = click.Choice([DEMO, *SCENARIOS, *ECOSYSTEM_SCENARIOS])
+    return click.option("--scenario", type=names, default=default, show_default=True)
+
+
 def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_SHARED):
         command = option(command)
@@ -67,6 +67,11 @@ def _simulation(
     golems: int | None,
     duration: float | None = None,
 ) -> Simulation | EcosystemRun:
+    if scenario == DEMO:
+        if not (golems or prices or start is not None):
+            return Demo(seed=seed, duration_s=duration, name=golem or DEFAULT_NAME)
+        # The demo's script fits neither a crowd nor the pace of real prices.
+        scenario = "life"
     if golems or scenario in ECOSYSTEM_SCENARIOS:
         if prices or start is not None:
             raise click.UsageError("--prices and --from are for one Golem, and not an ecosystem")
@@ -81,6 +86,7 @@ def _simulation(
 
 
 @click.command()
+@_scenario_option("life")
 @_shared_options
 @click.option("--duration", type=typed_times.duration, metavar="T", help="How much market time.")
 def simulate(speed: float | None, **settings: Any) -> None:
@@ -93,6 +99,7 @@ def simulate(speed: float | None, **settings: Any) -> None:
 
 
 @click.command()
+@_scenario_option(DEMO)
 @_shared_options
 @viewer_flags.for_viewer
 def demo(speed: float | None, **settings: Any) -> None:
@@ -117,7 +124,7 @@ def demo(speed: float | None, **settings: Any) -> None:
         )
         opens = next((name for name in (*wanted, "world") if name in choices("screen")), "hearth")
     else:
-        opens = SCENARIOS[simulation.scenario].opens
+        opens = simulation.circumstances.opens
     # A crowd takes turns, so with fewer in memory each event would wake one.
     config = Config({"max_golems": sys.maxsize})
     if opens != "hearth" and viewer_flags.flagged("screen") is None:
