@@ -1,4 +1,4 @@
-"""Answers about the cursor, among keys, from a real pty."""
+"""Answers about the cursor and the focus, among keys, from a real pty."""
 
 import asyncio
 import os
@@ -17,7 +17,7 @@ async def heard_from(terminal, pieces):
         heard.extend(things)
         arrived.set()
 
-    keyboard = Keyboard(hear)
+    keyboard = Keyboard(hear, lambda has_focus: hear("focused" if has_focus else "unfocused"))
     with keyboard.raw_mode(), keyboard.attach(lambda: hear(*(k.key for k in keyboard.read_keys()))):
         for piece in pieces:
             arrived.clear()
@@ -34,6 +34,7 @@ async def heard_from(terminal, pieces):
         ([b"m\x1b[3;7R\x1b[A"], ["m", Keys.CPRResponse, Keys.Up]),
         ([b"\x1b[3;", b"7R\x1b[3;8R"], [Keys.CPRResponse, Keys.CPRResponse]),
         ([b"\xc3", b"\xa9"], ["é"]),
+        ([b"\x1b[O", b"\x1b[Im"], ["unfocused", "focused", "m"]),
     ],
 )
 def test_only_whole_answers_that_come_alone_pass_the_parser_by(monkeypatch, pieces, heard):

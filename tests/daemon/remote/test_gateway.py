@@ -19,6 +19,7 @@ from bardo_proto import Emitter, wire
 from bardo_proto.transport.client import Client
 from bardo_proto.transport.home import Address
 from bardo_proto.transport.hostport import HostPort
+from bardo_proto.wire.tcp_messages import MAX_TOPICS
 from tests.daemon.remote.support import accepts, ask, hear, tell
 from tests.support.logs import decision, mood
 from tests.support.processes import eventually
@@ -97,7 +98,7 @@ def test_bad_messages_get_a_failure_and_a_huge_one_costs_only_its_connection(sit
     site.daemon()
     dealer, other = site.connected(laptop := site.client()), site.connected(laptop)
     twice = msgpack.Packer().pack_map_pairs([*batch(decision("No.")).items(), ("m", "get_status")])
-    topics = [b"%d" % n for n in range(65)]
+    topics = [b"%d" % n for n in range(MAX_TOPICS + 1)]
     maps = [
         {},
         {"m": "x" * 10**6},

@@ -36,9 +36,11 @@ def test_old_garbage_goes_once_the_heap_has_grown_or_an_hour_has_passed(
         assert garbage() is not None
 
 
-def test_only_full_collections_are_taken_over_and_only_meanwhile():
+def test_young_garbage_is_still_collected_and_the_thresholds_are_put_back():
     before = gc.get_threshold()
     with collecting_by_growth(0):
-        *young, full = gc.get_threshold()
-    assert (*young, full > 10**9) == (*before[:2], True)
+        garbage = weakref.ref(Cycle())
+        kept = [[] for _ in range(100_000)]
+        assert kept and garbage() is None
+        assert gc.get_threshold()[2] > 10**9
     assert gc.get_threshold() == before

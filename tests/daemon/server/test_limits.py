@@ -1,4 +1,4 @@
-"""Every bound of docs/limits.md that ingest enforces, and the counts of what fell outside."""
+"""Every bound that ingest enforces, and the counts of what fell outside."""
 
 import contextlib
 import itertools
@@ -33,7 +33,7 @@ from tests.support.processes import eventually
 
 
 class Bench:
-    """An intake on real sockets, whose turns we take ourselves."""
+    """This is a watched daemon's ingest on real sockets, whose turns we take ourselves."""
 
     def __init__(self, context):
         self.log = Log(database.open_scratch(), "log")
@@ -43,8 +43,19 @@ class Bench:
         self._socket = self._open(zmq.ROUTER)
         self._socket.rcvhwm = 8
         self._socket.bind("inproc://ingest")
-        feed = FeedSocket(self._open(zmq.XPUB), self.queries)
+        self._publisher = self._open(zmq.XPUB)
+        self._publisher.bind("inproc://feed")
+        self._feed = feed = FeedSocket(self._publisher, self.queries)
         self.turn = ingest_socket.IngestSocket(self._socket, self.ingest, self.queries, feed).turn
+        self._viewer = self._open(zmq.SUB)
+        self._viewer.connect("inproc://feed")
+        self.set_watched(True)
+
+    def set_watched(self, is_watched):
+        change = self._viewer.subscribe if is_watched else self._viewer.unsubscribe
+        change(wire.topic("frame", wire.live_stream("golem")))
+        assert self._publisher.poll(5000)
+        self._feed.read_subscriptions()
 
     def _open(self, kind):
         self._opened.append(sockets.open_socket(self._context, kind))
@@ -99,6 +110,14 @@ def test_a_large_batch_is_stored_a_little_in_each_turn(bench, flood, most_in_a_t
     ack = read_answer(socket.recv())
     assert (ack.through, [number for number, _ in ack.refused]) == (len(flood), [1, len(flood)])
     assert counts[-1] == len(flood) - 2
+
+
+def test_with_no_frame_to_hold_up_a_turn_is_longer_but_still_ends(bench):
+    bench.set_watched(False)
+    bench.producer().send(batch([mood(0, 0, 0)] * 2000))
+    bench.producer().send(batch([mood(0, 0, 0)] * 2000, run="other"))
+    bench.turn()
+    assert bench.status.events == 3000
 
 
 def test_a_flood_does_not_keep_another_producer_waiting(bench):

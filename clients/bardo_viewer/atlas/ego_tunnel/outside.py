@@ -162,7 +162,7 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     unfelt = f"{len(EYES) - 1} emotions unfelt" if seen.face else "feeling absent"
     words = f"{len(found or ()) - lost} missed · {lost} † forgotten · {unfelt}"
     if found == ():
-        words = f"waiting for workspace.item or grimoire.forgotten · {unfelt}"
+        words = f"it has noticed and recalled nothing yet · {unfelt}"
     inside.draw_footing(canvas, scene, area, found or (), words)
 
 
