@@ -59,6 +59,7 @@ def draw_eyes(canvas: Canvas, scene: Scene, x: int, y: int, scale: float) -> Non
     seen = scene.snapshot
     if seen is None:
         return
+    canvas.faces += (_around_eyes(x, y, scale),)
     if seen.dead_s is not None and (seen.dead_s >= _OUT_BY_S or not scene.moves):
         canvas.write(x, y, "†", scene.tones.light, BOLD | BONE)
         return
@@ -71,6 +72,13 @@ def draw_eyes(canvas: Canvas, scene: Scene, x: int, y: int, scale: float) -> Non
     draw_eye_pair(canvas, x, y, eye, scale, *_lit(tones.void, tones.light, tones.accent, light))
     if seen.face == "surprise" and (seen.face_s or 0) < _GASPS_S:
         canvas.write(x, y + max(round(scale / 12), 1), "o", BONE_COLOUR, BOLD | BONE)
+
+
+@cached(4)
+def _around_eyes(x: int, y: int, scale: float) -> Rect:
+    across = max(round(scale * 0.36), 3)
+    down = round(scale / 16)
+    return Rect(x - across, y - down, 2 * across + 1, 2 * down + 1)
 
 
 def _light(scene: Scene, seen: Snapshot) -> float:

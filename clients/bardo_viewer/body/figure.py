@@ -75,7 +75,7 @@ class Figure(NamedTuple):
         wide = manner.squat**0.5
         return Pose(
             x=area.width // 2 * 2 + 1,
-            y=area.height * 4 * (0.41 + 0.15 * manner.sink) - size * 0.03 * sway * swell,
+            y=height_of(area, manner.sink) - size * 0.03 * sway * swell,
             half_width=size * wide * (1.08 + sway * (0.025 * swell - 0.04 * throb)),
             half_height=size / wide * (0.92 + 0.03 * sway * throb),
         )
@@ -95,6 +95,11 @@ class Figure(NamedTuple):
 
 def scale_of(area: Rect) -> float:
     return min(area.width * 0.66, area.height * 1.34)
+
+
+def height_of(area: Rect, sink: float) -> float:
+    """Say how many dots down its zone the bell's centre rests."""
+    return area.height * 4 * (0.41 + 0.15 * sink)
 
 
 def figure_of(scene: Scene, seen: Snapshot, area: Rect, turn: Turn) -> Figure:

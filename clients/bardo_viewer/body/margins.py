@@ -8,7 +8,7 @@ from bardo_viewer.body.palette import WARNING
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.paint.cached_layers import cells_in, layer
 from bardo_viewer.paint.caching import cached
-from bardo_viewer.paint.canvas import Canvas, Rect
+from bardo_viewer.paint.canvas import SPARED, Canvas, Rect
 from bardo_viewer.paint.colour import mix, pick, ramp
 
 _FILLS_BELOW_ECONOMIC = 0.45
@@ -47,4 +47,4 @@ def _draw_debt(
         for step in range(4 if len(credit) <= width else 0):
             y = (step * limbs.height // 4 + side * 5 + fallen) % limbs.height
             ink = int(gold[(limbs.height - 1 - y) * len(gold) // limbs.height])
-            canvas.write(x + (width - len(credit)) // 2, y, credit, ink, style=0)
+            canvas.write(x + (width - len(credit)) // 2, y, credit, ink, SPARED)

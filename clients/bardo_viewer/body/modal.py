@@ -9,6 +9,7 @@ from bardo_viewer.body.fixed_colours import RAISED
 from bardo_viewer.body.page_layout import PageLayout
 from bardo_viewer.body.palette import LABEL
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.body.typography import draw_lines
 from bardo_viewer.model.commands import Back, ChooseRow, Nothing
 from bardo_viewer.model.view_state import Modal, Row
 from bardo_viewer.paint.caching import cached
@@ -21,6 +22,8 @@ from bardo_viewer.paint.typeset import TextRun, shorten, typeset, width_of
 # Of a deeper stack, the breadcrumb tells the rest.
 MOST_DRAWN = 3
 _BACKDROP = 0.4
+_ABOUT_ROWS = 2
+_FEWEST_LISTED = 3
 _WIDEST = 72
 _WIDEST_PAGE = 114
 
@@ -34,6 +37,8 @@ class ModalContent(NamedTuple):
     # A page of the deep dive has a row for each stop of its cursor.
     leaf: PageLayout | None = None
     footer: str = ""
+    # These lines describe the chosen row, under the list.
+    about: tuple[str, ...] = ()
 
 
 def modal_area(scene: Scene, is_page: bool = False) -> Rect:
@@ -67,7 +72,7 @@ def draw_modals(canvas: Canvas, scene: Scene, sheets: list[ModalContent]) -> Non
             )
         room = modal_area(scene, is_page=bool(sheet.leaf))
         rows = sheet.leaf.drawing.height if sheet.leaf else max(len(sheet.rows), 1)
-        height = min(rows + 2, room.height)
+        height = min(rows + 2 + _rows_about(sheet, room), room.height)
         x = min(room.x + 2 * depth, scene.width - room.width)
         y = min(room.y + (room.height - height) // 3 + depth, room.bottom - height)
         canvas.hotspots = [
@@ -138,8 +143,19 @@ def _mark_chosen(canvas: Canvas, scene: Scene, line: Rect) -> None:
     canvas.write(line.x, line.y, "▸", scene.tones.light, KEPT)
 
 
+def _rows_about(sheet: ModalContent, room: Rect) -> int:
+    """Give the rows of the description and of the rule above it, or none where they do not fit."""
+    rows = 1 + max(len(sheet.about), _ABOUT_ROWS)
+    return rows if sheet.about and room.height - 2 - rows >= _FEWEST_LISTED else 0
+
+
 def _draw_rows(canvas: Canvas, scene: Scene, sheet: ModalContent, box: Rect) -> str:
-    shown = box.height - 2
+    under = _rows_about(sheet, modal_area(scene))
+    shown = box.height - 2 - under
+    if under:
+        y = box.y + 1 + shown
+        canvas.write(box.x, y, f"╟{'─' * (box.width - 2)}╢", scene.tones.bone, KEPT)
+        draw_lines(canvas, box.x + 3, y + 1, list(sheet.about), scene.tones.text, KEPT)
     rows = sheet.rows
     lead_in = shown // 2 if rows and rows[0].command else 0
     first = max(min(sheet.cursor - lead_in, len(rows) - shown), 0)

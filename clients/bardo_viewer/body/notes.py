@@ -3,8 +3,9 @@
 from bardo_viewer.body.metaphors import METAPHORS
 from bardo_viewer.body.river import water_columns
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.paint.canvas import ITALIC, KEPT, URGENT, Canvas
-from bardo_viewer.paint.typeset import shorten
+from bardo_viewer.paint.canvas import ITALIC, KEPT, Canvas, Rect
+from bardo_viewer.paint.claims import claims_around
+from bardo_viewer.paint.typeset import width_of
 
 _STRONG = 0.3
 # These pass: they are noted for as long as they last, and `x` takes them out of the picture.
@@ -45,13 +46,16 @@ def draw_notes(canvas: Canvas, scene: Scene) -> None:
 
 
 def _pin(canvas: Canvas, scene: Scene, note: str, x: int, y: int) -> None:
-    """Put a note on the nearest row where it covers no word, and never on the marker's row."""
+    """Put a note on the nearest free row, and never on the marker's."""
     limbs = scene.zones.limbs
-    text = f" {shorten(note, limbs.width - 8)} "
-    x = min(max(x - len(text) // 2, limbs.x + 3), limbs.right - 3 - len(text))
-    for row in sorted(range(scene.zones.head.bottom, limbs.bottom), key=lambda row: abs(row - y)):
-        taken = canvas.style[row, x - 1 : x + len(text) + 1] & URGENT
-        if row != scene.zones.gut.y + 1 and not taken.any():
-            canvas.write(x, row, text, scene.tones.plain, KEPT | ITALIC)
-            canvas.paper[row, x : x + len(text)] = scene.tones.void
-            return
+    width = width_of(note)
+    if width > limbs.width - 8:
+        return
+    x = min(max(x - width // 2, limbs.x + 4), limbs.right - 4 - width)
+    top = scene.zones.head.bottom
+    rows = sorted(range(top, limbs.bottom), key=lambda row: abs(row - y))
+    lines = (Rect(x, row, width, 1) for row in rows if row != scene.zones.gut.y + 1)
+    claims = claims_around(canvas, Rect(x, top, width, limbs.bottom - top))
+    if line := claims.first_free(lines):
+        end = canvas.write(x - 1, line.y, f" {note} ", scene.tones.plain, KEPT | ITALIC)
+        canvas.paper[line.y, x - 1 : end] = scene.tones.void

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from bardo_viewer.body.bell import bell, paces_of, tendrils, turn_angle
 from bardo_viewer.body.cache_keys import coarse
 from bardo_viewer.body.eyes import draw_eyes
-from bardo_viewer.body.figure import MOTES, Figure, Pose, figure_of, scale_of
+from bardo_viewer.body.figure import MOTES, Figure, Pose, figure_of, height_of, scale_of
 from bardo_viewer.body.noise import Floats, random_table
 from bardo_viewer.body.overrides import Skin
 from bardo_viewer.body.palette import BODY_STEPS, GLOW_STEPS, Tones
@@ -57,8 +57,22 @@ def draw_spectre(canvas: Canvas, scene: Scene, area: Rect, particles: Particles)
     if figure.presence == 1:
         particles.add(Priority.BODY, _motes(airy, air), scene.tones.body)
     if scene.bearing.dissolution < 0.5:
+        canvas.faces += (
+            _face(area, coarse(figure.manner.size, 16), coarse(figure.manner.sink, 8)),
+        )
         scale = scale_of(area) * coarse(scene.bearing.eye_scale, 20)
         draw_eyes(canvas, scene, area.x + int(pose.x / 2), area.y + int(pose.y / 4), scale)
+
+
+@cached(2)
+def _face(area: Rect, size: float, sink: float) -> Rect:
+    """Give the bell at rest, so that the words around it hold still while it breathes."""
+    radius = scale_of(area) * size
+    across = round(radius * 0.45)
+    middle = height_of(area, sink)
+    top = round((middle - radius * 0.85) / 4)
+    bottom = round((middle + radius * 0.75) / 4)
+    return Rect(area.x + area.width // 2 - across, area.y + top, 2 * across + 1, bottom - top)
 
 
 @cached(2)

@@ -1,7 +1,6 @@
-"""The three MAGI: who they are, their sigils, and their interjections at the margins."""
+"""The three MAGI: who they are, what they have said, and their sigils."""
 
 import math
-from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -12,13 +11,11 @@ from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import DREAM_LIT, ROSE, WARNING
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.slow_motion import Turn, step_of
-from bardo_viewer.body.typography import fitted
 from bardo_viewer.paint import braille
-from bardo_viewer.paint.cached_layers import Marks, layer, marks_of
+from bardo_viewer.paint.cached_layers import Marks, marks_of
 from bardo_viewer.paint.caching import cached
-from bardo_viewer.paint.canvas import BOLD, ITALIC, URGENT, Canvas, Rect
+from bardo_viewer.paint.canvas import ITALIC, Canvas, Rect
 from bardo_viewer.paint.colour import mix, ramp
-from bardo_viewer.paint.typeset import width_of
 
 
 class MagiStyle(NamedTuple):
@@ -36,16 +33,11 @@ CAST = {
     "balthasar": MagiStyle("the protector", WARNING, 0, "⚠ "),
     "casper": MagiStyle("the intuition", ROSE, ITALIC, "…"),
 }
-# Remarks that arrive together take turns, and each stays this long.
 NO_VOTES = "No votes yet. This agent has not told of any inner debate."
+# Remarks that arrive together take turns, and each stays this long.
 _TURN_S = 0.45
-_STAYS_S = 5.0
+STAYS_S = 5.0
 _GHOSTLY = 0.34
-# Side, position, voice and words.
-_Remark = tuple[int, int, str, str]
-# Position, voice, words, ink, and whether it glows.
-_Ghost = tuple[int, str, str, int, bool]
-_VOTE_AND_GLOW = attrgetter("vote", "glow")
 _SIGIL_STEPS = 8
 # How fast each of a sigil's three strokes turns.
 _SPINS = dict(
@@ -70,52 +62,10 @@ def heard_remarks(scene: Scene) -> list[tuple[Vote, float]]:
     heard = []
     turn = -math.inf
     for vote in scene.council.remarks:
-        turn = min(max(vote.time, turn + _TURN_S), vote.time + _STAYS_S)
+        turn = min(max(vote.time, turn + _TURN_S), vote.time + STAYS_S)
         if turn <= scene.snapshot.time:
             heard.append((vote, scene.snapshot.time - turn))
     return heard
-
-
-def draw_interjections(canvas: Canvas, scene: Scene, area: Rect) -> None:
-    """Remarks climb both margins from below. The overruled haunt the top."""
-    if (council := scene.council) is None or area.height < 12:
-        return
-    remarks = [
-        (index % 2, vote.position, vote.voice, words_of(vote))
-        for index, (vote, age_s) in enumerate(heard_remarks(scene))
-        if age_s < _STAYS_S
-    ]
-    ghosts = [
-        (vote.position, vote.voice, words_of(vote), ghost_ink(scene, vote.voice, glow), glow > 0)
-        for vote, glow in sorted(map(_VOTE_AND_GLOW, council.ghosts), key=lambda one: -one[1])
-    ]
-    if remarks or ghosts:
-        _draw_asides(canvas, area, tuple(remarks), tuple(ghosts))
-
-
-@layer
-def _draw_asides(
-    canvas: Canvas, area: Rect, remarks: tuple[_Remark, ...], ghosts: tuple[_Ghost, ...]
-) -> None:
-    width = min(max(area.width * 3 // 8, 20), 34, area.width // 2 - 2)
-    floors = [area.bottom - 1, area.bottom - 1]
-    ceiling = area.y + area.height * 11 // 20
-    speaking = []
-
-    def draw(side: int, y: int, voice: str, lines: list[str], ink: int, style: int) -> None:
-        for row, line in enumerate([voice.upper(), *lines]):
-            x = area.right - 2 - width_of(line) if side else area.x + 1
-            canvas.write(x, y + row, f" {line} ", ink, style | (CAST[voice].style if row else BOLD))
-
-    for side, position, voice, words in reversed(remarks):
-        lines = fitted(words, width, 3)
-        if floors[side] - len(lines) > ceiling or floors[side] == area.bottom - 1:
-            floors[side] -= len(lines) + 1
-            speaking.append(position)
-            draw(side, floors[side], voice, lines, CAST[voice].colour, URGENT)
-    unheard = [ghost for ghost in ghosts if ghost[0] not in speaking]
-    for side, (_, voice, words, ink, glows) in enumerate(unheard[:2]):
-        draw(side, area.y + 1, voice, fitted(words, width * 2 // 3, 2 + glows), ink, 0)
 
 
 def draw_sigil(canvas: Canvas, scene: Scene, area: Rect, voice: str, size: float, ink: int) -> None:

@@ -8,7 +8,6 @@ from bardo_viewer.body.past_faces import draw_past_faces
 from bardo_viewer.body.run_evidence import draw_evidence
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.spectre import draw_spectre
-from bardo_viewer.body.voices import draw_interjections
 from bardo_viewer.paint.canvas import Canvas
 
 
@@ -18,7 +17,6 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     draw_past_faces(canvas, scene, zones.spectre)
     draw_spectre(canvas, body, zones.spectre, particles)
     add_aura(particles, body, zones.spectre)
-    draw_interjections(canvas, scene, zones.spectre)
     if scene.run:
         free = draw_evidence(canvas, scene, scene.run) + 1
         if zones.history.bottom - free >= 2:

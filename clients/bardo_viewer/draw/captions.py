@@ -8,8 +8,9 @@ import numpy as np
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.draw.array_types import Codes, Mask
 from bardo_viewer.paint.canvas import KEPT, SPACE, URGENT, Canvas, Rect
+from bardo_viewer.paint.claims import is_free
 from bardo_viewer.paint.colour import scaled
-from bardo_viewer.paint.typeset import TextRun, shorten, typeset, width_of
+from bardo_viewer.paint.typeset import TextRun, shorten_between_words, typeset, width_of
 
 _LIGHTEST_UNDER_WORDS = 0x58
 _DARK_ENOUGH = bytes(range(_LIGHTEST_UNDER_WORDS + 1))
@@ -36,12 +37,13 @@ def lettering_of(scene: Scene) -> Lettering:
 def caption(
     canvas: Canvas, area: Rect, centre: int, y: int, text: str, ink: int, style: int = URGENT
 ) -> None:
-    """Write a line as near to centred as stays within the area."""
+    """Write a line as near to centred as stays within the area, if that place is free."""
     if text and area.y <= y < area.bottom:
-        run = typeset(text)
-        run = run if len(run.codes) <= area.width else typeset(shorten(text, area.width))
+        run = typeset(shorten_between_words(text, area.width))
         width = len(run.codes)
-        canvas.place(min(max(centre - width // 2, area.x), area.right - width), y, run, ink, style)
+        x = min(max(centre - width // 2, area.x), area.right - width)
+        if is_free(canvas, Rect(x, y, width, 1)):
+            canvas.place(x, y, run, ink, style)
 
 
 def joined_run(codes: Codes, runs: Sequence[TextRun]) -> TextRun:
@@ -60,24 +62,18 @@ def register_run(canvas: Canvas, run: TextRun) -> None:
 def padded_caption(
     canvas: Canvas, middle: int, y: int, text: str, ink: int, room: int, style: int = KEPT
 ) -> Rect:
-    """Draw a centred line, with a space either side so that no dot reads as punctuation."""
-    text, x, width = _centred(canvas, middle, text, room)
-    canvas.write(x, y, text, ink, style)
-    if 0 <= y < canvas.height:
-        _darken(canvas, y, x, x + width)
-    return Rect(x, y, width, 1)
+    """Draw a centred line, with a space either side so that no dot reads as punctuation.
 
-
-def _centred(canvas: Canvas, middle: int, text: str, room: int) -> tuple[str, int, int]:
-    text = f" {shorten(text, max(room - 2, 1))} "
+    Give its place, which is empty if that was not free.
+    """
+    text = f" {shorten_between_words(text, max(room - 2, 1))} "
     width = width_of(text)
-    return text, min(max(middle - width // 2, 0), max(canvas.width - width, 0)), width
-
-
-def has_room(canvas: Canvas, middle: int, y: int, text: str, room: int) -> bool:
-    """Say whether such a caption would cover no words."""
-    _, x, width = _centred(canvas, middle, text, room)
-    return 0 <= y < canvas.height and not letters_in(canvas, Rect(x, y, width, 1)).any()
+    x = min(max(middle - width // 2, 0), max(canvas.width - width, 0))
+    if not is_free(canvas, Rect(x + 1, y, width - 2, 1)):
+        return Rect(x, y, 0, 0)
+    canvas.write(x, y, text, ink, style)
+    _darken(canvas, y, x, x + width)
+    return Rect(x, y, width, 1)
 
 
 def letters_in(canvas: Canvas, line: Rect) -> Mask:

@@ -13,7 +13,7 @@ from bardo_viewer.body.page_layout import layout_of
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.time_and_history_text import MARKER_SIGNS, daemon_trouble, moment
 from bardo_viewer.modals.actions import matching_commands
-from bardo_viewer.modals.readings import reading_rows
+from bardo_viewer.modals.readings import readings_of
 from bardo_viewer.model.commands import Explain, OpenList, SeekEvent, Watch
 from bardo_viewer.model.daemons import Daemon, full_name
 from bardo_viewer.model.view_state import Dive, Modal, Row
@@ -81,7 +81,10 @@ def content_of(modal: Modal, scene: Scene) -> ModalContent:
         rows = rows or _golem_rows(golems, scene.golem)
     elif modal.kind == "readings" and seen:
         title = "What moves here" if modal.subject else "The numbers"
-        rows = reading_rows(scene, modal.subject)
+        if readings := readings_of(scene, modal.subject):
+            cursor = min(modal.cursor, len(readings) - 1)
+            about = wrap(readings[cursor].description, width)
+            return ModalContent(title, [one.row for one in readings], cursor, about=about)
     elif modal.kind == "entry":
         title = "Exactly"
         rows = prose(*_exactly(scene, int(modal.subject)))

@@ -1,5 +1,9 @@
 """The numbers behind the body, or behind one part of it: each reported, derived or absent."""
 
+import math
+from decimal import Decimal
+from typing import NamedTuple
+
 from bardo_proto.model.readings import READINGS, provenance_of, value_of, written
 from bardo_proto.model.signals import SIGNALS
 from bardo_proto.model.snapshot import Snapshot
@@ -23,16 +27,24 @@ def zone_at(scene: Scene, x: int, y: int) -> Zone:
     return "limbs"
 
 
-def reading_rows(scene: Scene, zone: str = "") -> list[Row]:
+class Reading(NamedTuple):
+    """A reading is a row of the list, with the whole of what it does."""
+
+    row: Row
+    description: str
+
+
+def readings_of(scene: Scene, zone: str = "") -> list[Reading]:
     """What drives a zone comes first, and then what drives the air over it."""
     if (seen := scene.snapshot) is None:
         return []
     view = scene.view
     effects = _effects_by_driver(zone, view.screen, view.first_person, bool(view.facet))
     showing = selection_of(scene).all if zone in ("", "content", "spectre") else ()
+    summaries = {one.name: one.summary for one in showing}
     return [
-        *(Row(one.name.replace("-", " "), one.summary, Explain(one.name)) for one in showing),
-        *(_row(seen, name, found) for name, found in effects.items()),
+        _reading(seen, name, summaries.get(name) or f"Drives: {effects[name]}", name in summaries)
+        for name in summaries | effects
     ]
 
 
@@ -58,13 +70,21 @@ def _is_in(module: str, key: str, drivers: EffectDrivers, zone: str) -> bool:
     return drivers.zone == zone or (drivers.zone, zone) == ("content", "spectre")
 
 
-def _row(seen: Snapshot, name: str, effects: str) -> Row:
+def _reading(seen: Snapshot, name: str, description: str, is_showing: bool) -> Reading:
+    label = SIGNALS[name].label if name in SIGNALS else name.replace("-", " ")
     if name in READINGS:
         value = value_of(seen, name)
-        origin = provenance_of(seen, name)
+        shown = f"{round(value, 2) + 0:.2f}" if isinstance(value, float) else written(value)
+        origin: str = provenance_of(seen, name)
+    elif level := seen.signals.get(name):
+        shown = _in_decimals(level.value)
+        origin = level.provenance
     else:
-        level = seen.signals.get(name)
-        value, origin = (level.value, level.provenance) if level else (None, "absent")
-    label = SIGNALS[name].label if name in SIGNALS else name.replace("-", " ")
-    note = f"{written(value):12} {origin:9} {effects}"
-    return Row(label, note, Explain(name))
+        shown = written(None)
+        origin = "showing" if is_showing else "absent"
+    return Reading(Row(label, f"{shown:20} {origin}", Explain(name)), description)
+
+
+def _in_decimals(value: float) -> str:
+    """A signal can matter at a few parts in a million, so it keeps two significant figures."""
+    return f"{Decimal(written(round(value, 9))):f}" if math.isfinite(value) else written(value)

@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bardo_viewer.paint.caching import cached
-from bardo_viewer.paint.canvas import Canvas, Rect
+from bardo_viewer.paint.canvas import UNTOUCHED, Canvas, Rect
 from bardo_viewer.paint.colour import Colours
 
 _P = ParamSpec("_P")
-_UNTOUCHED = 0xFFFFFFFF
 _KEPT = 8
 
 
@@ -27,9 +26,9 @@ def layer(draw: Callable[Concatenate[Canvas, _P], None]) -> Callable[Concatenate
         sheet.hotspots = []
         draw(sheet, *args, **named)
         planes = sheet.planes.ravel()
-        places = (planes != _UNTOUCHED).nonzero()[0]
+        places = (planes != UNTOUCHED).nonzero()[0]
         drawn = places, planes.take(places), sheet.clusters, sheet.wide_codes, sheet.hotspots
-        planes[places] = _UNTOUCHED
+        planes[places] = UNTOUCHED
         spare.append(sheet)
         return drawn
 
@@ -52,7 +51,7 @@ def _spare_sheets(width: int, height: int) -> list[Canvas]:
 
 def _blank(width: int, height: int) -> Canvas:
     sheet = Canvas(width, height)
-    sheet.planes.fill(_UNTOUCHED)
+    sheet.planes.fill(UNTOUCHED)
     return sheet
 
 

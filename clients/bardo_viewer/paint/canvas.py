@@ -26,6 +26,8 @@ SPARED = 64
 KEPT = URGENT | SPARED
 # The frame and the eyes, which particles and scanlines leave alone.
 BONE = 128
+# In every plane of a cached layer, this is a cell that was not drawn on.
+UNTOUCHED = 0xFFFFFFFF
 _as_cell = struct.Struct("I").pack
 
 
@@ -73,6 +75,8 @@ class Canvas(Freezable):
         self.wide_codes: set[int] = set()
         # What a click does, and where. Later ones lie on top.
         self.hotspots: list[tuple[Rect, Command]] = []
+        # No floating word may cover these.
+        self.faces: tuple[Rect, ...] = ()
 
     def _take_up(self, planes: NDArray[np.uint32]) -> None:
         self.planes = planes

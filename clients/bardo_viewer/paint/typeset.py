@@ -111,6 +111,16 @@ def _wrap_plain(text: str, width: int) -> tuple[str, ...]:
 
 
 @cached(256)
+def shorten_between_words(text: str, width: int) -> str:
+    """Cut after a whole word, unless the first is already too long."""
+    cut = shorten(text, width)
+    kept = cut.removesuffix("…")
+    if cut == text or text[len(kept) : len(kept) + 1] == " " or " " not in kept.strip():
+        return cut
+    return kept.rpartition(" ")[0].rstrip(" ,;:·") + "…"
+
+
+@cached(256)
 def shorten(text: str, width: int) -> str:
     if width_of(text) <= width:
         return text

@@ -6,6 +6,7 @@ from bardo_viewer.body.palette import CLOCK_COLOURS, MARKER_COLOURS
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.timeline import SIGNS
+from bardo_viewer.fragments import BYLINE
 from bardo_viewer.fragments.alcove_passage import passage_of
 from bardo_viewer.model.commands import GoTo
 from bardo_viewer.paint.cached_layers import layer
@@ -31,7 +32,7 @@ _SIGNS = (
     (TENSION, "A feeling, held", MARKER_COLOURS["negative"]),
     ("$", "Economic clock failing", CLOCK_COLOURS["economic"]),
     ("░", "Epistemic clock failing", CLOCK_COLOURS["epistemic"]),
-    ("▓", "Stochastic clock failing", CLOCK_COLOURS["stochastic"]),
+    ("▚▞▚ ▓", "Stochastic clock failing", CLOCK_COLOURS["stochastic"]),
 )
 _TIMELINE_SIGNS = [(SIGNS[of][0], f"Mark: {words}", SIGNS[of][1]) for of, words in _MOMENTS.items()]
 
@@ -61,7 +62,7 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     room = columns * rows
     top = area.y + _band(scene) + (area.height - _band(scene) - rows) // 3
     if _band(scene):
-        question = shorten(passage_of(scene)[0].question, area.width)
+        question = shorten(f"{BYLINE} {passage_of(scene)[0].question}", area.width)
         band = Rect(area.x, area.y + (top - area.y - 1) // 2, area.width, 1)
         canvas.write(
             area.x + (area.width - len(question)) // 2, band.y, question, tones.text, KEPT | ITALIC

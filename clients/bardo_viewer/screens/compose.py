@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from bardo_viewer.atlas.mechanism import Mechanism, draw_waiting
 from bardo_viewer.atlas.selection import Selection, selection_of, views_of
 from bardo_viewer.body import whole_body
+from bardo_viewer.body.asides import draw_asides
 from bardo_viewer.body.aura import add_rain
 from bardo_viewer.body.ground import draw_ground
 from bardo_viewer.body.gut import draw_gut
@@ -122,9 +123,15 @@ def _draw_body(canvas: Canvas, scene: Scene, selection: Selection, particles: Pa
     )
     if not zones.head.empty and not speaks_itself:
         draw_decision(canvas, scene, zones.head, centred=view.portal)
-    is_overview = draw is whole_body.draw or draw is screen.inside
-    if view.notes and is_overview and has_room and scene.snapshot:
+    if not (has_room and scene.snapshot):
+        return
+    # Floating words come last, and take the room that is left.
+    if view.notes and (draw is whole_body.draw or draw is screen.inside):
         draw_notes(canvas, scene)
+    if draw is whole_body.draw:
+        draw_asides(canvas, scene, zones.spectre)
+    elif draw is hearth_inside.draw and hearth_inside.has_room(scene):
+        draw_asides(canvas, scene, hearth_inside.area_of(scene))
 
 
 def _draw_waiting(canvas: Canvas, scene: Scene) -> None:

@@ -16,7 +16,6 @@ from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.slow_motion import Turn, health_of, step_of
 from bardo_viewer.body.typography import draw_lines, spaced
-from bardo_viewer.body.voices import draw_interjections
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.cached_layers import Marks, marks_of
 from bardo_viewer.paint.caching import cached
@@ -30,6 +29,11 @@ _RINGS = 3
 
 def has_room(scene: Scene) -> bool:
     return scene.zones.content.height >= 10
+
+
+def area_of(scene: Scene) -> Rect:
+    gut = scene.zones.gut
+    return Rect(gut.x, 1, gut.width, gut.y)
 
 
 @cached(4)
@@ -72,10 +76,9 @@ def _rings(
 
 def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     seen = scene.snapshot
-    zones = scene.zones
     if seen is None or not has_room(scene):
         return
-    area = Rect(zones.gut.x, 1, zones.gut.width, zones.gut.y)
+    area = area_of(scene)
     blaze = _BLAZE.get(seen.tier or "", 0.45)
     size = 1 - 0.24 * coarse(scene.shows("contraction"), 16)
     canvas.paper[area.cells] = _glow(area, size, blaze, scene.tones)
@@ -99,6 +102,5 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
             LABEL,
             centred=True,
         )
-    draw_interjections(canvas, scene, area)
     if not scene.view.modals:
         draw_decision(canvas, scene, Rect(centre - width // 2, middle - 1, width, 5), centred=True)

@@ -13,6 +13,7 @@ from bardo_viewer.body.palette import CLOCK_COLOURS, LABEL
 from bardo_viewer.body.particles import Particles
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.time_and_history_text import ending_words, rough_duration
+from bardo_viewer.draw.captions import caption
 from bardo_viewer.paint import braille
 from bardo_viewer.paint.cached_layers import NO_MARKS, Marks, marks_of
 from bardo_viewer.paint.caching import cached
@@ -24,6 +25,8 @@ from bardo_viewer.screens.screen import Screen
 
 _TAKES = {"economic": "takes space", "epistemic": "takes words", "stochastic": "takes stability"}
 _LABEL_COLUMNS = 17
+# The future is nearly blank, so it gets only this share of the room that the past does.
+_MOST_AHEAD = 0.25
 _SHADES = 6
 _STEPS_ACROSS = 256
 # The first moment, the present, and the projected end.
@@ -46,8 +49,7 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     points = scene.panels.chart.points if scene.panels.chart else []
     start = points[0].time if points else seen.time
     now = seen.time - (seen.dead_s or 0)
-    # The future gets at most as much room as the past.
-    ahead_s = min(seen.ends_in_s or 0.0, now - start)
+    ahead_s = min(seen.ends_in_s or 0.0, (now - start) * _MOST_AHEAD)
     top = area.y + 1 + (area.height > 12)
     rows = max((area.bottom - 1 - top) // 3, 1)
     labels = _LABEL_COLUMNS if area.width >= 50 else 11
@@ -85,9 +87,9 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
             LABEL,
             KEPT,
         )
-        if (1 - present) * plot.width > 12:
+        if ahead_s:
             label = f"{'† ' if ahead_s == seen.ends_in_s else ''}in {rough_duration(ahead_s)}"
-            canvas.write(plot.right - len(label), y, label, LABEL, KEPT)
+            caption(canvas, area, plot.right, y, label, LABEL, KEPT)
 
 
 def _in_steps(start: float, now: float, ends_in_s: float | None, turn: int) -> _Times:
@@ -130,7 +132,7 @@ def _course(
     (start, now, end), (moments, values) = times, _known(points, clock)
     if area.empty or not len(values):
         return NO_MARKS
-    until = min(max(end or now, now), 2 * now - start)
+    until = min(max(end or now, now), now + (now - start) * _MOST_AHEAD)
     when = start + np.arange(area.width * 2) * ((until - start) / max(area.width * 2 - 1, 1))
     when[-1] = until
     level = np.interp(when, moments, values, left=np.nan)

@@ -213,7 +213,7 @@ def _draw(canvas: Canvas, scene: Scene, area: Rect, kin: CladeMembers) -> list[L
         note = one.state or tree.role or f"{one.entries:,} entries"
         if scene.view.pick == one.key:
             note = f"gave {one.sent:,} got {one.received:,}"
-        labels.append(Label(one, middle, area.y + floor // 4, room + 1, note))
+        labels.append(Label(one, middle, area.y + floor // 4, note))
     return labels
 
 

@@ -120,7 +120,7 @@ def _draw(canvas: Canvas, scene: Scene, area: Rect, kin: CladeMembers) -> list[L
         draw_lines(canvas, area.right - room, area.y + 1, lines, BONE, KEPT | ITALIC)
     room = min(max(area.width * 3 // (2 * len(members)), 13), 20, area.width)
     return [
-        Label(one, area.x + column, area.y + row, room, one.state or one.domain)
+        Label(one, area.x + column, area.y + row, one.state or one.domain)
         for one, (column, row) in zip(members, _name_places(*size, len(members), room), strict=True)
     ]
 

@@ -116,14 +116,11 @@ def _draw(canvas: Canvas, scene: Scene, area: Rect, kin: CladeMembers) -> list[L
         figure(rows, one.face, one.colour, substance).draw(canvas, middle, top, area)
         canvas.hotspots.append((Rect(middle - rows, top, rows * 2, rows), Pick(one.key)))
     labels = []
-    room = min(area.width * 2 // max(count, 2), _WIDEST_NAME)
-    if _is_flat(area.height, count):
-        room = min(area.width // count + 1, _WIDEST_NAME)
     for one, (x, y) in seats:
         facts = [one.state or one.face, one.vitality is not None and f"{one.vitality:.0%}"]
         note = " ".join(fact for fact in facts if fact)
         below = area.y + round(y / 4 - rows / 2) + rows
-        labels.append(Label(one, area.x + int(x / 2), below, room, note))
+        labels.append(Label(one, area.x + int(x / 2), below, note))
     return labels
 
 

@@ -19,7 +19,7 @@ from bardo_viewer.atlas.mechanism import (
 from bardo_viewer.body.noise import Floats
 from bardo_viewer.body.palette import ASH, BONE, EMOTION_COLOURS, LABEL, MARKER_COLOURS, ROSE, TEXT
 from bardo_viewer.body.scene import Scene
-from bardo_viewer.draw.captions import has_room, letters_in, padded_caption
+from bardo_viewer.draw.captions import letters_in, padded_caption
 from bardo_viewer.draw.curves import Sketch
 from bardo_viewer.draw.panel_cache_keys import per_panel
 from bardo_viewer.model.commands import Inspect, Pick, Scroll, Visit
@@ -35,7 +35,7 @@ LIGHTS = dict(zip(TRAFFIC, (0x70C8E8, 0x88E0A0, 0xF0C860, 0xB890E8, 0xFFF4E0, BO
 _MOST = 14
 _COLUMNS_EACH = 7
 _MOST_PULSES = 32
-_CHOSEN_ROOM = 24
+_LABEL_ROOM = 26
 _TAIL = np.linspace(0, 1, 22, dtype=np.float32)
 
 
@@ -74,7 +74,6 @@ class Label(NamedTuple):
     member: CladeMember
     x: int
     y: int
-    room: int
     note: str
 
 
@@ -181,36 +180,28 @@ def add_comet(sketch: Sketch, scene: Scene, way: Floats, share: float, colour: i
 
 
 def _draw_labels(canvas: Canvas, scene: Scene, area: Rect, labels: list[Label]) -> None:
-    """None covers another. The chosen one always shows, and then the watched and the troubled."""
+    """The chosen one has the first claim to room, and then the watched and the troubled."""
 
     def rank(label: Label) -> tuple[bool, bool, bool]:
         one = label.member
         return one.key != scene.view.pick, not one.is_own, not one.state
 
-    for one, x, y, room, note in sorted(labels, key=rank):
+    room = min(_LABEL_ROOM, area.width)
+    for one, x, y, note in sorted(labels, key=rank):
         is_chosen = scene.view.pick == one.key
         y = max(min(y, area.bottom - 2), area.y + 1)
-        room = min(max(room, _CHOSEN_ROOM if is_chosen else 0), area.width)
         name = "† " * (one.life == "dead") + one.name
         half = min(max(width_of(name), width_of(note)), room - 2) // 2
         x = min(max(x, area.x + half), area.right - half)
-        if not (is_chosen or has_room(canvas, x, y, name, room)):
-            continue
         ink = BONE if one.is_own else mix(TEXT, one.colour, 0.6)
-        box = padded_caption(
-            canvas,
-            x,
-            y,
-            name,
-            ink,
-            room,
-            KEPT | (BOLD if one.is_own else 0) | (REVERSE if is_chosen else 0),
-        )
-        if note and has_room(canvas, x, y + 1, note, room):
+        style = KEPT | (BOLD if one.is_own else 0) | (REVERSE if is_chosen else 0)
+        box = padded_caption(canvas, x, y, name, ink, room, style)
+        if box.empty:
+            continue
+        if note and width_of(note) <= room - 2:
             is_grave = one.life == "dying" or one.is_offline
-            padded_caption(
-                canvas, x, y + 1, note, MARKER_COLOURS["negative"] if is_grave else LABEL, room
-            )
+            ink = MARKER_COLOURS["negative"] if is_grave else LABEL
+            padded_caption(canvas, x, y + 1, note, ink, room)
         canvas.hotspots.append((box._replace(height=2), Pick(one.key)))
 
 

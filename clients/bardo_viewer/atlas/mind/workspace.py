@@ -34,7 +34,7 @@ from bardo_viewer.paint.cached_layers import layer
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, REVERSE, URGENT, Canvas, Rect
 from bardo_viewer.paint.easing import smooth
-from bardo_viewer.paint.typeset import shorten, width_of
+from bardo_viewer.paint.typeset import shorten, width_of, wrap
 
 NO_PERCEPTS = "Nothing has been perceived yet. This agent has not said what it notices."
 _GAP_S = 0.04
@@ -117,7 +117,7 @@ def draw_workspace(canvas: Canvas, scene: Scene, area: Rect) -> None:
 @cached(2)
 def _middle(area: Rect) -> Rect:
     orbit = _orbit(area.width, area.height)
-    width, height = int(orbit.across * 0.82), max(int(orbit.down * 0.34), 2)
+    width, height = int(orbit.across * 0.9), max(int(orbit.down * 0.34), 3)
     corner = area.x + int(orbit.x / 2 - width / 2), area.y + round(orbit.y / 4 - height / 2)
     return Rect(*corner, width, height)
 
@@ -312,6 +312,12 @@ def _globes(width: int, height: int, levels: tuple[float, ...]) -> tuple[Floats,
     return (*np.array(globes, np.float32).T[:, :, None],)
 
 
+def _whole(text: str, width: int, height: int) -> list[str]:
+    """Give no lines rather than a stub. Choosing a specialist shows its outputs at full width."""
+    lines = list(wrap(text, max(width, 1)))
+    return lines if len(lines) <= height else []
+
+
 @layer
 def _name_specialists(
     canvas: Canvas, area: Rect, panel: ByIdentity[Thought], lettering: Lettering
@@ -333,7 +339,7 @@ def _name_specialists(
         if on_top and tops[1] <= y:  # its neighbour's words begin on the same row
             room = min(room, places[1][0] - x - 1)
         end = tops[_BELOW[index]] if index in _BELOW else area.bottom
-        said = fitted(one.text, room, 1 if on_top else min(rows, end - top - 1)) if one else []
+        said = _whole(one.text, room, 1 if on_top else min(rows, end - top - 1)) if one else []
         style = URGENT | BOLD | REVERSE * (lettering.pick == name)
         ink = lettering.plain if one and one.promoted and one.position >= thought.began else LABEL
         lines = [(shorten(name.upper(), room), hue_unless_stale(lettering, hue), style)]
@@ -355,24 +361,18 @@ def _draw_context(
     present = [one for one in thought.percepts[:landed] if one.promoted]
     under_way = {one.position for one in thought.percepts}
     older = [*{one.text: one for one in thought.context if one.position not in under_way}.values()]
-    shown = (present or older[-3:])[-area.height :] if area.height > 0 else []
+    lines: list[tuple[str, int]] = []
+    for one in reversed(present or older[-3:]):
+        said = _whole(one.text, area.width - 2, area.height - len(lines))
+        if not (said or lines):
+            said = fitted(one.text, area.width - 2, area.height)
+        hue = hue_unless_stale(lettering, _HUES[_INDEX[one.specialist]])
+        lines[:0] = [(line, hue if present else lettering.text) for line in said]
     centre = area.x + area.width // 2
-    has_title = area.height >= len(shown) + 2
-    rows = min((area.height - (2 if has_title else 0)) // max(len(shown), 1), 2)
-    lines = [
-        (
-            line,
-            hue_unless_stale(lettering, _HUES[_INDEX[one.specialist]])
-            if present
-            else lettering.text,
-        )
-        for one in shown
-        for line in fitted(one.text, area.width - 2, rows)
-    ]
-    if has_title:
-        lines = [("GLOBAL WORKSPACE", lettering.speech), ("", 0), *lines]
+    if spare := area.height - len(lines):
+        lines[:0] = [("GLOBAL WORKSPACE", lettering.speech), ("", 0)][:spare]
     top = area.y + (area.height - len(lines)) // 2
-    for y, (line, ink) in enumerate(lines, area.y if has_title and area.height < 9 else top):
+    for y, (line, ink) in enumerate(lines, top):
         caption(canvas, area, centre, y, line, ink, URGENT | (BOLD if present else 0))
 
 

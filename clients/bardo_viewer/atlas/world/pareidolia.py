@@ -15,8 +15,8 @@ from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import SPACE, Canvas
 from bardo_viewer.paint.colour import mix
 
-ALPHABET = "oO0.-_()'^:vaeinrst"
-DENSITY = 0.2
+ALPHABET = ".,'`:-_^o"
+DENSITY = 0.08
 IDLE_AFTER_S = 5.0
 _RISES_S = 4.0
 _STEP_S = 0.5
@@ -42,7 +42,7 @@ def _draw(canvas: Canvas, scene: Scene, _: Particles) -> None:
     if not (area := plan_of(scene.zones.content).sea).empty:
         noise = static(area.width, area.height, int(scene.time / _STEP_S) if scene.moves else 0)
         is_empty = (canvas.glyph[area.cells] == SPACE) & (canvas.style[area.cells] == 0)
-        ink = mix(scene.tones.void, LABEL, 0.2 + 0.55 * coarse(_idleness(scene), 6))
+        ink = mix(scene.tones.void, LABEL, 0.15 + 0.3 * coarse(_idleness(scene), 6))
         canvas.stamp(area, noise * is_empty, ink)
 
 

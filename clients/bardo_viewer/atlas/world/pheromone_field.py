@@ -113,7 +113,7 @@ def draw_field(canvas: Canvas, scene: Scene, chart: WorldArrays, area: Rect) -> 
         for y, name in enumerate(_LAYERS, area.y + 1):
             canvas.write(area.x, y, name[: margin - 1], LABEL)
     else:
-        absent = "No pheromones: no Golem has left a signal for the others"
+        absent = "No pheromones: no Golem has signalled"
         canvas.write(area.x, area.y + 2, shorten(absent, area.width), LABEL, KEPT)
 
 
