@@ -1,7 +1,5 @@
 """Scale shift: from one body, to its clade, to all Golems, to all their generations."""
 
-import math
-
 import numpy as np
 
 from bardo_proto.model.atlas.world import Ages, World
@@ -11,14 +9,8 @@ from bardo_viewer.atlas.world.ages import draw_ages
 from bardo_viewer.atlas.world.colours import HUES, inks, sprinkle
 from bardo_viewer.atlas.world.golem_map import draw_links, draw_names, draw_nodes, water
 from bardo_viewer.atlas.world.panel_arrays import DEAD, WorldArrays, chart_of, in_dots, plan_of
-from bardo_viewer.atlas.world.world import (
-    ECOSYSTEM,
-    HINTS,
-    SCALE,
-    draw_world,
-    with_world_panel,
-    world_intercept,
-)
+from bardo_viewer.atlas.world.scale import CLADE, ECOSYSTEM, FACET, GOLEM, level_of, position_of
+from bardo_viewer.atlas.world.world import HINTS, draw_world, with_world_panel, world_intercept
 from bardo_viewer.atlas.world.zoom import Picture, draw_zoom, point_in
 from bardo_viewer.body import whole_body
 from bardo_viewer.body.palette import BONE, TEXT
@@ -27,48 +19,12 @@ from bardo_viewer.body.scene import Scene
 from bardo_viewer.draw.captions import letters_in
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import KEPT, SPACE, Canvas, Rect
-from bardo_viewer.paint.hotspots import Command
 from bardo_viewer.paint.sprites import paste
 from bardo_viewer.paint.typeset import shorten
 
 LEVELS = ("golem", "clade", "ecosystem", "ages")
-_GOLEM = 1
-_CLADE = 2
-# This setting holds where the last zoom set out from, the level that it made for, and when.
-_ZOOM = "zoom"
-_LEVEL_S = 1.1
 _HINT = " - zooms out  "
 _SEEDS = np.arange(140, dtype=np.float32)
-
-
-def _level(scene: Scene) -> int:
-    return int(scene.view.settings.get(SCALE, 1))
-
-
-def _position(scene: Scene) -> float:
-    """Give the level or, during a zoom, a place between two.
-
-    A zoom goes by the snapshots' time, so it is left out wherever that stands still.
-    """
-    level = _level(scene)
-    zoom = scene.view.settings.get(_ZOOM)
-    playback = scene.snapshot.playback if scene.snapshot else None
-    is_held = scene.connection.state != "up" or (playback and playback.paused)
-    if not zoom or is_held or not scene.moves or scene.view.low_bandwidth:
-        return level
-    start, goal, since = map(float, zoom.split())
-    gone = (scene.time - since) / (playback.speed if playback else 1) / _LEVEL_S
-    is_under_way = goal == level and 0 <= gone < abs(level - start)
-    return start + math.copysign(gone, level - start) if is_under_way else level
-
-
-def _intercept(scene: Scene, command: Command) -> Command | None:
-    start = _position(scene)
-    level = _level(scene)
-    instead = world_intercept("scale-shift")(scene, command)
-    if _level(scene) != level:
-        scene.view.settings[_ZOOM] = f"{start} {_level(scene)} {scene.time}"
-    return instead
 
 
 def _draw_level(canvas: Canvas, scene: Scene, particles: Particles, level: int) -> None:
@@ -83,14 +39,14 @@ def _picture(scene: Scene, chart: WorldArrays, level: int, is_far: bool) -> Pict
     _draw_level(canvas, scene, particles, level)
     particles.draw(canvas)
     content = scene.zones.content
-    if level == _GOLEM:
+    if level == GOLEM:
         return Picture(canvas, scene.zones.spectre, point_in(scene.zones.spectre))
     picked = chart.picked(scene)
     if level == ECOSYSTEM:
         sea = plan_of(content).sea
         dots = in_dots(chart.places[:, _family(chart, picked)], sea)
         return Picture(canvas, sea, point_in(sea, dots if is_far else None))
-    if level == _CLADE and is_far:
+    if level == CLADE and is_far:
         _, dots, family = _clade(chart, content._replace(x=0, y=0), picked, scene.tones.void)
         own = family[family == chart.world.own]
         return Picture(canvas, content, point_in(content, dots[:, own] if len(own) else None))
@@ -98,9 +54,9 @@ def _picture(scene: Scene, chart: WorldArrays, level: int, is_far: bool) -> Pict
 
 
 def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
-    level = _level(scene)
+    level = level_of(scene)
     area = scene.zones.content
-    position = _position(scene)
+    position = position_of(scene)
     chart = chart_of(scene)
     if position % 1 and chart and area.height >= 3:
         near = _picture(scene, chart, int(position), is_far=False)
@@ -111,7 +67,7 @@ def _draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     # The fleet's heading is in that corner.
     name = "" if level == ECOSYSTEM else LEVELS[level - 1]
     ladder = f" {name} " + "".join("●" if n == level else "○" for n in range(1, 5))
-    ladder = _HINT * (level == _GOLEM and len(_HINT + ladder) <= area.width) + ladder
+    ladder = _HINT * (level == GOLEM and len(_HINT + ladder) <= area.width) + ladder
     _end_heading(canvas, area._replace(height=1), area.width - len(ladder))
     canvas.write(area.right - len(ladder), area.y, ladder, BONE, KEPT)
 
@@ -185,11 +141,11 @@ def _clade(
 
 
 def _choices(scene: Scene) -> list[Choice]:
-    return fleet_list.choices(scene) if _level(scene) == ECOSYSTEM else []
+    return fleet_list.choices(scene) if level_of(scene) == ECOSYSTEM else []
 
 
 MECHANISM = Mechanism(
-    "scale-shift",
+    FACET,
     "From one Golem out to the ages",
     Rank.AMBIENT,
     "view",
@@ -197,6 +153,6 @@ MECHANISM = Mechanism(
     _draw,
     needs=(World, Ages),
     choices=_choices,
-    intercept=_intercept,
+    intercept=world_intercept(FACET),
     hints=HINTS[:1],
 )

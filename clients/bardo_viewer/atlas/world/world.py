@@ -6,7 +6,7 @@ import numpy as np
 
 from bardo_proto.model.atlas.world import World
 from bardo_viewer.atlas.mechanism import Draw, Intercept, Mechanism, Rank, draw_waiting
-from bardo_viewer.atlas.world import fleet_list
+from bardo_viewer.atlas.world import fleet_list, scale
 from bardo_viewer.atlas.world.bioluminescence import RING, draw_light
 from bardo_viewer.atlas.world.bleaching import condition, draw_plankton
 from bardo_viewer.atlas.world.colours import ALARM, HUES, PHEROMONE, SYNC, TESTAMENT, inks, sprinkle
@@ -41,8 +41,6 @@ from bardo_viewer.paint.hotspots import Command
 from bardo_viewer.paint.sprites import paste
 from bardo_viewer.paint.typeset import shorten
 
-SCALE = "scale"
-ECOSYSTEM = 3
 HINTS = Row("-+", "scale", ChangeSpeed(-1)), Row("↑↓", "select", Scroll(1))
 _SINKS_S = 6.0
 _MOST_PRESSED = 24
@@ -170,11 +168,8 @@ def world_intercept(account: str) -> Intercept:
     """Handle the commands that all the World's views share."""
 
     def intercept(scene: Scene, command: Command) -> Command | None:
-        view = scene.view
         if isinstance(command, ChangeSpeed):
-            level = int(view.settings.get(SCALE, 1)) if view.facet == "scale-shift" else ECOSYSTEM
-            view.settings[SCALE] = str(min(max(level - command.direction, 1), 4))
-            view.facet = "scale-shift"
+            scale.shift(scene, -command.direction)
             return Nothing()
         if command == Inspect():
             chart = chart_of(scene)

@@ -19,10 +19,10 @@ from tests.daemon.world.support import world_of
 from tests.support.frames import fetch_panels
 
 
-def drawn(presses, second, place="scale-shift", size=(140, 44), playback=None, **preferences):
-    """Give a live viewer's frame, after some keys were pressed at each of some seconds."""
+def drawn(presses, second, place="scale-shift", size=(140, 44), playback=None, seeks=0, **settings):
+    """Give a viewer's frame, after some keys at each of some seconds, and then some seeks."""
     many = world_of("scale-shift")
-    stage = ViewerState(Preferences(place, **preferences))
+    stage = ViewerState(Preferences(place, **settings))
     stage.connection = Connection("up")
     stage.size = size
     for at, keys in [*presses.items(), (second, "")]:
@@ -31,12 +31,15 @@ def drawn(presses, second, place="scale-shift", size=(140, 44), playback=None, *
         stage.heard_through = seen.position
         for key in keys:
             Controls(stage).press(key)
+    if seeks:
+        stage.snapshot = replace(seen, playback=replace(playback, seeks=seeks))
     fetch_panels(many, stage)
     return stage.frame(0, *size)
 
 
 def dots(canvas):
-    return int((canvas.glyph >> 8 == 0x28).sum())
+    """Count those of the middle, which is clear of the frame and the river."""
+    return int((canvas.glyph[6:30, 10:130] >> 8 == 0x28).sum())
 
 
 def test_minus_goes_out_through_four_levels_and_plus_comes_back():
@@ -44,7 +47,7 @@ def test_minus_goes_out_through_four_levels_and_plus_comes_back():
     signs = "- zooms out   golem ●○○○", "clade ○●○○", "by vitality", "Lethe", "Lethe"
     assert all(sign in text for sign, text in zip(signs, texts, strict=True))
     assert drawn({1: "-++"}, 15, "world").text() == texts[1]
-    early, late = (drawn({at: "-"}, at, "world") for at in (3, 15))
+    early, late = (drawn({1: "-"}, at, "world") for at in (3, 15))
     assert dots(early) < dots(late)
     assert early.text().count("†") < late.text().count("†")
 
@@ -54,6 +57,20 @@ def test_a_zoom_takes_a_moment_and_ends_on_the_level_at_rest(presses):
     assert (drawn(presses, 10.5).planes != drawn({1: "-"}, 10.5).planes).any()
     assert "clade ○●○○" in drawn(presses, 10.5).text()
     assert (drawn(presses, 11.2).planes == drawn({1: "-"}, 11.2).planes).all()
+
+
+def test_the_worlds_own_view_zooms_too():
+    from_world = drawn({10: "+"}, 10.5, "world")
+    assert (from_world.planes == drawn({1: "--", 10: "+"}, 10.5).planes).all()
+
+
+def test_a_zoom_is_not_played_again_after_a_seek():
+    playing = Playback(1.0, False, EPOCH, EPOCH + 20, 0, 0)
+    zooming, sought = (
+        drawn({10: "-"}, 10.5, playback=playing, seeks=seeks).text() for seeks in (0, 1)
+    )
+    assert " alive" not in zooming
+    assert " alive" in sought
 
 
 def test_a_second_key_goes_on_from_where_the_zoom_has_come():

@@ -166,17 +166,6 @@ def test_a_plague_drains_the_colour():
     assert bloom.dots() > pale.dots() > paler.dots()
 
 
-def test_minus_goes_out_through_four_levels_and_plus_comes_back():
-    many = world_of("scale-shift")
-    texts = [Watcher(many, 15, "scale-shift", "-" * n).text for n in range(5)]
-    signs = "- zooms out   golem ●○○○", "clade ○●○○", "by vitality", "Lethe", "Lethe"
-    assert all(sign in text for sign, text in zip(signs, texts, strict=True))
-    assert Watcher(many, 15, keys="-++").text == texts[1]
-    early, late = (Watcher(many, at, keys="-") for at in (3, 15))
-    assert early.dots() < late.dots()
-    assert early.text.count("†") < late.text.count("†")
-
-
 def test_noise_comes_only_when_idle():
     many = few((20, "sim", sync("ada")))
     assert len(Watcher(many, 22).where("0_()^")) == 0
