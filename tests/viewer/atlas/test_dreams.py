@@ -136,6 +136,14 @@ def test_a_reported_spike_stands_for_a_while(entropy, dissolves):
     assert life.at(20).tenor.entropy == pytest.approx(ENTROPY["T0"])
 
 
+@pytest.mark.parametrize("entropy", [0.8, 0.97])
+def test_a_reported_spike_does_not_stand_above_no_dream_yet(entropy):
+    life = Life((0, tick()), (3, spike(entropy)), (20, tick()))
+    texts = [picture(life, second, "dreams").text() for second in (2, 3.1, 5, 19, 30)]
+    assert ["No dream yet" in text for text in texts] == [True, False, False, False, True]
+    assert ["an entropy spike" in text for text in texts] == [False, True, True, True, False]
+
+
 @pytest.mark.parametrize(("before", "after"), [(None, None), ("T1", ENTROPY["T1"])])
 def test_a_tick_with_no_known_tier_ends_a_spike_too(before, after):
     life = Life((0, tick(before)), (1, spike(0.9)), (5, tick(None)), (11, tick("deep")))

@@ -32,6 +32,7 @@ _INKS = {"replay": 0x88A8F0, "hypothesis": 0xE0A8E8, "counterfactual": 0x88D8D0,
 _SIGNS = {"replay": "◦", "hypothesis": "◇", "counterfactual": "╳", "insight": "◆"}
 _WAITING = "No dream yet: this agent has not told of any sleep"
 _SIMULATED = "No dream yet: bardo demo --scenario dreams shows one"
+_SPIKE = "It reported an entropy spike, with no stage of sleep"
 _MOST_LINES = 4
 
 
@@ -98,15 +99,21 @@ def _draw_night(canvas: Canvas, scene: Scene, area: Rect, dream: Dream | None) -
     passages = dream.passages if dream else []
     y = area.bottom - 1
     if stage is None:
-        waiting = _SIMULATED if scene.snapshot and scene.snapshot.simulated else _WAITING
-        words = waiting if dream else ""
-        if dream and passages:
-            ago = rough_duration(scene.time - passages[-1].time)
-            words = f"Awake. Dream {dream.count} ended {ago} ago."
-        lines = fitted(words, area.width, 1)
+        lines = fitted(_while_awake(scene, dream) if dream else "", area.width, 1)
         draw_lines(canvas, area.x + area.width // 2, y, lines, TEXT, centred=True)
         return
     _draw_stages(canvas, area, stage, frozenset(passage.stage for passage in passages))
+
+
+def _while_awake(scene: Scene, dream: Dream) -> str:
+    seen = scene.snapshot
+    # A spike comes out of a dream, so it would contradict any word that there is none.
+    if seen and seen.tenor.entropy is not None and not seen.tenor.entropy_is_derived:
+        return _SPIKE
+    if dream.passages:
+        ago = rough_duration(scene.time - dream.passages[-1].time)
+        return f"Awake. Dream {dream.count} ended {ago} ago."
+    return _SIMULATED if seen and seen.simulated else _WAITING
 
 
 @layer
