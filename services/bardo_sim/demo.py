@@ -1,7 +1,8 @@
 """The demo: the default life with a dream in it, among siblings and a coding agent."""
 
-import heapq
+from collections import deque
 from collections.abc import Iterator
+from itertools import chain
 
 from bardo_sim import demo_coding_agent
 from bardo_sim.demo_clade import Clade
@@ -23,8 +24,10 @@ class Demo(Simulation):
         return usual._replace(story=usual.story._replace(bedtimes=range(_BEDTIME, _BEDTIME + 1)))
 
     def _life(self) -> Iterator[Timed]:
-        life = list(super()._life())
-        born = life[0].time
-        work = (timed for timed in demo_coding_agent.work(born) if timed.time < life[-1].time)
-        family = Clade(self.name, self.seed, born).around(life)
-        return heapq.merge(family, work, key=lambda timed: timed.time)
+        life = super()._life()
+        birth = next(life)
+        work = deque(demo_coding_agent.work(birth.time, beside=self.name))
+        for timed in Clade(self.name, self.seed, birth.time).around(chain([birth], life)):
+            while work and work[0].time < timed.time:
+                yield work.popleft()
+            yield timed

@@ -7,7 +7,7 @@ from bardo_proto.events import Event, catalogue, runs
 from bardo_sim.demo_clade import CLADE
 from bardo_sim.golem import Timed
 
-NAME = "coder"
+_NAME = "coder"
 _MODEL = "simulated-model"
 _PROJECT = "ledger"
 _WINDOW = 64_000
@@ -129,11 +129,13 @@ _TASKS = (
 )
 
 
-def work(born: float) -> Iterator[Timed]:
+def work(born: float, beside: str) -> Iterator[Timed]:
+    """Give the agent's events, under a name other than that of the Golem it works beside."""
+    name = f"other-{_NAME}" if beside == _NAME else _NAME
     time = born
     for wait_s, event in _all_tasks():
         time += wait_s
-        event.golem_id = NAME
+        event.golem_id = name
         yield Timed(time, event)
 
 
