@@ -43,9 +43,21 @@ def test_format_3_opens_with_the_dead_and_the_knowledge_that_were_pruned(bardo):
     assert b"Gas is cheapest when nothing is happening." in frame.stdout
 
 
+def test_format_4_opens_with_its_runs_as_they_were_appraised(bardo):
+    runs = bardo.json("runs", RECORDINGS / "format-4.bardo.gz", "--json")
+    found = [(run["status"], run["calls"], run["failed_calls"]) for run in runs]
+    assert found == [("failed", 1, 0), ("done", 2, 0), ("lost", 4, 3)]
+    assert (runs[0]["cost_usd"], runs[2]["stuck_at"]) == (0.304, "2026-09-21T14:13:36.000Z")
+
+
 @pytest.mark.parametrize(
     ("version", "digest"),
-    [(1, "5903246f44327d5b"), (2, "fc825599a60785bc"), (3, "2505fb4a30b23fef")],
+    [
+        (1, "5903246f44327d5b"),
+        (2, "fc825599a60785bc"),
+        (3, "2505fb4a30b23fef"),
+        (4, "6cc50131cb824130"),
+    ],
 )
 def test_a_daemon_takes_it_over_with_every_byte(bardo, version, digest):
     bardo.home.path.mkdir()
