@@ -1,4 +1,4 @@
-"""Events a second through JetStream beside the direct path, as the tables of docs/fleet.md."""
+"""Events a second through JetStream beside the direct path, and the capacity that follows."""
 
 import argparse
 import contextlib

@@ -1,4 +1,4 @@
-"""A private folder of the events that their producers could not deliver. See docs/events.md."""
+"""A private folder of the events that their producers could not deliver. See docs/own-agent.md."""
 
 import contextlib
 import fcntl

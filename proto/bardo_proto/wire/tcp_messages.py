@@ -1,4 +1,4 @@
-"""What TCP adds to the wire messages. docs/remote.md is the contract."""
+"""What TCP adds to the wire messages. docs/protocol.md is the contract."""
 
 from typing import Annotated, Any
 

@@ -1,1 +1,1 @@
-"""What all the Golems of a log make together. docs/world.md has the rules."""
+"""What all the Golems of a log make together. docs/atlas.md shows it."""

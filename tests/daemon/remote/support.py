@@ -61,7 +61,7 @@ class Site:
         return client
 
     def dealer(self, client=None, **options):
-        """A socket as docs/remote.md describes it, from the key files and none of our code."""
+        """A socket as docs/protocol.md describes it, from the key files and none of our code."""
         self._sockets.append(dealer := self._context.socket(zmq.DEALER))
         dealer.rcvtimeo = 30_000
         if client:
