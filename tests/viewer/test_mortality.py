@@ -27,12 +27,22 @@ def margin(canvas):
     return int(np.flatnonzero(glyph_mask(canvas, "┌┏")[0])[0])
 
 
-def corrupt_share(life, frames=60):
+def words_clear_of_figures(canvas):
+    digits = glyph_mask(canvas, "0123456789")
+    near = np.any([np.roll(digits, columns, axis=1) for columns in range(-2, 3)], axis=0)
+    return (canvas.style & (URGENT | SPARED) == URGENT) & (canvas.glyph != 32) & ~near
+
+
+def dots(canvas):
+    return (canvas.glyph >> 8 == 0x28) & (canvas.style == 0)
+
+
+def corrupt_share(life, frames=60, among=words_clear_of_figures):
     hit = total = 0
     for now, stage in life.play(frames / 8, start=20, fps=8):
-        before, after = compose(stage.scene(now, 200, 60)), stage.frame(now, 200, 60)
-        words = (before.style & (URGENT | SPARED) == URGENT) & (before.glyph != 32)
-        hit, total = hit + (words & glyph_mask(after, CORRUPT_GLYPHS)).sum(), total + words.sum()
+        cells = among(compose(stage.scene(now, 200, 60)))
+        hit += (cells & glyph_mask(stage.frame(now, 200, 60), CORRUPT_GLYPHS)).sum()
+        total += cells.sum()
     return hit / total
 
 
@@ -59,7 +69,7 @@ def test_and_then_panes_and_fills_the_margins_with_what_is_left():
 
 @pytest.mark.parametrize(
     ("epistemic", "share"),
-    [(1, 0), (0.7, 1 / 200), (0.5, 1 / 80), (0.4, 0.0229), (0.3, 1 / 30), (0.1, 1 / 5)],
+    [(0.8, 0), (0.7, 1 / 200), (0.5, 1 / 80), (0.4, 0.0229), (0.3, 1 / 30), (0.1, 1 / 5)],
 )
 def test_the_epistemic_clock_takes_text(epistemic, share):
     assert corrupt_share(failing(epistemic=epistemic)) == pytest.approx(share, rel=0.2)
@@ -109,8 +119,10 @@ def test_glitches_reach_the_real_frame():
 
 
 def test_below_three_tenths_the_clocks_infect_each_other():
-    assert corrupt_share(failing(0.15, vitality=0.31), 16) == 0
-    assert corrupt_share(failing(0.15, vitality=0.15), 16) > 0.005
+    assert corrupt_share(failing(0.15, vitality=0.31), 16, dots) == 0
+    assert corrupt_share(failing(0.15, vitality=0.15), 16, dots) > 0.005
+    assert corrupt_share(failing(0.15, 0.79, vitality=0.31), 16) < 0.002
+    assert corrupt_share(failing(0.15, 0.79, vitality=0.15), 16) > 0.005
     gaps = [
         (still(failing(1, 0.1, 1, vitality), 9).glyph[1:37, 1] == 32).sum()
         for vitality in (0.31, 0.11)
@@ -124,7 +136,7 @@ def test_below_three_tenths_the_clocks_infect_each_other():
 
 
 def test_below_a_tenth_all_three_fail_together():
-    healthy, dying = failing(0.8, 0.8, 0.8, 0.11), failing(0.8, 0.8, 0.8, 0.01)
+    healthy, dying = failing(0.8, 0.79, 0.8, 0.11), failing(0.8, 0.79, 0.8, 0.01)
     assert margin(still(dying, 9.24)) > 3 * margin(still(healthy, 9.24))
     assert corrupt_share(dying, 16) > 10 * corrupt_share(healthy, 16)
 

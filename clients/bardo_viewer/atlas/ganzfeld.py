@@ -7,6 +7,7 @@ import numpy as np
 
 from bardo_proto.model.atlas.knowledge import Knowledge
 from bardo_proto.noise import seed_of
+from bardo_viewer.atlas.fragments.fragment import write_remark
 from bardo_viewer.atlas.mechanism import Choice, Mechanism, Rank, account_on_enter
 from bardo_viewer.body.cache_keys import ByIdentity, Turn
 from bardo_viewer.body.noise import Floats, hashed
@@ -242,6 +243,7 @@ MECHANISM = Mechanism(
     episode=NAME,
     shows=_shows,
     needs=(Knowledge,),
+    distort=lambda canvas, scene: write_remark(canvas, scene, NAME),
     choices=_choices,
     intercept=_intercept,
     # An outage can last for hours.

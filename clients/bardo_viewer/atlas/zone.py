@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from bardo_viewer.atlas.fragments.fragment import write_remark
 from bardo_viewer.atlas.mechanism import Mechanism, Rank
 from bardo_viewer.body.cache_keys import Turn, coarse
 from bardo_viewer.body.layout import Zones
@@ -165,6 +166,7 @@ def _displaced_cells(
 
 
 def distort(canvas: Canvas, scene: Scene) -> None:
+    write_remark(canvas, scene, "zone")
     limbs = scene.zones.limbs
     step = int(scene.time * _STEPS_PER_S) % _STEPS if scene.moves else 0
     cells, sources, mossy, moss = _displaced_cells(

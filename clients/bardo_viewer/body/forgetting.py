@@ -8,6 +8,7 @@ from bardo_proto.model.atlas.dream import Dream
 from bardo_proto.model.atlas.knowledge import Knowledge
 from bardo_proto.model.atlas.panel_base import Content
 from bardo_proto.model.atlas.thought import Thought
+from bardo_proto.model.snapshot import Council, Vote
 from bardo_viewer.body.cache_keys import ByIdentity
 from bardo_viewer.body.noise import random_share
 from bardo_viewer.paint.caching import cached
@@ -34,12 +35,25 @@ def recalled(memory: str, lost: float) -> str:
     return " ".join(words)
 
 
+@cached(64)
 def with_citations_lost(text: str, lost: float) -> str:
     if not lost:
         return text
     text = _QUOTATION.sub(lambda found: found[1] + recalled(found[2], lost), text)
     return _ENTRY_ID.sub(
         lambda found: found[1] + FORGOTTEN if random_share(found[0], 0) < lost else found[0], text
+    )
+
+
+def council_as_recalled(council: Council, lost: float) -> Council:
+    def cited(vote: Vote) -> Vote:
+        return replace(vote, text=vote.text and with_citations_lost(vote.text, lost))
+
+    return replace(
+        council,
+        votes=tuple(map(cited, council.votes)),
+        remarks=tuple(map(cited, council.remarks)),
+        ghosts=tuple(replace(ghost, vote=cited(ghost.vote)) for ghost in council.ghosts),
     )
 
 

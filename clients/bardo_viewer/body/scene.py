@@ -16,7 +16,7 @@ from bardo_proto.model.snapshot import Council, Snapshot
 from bardo_viewer.body.cache_keys import ByIdentity, Turn, faces_before
 from bardo_viewer.body.clock_costs import ClockCosts, clock_costs_of
 from bardo_viewer.body.emotion_styles import EmotionStyle, blended
-from bardo_viewer.body.forgetting import CITING_PANELS, as_recalled
+from bardo_viewer.body.forgetting import CITING_PANELS, as_recalled, council_as_recalled
 from bardo_viewer.body.layout import Zones, for_text, with_evidence, zones_for
 from bardo_viewer.body.metaphors import breath, strengths_of
 from bardo_viewer.body.overrides import BodyOverrides
@@ -137,11 +137,11 @@ class Scene:
         found = self.panels.joined.get(kind.name()) or self.panels.contents.get(kind.name())
         if found is None or found.through > self.heard_through:
             return None
-        content = found.content if isinstance(found.content, kind) else None
+        content: _C | None = found.content if isinstance(found.content, kind) else None
         if content and found.through >= self.watermark:
             content = cast("_C | None", _before(ByIdentity(content), self.watermark))
         cites = content and kind in CITING_PANELS and not self.view.traits.lists_entries
-        if cites and (lost := self.frailty.forgotten_share):
+        if cites and (lost := self.forgotten_share):
             return cast("_C", as_recalled(ByIdentity(content), lost))
         return content
 
@@ -261,6 +261,11 @@ class Scene:
         return costs.of_a_run() if self.run else costs
 
     @cached_property
+    def forgotten_share(self) -> float:
+        """The Golem cannot recall this share of what it cites from its Grimoire."""
+        return self.frailty.forgotten_share
+
+    @cached_property
     def tones(self) -> Tones:
         seen = self.snapshot
         ash = float(self.is_stale or seen is None or seen.face is None)
@@ -366,6 +371,8 @@ class Scene:
     def council(self) -> Council | None:
         """These are the MAGI, less whatever has not passed the watermark."""
         magi = self.snapshot.magi if self.snapshot else None
+        if magi and (lost := self.forgotten_share):
+            magi = council_as_recalled(magi, lost)
         if magi is None or self.watermark == math.inf:
             return magi
         return Council(

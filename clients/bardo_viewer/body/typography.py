@@ -12,7 +12,7 @@ from bardo_viewer.body.scene import Scene
 from bardo_viewer.model.lead import LEAD_S
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, ITALIC, KEPT, URGENT, Canvas
-from bardo_viewer.paint.typeset import shorten, width_of, wrap
+from bardo_viewer.paint.typeset import shorten_between_words, width_of, wrap
 
 TYPING_S = LEAD_S / 3
 _BEATS_TO_SPEAK = 3
@@ -143,7 +143,9 @@ def spoken_share(scene: Scene, entry: int) -> float:
 def fitted(text: str, width: int, height: int) -> list[str]:
     lines = list(wrap(text, max(width, 1)))
     if len(lines) > height > 0:
-        lines[height - 1 :] = [shorten(" ".join(lines[height - 1 : height + 1]), width)]
+        lines[height - 1 :] = [
+            shorten_between_words(" ".join(lines[height - 1 : height + 1]), width)
+        ]
     return lines[: max(height, 0)]
 
 

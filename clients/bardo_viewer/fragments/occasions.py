@@ -8,7 +8,8 @@ from bardo_viewer.body.scene import Scene
 
 REMARK_S = LASTS_S["whisper"]
 # A remark comes this long after its episode begins, once there is something to remark on.
-_DELAYS_S = {"near-death": 3.0, "ganzfeld": 2.0, "zone": 3.0}
+_DELAYS_S = {"near-death": 3.0, "ganzfeld": 6.0, "zone": 3.0}
+_ONLY_ON = {"near-death": "mortality"}
 _WORN_FROM = 0.5
 
 
@@ -26,6 +27,8 @@ def occasion_of(scene: Scene) -> Occasion | None:
         episode = scene.episode(name)
         if episode is None or scene.is_stale or scene.view.skipped.get(name) == episode.since:
             continue
+        if _ONLY_ON.get(name, scene.view.place) != scene.view.place:
+            continue
         age_s = scene.time - episode.since
         if episode.holds_at(scene.time) and age_s < delay_s + REMARK_S + APART_S:
             return Occasion(name, episode.since + delay_s, int(episode.since))
@@ -38,7 +41,8 @@ def mechanism_in_view(scene: Scene) -> str | None:
     if seen is None:
         return None
     if scene.view.place == "world":
+        # Pulses come and go within a remark's time, but the links that they leave stay.
         world = scene.panel(World)
-        return "bioluminescence" if world and world.pulses else None
+        return "bioluminescence" if world and world.links else None
     is_worn = sum(seen.tenor.skin.values()) >= _WORN_FROM and not scene.is_stale
     return "skin" if is_worn and scene.view.shows_whole_body else None

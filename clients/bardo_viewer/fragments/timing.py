@@ -20,11 +20,12 @@ _COMMON = ("whisper", "epigraph")
 
 
 class ShownFragment(NamedTuple):
-    """This is the fragment that a moment shows, and how brightly."""
+    """This is the fragment that a moment shows, how brightly, and how much of its time is gone."""
 
     tier: str
     text: str
     light: float
+    progress: float
 
 
 def arrive(scene: Scene) -> None:
@@ -37,17 +38,24 @@ def arrive(scene: Scene) -> None:
         view.epigraph = Epigraph(view.screen, scene.time, last.turn + 1 if last else 0)
 
 
+def remark_on(scene: Scene, mechanism: str) -> ShownFragment | None:
+    """Give the remark that a mechanism's episode brings. Every other fragment gives way to it."""
+    occasion = occasion_of(scene)
+    if occasion is None or occasion.mechanism != mechanism or _is_no_place_for_words(scene):
+        return None
+    return _lit(scene, "remark", *occasion)
+
+
 def shown(scene: Scene, episode_name: str = "fragment") -> ShownFragment | None:
     episode = scene.episode(episode_name)
     epigraph = scene.view.epigraph
     occasion = occasion_of(scene) if episode_name == "fragment" else None
-    if not (episode or epigraph or occasion) or _is_no_place_for_words(scene):
+    if not (episode or epigraph) or _is_no_place_for_words(scene):
+        return None
+    if occasion and _lit(scene, "remark", *occasion):
         return None
     is_rare = episode and episode.holds_at(scene.time) and episode.words[:1] != ("whisper",)
-    is_in_crisis = _is_in_crisis(scene)
-    if occasion and (is_in_crisis or not is_rare):
-        return _lit(scene, "remark", *occasion)
-    if is_in_crisis:
+    if _is_in_crisis(scene) or (occasion and not is_rare):
         return None
     if episode and len(episode.words) == 2 and episode.words[0] in LASTS_S:
         tier, topic = episode.words
@@ -77,7 +85,8 @@ def _is_in_crisis(scene: Scene) -> bool:
 
 def _lit(scene: Scene, tier: str, topic: str, since: float, turn: int) -> ShownFragment | None:
     age_s = scene.time - since
-    light = min(age_s / FADES_IN_S, (LASTS_S.get(tier, REMARK_S) - age_s) / FADES_OUT_S, 1)
+    lasts_s = LASTS_S.get(tier, REMARK_S)
+    light = min(age_s / FADES_IN_S, (lasts_s - age_s) / FADES_OUT_S, 1)
     if light <= 0:
         return None
     if tier in _COMMON and turn % 2 == 0 and (mechanism := mechanism_in_view(scene)):
@@ -85,4 +94,4 @@ def _lit(scene: Scene, tier: str, topic: str, since: float, turn: int) -> ShownF
         topic = mechanism
         turn //= 2
     text = fragment(tier, topic, seed_of(scene.golem) + turn)
-    return ShownFragment(tier, text, round(light * 12) / 12 if scene.moves else 1)
+    return ShownFragment(tier, text, round(light * 12) / 12 if scene.moves else 1, age_s / lasts_s)

@@ -27,6 +27,8 @@ class Narrator:
 
     def __init__(self, state: ViewerState) -> None:
         self._state = state
+        # Decay is for the eye. Read aloud, it would only lose words.
+        state.view.undistorted = True
         self._last_said: dict[str, object] = {}
         self._printed: dict[int, str] = {}
         self._outcomes: set[int] = set()

@@ -63,6 +63,7 @@ EFFECT_DRIVERS = {
     "body.limbs": _effect(
         "bones", "limbs", f"dominance pleasure marker emotion phase heartbeat {_FRAILTY}"
     ),
+    "body.scene.forgotten_share": _effect("lost citations", "content", _FRAILTY),
     "body.scene.run": _effect("a run's evidence", "air", "run"),
     "body.scene.frame": _effect("contraction", "limbs", "contraction"),
     "screens.effects.signal_metaphors.shed_bones": _effect("crumbling", "limbs", "dispersal"),

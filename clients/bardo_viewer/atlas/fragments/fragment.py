@@ -1,4 +1,4 @@
-"""Whispers and remarks run along the bottom bone. Longer fragments are cards, in a free corner.
+"""Fragments run along the bottom bone, but for the longer ones, which are cards in a free corner.
 
 Each bears Bardo's name, so that it is not taken for the Golem's own words.
 """
@@ -12,17 +12,20 @@ from bardo_viewer.atlas.mechanism import Mechanism, Rank
 from bardo_viewer.body.palette import LABEL, TEXT
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.fragments import BYLINE, HEADING
-from bardo_viewer.fragments.timing import ShownFragment, shown
+from bardo_viewer.fragments.pages import pages_of, parts_of
+from bardo_viewer.fragments.timing import ShownFragment, remark_on, shown
 from bardo_viewer.paint.cached_layers import layer
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, BONE, ITALIC, SPARED, Canvas, Rect
-from bardo_viewer.paint.claims import Claims, claims_around
+from bardo_viewer.paint.claims import Claims, claims_around, is_free
 from bardo_viewer.paint.colour import mix
 from bardo_viewer.paint.typeset import width_of, wrap
 
 _LINE_WIDTHS = (52, 40, 30, 24)
 # A card's border and the space within it take this many columns.
 _EDGES = 4
+# Beside a line are the byline, three spaces and the frame's corners.
+_BESIDE_A_LINE = len(BYLINE) + 5
 
 
 class _Card(NamedTuple):
@@ -31,41 +34,47 @@ class _Card(NamedTuple):
     credit: str
 
 
+def _has_frame(canvas: Canvas, scene: Scene) -> bool:
+    return bool(np.count_nonzero(canvas.style[scene.frame.bottom - 1] & BONE))
+
+
 def _write(canvas: Canvas, scene: Scene) -> None:
     found = shown(scene)
-    if found is None:
+    # Where there is no frame, something else has the whole screen.
+    if found is None or not _has_frame(canvas, scene):
         return
-    # Where there is no frame, something else has the whole screen, and only its remark may show.
-    if found.tier != "remark" and not np.count_nonzero(canvas.style[scene.frame.bottom - 1] & BONE):
-        return
-    if found.tier in ("whisper", "remark"):
-        _along_the_bottom(canvas, scene, found)
+    if found.tier not in ("whisper", "remark") and (card := _card_for(canvas, scene, found.text)):
+        _draw_card(canvas, card, scene.tones.void, found.light)
     else:
-        _in_a_corner(canvas, scene, found)
+        _along_the_bottom(canvas, scene.frame, found)
 
 
-def write_remark(canvas: Canvas, scene: Scene) -> None:
-    """Serve as the `distort` of a critical mechanism, which has the frame to itself."""
-    if (found := shown(scene)) and found.tier == "remark":
-        _along_the_bottom(canvas, scene, found)
+def write_remark(canvas: Canvas, scene: Scene, mechanism: str, above: int | None = None) -> None:
+    """Write the remark on a mechanism's episode along the bottom, or just above a given row."""
+    if found := remark_on(scene, mechanism):
+        area = scene.frame
+        if above or not _has_frame(canvas, scene):
+            area = Rect(0, 0, scene.width, above or area.bottom)
+        _along_the_bottom(canvas, area, found)
 
 
-def _along_the_bottom(canvas: Canvas, scene: Scene, found: ShownFragment) -> None:
-    width = len(BYLINE) + width_of(found.text) + 3
-    line = Rect((scene.width - width) // 2, scene.frame.bottom - 1, width, 1)
-    if canvas.holds(line):
-        ink = mix(scene.tones.void, TEXT, found.light)
+def _along_the_bottom(canvas: Canvas, area: Rect, found: ShownFragment) -> None:
+    if not (pages := pages_of(found.text, area.width - _BESIDE_A_LINE)):
+        return
+    page = pages[int(found.progress * len(pages))]
+    width = len(BYLINE) + width_of(page) + 3
+    line = Rect(area.x + (area.width - width) // 2, area.bottom - 1, width, 1)
+    if is_free(canvas, line):
+        ink = mix(int(canvas.paper[line.y, line.x]), TEXT, found.light)
         x = canvas.write(line.x, line.y, f" {BYLINE}", ink, BOLD | SPARED)
-        canvas.write(x, line.y, f" {found.text} ", ink, ITALIC | SPARED)
-        canvas.paper[line.cells] = scene.tones.void
+        canvas.write(x, line.y, f" {page} ", ink, ITALIC | SPARED)
 
 
-def _in_a_corner(canvas: Canvas, scene: Scene, found: ShownFragment) -> None:
+def _card_for(canvas: Canvas, scene: Scene, text: str) -> _Card | None:
     content = scene.zones.content
     area = content._replace(height=scene.zones.gut.y - content.y)
-    card = _placed(found.text, area, claims_around(canvas, area), scene.view.traits.keeps_top_left)
-    if card and canvas.holds(card.box):
-        _draw_card(canvas, card, scene.tones.void, found.light)
+    card = _placed(text, area, claims_around(canvas, area), scene.view.traits.keeps_top_left)
+    return card if card and canvas.holds(card.box) else None
 
 
 @cached(2)
@@ -75,11 +84,10 @@ def _placed(text: str, area: Rect, claims: Claims, keeps_top_left: bool) -> _Car
 
 def _cards(text: str, area: Rect, keeps_top_left: bool) -> Iterator[_Card]:
     """Give each way to set a text in a corner. The top right is kept for the heart."""
-    parts = text.split("\n")
-    credit = parts.pop() if parts[-1].startswith("after ") else ""
+    parts, credit = parts_of(text)
     for room in _LINE_WIDTHS:
         is_verse = all(width_of(part) <= room for part in parts)
-        lines = tuple(parts) if is_verse else wrap(" ".join(parts), room)
+        lines = parts if is_verse else wrap(" ".join(parts), room)
         width = max(*map(width_of, lines), len(HEADING) + 2, len(credit) + 2) + _EDGES
         height = len(lines) + 2
         if width > area.width or height > area.height:

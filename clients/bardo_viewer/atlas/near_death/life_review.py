@@ -39,6 +39,16 @@ def passing(scene: Scene, share: float) -> Memory | None:
     return memories[int(share * len(memories))] if memories else None
 
 
+def _words_top(scene: Scene, area: Rect) -> int:
+    return min(area.height * 3 // 4, last_row(scene) - 2)
+
+
+def ribbon_of(scene: Scene, area: Rect) -> Rect:
+    """Give the place of the pleasure curve, which leaves a free row under a memory's words."""
+    rows = min(max(area.bottom - _words_top(scene, area) - 4, 0), 5)
+    return Rect(4, area.bottom - rows, area.width - 8, rows)
+
+
 def draw(canvas: Canvas, scene: Scene, area: Rect, share: float) -> None:
     review = scene.panel(Review)
     memory = passing(scene, share)
@@ -56,7 +66,7 @@ def draw(canvas: Canvas, scene: Scene, area: Rect, share: float) -> None:
     glide = smooth((within - 0.75) * 2) + smooth((within + 0.25) * 2) - 1
     _draw_procession(canvas, area, review.memories, int(index), glide if scene.moves else 0.0)
     _prepare_next(area, review.memories, int(index), within)
-    top = min(area.height * 3 // 4, last_row(scene) - 2)
+    top = _words_top(scene, area)
     room = min(area.width - 4, 76)
     feeling = f" · {memory.face}" * bool(memory.face)
     lines = [f"{rough_duration(memory.time - review.began)} into its life{feeling}"]
@@ -66,8 +76,7 @@ def draw(canvas: Canvas, scene: Scene, area: Rect, share: float) -> None:
         if top + row < area.bottom:
             style = KEPT | BOLD * (row > 0 and memory.emotional)
             padded_caption(canvas, middle, top + row, line, ink if row else colour, room, style)
-    if (rows := area.bottom - top - 4) > 0:
-        ribbon = Rect(4, area.bottom - min(rows, 5), area.width - 8, min(rows, 5))
+    if (ribbon := ribbon_of(scene, area)).height:
         glyphs, inks = _pleasure_curve(ByIdentity(review), ribbon.width, ribbon.height)
         lived = (
             np.arange(ribbon.width)

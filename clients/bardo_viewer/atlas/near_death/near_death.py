@@ -139,6 +139,10 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     styx.fade(canvas, scene, area, -left_s / _FADES_S)
 
 
+def _remark(canvas: Canvas, scene: Scene) -> None:
+    write_remark(canvas, scene, NAME, above=life_review.ribbon_of(scene, sky(scene)).y)
+
+
 def _shows(scene: Scene) -> bool:
     """Death does not cut it short, but coming back does."""
     episode = scene.episode(NAME)
@@ -165,6 +169,6 @@ MECHANISM = Mechanism(
     outro_s=LASTS_S,
     shows=_shows,
     needs=(Review,),
-    distort=write_remark,
+    distort=_remark,
     intercept=_intercept,
 )

@@ -3,7 +3,14 @@
 from bardo_viewer.atlas.selection import selection_of
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.paint.canvas import Canvas
-from bardo_viewer.screens.effects import atmosphere, decay, faults, light, signal_metaphors, stillness
+from bardo_viewer.screens.effects import (
+    atmosphere,
+    decay,
+    faults,
+    light,
+    signal_metaphors,
+    stillness,
+)
 
 AMBIENT_PASSES = (
     signal_metaphors.shed_bones,

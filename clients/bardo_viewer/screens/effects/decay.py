@@ -15,6 +15,7 @@ from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BONE, SPACE, URGENT, Canvas
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
 from bardo_viewer.screens.effects.legibility import out_of_reach
+from bardo_viewer.screens.effects.stillness import shake
 
 CORRUPT_GLYPHS = "░▒⌀"
 GLITCH_GLYPHS = "▓█╳▀▄"
@@ -129,7 +130,7 @@ def glitch(canvas: Canvas, scene: Scene) -> None:
     # Words stay put: on a slow link they would all have to be sent twice.
     firm = spared | (style & URGENT != 0)
     if stochastic < _SHAKES_BELOW:
-        _shake(canvas, firm, to_the_right=bool(int(within_s * 20) % 2))
+        shake(canvas, firm, _SHAKE_COLUMNS if int(within_s * 20) % 2 else -_SHAKE_COLUMNS)
     held = firm.take(tear.cells) | firm.take(tear.slipped_from) | tear.is_broken
     slipping = (~held).nonzero()[0]
     planes[:, tear.cells.take(slipping)] = planes.take(tear.slipped_from.take(slipping), axis=1)
@@ -138,12 +139,3 @@ def glitch(canvas: Canvas, scene: Scene) -> None:
     glyph[cells] = tear.glyphs.take(broken)
     ink[cells] = tear.inks.take(broken)
     style[cells] = 0
-
-
-def _shake(canvas: Canvas, firm: Mask, to_the_right: bool) -> None:
-    left = slice(None, -_SHAKE_COLUMNS)
-    right = slice(_SHAKE_COLUMNS, None)
-    source, target = (left, right) if to_the_right else (right, left)
-    loose = ~(firm[left] | firm[right])
-    for plane in (canvas.glyph.ravel(), canvas.ink.ravel(), canvas.style.ravel()):
-        np.copyto(plane[target], plane[source].copy(), where=loose)

@@ -17,7 +17,10 @@ from bardo_viewer.paint.canvas import BONE, KEPT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
 from bardo_viewer.screens.effects.legibility import is_text
 
-FAULT_GLYPHS = "▚▞"
+# A tear is solid where it crosses the frame, and frays towards its tip.
+_ROOT_GLYPHS = "▚▞▚▞▙▜▛▟"
+_TIP_GLYPHS = "▚▞▚▞▘▗▝▖"
+FAULT_GLYPHS = _ROOT_GLYPHS + _TIP_GLYPHS
 _INK = mix(VOID, CLOCK_COLOURS["stochastic"], 0.8)
 _OPEN_BELOW_STOCHASTIC = 0.6
 _WIDEST_AT_STOCHASTIC = 0.1
@@ -63,6 +66,7 @@ def _faults(golem: str, width: int, height: int, area: Rect, severity: float) ->
     pitch = area.height / count
     slips: list[_Change] = []
     tears: list[_Change] = []
+    glyphs: list[str] = []
     for edge, inward in ((area.x, 1), (area.right - 1, -1)):
         seed = seed_of(golem + "fault") + inward
         rows = [area.y + int((at + 0.5 * unit_noise(seed, at)) * pitch) for at in range(count)]
@@ -74,9 +78,11 @@ def _faults(golem: str, width: int, height: int, area: Rect, severity: float) ->
             for depth in range(-_SLIP_COLUMNS, _SLIP_COLUMNS + round(reach)):
                 if 0 <= (x := edge + inward * depth) < width:
                     tears.append(_tear(y * width + x, depth))
+                    choices = _ROOT_GLYPHS if depth <= reach / 2 else _TIP_GLYPHS
+                    glyphs.append(choices[int(unit_noise(seed + y, depth + width) * len(choices))])
     cells, sources, watched, styles = map(np.array, zip(*tears, *slips, strict=True))
     planes = _GLYPH_INK_AND_STYLE * (width * height)
-    torn = np.array([(ord(FAULT_GLYPHS[one.cell % 2]), _INK, BONE) for one in tears], np.uint32)
+    torn = np.array([(ord(glyph), _INK, BONE) for glyph in glyphs], np.uint32)
     return _Faults(
         planes + cells, planes + sources, watched.T.copy(), styles.astype(np.uint32), torn.T.copy()
     )

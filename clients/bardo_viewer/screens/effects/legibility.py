@@ -10,11 +10,14 @@ _DIGITS = np.uint32(10)
 # Arrows, lines, blocks, shapes and braille lie in this range of code points, and no letters do.
 _FIRST_SYMBOL = np.uint32(0x2000)
 _SYMBOLS = np.uint32(0xE80)
+# The Spectre and the air are full of these.
+_DOT = np.uint32(ord("·"))
 
 
 def is_text(glyphs: Codes) -> Mask:
     """Mark letters and digits by their glyphs, since faint words are not URGENT."""
-    return (glyphs >= _ZERO) & (glyphs - _FIRST_SYMBOL >= _SYMBOLS)
+    text: Mask = (glyphs >= _ZERO) & (glyphs - _FIRST_SYMBOL >= _SYMBOLS) & (glyphs != _DOT)
+    return text
 
 
 def out_of_reach(canvas: Canvas, spares_words: bool, styles: int = 0) -> Mask:

@@ -4,8 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bardo_viewer.body.scene import Scene
+from bardo_viewer.draw.array_types import Mask
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import URGENT, Canvas
+from bardo_viewer.screens.effects.legibility import out_of_reach
 from bardo_viewer.screens.effects.light import SPIKE_S, seconds_surprised
 
 STILL_FROM_S = 0.1
@@ -19,7 +21,7 @@ def startle(canvas: Canvas, scene: Scene, previous: Canvas | None) -> None:
     if not scene.moves:
         return
     if onset and onset.age_s == 0:
-        shake(canvas, 1)
+        shake(canvas, out_of_reach(canvas, spares_words=True), 1)
     elif onset and 0 <= (still_s := onset.age_s - STILL_FROM_S) < STILL_S + RECOVERS_S:
         open_outward(canvas, previous, (still_s - STILL_S) / RECOVERS_S)
     elif surprised_s is not None and 0 <= surprised_s - SPIKE_S < STILL_S and not _is_paused(scene):
@@ -30,15 +32,14 @@ def _is_paused(scene: Scene) -> bool:
     return bool(scene.snapshot and scene.snapshot.playback and scene.snapshot.playback.paused)
 
 
-def shake(canvas: Canvas, columns: int) -> None:
-    """Words stay put: on a slow link they would all have to be sent twice."""
-    planes = canvas.planes.reshape(4, -1)[:, : -canvas.width]  # the status line is firm ground
+def shake(canvas: Canvas, firm: Mask, columns: int) -> None:
+    """Move all but the `firm` cells sideways."""
     before = slice(None, -abs(columns))
     after = slice(abs(columns), None)
-    source, target = (planes[:, before], planes[:, after])[:: 1 if columns > 0 else -1]
-    wordless = (source[3] | target[3]) & URGENT == 0
-    for plane in (0, 1, 3):
-        np.copyto(target[plane], source[plane].copy(), where=wordless)
+    source, target = (before, after) if columns > 0 else (after, before)
+    loose = ~(firm[before] | firm[after])
+    for plane in (canvas.glyph.ravel(), canvas.ink.ravel(), canvas.style.ravel()):
+        np.copyto(plane[target], plane[source].copy(), where=loose)
 
 
 def open_outward(canvas: Canvas, previous: Canvas | None, share: float) -> None:
