@@ -150,6 +150,16 @@ def test_a_tick_with_no_known_tier_ends_a_spike_too(before, after):
     assert [life.at(second).tenor.entropy for second in (10, 30)] == pytest.approx([0.9, after])
 
 
+@pytest.mark.parametrize(
+    ("width", "heading"),
+    [(160, "╳ counterfactual · 50%"), (90, "╳ counterfactual"), (72, "╳ what if")],
+)
+def test_a_cards_heading_is_whole_at_any_width(width, heading):
+    what_if = event("dream.counterfactual", hypothesis="It had sold.", confidence=0.5)
+    life = Life((0, phase("NREM")), (1, what_if))
+    assert f"{heading}  " in picture(life, 5, "dreams", size=(width, 30)).text()
+
+
 def test_a_return_that_is_reported_after_the_end_is_no_new_dream():
     life = Life((0, phase("REM")), (9, event("dream.complete")), (10, phase("Hypnopompic")))
     assert [life.at(second).tenor.stage for second in (11, 20)] == ["return", None]

@@ -30,8 +30,9 @@ from bardo_viewer.paint.typeset import shorten
 STAGE_NAMES = dict(zip(STAGES, ("onset", "NREM", "REM", "integration", "return"), strict=True))
 _INKS = {"replay": 0x88A8F0, "hypothesis": 0xE0A8E8, "counterfactual": 0x88D8D0, "insight": BONE}
 _SIGNS = {"replay": "◦", "hypothesis": "◇", "counterfactual": "╳", "insight": "◆"}
+_BRIEF_KINDS = {"counterfactual": "what if"}
 _WAITING = "No dream yet: this agent has not told of any sleep"
-_SIMULATED = "No dream yet: bardo demo --scenario dreams shows one"
+_SIMULATED = "No dream yet: in bardo demo, it sleeps after a minute"
 _SPIKE = "It reported an entropy spike, with no stage of sleep"
 _MOST_LINES = 4
 
@@ -132,7 +133,10 @@ def _draw_stages(canvas: Canvas, area: Rect, stage: str, had: frozenset[str]) ->
 @cached(64)
 def _card(musing: Musing, width: int) -> tuple[str, ...]:
     sure = "" if musing.confidence is None else f" · {musing.confidence:.0%}"
-    lines = [shorten(f"{_SIGNS[musing.kind]} {musing.kind}{sure}", width)]
+    sign = _SIGNS[musing.kind]
+    headings = f"{sign} {musing.kind}{sure}", f"{sign} {musing.kind}"
+    brief = f"{sign} {_BRIEF_KINDS.get(musing.kind, musing.kind)}"
+    lines = [next((one for one in headings if len(one) <= width), shorten(brief, width))]
     lines += fitted(musing.text or "", width, _MOST_LINES)
     came_to = ": ".join(filter(None, [musing.outcome, musing.lesson]))
     return (*lines, *(fitted(f"→ {came_to}", width, 2) if came_to else ()))
