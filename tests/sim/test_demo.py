@@ -71,12 +71,20 @@ def test_any_demo_is_in_order_simulated_and_ends_with_the_watched_golem(seed):
     assert booted == {event.golem_id for event in events}
     assert events[0].golem_id == events[-1].golem_id == "ada"
     assert [one.golem_id for one in of(catalogue.NecrocracyGolemDied, events)] == ["flint-0", "ada"]
+    assert [one.golem_id for one in of(catalogue.DreamComplete, events)] == ["ada"]
 
 
 def test_the_narrated_demo_follows_sim_to_its_death(bardo):
     lines = bardo.run("demo", "--speed", "40").stdout.decode().splitlines()
     assert [line for line in lines if line.startswith("golem:")] == ["golem: sim, simulated"]
     assert "phase: terminal" in lines
+
+
+def test_it_opens_on_the_hearth_of_sim_though_others_are_at_work(terminal):
+    viewer = terminal("demo", "--speed", "4")
+    viewer.shows("⌈ sim ⌋", "simulated", "woke", "to go on rising")
+    viewer.pty.type("R")
+    viewer.shows("RUNS", "coder", "Fix the rounding of fees", "ash-0")
 
 
 def test_a_golem_named_like_the_coding_agent_stays_itself():
