@@ -47,7 +47,7 @@ def drivers(life, starts):
             if now > 0.3:  # so that Φ stands in
                 stage.snapshot.signals.pop("coherence", None)
             stage.view.timeline, stage.view.screen = True, "mortality"
-            stage.view.notes = True
+            stage.view.notes = now > 0  # they take the place of the asides
             for want in stage.wants():
                 stage.panels.take(want.panel, life.queries.ask(want.query))
             for stage.view.screen in SCREENS:

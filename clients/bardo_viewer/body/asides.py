@@ -8,7 +8,7 @@ from bardo_viewer.body.scene import Scene
 from bardo_viewer.body.voices import CAST, STAYS_S, ghost_ink, heard_remarks, words_of
 from bardo_viewer.paint.cached_layers import layer
 from bardo_viewer.paint.caching import cached
-from bardo_viewer.paint.canvas import BOLD, URGENT, Canvas, Rect
+from bardo_viewer.paint.canvas import BOLD, BONE, URGENT, Canvas, Rect
 from bardo_viewer.paint.claims import GAP, Claims, claims_around
 from bardo_viewer.paint.typeset import width_of, wrap
 
@@ -63,9 +63,9 @@ def _arranged(claims: Claims, area: Rect, asides: tuple[_Aside, ...]) -> tuple[_
             continue
         if block := next((one for one in _places(area, aside) if claims.allow(one.box)), None):
             blocks[aside.position] = block
-            # Blocks of several lines need a wider gap to be told apart.
+            # Blocks of several lines need a wider gap, and a row between them, to be told apart.
             x, y, width, height = block.box
-            claims = claims.including(Rect(x - GAP, y, width + 2 * GAP, height))
+            claims = claims.including(Rect(x - GAP, y - 1, width + 2 * GAP, height + 2))
     return tuple(blocks.values())
 
 
@@ -99,7 +99,9 @@ def _along_margins(area: Rect, aside: _Aside, lines: tuple[str, ...]) -> Iterato
 @layer
 def _draw_blocks(canvas: Canvas, blocks: tuple[_Block, ...], inks: tuple[int, ...]) -> None:
     for (aside, box, lines, is_right), ink in zip(blocks, inks, strict=True):
+        # A ghost stays as faint as the air, but no dust may settle among its letters.
+        rank = BONE if aside.is_ghost else URGENT
         for row, line in enumerate(lines):
             x = box.right - width_of(line) if is_right else box.x
-            style = (CAST[aside.voice].style if row else BOLD) | (0 if aside.is_ghost else URGENT)
+            style = (CAST[aside.voice].style if row else BOLD) | rank
             canvas.write(x - 1, box.y + row, f" {line} ", ink, style)

@@ -97,9 +97,14 @@ def scale_of(area: Rect) -> float:
     return min(area.width * 0.66, area.height * 1.34)
 
 
+def is_cramped(area: Rect) -> bool:
+    """Words must share such a zone with the bell, which stays up so that they miss its eyes."""
+    return area.height < 6
+
+
 def height_of(area: Rect, sink: float) -> float:
     """Say how many dots down its zone the bell's centre rests."""
-    return area.height * 4 * (0.41 + 0.15 * sink)
+    return area.height * 4 * (0.41 + (0 if is_cramped(area) else 0.15 * sink))
 
 
 def figure_of(scene: Scene, seen: Snapshot, area: Rect, turn: Turn) -> Figure:

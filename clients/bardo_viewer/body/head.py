@@ -20,7 +20,7 @@ from bardo_viewer.model.history import HistoryEntry
 from bardo_viewer.paint.cached_layers import layer
 from bardo_viewer.paint.canvas import BOLD, KEPT, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
-from bardo_viewer.paint.typeset import shorten, width_of, wrap
+from bardo_viewer.paint.typeset import shorten, shorten_between_words, width_of, wrap
 
 # A decision dims as it ages, so that an old one is not taken for news.
 _DIMS_OVER_S = 30.0
@@ -111,9 +111,8 @@ def draw_decision(canvas: Canvas, scene: Scene, area: Rect, centred: bool = Fals
         note = " · ".join(
             filter(None, [footnote(diction_of(scene), entry), f"{rough_duration(age_s)} ago"])
         )
-        draw_lines(
-            canvas, x, area.y + len(lines), [shorten(note, area.width)], LABEL, centred=centred
-        )
+        note = shorten_between_words(note, area.width)
+        draw_lines(canvas, x, area.y + len(lines), [note], LABEL, centred=centred)
     canvas.hotspots.append((area, ReadEntry(entry.cue.entry)))
     if shown_s < _AFTERIMAGE_S and area.y > 1 and scene.moves and scene.distorts and not centred:
         _draw_afterimage(canvas, scene, area, entry, shown_s)

@@ -24,7 +24,7 @@ from bardo_viewer.paint.cached_layers import layer
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import Canvas, Rect
 from bardo_viewer.paint.colour import mix
-from bardo_viewer.paint.typeset import shorten
+from bardo_viewer.paint.typeset import shorten, shorten_between_words
 
 _AGE_COLUMNS = 8
 
@@ -91,7 +91,8 @@ def _laid_out(
             break
         is_news = cue.entry == news or isinstance(cue, Notice)
         lines = fitted(cue.text if is_news else diction.set(cue.text), width, area.bottom - y)
-        note = shorten(footnote(diction, entry), width) if y + len(lines) < area.bottom else ""
+        has_room = y + len(lines) < area.bottom
+        note = shorten_between_words(footnote(diction, entry), width) if has_room else ""
         items.append(_Item(entry, y, lines, note))
         y += len(lines) + bool(note) + (area.height >= 16)
         y += unit_noise(seed_of(golem), cue.entry) < unevenness

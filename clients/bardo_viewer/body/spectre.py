@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from bardo_viewer.body.bell import bell, paces_of, tendrils, turn_angle
 from bardo_viewer.body.cache_keys import coarse
 from bardo_viewer.body.eyes import draw_eyes
-from bardo_viewer.body.figure import MOTES, Figure, Pose, figure_of, height_of, scale_of
+from bardo_viewer.body.figure import MOTES, Figure, Pose, figure_of, height_of, is_cramped, scale_of
 from bardo_viewer.body.noise import Floats, random_table
 from bardo_viewer.body.overrides import Skin
 from bardo_viewer.body.palette import BODY_STEPS, GLOW_STEPS, Tones
@@ -57,9 +57,9 @@ def draw_spectre(canvas: Canvas, scene: Scene, area: Rect, particles: Particles)
     if figure.presence == 1:
         particles.add(Priority.BODY, _motes(airy, air), scene.tones.body)
     if scene.bearing.dissolution < 0.5:
-        canvas.faces += (
-            _face(area, coarse(figure.manner.size, 16), coarse(figure.manner.sink, 8)),
-        )
+        if not is_cramped(area):
+            manner = figure.manner
+            canvas.faces += (_face(area, coarse(manner.size, 16), coarse(manner.sink, 8)),)
         scale = scale_of(area) * coarse(scene.bearing.eye_scale, 20)
         draw_eyes(canvas, scene, area.x + int(pose.x / 2), area.y + int(pose.y / 4), scale)
 

@@ -41,6 +41,7 @@ EFFECT_DRIVERS = {
     "body.aura": _effect("aura and rain", "spectre", "emotion arousal phase heartbeat"),
     "body.past_faces": _effect("past faces", "spectre", "emotion heartbeat"),
     "body.voices": _effect("voices", "content", "votes heartbeat"),
+    "body.asides": _effect("asides", "spectre", "votes"),
     "body.chest": _effect("pulse trace", "chest", "heartbeat life"),
     "body.history_list": _effect("history's drift", "history", "emotion dominance"),
     "body.typography": _effect(

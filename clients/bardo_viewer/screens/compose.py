@@ -125,10 +125,10 @@ def _draw_body(canvas: Canvas, scene: Scene, selection: Selection, particles: Pa
         draw_decision(canvas, scene, zones.head, centred=view.portal)
     if not (has_room and scene.snapshot):
         return
-    # Floating words come last, and take the room that is left.
+    # Floating words come last, and take the room that is left. Among asides, a note would be lost.
     if view.notes and (draw is whole_body.draw or draw is screen.inside):
         draw_notes(canvas, scene)
-    if draw is whole_body.draw:
+    elif draw is whole_body.draw:
         draw_asides(canvas, scene, zones.spectre)
     elif draw is hearth_inside.draw and hearth_inside.has_room(scene):
         draw_asides(canvas, scene, hearth_inside.area_of(scene))

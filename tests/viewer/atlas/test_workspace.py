@@ -50,4 +50,4 @@ def test_arrows_and_clicks_select_a_specialist_and_enter_explains_it():
 
 def test_tab_reaches_it_after_the_triptych_and_it_says_what_it_waits_for():
     assert "not said what it notices" in seen(Life((0, {"type": "x"})), 1, keys=["tab", "tab"])
-    assert "extension.voice" in seen(awake(), 1, keys=["tab"] * 3)
+    assert "No debate yet" in seen(awake(), 1, keys=["tab"] * 3)

@@ -8,7 +8,7 @@ from bardo_proto.model.atlas.cathedral_streams import Streams
 from bardo_proto.model.atlas.knowledge import Knowledge
 from bardo_proto.noise import seed_of, unit_noise
 from bardo_viewer.atlas.cathedral import layout
-from bardo_viewer.atlas.cathedral.layout import SHADES, CathedralLayout
+from bardo_viewer.atlas.cathedral.layout import SHADES
 from bardo_viewer.atlas.cathedral.market import columns, draw_window, floor, score_of
 from bardo_viewer.atlas.mechanism import Mechanism, Rank, account_on_enter
 from bardo_viewer.body.cache_keys import ByIdentity, Turn, coarse
@@ -69,11 +69,11 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
         floor(*size, held, paved).draw(canvas, inks)
         columns(*size, held, fallen, streams.current.agitation).draw(canvas, inks)
         draw_window(canvas, scene, built.window, held, turned, hue)
-    if known := scene.panel(Knowledge):
-        _draw_bands(canvas, scene, area, built, _bands(ByIdentity(known)), hue)
     if streams:
         _draw_pipes(canvas, built.organ, _amounts(ByIdentity(streams)), scene.tones.void)
     _draw_pulse(canvas, scene, area, built.horizon)
+    if known := scene.panel(Knowledge):
+        _draw_bands(canvas, scene, area, _bands(ByIdentity(known)), hue)
     if streams and not score:
         words = "No numbers fall: this agent has told of no market."
         padded_caption(
@@ -159,12 +159,7 @@ def _bands(known: ByIdentity[Knowledge]) -> dict[int, _Band]:
 
 
 def _draw_bands(
-    canvas: Canvas,
-    scene: Scene,
-    area: Rect,
-    built: CathedralLayout,
-    bands: dict[int, _Band],
-    hue: int,
+    canvas: Canvas, scene: Scene, area: Rect, bands: dict[int, _Band], hue: int
 ) -> None:
     void = scene.tones.void
     for index, (run, confidence) in bands.items():
@@ -175,16 +170,11 @@ def _draw_bands(
         lap = max(area.width * 4 // 5, length + 24)
         shift = int(scene.shimmer * (4 + index) * (-1) ** index + 53 * index) % lap
         ink = mix(void, mix(hue, WHITE, 0.6), 0.2 + 0.8 * confidence)
-        window = built.window
         paper = mix(void, hue, 0.06 + 0.2 * confidence)
-        behind = canvas.planes[:, y, window.x : window.right]
-        glass = behind.copy() if window.y <= y < window.bottom else None
         for x in range(shift - lap, area.width, lap):
             if x + length > 0:
                 canvas.place(x, y, run, ink, SPARED)
                 canvas.paper[y, max(x, 0) : x + length] = paper
-        if glass is not None:
-            behind[:] = glass
 
 
 @cached(2)

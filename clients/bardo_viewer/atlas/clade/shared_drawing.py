@@ -186,23 +186,39 @@ def _draw_labels(canvas: Canvas, scene: Scene, area: Rect, labels: list[Label]) 
         one = label.member
         return one.key != scene.view.pick, not one.is_own, not one.state
 
+    ranked = sorted(labels, key=rank)
+    chosen = [label for label in ranked if label.member.key == scene.view.pick]
+    # Names go before notes, so that no note but the chosen one's takes the place of a name.
+    for group in (chosen, ranked[len(chosen) :]):
+        named = [_draw_name(canvas, area, label, group is chosen) for label in group]
+        for label in filter(None, named):
+            _draw_note(canvas, area, label)
+
+
+def _draw_name(canvas: Canvas, area: Rect, label: Label, is_chosen: bool) -> Label | None:
+    """Give the label as it was placed. A name that is crowded out tries the row below."""
+    one, x, y, note = label
     room = min(_LABEL_ROOM, area.width)
-    for one, x, y, note in sorted(labels, key=rank):
-        is_chosen = scene.view.pick == one.key
-        y = max(min(y, area.bottom - 2), area.y + 1)
-        name = "† " * (one.life == "dead") + one.name
-        half = min(max(width_of(name), width_of(note)), room - 2) // 2
-        x = min(max(x, area.x + half), area.right - half)
-        ink = BONE if one.is_own else mix(TEXT, one.colour, 0.6)
-        style = KEPT | (BOLD if one.is_own else 0) | (REVERSE if is_chosen else 0)
-        box = padded_caption(canvas, x, y, name, ink, room, style)
-        if box.empty:
-            continue
-        if note and width_of(note) <= room - 2:
-            is_grave = one.life == "dying" or one.is_offline
-            ink = MARKER_COLOURS["negative"] if is_grave else LABEL
-            padded_caption(canvas, x, y + 1, note, ink, room)
-        canvas.hotspots.append((box._replace(height=2), Pick(one.key)))
+    name = "† " * (one.life == "dead") + one.name
+    half = min(max(width_of(name), width_of(note)), room - 2) // 2
+    x = min(max(x, area.x + half), area.right - half)
+    y = max(min(y, area.bottom - 2), area.y + 1)
+    ink = BONE if one.is_own else mix(TEXT, one.colour, 0.6)
+    style = KEPT | (BOLD if one.is_own else 0) | (REVERSE if is_chosen else 0)
+    for row in range(y, min(y + 2, area.bottom)):
+        if not (box := padded_caption(canvas, x, row, name, ink, room, style)).empty:
+            canvas.hotspots.append((box._replace(height=2), Pick(one.key)))
+            return Label(one, x, row, note)
+    return None
+
+
+def _draw_note(canvas: Canvas, area: Rect, label: Label) -> None:
+    one, x, y, note = label
+    room = min(_LABEL_ROOM, area.width)
+    if note and width_of(note) <= room - 2 and y + 1 < area.bottom:
+        is_grave = one.life == "dying" or one.is_offline
+        ink = MARKER_COLOURS["negative"] if is_grave else LABEL
+        padded_caption(canvas, x, y + 1, note, ink, room)
 
 
 def _choices(scene: Scene) -> list[Choice]:

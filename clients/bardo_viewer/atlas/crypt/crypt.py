@@ -20,7 +20,7 @@ from bardo_viewer.paint.canvas import KEPT, REVERSE, Canvas, Rect
 from bardo_viewer.paint.colour import mix, pick
 from bardo_viewer.paint.hotspots import Command
 
-NOBODY = "Nobody has died. The Crypt waits for necrocracy.golem_died."
+NOBODY = "Nobody has died, so the Crypt is empty."
 
 
 def title_of(tomb: Tomb) -> str:

@@ -23,9 +23,9 @@ from bardo_viewer.draw.stipple import glyphs_of_dots, marks_of_dots, stipple_thr
 from bardo_viewer.model.commands import GoTo, Pick
 from bardo_viewer.paint.cached_layers import Marks, layer
 from bardo_viewer.paint.caching import cached
-from bardo_viewer.paint.canvas import SPACE, SPARED, URGENT, Canvas, Rect
+from bardo_viewer.paint.canvas import SPACE, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import Colours, mix, pick, ramp
-from bardo_viewer.paint.typeset import shorten, width_of
+from bardo_viewer.paint.typeset import shorten_between_words, width_of
 
 NAME = "outside-the-tunnel"
 _FORGOTTEN = 0x9494C8
@@ -68,6 +68,7 @@ def _starfield(width: int, height: int, face: str | None, widest: int) -> _Dark:
     picture.planes[:] = _stars(widest, height).planes[:, :, left : left + width]
     taken = np.zeros((height, width), np.bool_)
     scale = min(height * 0.62, width * 0.17)
+    picture.faces = (_tube(width, height),)
     taken[_tube(width, height).cells] = taken[-1] = True
     for index, (name, eye) in enumerate(EYES.items()):
         turn = math.tau * (index + 0.5) / len(EYES)
@@ -80,15 +81,13 @@ def _starfield(width: int, height: int, face: str | None, widest: int) -> _Dark:
             continue
         ink = mix(VOID, EMOTION_COLOURS[name], 0.8)
         if height < _ROOM_FOR_EYES:
-            label = padded_caption(
-                picture, x, y, f"{eye.pupil} {eye.pupil} {name}", ink, width, SPARED
-            )
+            label = padded_caption(picture, x, y, f"{eye.pupil} {eye.pupil} {name}", ink, width)
             taken[label.cells] = True
         else:
             picture.glyph[box] = SPACE
             taken[box] = True
             draw_eye_pair(picture, x, y, eye, scale, mix(VOID, ink, 0.85))
-            padded_caption(picture, x, y + rows, name, ink, width, SPARED)
+            padded_caption(picture, x, y + rows, name, ink, width)
     return _Dark(picture, _floating_places(taken))
 
 
@@ -139,7 +138,7 @@ def _floating_entries(
         berth = berths[at]
         lot = unit_noise(seed, 0)
         is_lost = one.source == "forgotten"
-        text = shorten("† " * is_lost + one.text, berth.width - 2 * _DRIFT - 2)
+        text = shorten_between_words("† " * is_lost + one.text, berth.width - 2 * _DRIFT - 2)
         x = berth.x + _DRIFT + int(lot * (berth.width - 2 * _DRIFT - 1 - width_of(text)))
         colour = _FORGOTTEN if is_lost else WARNING
         placed[at] = _Adrift(inside.key_of(one), f" {text} ", x, berth.y, colour, lot)

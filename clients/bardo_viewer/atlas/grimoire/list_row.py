@@ -6,7 +6,7 @@ from bardo_viewer.body.palette import BONE, GHOST, LABEL, WARNING
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, UNDERLINE, URGENT, Canvas
 from bardo_viewer.paint.colour import mix
-from bardo_viewer.paint.typeset import shorten
+from bardo_viewer.paint.typeset import shorten_between_words
 
 _BAR = 10
 _BAR_FROM_WIDTH = 56
@@ -26,7 +26,7 @@ def line_of(entry: Lore, width: int, is_chosen: bool, wanted: str, hue: int) -> 
     line.write(0, 0, "▸" if is_chosen else KINDS[entry.kind][0], hue)
     # The less it is believed, the fainter it is written.
     ink = mix(LABEL, _CERTAIN, round(confidence or 0, 1) ** 2 + is_chosen)
-    text = shorten(text_of(entry), room)
+    text = shorten_between_words(text_of(entry), room)
     x = 2 + room
     end = line.write(2, 0, text, ink, URGENT | (BOLD if is_chosen else 0))
     line.glyph[0, end + 2 - end % 2 : x : 2], line.ink[0, end:x] = ord("·"), GHOST

@@ -20,9 +20,9 @@ from bardo_viewer.model.view_state import Row
 from bardo_viewer.paint.cached_layers import layer
 from bardo_viewer.paint.canvas import BOLD, REVERSE, URGENT, Canvas, Rect
 from bardo_viewer.paint.colour import mix
-from bardo_viewer.paint.typeset import shorten, width_of
+from bardo_viewer.paint.typeset import shorten, shorten_between_words, width_of
 
-NO_VOICES = "No debate yet. The extensions speak through extension.voice events."
+NO_VOICES = "No debate yet. None of this agent's extensions has spoken."
 _FATES = {"followed": ("✓", SUCCESS), "overruled": ("✗", LABEL), None: (" ", LABEL)}
 _WIDEST_RECORD = 132
 _SMALLEST_CHAMBER = (30, 4)
@@ -96,7 +96,7 @@ def _draw_minute(
     canvas.write(x, y, sign, sign_ink, URGENT | BOLD)
     name = shorten(voice.extension.upper(), widest)
     canvas.write(x + 2, y, name, hue, URGENT | BOLD | (REVERSE if is_chosen else 0))
-    words = shorten(f"“{voice.text}”", max(width - widest - notes - 5, 0))
+    words = shorten_between_words(f"“{voice.text}”", max(width - widest - notes - 5, 0))
     canvas.write(x + widest + 4, y, words, LABEL if fate == "overruled" else hue)
     if opponent:
         stance = f"{stance} ≠ {opponent}" if is_wide else f"≠ {stance}"

@@ -24,6 +24,7 @@ _LAYERS = {"threat": PHEROMONE, "opportunity": TRADE, "wisdom": SYNC}
 _HALF_FULL = 3.0
 _FLASH_S = 1.5
 _NARROWEST = 9
+_MARGIN = max(map(len, _LAYERS)) + 1
 _NEWS_S = 15.0
 _FADES_S = 5.0
 
@@ -92,7 +93,7 @@ def _columns(chart: WorldArrays, room: int) -> list[tuple[str, Quorum | None, tu
 def draw_field(canvas: Canvas, scene: Scene, chart: WorldArrays, area: Rect) -> None:
     if area.empty:
         return
-    margin = 12 if area.width >= 70 else 4
+    margin = _MARGIN if area.width >= _MARGIN + 2 * _NARROWEST else 0
     columns = _columns(chart, (area.width - margin) // _NARROWEST)
     canvas.hotspots.append((area, Explain("pheromones")))
     width = (area.width - margin) // max(len(columns), 1)
@@ -110,8 +111,8 @@ def draw_field(canvas: Canvas, scene: Scene, chart: WorldArrays, area: Rect) -> 
             paper=True,
         )
     if chart.world.field:
-        for y, name in enumerate(_LAYERS, area.y + 1):
-            canvas.write(area.x, y, name[: margin - 1], LABEL)
+        for y, name in enumerate(_LAYERS if margin else (), area.y + 1):
+            canvas.write(area.x, y, name, LABEL)
     else:
         absent = "No pheromones: no Golem has signalled"
         canvas.write(area.x, area.y + 2, shorten(absent, area.width), LABEL, KEPT)

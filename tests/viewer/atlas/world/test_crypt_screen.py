@@ -68,8 +68,8 @@ def test_another_lineage_is_reached_from_its_niche_or_by_a_key():
 
 
 @pytest.mark.parametrize("place", ["crypt", "spiral"])
-def test_with_no_dead_it_names_the_event_that_it_waits_for(place):
-    assert "necrocracy.golem_died" in drawn(Many([(0, "sim", born())]), 1, place).text()
+def test_with_no_dead_it_says_so_in_plain_words(place):
+    assert "Nobody has died" in drawn(Many([(0, "sim", born())]), 1, place).text()
 
 
 def test_the_wall_turns_its_pages_to_the_oldest_grave():

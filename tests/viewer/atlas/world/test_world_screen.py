@@ -85,7 +85,7 @@ def test_one_alone_is_a_world_of_one():
     seen = Watcher(few(names=["sim"]), 1)
     assert "a world of one" in seen.text
     assert len(seen.where("○")) == 1
-    assert "no Golem has left a signal" in seen.text
+    assert "no Golem has signalled" in seen.text
 
 
 @pytest.mark.parametrize("agreeing", [4, 5])
@@ -168,8 +168,8 @@ def test_a_plague_drains_the_colour():
 
 def test_noise_comes_only_when_idle():
     many = few((20, "sim", sync("ada")))
-    assert len(Watcher(many, 22).where("0_()^")) == 0
-    assert len(Watcher(many, 30).where("0_()^")) > 50
+    assert len(Watcher(many, 22).where("'`:_^")) == 0
+    assert len(Watcher(many, 30).where("'`:_^")) > 50
 
 
 def test_nothing_is_planted_in_the_noise():
