@@ -63,7 +63,7 @@ def _paper(picture: Picture, area: Rect, pivot: Floats, scale: float, void: int)
     columns = (x // 2 - source.x + 1).astype(np.intp)
     rows = (y // 4 - source.y + 1).astype(np.intp)
     bordered = np.pad(picture.canvas.paper[source.cells], 1, constant_values=void)
-    return bordered.take(rows, 0, mode="clip").take(columns, 1, mode="clip")
+    return np.asarray(bordered.take(rows, 0, mode="clip").take(columns, 1, mode="clip"))
 
 
 def _draw_marks(
