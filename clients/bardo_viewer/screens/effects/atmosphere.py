@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bardo_viewer.body.cache_keys import coarse
-from bardo_viewer.body.noise import glyphs_of, random_table
+from bardo_viewer.body.noise import glyphs_of, random_share, random_table
 from bardo_viewer.body.palette import DREAM, ROSE
 from bardo_viewer.body.scene import Scene
 from bardo_viewer.paint.braille import BLANK
@@ -15,6 +15,7 @@ from bardo_viewer.paint.colour import Colours, mix, scaled
 NOISE_GLYPHS = "░·∙˙"
 _NOISE = 0x3A2030
 _NOISE_CHANGES_PER_S = 2
+_SPECKS = 8192
 _SCANLINE_AT_REST = 0.08
 _SCANLINE_MOVES_S = 45.0
 _FRINGES_ABOVE_AROUSAL = 0.4
@@ -34,18 +35,20 @@ def add_noise(canvas: Canvas, scene: Scene) -> None:
     share = scene.season.noise_share * (1 + coarse(scene.mood.arousal, 4) * 2 / 3)
     spell = int(scene.shimmer * _NOISE_CHANGES_PER_S)
     room = canvas.width * scene.zones.gut.y
-    cells, glyphs = _specks(scene.golem, spell, room, round(share * room))
-    free = (canvas.glyph.take(cells) ^ SPACE | canvas.style.take(cells)) == 0
-    cells = cells[free]
-    canvas.glyph.put(cells, glyphs[free])
+    count = min(round(share * room), _SPECKS)
+    start = int(random_share(scene.golem + "noise", spell) * (_SPECKS - count))
+    places, looks = _specks(room)
+    cells = places[start : start + count]
+    free = ((canvas.glyph.take(cells) ^ SPACE | canvas.style.take(cells)) == 0).nonzero()[0]
+    cells = cells.take(free)
+    canvas.glyph.put(cells, looks[start:].take(free))
     canvas.ink.put(cells, _NOISE)
 
 
 @cached(2)
-def _specks(
-    golem: str, spell: int, room: int, count: int
-) -> tuple[NDArray[np.intp], NDArray[np.uint32]]:
-    place, look, *_ = random_table(golem + "noise", count, spell)
+def _specks(room: int) -> tuple[NDArray[np.intp], NDArray[np.uint32]]:
+    """Give a long list of places and glyphs, from which each spell takes a stretch."""
+    place, look, *_ = random_table("noise", _SPECKS)
     return (place * np.float64(room)).astype(np.intp), glyphs_of(NOISE_GLYPHS, look)
 
 

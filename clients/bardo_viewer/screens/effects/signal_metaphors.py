@@ -1,10 +1,12 @@
 """The metaphors that pass over the whole picture. None of them touches a word."""
 
 import math
+import random
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bardo_proto.noise import seed_of
 from bardo_viewer.body.fixed_colours import COOL, WARM
 from bardo_viewer.body.limbs import is_stirred
 from bardo_viewer.body.noise import glyphs_of, hashed, random_table
@@ -49,11 +51,6 @@ def _within_reach(scene: Scene, rim: bool = True) -> NDArray[np.bool_]:
     return _reach(scene.width, scene.height, zones.limbs, zones.gut, scene.distorts, rim)
 
 
-def _wordless(canvas: Canvas, wanted: NDArray[np.bool_]) -> _Cells:
-    cells: _Cells = (wanted & (canvas.style[: len(wanted)] & URGENT == 0)).ravel().nonzero()[0]
-    return cells
-
-
 def _clear_of_words(canvas: Canvas, scene: Scene, cells: _Cells) -> NDArray[np.bool_]:
     """Beside a word, a mark would read as punctuation."""
     near = np.bitwise_or.reduce(canvas.style.take(cells + _BESIDE, mode="clip"))
@@ -62,13 +59,15 @@ def _clear_of_words(canvas: Canvas, scene: Scene, cells: _Cells) -> NDArray[np.b
 
 @cached(4)
 def _sides(width: int, height: int, middle: int) -> NDArray[np.uint32]:
-    """Give, for each cell, where its side's shades begin."""
-    return np.tile((np.arange(width) >= middle) * np.uint32(256), height).astype(np.uint32)
+    """Give, for each cell of the ink and then of the paper, where its shades begin."""
+    ink = np.tile((np.arange(width) >= middle) * 256, height)
+    return np.concatenate([ink, ink + 512]).astype(np.uint32)
 
 
-@cached(16)
-def _temperatures(share: float, lift: float) -> Colours:
-    return scaled(np.concatenate([shades(WARM, lift), shades(COOL, lift)]), share)
+@cached(8)
+def _temperatures(share: float) -> Colours:
+    every = [shades(colour, lift) for lift in (1.25, 1.0) for colour in (WARM, COOL)]
+    return scaled(np.concatenate(every), share)
 
 
 def split_temperature(canvas: Canvas, scene: Scene) -> None:
@@ -78,15 +77,16 @@ def split_temperature(canvas: Canvas, scene: Scene) -> None:
     felt = is_stirred(scene) or any(scene.reaction(kind, GUT_AT_S) > 0.15 for kind in scene.onsets)
     reach = _within_reach(scene, rim=not felt)
     middle = scene.middle
-    glowing = (canvas.paper != scene.tones.void) & reach
-    glowing[:, middle - 3 : middle + 3] = False  # or the two glows would meet in a hard edge
-    for plane, cells, lift in (
-        (canvas.ink.ravel(), _wordless(canvas, (canvas.glyph != SPACE) & reach), 1.25),
-        (canvas.paper.ravel(), glowing.ravel().nonzero()[0], 1.0),
-    ):
-        own = plane.take(cells)
-        side = _sides(canvas.width, canvas.height, middle).take(cells)
-        plane[cells] = scaled(own, 1 - share) + _temperatures(share, lift).take(levels(own) + side)
+    wanted = np.empty((2, *reach.shape), np.bool_)
+    np.logical_and(canvas.glyph != SPACE, canvas.style & URGENT == 0, out=wanted[0])
+    np.not_equal(canvas.paper, scene.tones.void, out=wanted[1])
+    wanted &= reach
+    wanted[1, :, middle - 3 : middle + 3] = False  # or the two glows would meet in a hard edge
+    cells = wanted.ravel().nonzero()[0]
+    ink_and_paper = canvas.planes[1:3].ravel()
+    own = ink_and_paper.take(cells)
+    side = _sides(canvas.width, canvas.height, middle).take(cells)
+    ink_and_paper[cells] = scaled(own, 1 - share) + _temperatures(share).take(levels(own) + side)
 
 
 def shed_bones(canvas: Canvas, scene: Scene) -> None:
@@ -115,9 +115,9 @@ def flash(canvas: Canvas, scene: Scene) -> None:
     limbs = scene.zones.limbs
     if scene.moves and share > 0.25:
         # Not the gut: a marker often comes with it.
-        lit = _wordless(
-            canvas, (_within_reach(scene) & (canvas.glyph != SPACE))[: scene.zones.gut.y]
-        )
+        rows = slice(scene.zones.gut.y)
+        wordless = (canvas.glyph[rows] != SPACE) & (canvas.style[rows] & URGENT == 0)
+        lit = (wordless & _within_reach(scene)[rows]).ravel().nonzero()[0]
         canvas.ink.put(lit, tinted(canvas.ink.take(lit), _LIGHTNING, 0.8 * share, 1.7))
     cells, glyphs = _sparks(scene.golem, canvas.width, limbs, share)
     free = _clear_of_words(canvas, scene, cells) & (canvas.style.take(cells) & BONE == 0)
@@ -159,31 +159,35 @@ def crack_course(scene: Scene) -> tuple[_Cells, _Cells]:
 
 @cached(2)
 def _course(name: str, width: int, limbs: Rect, middle: int) -> tuple[_Cells, _Cells]:
-    draws = iter(hashed(name, 0, np.arange(2 * limbs.height + 1)).tolist())
-    marks: list[int] = []  # row, column and glyph, one after another
-    lean = 1 if next(draws) < 0.5 else -1
+    draw = random.Random(seed_of(name)).random
+    cells: list[int] = []
+    glyphs: list[int] = []
+    lean = 1 if draw() < 0.5 else -1
+    start = middle - lean * min(limbs.height // 2, limbs.width // 4)
+    leftmost = limbs.x + 6
+    rightmost = limbs.right - 6
     # Each tip: its column, the way that it heads, and the rows that it has left.
-    tips = [(middle - lean * min(limbs.height // 2, limbs.width // 4), lean, limbs.height)]
+    tips = [(min(max(start, limbs.x), limbs.right - 1), lean, limbs.height)]
     for y in range(limbs.y, limbs.bottom):
         grown = []
         for x, way, left in tips:
-            lot = next(draws)
-            marks += y, x, _SLANTS[way > 0]
-            if (
-                lot < (0.2 if way == lean else 0.55)
-                or not limbs.x + 6 < x + 5 * way < limbs.right - 6
-            ):
+            if not left:
+                continue
+            lot = draw()
+            cell = y * width + x
+            cells.append(cell)
+            glyphs.append(_SLANTS[way > 0])
+            if lot < (0.2 if way == lean else 0.55) or not leftmost < x + 5 * way < rightmost:
                 grown.append((x, -way, left - 1))
                 continue
-            ledge = int(lot * 100) % 4 * (lot > 0.6)
-            for step in range(1, ledge + 1):
-                marks += y, x + way * step, _LEDGE
+            if ledge := int(lot * 100) % 4 if lot > 0.6 else 0:
+                cells += range(cell + way, cell + way * (ledge + 1), way)
+                glyphs += [_LEDGE] * ledge
             grown.append((x + way * (ledge + 1), way, left - 1))
-            if len(tips) == 1 and lot > 0.8:
+            if lot > 0.8 and len(tips) == 1:
                 grown.append((x, -way, 3 + y % 4))
-        tips = [tip for tip in grown if tip[2] > 0]
-    rows, columns, glyphs = np.array(marks, np.intp).reshape(-1, 3).T
-    return rows * width + np.minimum(np.maximum(columns, limbs.x), limbs.right - 1), glyphs
+        tips = grown
+    return np.array(cells, np.intp), np.array(glyphs, np.intp)
 
 
 def flicker(canvas: Canvas, scene: Scene) -> None:
