@@ -16,7 +16,7 @@ from bardo_viewer.screens.registry import SCREENS
 from tests.daemon.spans.support import life_of
 from tests.daemon.world.support import world_of
 from tests.support.collisions import watching_for_collisions
-from tests.support.logs import Life
+from tests.support.logs import Life, decision
 from tests.support.runs import archive_of, rows_of, stories
 from tests.viewer.atlas.showings import SHOWINGS, Showing
 from tests.viewer.atlas.support import picture
@@ -28,8 +28,8 @@ MOMENTS = {
     **{name: Showing(name, 12.8, one.opens) for name, one in SCENARIOS.items()},
     **SHOWINGS,
 }
-# Its birth, its first fright, its decline, its brush with death, its dying and its end.
-SECONDS_OF_A_LIFE = 1, 38, 184, 228, 246, 270
+# Its birth, first fright, disgust, decline, brush with death, dying and end.
+SECONDS_OF_A_LIFE = 1, 38, 130, 184, 228, 246, 270
 EVENT_TYPE = re.compile("|".join(re.escape(name) for name in FLAT if "." in name))
 # The Log lists events, and an absent signal tells an agent's author which ones to send.
 NAME_EVENT_TYPES = "log", "signals"
@@ -75,6 +75,14 @@ def test_on_every_screen_through_a_life_in_plain_words(place, collisions):
             text = picture(whole_life(), second, place, size=size).text()
             assert place in NAME_EVENT_TYPES or not EVENT_TYPE.search(text), text
     assert not collisions, collisions[0]
+
+
+def test_the_scale_shift_s_ladder_leaves_the_latest_entry_of_the_history_whole():
+    life = Life(
+        *((second, decision(f"Decision {second} stands as it was made.")) for second in (0, 1, 6))
+    )
+    text = picture(life, 6, "scale-shift", size=(120, 40), undistorted=True).text()
+    assert "●○○○" in text and "Decision 1 stands as it was made." in text
 
 
 @pytest.mark.parametrize("keys", ["p", "O", "pO", "mp", "fp", "sp"])

@@ -26,5 +26,8 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
         return
     if not zones.chest.empty:
         draw_chest(canvas, scene, zones.chest)
-    if not zones.history.empty:
-        draw_history(canvas, scene, zones.history)
+    history = zones.history
+    if scene.view.facet and history.y == zones.content.y:  # that row is for the view's heading
+        history = history._replace(y=history.y + 2, height=max(history.height - 2, 0))
+    if not history.empty:
+        draw_history(canvas, scene, history)
