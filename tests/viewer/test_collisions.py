@@ -16,7 +16,7 @@ from bardo_viewer.screens.registry import SCREENS
 from tests.daemon.spans.support import life_of
 from tests.daemon.world.support import world_of
 from tests.support.collisions import watching_for_collisions
-from tests.support.logs import Life, decision
+from tests.support.logs import Life, clocks, decision
 from tests.support.runs import archive_of, rows_of, stories
 from tests.viewer.atlas.showings import SHOWINGS, Showing
 from tests.viewer.atlas.support import picture
@@ -78,10 +78,10 @@ def test_on_every_screen_through_a_life_in_plain_words(place, collisions):
 
 
 def test_the_scale_shift_s_ladder_leaves_the_latest_entry_of_the_history_whole():
-    life = Life(
-        *((second, decision(f"Decision {second} stands as it was made.")) for second in (0, 1, 6))
-    )
-    text = picture(life, 6, "scale-shift", size=(120, 40), undistorted=True).text()
+    said = ((second, decision(f"Decision {second} stands as it was made.")) for second in (0, 1, 6))
+    # As the margins close in, the pulse moves under the Spectre and the history rises to the top.
+    life = Life((0, clocks(0.45, 1, 1)), *said)
+    text = picture(life, 9, "scale-shift", size=(120, 40)).text()
     assert "●○○○" in text and "Decision 1 stands as it was made." in text
 
 
