@@ -169,15 +169,21 @@ class RosterReader:
         group = "coalesce(project, :no_project)" if query.by_project else None
         value = f"-coalesce({_VALUES[query.sort]}, -1)" if query.sort in _VALUES else None
         fixed = _AT_REST if query.sort == "need" else 0.0
-        holds = [f"NOT ({_IS_PRESSING})", "-heard_at >= -:at"]
+        holds = [f"NOT ({_IS_PRESSING})"]
+        # SQLite seeks by only one lower bound, so there must not be two.
+        youngest = "-:at"
         holds += [f"instr({_WORDS}, :word{n})" for n in range(len(words))]
         key = f"({group or ':none'}, {value or ':fixed'}, -heard_at, -first)"
         holds.append(f"{key} {order} (:group, :value, :age, :first)")
         if not (group or value):  # this lets the index be sought, and not scanned
-            if around[:2] == ("", fixed):
-                holds.append(f"-heard_at {order[0]}= :age")
-            elif (around[:2] < ("", fixed)) == (order == "<"):
-                return []
+            if around[:2] != ("", fixed):
+                if (around[:2] < ("", fixed)) == (order == "<"):
+                    return []
+            elif order == "<":
+                holds.append("-heard_at <= :age")
+            else:
+                youngest = "max(-:at, :age)"
+        holds.append(f"-heard_at >= {youngest}")
         way = " DESC" * (order == "<")
         sorting = ", ".join(one + way for one in (group, value, "-heard_at", "-first") if one)
         names: dict[str, object] = {"no_project": _NO_PROJECT, "none": "", "fixed": fixed}
