@@ -13,7 +13,7 @@ from bardo_proto.events import Decoded, Unknown
 from bardo_proto.model.cues import Cue
 
 # Raise this whenever the same rows would give another state or other cues: it discards caches.
-FOLD_VERSION = 16
+FOLD_VERSION = 17
 
 
 def fold(

@@ -68,6 +68,7 @@ class GolemState(Struct):
     relics: list[str] = field(default_factory=list)
     born_at: float | None = None
     cause_of_death: str | None = None
+    has_heir: bool = False
     credit: float | None = None
     reported_end: float | None = None
     # The position of the last event, and of the one that last set each reading.
@@ -109,6 +110,7 @@ class GolemState(Struct):
         if self.life != "alive":
             self.chart = LifeChart()
             self.reported_end = None
+            self.has_heir = False
             self.set_by["life"] = self.position
         self.life = "alive"
         self.died_at = None

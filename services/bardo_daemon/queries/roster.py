@@ -156,7 +156,9 @@ class RosterReader:
         is_failing = vitals.life == "dying" or vitals.phase in ("declining", "terminal")
         like = "lost" if silent else "stuck" if is_failing else "working"
         like = "failed" if vitals.life == "dead" else like
-        rank = _RANKS[like] if now - summary.heard_at < PRESSING_S else _AT_REST
+        # A death that has left an heir is the usual course of things.
+        is_settled = now - summary.heard_at >= PRESSING_S or (like == "failed" and summary.has_heir)
+        rank = _AT_REST if is_settled else _RANKS[like]
         place = ("", 0.0, 0.0, 0), summary.golem, summary.heard_at, now
         row = RosterRow(*place, rank < _RANKS["lost"], feelings=feelings)
         words = [summary.golem, vitals.life, vitals.phase, face, "silent" * silent]

@@ -16,6 +16,7 @@ class HeadSummary(Struct, array_like=True):
     events: int
     clamped: int
     face: str | None
+    has_heir: bool
 
     @property
     def golem(self) -> str:
@@ -25,4 +26,4 @@ class HeadSummary(Struct, array_like=True):
 def summary_of(state: GolemState) -> HeadSummary:
     counts = state.position, state.last_event, state.events, state.clamped
     face = state.face.current if state.face else None
-    return HeadSummary(vitals_of(state), state.heard_at, *counts, face)
+    return HeadSummary(vitals_of(state), state.heard_at, *counts, face, state.has_heir)

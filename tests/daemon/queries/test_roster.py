@@ -43,6 +43,16 @@ def test_a_golem_with_its_own_feelings_is_ranked_by_its_phase():
     assert well.feelings.vitality > 0.9
 
 
+def test_a_death_needs_a_person_only_if_it_left_no_heir():
+    death = [mood(0.5, 0.1, 0.2), {"type": "necrocracy.golem_died"}]
+    heir = {"type": "vitality.successor_spawned", "successor_id": "next"}
+    page = roster(archive_of([*of("last", death), *of("succeeded", [*death, heir])]))
+    assert [(row.golem, row.needs_person) for row in page.rows] == [
+        ("last", True),
+        ("succeeded", False),
+    ]
+
+
 def test_a_past_roster_has_runs_as_they_stood():
     archive = archive_of([*of("a", [prompt(), ended(error="boom")]), *of("b", [prompt()])])
     [row] = roster(archive, at=START + 1).rows

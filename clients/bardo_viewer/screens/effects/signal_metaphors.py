@@ -1,12 +1,11 @@
 """The metaphors that pass over the whole picture. None of them touches a word."""
 
+import itertools
 import math
-import random
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bardo_proto.noise import seed_of
 from bardo_viewer.body.fixed_colours import COOL, WARM
 from bardo_viewer.body.limbs import is_stirred
 from bardo_viewer.body.noise import glyphs_of, hashed, random_table
@@ -159,7 +158,7 @@ def crack_course(scene: Scene) -> tuple[_Cells, _Cells]:
 
 @cached(2)
 def _course(name: str, width: int, limbs: Rect, middle: int) -> tuple[_Cells, _Cells]:
-    draw = random.Random(seed_of(name)).random
+    draw = itertools.cycle(hashed(name, 0, np.arange(512)).tolist()).__next__
     cells: list[int] = []
     glyphs: list[int] = []
     lean = 1 if draw() < 0.5 else -1

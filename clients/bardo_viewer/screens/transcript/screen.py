@@ -25,7 +25,7 @@ from bardo_viewer.screens.screen import Screen
 from bardo_viewer.screens.transcript.rows import rows_of
 from bardo_viewer.screens.transcript.waterfall import waterfall_rows
 
-_NO_RUN = "This agent has told of no run, so it has no transcript. Its decisions are in the Log."
+_NO_RUN = "This agent has told of no run, so it has no transcript. R lists those that have one."
 # The next page is fetched when the cursor comes this near to the end of the steps in hand.
 _MARGIN = 10
 _WIDEST = 140

@@ -11,7 +11,7 @@ from bardo_daemon.golem.rules.handler_registry import (
     update_rhythm,
 )
 from bardo_daemon.golem.state import GolemState
-from bardo_proto.events import catalogue
+from bardo_proto.events import catalogue, rust_spelling
 from bardo_proto.model.cues import Cue, Notice
 from bardo_proto.model.snapshot import CLOCKS, ChartPoint
 
@@ -94,6 +94,13 @@ def _died(state: GolemState, event: catalogue.NecrocracyGolemDied) -> Notice:
     state.cause_of_death = safe_labels.label(event.cause) or state.cause_of_death
     state.set_by["life"] = state.position
     return notice(state, "death", "died", event.cause)
+
+
+@handles
+def _succeeded(
+    state: GolemState, event: catalogue.VitalitySuccessorSpawned | rust_spelling.SuccessorSpawned
+) -> None:
+    state.has_heir = True
 
 
 @handles
