@@ -20,6 +20,7 @@ from bardo_daemon.signals.refresher import SignalRefresher
 from bardo_daemon.store import database, world_checkpoints
 from bardo_proto import Emitter, wire
 from bardo_proto.transport import sockets
+from bardo_viewer.atlas.selection import selection_of
 from bardo_viewer.link.daemon_link import Link
 from bardo_viewer.model.history import KEPT
 from bardo_viewer.state import ViewerState
@@ -73,6 +74,7 @@ def test_a_long_stream_leaves_no_objects_behind_in_daemon_or_viewer(bardo, monke
         # How much of the history is in hand varies, by more than a leak would show.
         assert len(stage.history.below(math.inf)) < 4 * KEPT
         stage.history.cut_after(0)
+        selection_of.cache_clear()  # it keeps the last two scenes, and so their history
         gc.collect()
         return sys.getallocatedblocks()
 

@@ -33,7 +33,7 @@ def test_the_mind_has_three_columns_with_verdicts_in_any_words():
         (1.5, decision("Go.")),
     )
     assert "overruled" not in still(life, 1.2, keys="m").text()
-    text = still(life, 2, keys="m").text()
+    text = still(life, 2, keys="mx").text()  # with no specks of noise between the words
     assert any(line.split()[1:-1] == ["WIDEN", "│", "YES", "│", "YES"] for line in text.split("\n"))
     assert (text.count("60%"), text.count("overruled"), text.count("● ")) == (3, 1, 4)
     assert "No votes yet" in still(council(), 2, keys="m").text()

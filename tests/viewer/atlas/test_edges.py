@@ -207,7 +207,7 @@ def test_a_subtle_key_is_answered(keys, answer):
 
 
 @pytest.mark.parametrize(
-    ("simulated", "words"), [(True, "--scenario"), (False, "not told of any sleep")]
+    ("simulated", "words"), [(True, "bardo demo"), (False, "not told of any sleep")]
 )
 def test_a_golem_that_has_not_dreamt_says_where_a_dream_can_be_had(simulated, words):
     life = Life((0, event("lifecycle.booted", simulated=simulated)))
