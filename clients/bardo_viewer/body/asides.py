@@ -55,14 +55,14 @@ def draw_asides(canvas: Canvas, scene: Scene, area: Rect) -> None:
 
 @cached(4)
 def _arranged(claims: Claims, area: Rect, asides: tuple[_Aside, ...]) -> tuple[_Block, ...]:
-    """Each takes the best place that those before it have left."""
-    blocks: dict[int, _Block] = {}
+    """Each takes the best place that those before it have left. A voice has one at a time."""
+    blocks: dict[str, _Block] = {}
     for aside in asides:
         ghosts = sum(block.aside.is_ghost for block in blocks.values())
-        if aside.position in blocks or ghosts == _MOST_GHOSTS:
+        if aside.voice in blocks or ghosts == _MOST_GHOSTS:
             continue
         if block := next((one for one in _places(area, aside) if claims.allow(one.box)), None):
-            blocks[aside.position] = block
+            blocks[aside.voice] = block
             # Blocks of several lines need a wider gap, and a row between them, to be told apart.
             x, y, width, height = block.box
             claims = claims.including(Rect(x - GAP, y - 1, width + 2 * GAP, height + 2))

@@ -120,7 +120,9 @@ def _draw(canvas: Canvas, scene: Scene, area: Rect, kin: CladeMembers) -> list[L
         facts = [one.state or one.face, one.vitality is not None and f"{one.vitality:.0%}"]
         note = " ".join(fact for fact in facts if fact)
         below = area.y + round(y / 4 - rows / 2) + rows
-        labels.append(Label(one, area.x + int(x / 2), below, note))
+        middle = area.x + int(x / 2)
+        body = Rect(middle - rows + 2, below - rows, 2 * rows - 3, rows)
+        labels.append(Label(one, middle, below, note, body))
     return labels
 
 

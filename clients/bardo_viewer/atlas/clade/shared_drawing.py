@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -25,9 +26,10 @@ from bardo_viewer.draw.panel_cache_keys import per_panel
 from bardo_viewer.model.commands import Inspect, Pick, Scroll, Visit
 from bardo_viewer.model.view_state import Row
 from bardo_viewer.paint.canvas import BOLD, KEPT, REVERSE, Canvas, Rect
+from bardo_viewer.paint.claims import Claims
 from bardo_viewer.paint.colour import mix
 from bardo_viewer.paint.hotspots import Command
-from bardo_viewer.paint.typeset import shorten, width_of
+from bardo_viewer.paint.typeset import shorten_between_words, width_of
 
 TRAVELS_S = 2.5
 CAPGRAS_S = 3.0
@@ -75,6 +77,7 @@ class Label(NamedTuple):
     x: int
     y: int
     note: str
+    body: Rect | None = None
 
 
 class MemberExchange(NamedTuple):
@@ -191,13 +194,18 @@ def _draw_labels(canvas: Canvas, scene: Scene, area: Rect, labels: list[Label]) 
     # Names go before notes, so that no note but the chosen one's takes the place of a name.
     for group in (chosen, ranked[len(chosen) :]):
         named = [_draw_name(canvas, area, label, group is chosen) for label in group]
+        # A name may lie on a neighbour's head, but a note is not worth that.
+        bodies = [] if group is chosen else [label.body for label in labels if label.body]
+        claims = reduce(Claims.including, bodies, Claims(area, 0))
         for label in filter(None, named):
-            _draw_note(canvas, area, label)
+            width = width_of(label.note)
+            if claims.allow(Rect(label.x - width // 2, label.y + 1, width, 1)):
+                _draw_note(canvas, area, label)
 
 
 def _draw_name(canvas: Canvas, area: Rect, label: Label, is_chosen: bool) -> Label | None:
     """Give the label as it was placed. A name that is crowded out tries the row below."""
-    one, x, y, note = label
+    one, x, y, note, _ = label
     room = min(_LABEL_ROOM, area.width)
     name = "† " * (one.life == "dead") + one.name
     half = min(max(width_of(name), width_of(note)), room - 2) // 2
@@ -213,7 +221,7 @@ def _draw_name(canvas: Canvas, area: Rect, label: Label, is_chosen: bool) -> Lab
 
 
 def _draw_note(canvas: Canvas, area: Rect, label: Label) -> None:
-    one, x, y, note = label
+    one, x, y, note, _ = label
     room = min(_LABEL_ROOM, area.width)
     if note and width_of(note) <= room - 2 and y + 1 < area.bottom:
         is_grave = one.life == "dying" or one.is_offline
@@ -257,7 +265,7 @@ def _framed(draw: _Drawing) -> Draw:
             more = f" · {kin.unshown:,} more: enter lists them" * bool(kin.unshown)
             taken = letters_in(canvas, area._replace(height=1))
             room = int(taken.argmax()) - 2 if taken.any() else area.width
-            canvas.write(area.x, area.y, shorten(title + more, room), LABEL, KEPT)
+            canvas.write(area.x, area.y, shorten_between_words(title + more, room), LABEL, KEPT)
         elif clade:
             why = "Pruning has taken this moment's world."
             draw_waiting(canvas, scene, area, why if clade.expired else "None of its clade lives.")

@@ -28,6 +28,7 @@ from bardo_viewer.paint.cached_layers import Marks, layer, marks_of
 from bardo_viewer.paint.caching import cached
 from bardo_viewer.paint.canvas import BOLD, ITALIC, KEPT, SPACE, URGENT, Canvas, Rect
 from bardo_viewer.paint.canvas import BONE as FIRM
+from bardo_viewer.paint.claims import GAP
 from bardo_viewer.paint.colour import Colours, pick, ramp, scaled
 from bardo_viewer.paint.easing import smooth
 from bardo_viewer.paint.typeset import TextRun, typeset
@@ -38,7 +39,7 @@ _HEADING = "entropy "
 # Each mark: its state, and its label in a narrow window and a wide one.
 _MARKS = (
     ("rem", "REM", "REM"),
-    ("onset", "hypnagog.", "hypnagogia"),
+    ("onset", "onset", "hypnagogia"),
     ("nrem", "NREM", "NREM"),
     ("T2", "T2", "T2 deliberate"),
     ("T1", "T1", "T1 analyse"),
@@ -75,8 +76,8 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     chamber = chamber_in(scene.zones.content)
     share = disorder(scene) * (scene.bearing.dissolution < 0.5)
     if share and (knowledge := scene.panel(Knowledge)):
-        left = chamber.words.right
-        area = Rect(left, chamber.meter.y, chamber.meter.x - left, chamber.meter.height)
+        left = chamber.words.right + GAP
+        area = Rect(left, chamber.meter.y, chamber.meter.x - left - 1, chamber.meter.height)
         _draw_bleeding(canvas, scene, area, latest_texts(ByIdentity(knowledge)), share)
     if not chamber.meter.empty and chamber.meter.height >= 8 and scene.snapshot:
         _draw_meter(canvas, scene, chamber.meter, scene.snapshot.tenor.entropy)
@@ -190,10 +191,12 @@ def _draw_bleeding(
 ) -> None:
     time = step_time(scene, Turn.AIR) or 0.0
     count = min(_RIBBONS, area.height // 4)
-    if texts and (shown := round(count * share)):
-        some = shown, count
-        cells, codes, inks, runs = _ribbons(area, canvas.width, scene.golem, texts, some, time)
-        free = (canvas.style.take(cells) == 0).nonzero()[0]  # they pass behind the eyes, and data
+    lanes = (area.y + (2 * index + 1) * area.height // (2 * count) for index in range(count))
+    # A double is cast a row away, and neither may cross the face.
+    clear = [y for y in lanes if not any(one.y - 1 <= y <= one.bottom for one in canvas.faces)]
+    if texts and (rows := tuple(clear[: round(len(clear) * share)])):
+        cells, codes, inks, runs = _ribbons(area, canvas.width, scene.golem, texts, rows, time)
+        free = (canvas.style.take(cells) == 0).nonzero()[0]  # they pass behind data
         glyph, ink, _, style = canvas.planes.reshape(4, -1)
         cells = cells.take(free)
         glyph[cells], ink[cells], style[cells] = codes.take(free), inks.take(free), ITALIC
@@ -203,24 +206,20 @@ def _draw_bleeding(
 
 @cached(2)
 def _ribbons(
-    area: Rect, width: int, golem: str, texts: tuple[str, ...], some: tuple[int, int], time: float
+    area: Rect, width: int, golem: str, texts: tuple[str, ...], rows: tuple[int, ...], time: float
 ) -> tuple[Indices, Codes, Colours, list[TextRun]]:
-    """Give their cells, glyphs and inks, end to end; and their runs.
-
-    `some` is how many of how many.
-    """
+    """Give their cells, glyphs and inks, end to end; and their runs."""
     cells = list[Indices]()
     codes = list[Codes]()
     hues = list[Indices]()
     runs = list[TextRun]()
-    for index in range(some[0]):
+    for index, y in enumerate(rows):
         lap, along = divmod(time / (9 + index) + 0.37 * index + 0.4, 1)
         one = int(unit_noise(seed_of(golem) + index, int(lap)) * len(texts))
         run = _spliced(texts[one], texts[(one + 1 + index % max(len(texts) - 1, 1)) % len(texts)])
         along = along if index % 2 else 1 - along
         x = round(along * (area.width + len(run.codes))) - len(run.codes)
         start = max(-x, 0)
-        y = area.y + (2 * index + 1) * area.height // (2 * some[1])
         codes.append(run.codes[start : max(area.width - x, 0)])
         first = y * width + area.x + x + start
         hue = start + 7 * index

@@ -9,6 +9,9 @@ from bardo_viewer.model.commands import Explain, GoTo
 from bardo_viewer.paint.canvas import KEPT, Canvas, Rect
 from bardo_viewer.paint.hotspots import Command
 
+_SIGN = "◎ near death"
+_ADVICE = ": f to see"
+
 
 def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     seen = scene.snapshot
@@ -17,7 +20,8 @@ def draw(canvas: Canvas, scene: Scene, particles: Particles) -> None:
     if brink and brink.holds_at(scene.time) and scene.view.traits.is_home:
         is_playing = scene.time - brink.since < near_death.LASTS_S
         command: Command = GoTo("mortality") if is_playing else Explain(near_death.NAME)
-        signs.append((f"◎ near death{': f to see' if is_playing else ''}", ROSE_BRIGHT, command))
+        has_room = is_playing and scene.zones.spectre.width > len(_SIGN + _ADVICE)
+        signs.append((_SIGN + _ADVICE * has_room, ROSE_BRIGHT, command))
     if seen and seen.survivals:
         times = f" ×{seen.survivals}" if seen.survivals > 1 else ""
         words = f"✦ {back_from_the_river.ACHIEVEMENT}{times}"
