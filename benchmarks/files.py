@@ -3,20 +3,21 @@
 import argparse
 import gzip
 import multiprocessing
-import resource
+import os
 import subprocess
 import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 from bardo_daemon.files.recording import Recording
 from bardo_proto import wire
 from bardo_proto.transport.client import Client
 from bardo_proto.transport.sockets import is_listening
 from benchmarks.ingest import bare, by_msgspec
-from benchmarks.load import new_home
+from benchmarks.load import memory_mb, new_home
 from benchmarks.verdict import judge
 from tests.support.logs import decision, jsonl, marker, mood, stamped
 from tests.support.processes import eventually
@@ -49,7 +50,9 @@ def measure(path, count):
     whole_s = time.perf_counter() - began
     assert recording.archive.head("golem").events == count
     slice_s = sorted(slices_s)[len(slices_s) * 99 // 100]
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, first_s, whole_s, slice_s
+    # getrusage would count the peak of the process that started this one.
+    peak_mb = memory_mb(SimpleNamespace(pid=os.getpid(), poll=lambda: None), "VmHWM")
+    return peak_mb, first_s, whole_s, slice_s
 
 
 def against_the_bare_loop(path, count):

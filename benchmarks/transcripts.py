@@ -1,6 +1,7 @@
 """`bardo runs` on a large folder of transcripts, against a bare loop and against ccusage."""
 
 import argparse
+import json
 import shutil
 import subprocess
 import sys
@@ -85,6 +86,9 @@ def main():
         warm_s = min(seconds(bardo.run, "runs", "--json") for _ in range(3))
         command = [asked.ccusage, "claude", "session", "--json", "--offline"]
         options = {"env": bardo.env, "check": True, "capture_output": True}
+        theirs = json.loads(subprocess.run(command, **options).stdout)["totals"]["totalTokens"]
+        ours = sum(sum(run["tokens"].values()) for run in bardo.json("runs", "--json"))
+        assert ours == theirs, f"Bardo counts {ours:,} tokens, and ccusage {theirs:,}"
         peer_s = min(seconds(subprocess.run, command, **options) for _ in range(3))
     cold = f"{cold_s / bare_s:.0f}×: {cold_s:.1f} s to {bare_s:.2f}"
     warm = f"{peer_s / warm_s:.1f}× as fast: {warm_s:.2f} s to {peer_s:.2f}"

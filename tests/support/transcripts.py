@@ -22,7 +22,7 @@ class Transcript:
 
     def write(self, record):
         with self.path.open("a") as file:
-            file.write(json.dumps(record) + "\n")
+            file.write(json.dumps(record, separators=(",", ":")) + "\n")
         return self
 
 

@@ -4,19 +4,20 @@ import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bardo_cli.output.printing import warn
 from bardo_cli.output.progress import progress
-from bardo_cli.settings.traces import translation_for
-from bardo_daemon.files.recording import Recording
-from bardo_daemon.queries.handler import QueryHandler
-from bardo_daemon.store.bookmarks import BookmarksBeside
 from bardo_proto import wire
 from bardo_proto.errors import BardoError, DaemonAbsent
 from bardo_proto.transport.client import Ask, Client, expect
 from bardo_proto.transport.home import Address, Home
 from bardo_proto.transport.sockets import is_listening
 from bardo_proto.wire.typed_times import END, When
+
+if TYPE_CHECKING:  # asking a running daemon takes less time than importing these
+    from bardo_daemon.files.recording import Recording
+    from bardo_daemon.queries.handler import QueryHandler
 
 
 @dataclass(frozen=True)
@@ -65,8 +66,11 @@ def recording_of(
     golem: str | None,
     on_warning: Callable[[str], None] = warn,
     needs_body: bool = True,
-) -> Recording:
+) -> "Recording":
     """Open these files or, with none, the log at home."""
+    from bardo_cli.settings.traces import translation_for
+    from bardo_daemon.files.recording import Recording
+
     if not paths and not (home_log := Home.default().log).exists():
         raise DaemonAbsent(f"no daemon is running, and there is no log at {home_log}")
     return Recording(
@@ -77,7 +81,10 @@ def recording_of(
 @contextlib.contextmanager
 def open_handler(
     paths: Sequence[Path], golem: str | None, needs_body: bool = True
-) -> Iterator[QueryHandler]:
+) -> Iterator["QueryHandler"]:
+    from bardo_daemon.queries.handler import QueryHandler
+    from bardo_daemon.store.bookmarks import BookmarksBeside
+
     with contextlib.closing(recording_of(paths, golem, warn, needs_body)) as recording:
         with progress("Reading", 1.0) as advance_to:
             while not recording.done:

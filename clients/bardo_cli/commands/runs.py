@@ -38,7 +38,6 @@ def runs(
 ) -> None:
     """List runs, newest first, each with its status and why."""
     from bardo_cli.arguments.logs import open_log
-    from bardo_cli.output.tables import print_table
     from bardo_daemon.share.masked_replies import MaskedAnswers
 
     secrets = privacy.Privacy(patterns, keep_credentials).compiled()
@@ -50,6 +49,8 @@ def runs(
     if as_json:
         print_json([run_json(one.golem, one.run) for one in found])
     elif found:
+        from bardo_cli.output.tables import print_table
+
         headings = ["RUN", "GOLEM", "STATUS", "STARTED", "CALLS", "CONTEXT", "COST", "WHY"]
         print_table(headings, [_run_row(one) for one in found])
     else:
@@ -75,7 +76,6 @@ def calls(
 ) -> None:
     """List the calls of models and tools, oldest first, each with its outcome."""
     from bardo_cli.arguments.logs import open_log
-    from bardo_cli.output.tables import print_table
     from bardo_daemon.share.masked_replies import MaskedAnswers
 
     secrets = privacy.Privacy(patterns, keep_credentials).compiled()
@@ -87,6 +87,8 @@ def calls(
     if as_json:
         print_json([*map(call_json, found)])
     elif found:
+        from bardo_cli.output.tables import print_table
+
         print_table(
             ["STARTED", "RUN", "AGENT", "CALL", "TOOK", "OUTCOME", "WHAT"], [*map(_call_row, found)]
         )

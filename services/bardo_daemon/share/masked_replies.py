@@ -5,11 +5,9 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from bardo_daemon.queries.log_lines import MAX_LINE_CHARS
 from bardo_daemon.share.base_state_redaction import OWN_TABLES, OWN_WORDS
 from bardo_daemon.share.log_range import LogRange
 from bardo_daemon.share.patterns import Patterns
-from bardo_daemon.share.redact import Redactor
 from bardo_proto import wire
 from bardo_proto.model.cues import Decision
 from bardo_proto.text import safe_json, safe_text
@@ -56,6 +54,10 @@ class MaskedAnswers:
 
     def _without_streamed_secrets(self, name: str, reply: wire.Lines) -> wire.Lines:
         """Raw lines show a decision token by token, and no one of them holds a whole secret."""
+        # These load every rule of the fold, which a list of runs should not wait for.
+        from bardo_daemon.queries.log_lines import MAX_LINE_CHARS
+        from bardo_daemon.share.redact import Redactor
+
         if not (spoken := {line.position: line for line in reply.lines if line.kind == "decision"}):
             return reply
         golems = expect(wire.Status, self._ask(wire.GetStatus())).golems

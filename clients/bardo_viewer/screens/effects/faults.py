@@ -89,7 +89,10 @@ def _faults(golem: str, width: int, height: int, area: Rect, severity: float) ->
 
 
 def open_faults(canvas: Canvas, scene: Scene) -> None:
-    failed = _OPEN_BELOW_STOCHASTIC - scene.frailty.stochastic
+    if scene.snapshot is None or (reported := scene.snapshot.clocks.stochastic) is None:
+        return
+    # Near death every clock is felt to fail, but this sign names one, and must not name it wrongly.
+    failed = _OPEN_BELOW_STOCHASTIC - max(scene.frailty.stochastic, reported)
     # They keep below the title and above the gut, where markers show.
     if failed <= 0 or scene.zones.limbs.empty or (rows := scene.zones.gut.y - _TOP) < _LEAST_ROWS:
         return

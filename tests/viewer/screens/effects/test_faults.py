@@ -30,7 +30,9 @@ def test_the_tears_grow_as_the_clock_fails():
     assert 0 == counts[0] < counts[1] < counts[2] < counts[3]
 
 
-@pytest.mark.parametrize("left", [(0.05, 1, 1), (1, 0.05, 1), (0.05, 0.05, 0.6)])
+@pytest.mark.parametrize(
+    "left", [(0.05, 1, 1), (1, 0.05, 1), (0.05, 0.05, 0.6), (0, 0.3, 0.9, 0.01)]
+)
 def test_no_other_clock_tears_the_frame(left):
     assert not any(torn(shown).any() for _, _, shown in moments(failing(*left), 2))
 
