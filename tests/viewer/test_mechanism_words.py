@@ -146,7 +146,7 @@ def test_an_entry_that_drifts_off_the_edge_leaves_no_half_of_a_wide_letter():
     for tenths in range(100, 130):
         canvas = picture(life, tenths / 10, "dreams", size=(80, 24))
         assert canvas.wide_codes == {*map(ord, "潮引")}
-        assert "hypnagog" in canvas.text() and "entropy" in canvas.text()
+        assert "┤ onset" in canvas.text() and "entropy" in canvas.text()
 
 
 def test_a_filter_of_wide_letters_shows_its_end():

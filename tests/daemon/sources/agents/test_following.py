@@ -50,7 +50,7 @@ def test_a_line_counts_once_it_is_whole(bardo, session, becomes):
     other = session("s2").path
     whole = (
         whole.replace(b'"s1"', b'"s2"')
-        .replace(b'"uuid": "', b'"uuid": "2')
+        .replace(b'"uuid":"', b'"uuid":"2')
         .replace(b"req_", b"req2")
     )
     other.write_bytes(whole[:-100_000])
