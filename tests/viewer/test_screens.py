@@ -11,6 +11,7 @@ from bardo_viewer.commands.controls import Controls
 from bardo_viewer.frontends.narrator import Narrator
 from bardo_viewer.modals.actions import ACTIONS
 from bardo_viewer.model.commands import FirstHit, NextHit
+from bardo_viewer.model.connection import Connection
 from bardo_viewer.paint.ascii import to_ascii
 from bardo_viewer.paint.colour_depth import at_depth
 from bardo_viewer.screens.registry import SCREENS
@@ -227,3 +228,10 @@ def test_long_text_and_the_alcove_scroll_and_a_tiny_palette_shows():
     helps = [still(troubled(), 9, (59, 20), ["?", *["pagedown"] * n]).text() for n in (0, 9)]
     assert ["More" in helps[0], "a bookm" in helps[1]] == [True, True]
     assert ":q▏ ▸ quit" in still(troubled(), 9, (80, 4), ":q").text()
+
+
+def test_the_narrator_waits_a_moment_for_a_first_snapshot_before_it_says_there_is_none():
+    narrator = Narrator(stage := ViewerState())
+    stage.connection = Connection("up")
+    assert [*narrator.lines(5.0), *narrator.lines(5.9)] == []
+    assert [*narrator.lines(6.0)] == ["link: agent silent, no events yet"]

@@ -1,5 +1,6 @@
 """The body in plain lines, for a pipe, a file or a screen reader. The lead holds here too."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 
@@ -20,6 +21,8 @@ _GUT = {"negative": "warning", "positive": "hope", "startle": "startle"}
 _CLOCK_LEVELS = (0.1, 0.3, 0.5, 0.7)
 # A stream that has said nothing more for this long has its words so far printed.
 _LULL_S = 2.0
+# A first snapshot comes within this long, so until then its absence is no news.
+_FIRST_FRAME_S = 1.0
 
 
 class Narrator:
@@ -33,6 +36,7 @@ class Narrator:
         self._printed: dict[int, str] = {}
         self._outcomes: set[int] = set()
         self._remarked = 0
+        self._up_since = math.inf
 
     def lines(self, now: float) -> Iterator[str]:
         # A cue can come just ahead of its snapshot, and the order of lines must not depend on that.
@@ -43,6 +47,10 @@ class Narrator:
             and self._state.connection.state == "up"
         ):
             return
+        if seen is None and self._state.connection.state == "up":
+            self._up_since = min(self._up_since, now)
+            if now - self._up_since < _FIRST_FRAME_S:
+                return
         self._state.lead.step(now)
         scene = self._state.scene(now)
         for topic, mark, line in self._facts(scene):

@@ -62,7 +62,7 @@ def test_a_half_written_line_is_named_and_loses_nothing_else(read, claude):
 
 
 def test_a_broken_line_is_named_and_kept_and_a_count_may_be_text(read, claude):
-    text = claude.path.read_text().replace('"output_tokens": 10', '"output_tokens": "10"')
+    text = claude.path.read_text().replace('"output_tokens":10', '"output_tokens":"10"')
     claude.path.write_text(text + '{"type": "user", "says": "lost?",}\n')
     found = read(claude)
     assert (found.run.tokens.output, found.run.unknown_records) == (10, 1)

@@ -49,9 +49,7 @@ def test_a_line_counts_once_it_is_whole(bardo, session, becomes):
     whole = claude.path.read_bytes()
     other = session("s2").path
     whole = (
-        whole.replace(b'"s1"', b'"s2"')
-        .replace(b'"uuid":"', b'"uuid":"2')
-        .replace(b"req_", b"req2")
+        whole.replace(b'"s1"', b'"s2"').replace(b'"uuid":"', b'"uuid":"2').replace(b"req_", b"req2")
     )
     other.write_bytes(whole[:-100_000])
     becomes("s2", status="working", calls=1)
@@ -93,7 +91,7 @@ def test_a_restart_does_not_open_what_is_recorded_even_if_it_was_archived(
     daemon.terminate()
     daemon.wait()
     # Were it read again, this would be a new run.
-    codex.path.write_text(codex.path.read_text().replace('"id": "c"', '"id": "d"'))
+    codex.path.write_text(codex.path.read_text().replace('"id":"c"', '"id":"d"'))
     (archive := user_home / ".codex/archived_sessions").mkdir()
     age(codex).path.rename(archive / codex.path.name)
     age(session("second", LONG_AGO - 100).prompt("Go"))
