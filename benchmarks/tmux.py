@@ -63,7 +63,7 @@ def watch_in_tmux(bardo, stack):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--duration", type=int, default=60, help="in seconds; 3600 for the hour")
+    parser.add_argument("--duration", type=int, default=1200, help="in seconds")
     duration_s = parser.parse_args().duration
     if not shutil.which("tmux"):
         sys.exit("this needs tmux")
@@ -81,7 +81,7 @@ def main():
                 born = time.monotonic()
         elapsed_s = time.monotonic() - began
         fps, share = (count.frames - frames) / elapsed_s, (cpu_s(viewer) - used_s) / elapsed_s
-    # Bounded caches fill in the first half.
+    # Bounded caches take some minutes to fill, which the first half allows.
     growth_mb = max(sizes_mb) - max(sizes_mb[: len(sizes_mb) // 2 + 1])
     print(f"{elapsed_s:.0f} s in tmux, load {os.getloadavg()[0]:.1f}")
     met = [
