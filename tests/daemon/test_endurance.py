@@ -86,7 +86,8 @@ def test_a_long_stream_leaves_no_objects_behind_in_daemon_or_viewer(bardo, monke
 
 def test_no_socket_has_a_heartbeat_conflates_or_lingers_and_none_is_asyncios(bardo):
     def sockets_now():
-        return {each for each in gc.get_objects() if isinstance(each, zmq.Socket)}
+        # isinstance raises on a weak proxy whose object has gone.
+        return {each for each in gc.get_objects() if issubclass(type(each), zmq.Socket)}
 
     before = sockets_now()
     with daemon_and_viewer(bardo.home), Emitter(connect=bardo.home.path) as emitter:
