@@ -64,7 +64,7 @@ def performed(life, keys, start, seconds, size=(120, 40), preferences=None):
 
 
 def viewer_caches():
-    found = (one for one in gc.get_objects() if isinstance(one, _lru_cache_wrapper))
+    found = (one for one in gc.get_objects() if type(one) is _lru_cache_wrapper)
     return [one for one in found if one.__module__.startswith("bardo_viewer.")]
 
 

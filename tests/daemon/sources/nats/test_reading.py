@@ -152,6 +152,8 @@ def test_messages_that_expire_under_a_stalled_daemon_are_counted(
 
     monkeypatch.setattr(consumer.Consumer, "_pull", stall)
     eventually(lambda: stalled)
+    # The server may keep the last pull open a little longer than the daemon does.
+    eventually(lambda: not server.api("CONSUMER.LIST.BARDO")["consumers"][0]["num_waiting"])
     server.publish("north.ann", *said(2, 3, 4, 5))
     server.api("STREAM.PURGE.BARDO", keep=1)
     monkeypatch.setattr(consumer.Consumer, "_pull", pull)
