@@ -10,14 +10,13 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from types import SimpleNamespace
 
 from bardo_daemon.files.recording import Recording
 from bardo_proto import wire
 from bardo_proto.transport.client import Client
 from bardo_proto.transport.sockets import is_listening
 from benchmarks.ingest import bare, by_msgspec
-from benchmarks.load import memory_mb, new_home
+from benchmarks.load import memory_mb_of, new_home
 from benchmarks.verdict import judge
 from tests.support.logs import decision, jsonl, marker, mood, stamped
 from tests.support.processes import eventually
@@ -51,7 +50,7 @@ def measure(path, count):
     assert recording.archive.head("golem").events == count
     slice_s = sorted(slices_s)[len(slices_s) * 99 // 100]
     # getrusage would count the peak of the process that started this one.
-    peak_mb = memory_mb(SimpleNamespace(pid=os.getpid(), poll=lambda: None), "VmHWM")
+    peak_mb = memory_mb_of(os.getpid(), "VmHWM")
     return peak_mb, first_s, whole_s, slice_s
 
 

@@ -89,13 +89,15 @@ def _flood(home, per_s, watched, begun):
             time.sleep(0.002 if per_s else 1)
 
 
-def memory_mb(process, *kinds):
-    """The sum of these lines of its status, such as `VmRSS`. Linux only."""
-    assert process.poll() is None, f"{process.args} has ended"
-    lines = (
-        line.split(":") for line in Path(f"/proc/{process.pid}/status").read_text().splitlines()
-    )
+def memory_mb_of(pid, *kinds):
+    """Give the sum of these lines of a process's status, such as `VmRSS`. Linux only."""
+    lines = (line.split(":") for line in Path(f"/proc/{pid}/status").read_text().splitlines())
     return sum(int(size.split()[0]) for kind, size, *_ in lines if kind in kinds) * 1024 / 1e6
+
+
+def memory_mb(process, *kinds):
+    assert process.poll() is None, f"{process.args} has ended"
+    return memory_mb_of(process.pid, *kinds)
 
 
 def family_of(pid):

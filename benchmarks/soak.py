@@ -7,13 +7,12 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from types import SimpleNamespace
 
 import msgspec
 
 from bardo_proto.transport.outbox import Outbox
 from bardo_proto.transport.send_queue import Policy, new_run
-from benchmarks.load import family_of, memory_mb
+from benchmarks.load import family_of, memory_mb, memory_mb_of
 from benchmarks.verdict import judge
 from tests.support.ledger import varied_event
 from tests.support.processes import BARDO, Bardo, eventually
@@ -23,6 +22,8 @@ from tests.support.terminal import Pty
 ALLOWED_CHANGE = 0.10
 # Producers come and go, as they would over months.
 EVENTS_PER_RUN = 50_000
+# These leave out the libraries' pages, which the kernel drops and so would hide a leak.
+OWN_PAGES = "RssAnon", "VmSwap"
 
 
 def pour(address, start, end, meanwhile, events_per_run=EVENTS_PER_RUN):
@@ -36,14 +37,13 @@ def pour(address, start, end, meanwhile, events_per_run=EVENTS_PER_RUN):
 
 
 def own_mb(process):
-    """Without the pages of its libraries, which the kernel drops and so would hide a leak."""
-    return memory_mb(process, "RssAnon", "VmSwap")
+    return memory_mb(process, *OWN_PAGES)
 
 
 def workers_mb(daemon):
     with contextlib.suppress(OSError):  # one may end while it is read
         pids = family_of(daemon.pid)[1:]
-        return sum(own_mb(SimpleNamespace(pid=pid, poll=lambda: None)) for pid in pids)
+        return sum(memory_mb_of(pid, *OWN_PAGES) for pid in pids)
     return 0.0
 
 

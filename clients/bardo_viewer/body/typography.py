@@ -46,7 +46,7 @@ class TextDistortion(NamedTuple):
 
 def diction_of(scene: Scene) -> TextDistortion:
     epistemic = scene.frailty.text_clock
-    lost = scene.frailty.forgotten_share
+    lost = scene.forgotten_share
     seen = scene.snapshot
     if not scene.distorts_words or seen is None or scene.is_stale:
         return TextDistortion(lost=lost)

@@ -198,9 +198,7 @@ def _draw_labels(canvas: Canvas, scene: Scene, area: Rect, labels: list[Label]) 
         bodies = [] if group is chosen else [label.body for label in labels if label.body]
         claims = reduce(Claims.including, bodies, Claims(area, 0))
         for label in filter(None, named):
-            width = width_of(label.note)
-            if claims.allow(Rect(label.x - width // 2, label.y + 1, width, 1)):
-                _draw_note(canvas, area, label)
+            _draw_note(canvas, area, label, claims)
 
 
 def _draw_name(canvas: Canvas, area: Rect, label: Label, is_chosen: bool) -> Label | None:
@@ -220,13 +218,15 @@ def _draw_name(canvas: Canvas, area: Rect, label: Label, is_chosen: bool) -> Lab
     return None
 
 
-def _draw_note(canvas: Canvas, area: Rect, label: Label) -> None:
+def _draw_note(canvas: Canvas, area: Rect, label: Label, bodies: Claims) -> None:
     one, x, y, note, _ = label
     room = min(_LABEL_ROOM, area.width)
-    if note and width_of(note) <= room - 2 and y + 1 < area.bottom:
+    width = width_of(note)
+    line = Rect(x - width // 2, y + 1, width, 1)
+    if note and width <= room - 2 and line.y < area.bottom and bodies.allow(line):
         is_grave = one.life == "dying" or one.is_offline
         ink = MARKER_COLOURS["negative"] if is_grave else LABEL
-        padded_caption(canvas, x, y + 1, note, ink, room)
+        padded_caption(canvas, x, line.y, note, ink, room)
 
 
 def _choices(scene: Scene) -> list[Choice]:
